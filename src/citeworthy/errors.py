@@ -1,0 +1,40 @@
+"""What can go wrong, in words fit to show the user."""
+
+from collections.abc import Callable
+
+from msgspec import Struct
+
+
+class CiteworthyError(Exception):
+    """The root of every error that Citeworthy raises on purpose."""
+
+
+class InputError(CiteworthyError):
+    """A file or a value cannot be used."""
+
+
+class NotFoundError(CiteworthyError):
+    """A target, document or method is not known."""
+
+
+class WorkspaceError(CiteworthyError):
+    """The workspace file cannot be opened or written."""
+
+
+class Problem(Struct, frozen=True):
+    """One piece of input that was left out while the rest was read."""
+
+    file: str
+    line: int
+    cause: str
+
+    def __str__(self) -> str:
+        return f"{self.file}, line {self.line}: {self.cause}"
+
+
+OnProblem = Callable[[Problem], None]
+
+
+def refuse(problem: Problem) -> None:
+    """The handler for callers who give none, so that no line is ever dropped unnoticed."""
+    raise InputError(str(problem))

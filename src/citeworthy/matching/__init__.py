@@ -1,0 +1,1 @@
+"""Finding the targets that a document may be about."""

@@ -1,0 +1,51 @@
+"""Whether a stretch of text that folds to a name is really that name."""
+
+import regex
+
+from citeworthy.matching.names import Name
+from citeworthy.text.folding import fold
+
+_GAP = regex.compile(r"[\s.][\s.\-–]*")
+_PARAGRAPH_BREAK = regex.compile(r"\n\s*\n")
+_WORD_ENDING = regex.compile(r"\w{1,3}$")
+_IN_TAG = regex.compile(r"(?<=(?<!\w)[#@＃]\w{1,140})")
+# j'ai, O'Brien and don't are not "ai", "Brien" and "Don"; but l'OTAN and Reagan's hold a name.
+_BOUND_BEFORE = regex.compile(r"(?i)(?<=\b[jo]['’ʼ]|\b\w{1,2}&(?=\w{1,2}\b))")
+_BOUND_AFTER = regex.compile(r"(?i)['’ʼ]t\b|(?<=\b\w{1,2})(?:&\w{1,2}\b|\+\+|#)")
+# Up to this length a name is easily spelt by accident across two words: "met a", "I ran".
+_SHORT_NAME = 5
+
+
+def inside_tag(text: str, position: int) -> bool:
+    """Whether a position lies within a hashtag or handle."""
+    return _IN_TAG.match(text, position) is not None
+
+
+def spells(name: Name, text: str, start: int, end: int) -> bool:
+    """Whether `text[start:end]`, which folds to the name and is whole words, stands for it."""
+    written = text[start:end]
+    if name.case == "upper" and not written.isupper():
+        return False
+    if name.case == "initial" and written[0].islower():
+        return False
+    if _BOUND_BEFORE.match(text, start) or _BOUND_AFTER.match(text, end):
+        return False
+    return written == name.text or _gaps_are_harmless(name.text, written, text[end : end + 1])
+
+
+def _gaps_are_harmless(name: str, written: str, following: str) -> bool:
+    own_gaps = {len(fold(name[: gap.start()])): gap[0] for gap in _GAP.finditer(name)}
+    is_short = len(fold(name)) <= _SHORT_NAME and name.isalpha()
+    for gap in _GAP.finditer(written):
+        before, after = written[: gap.start()], written[gap.end() :]
+        own = own_gaps.get(len(fold(before)), "")
+        if _PARAGRAPH_BREAK.search(gap[0]):
+            return False
+        if "." in gap[0] and "." not in own and any(map(str.isspace, gap[0])):
+            # A full stop and a space end a sentence, unless they follow an initial, "St" or "Jr".
+            word = _WORD_ENDING.search(before)
+            if word is None or len(word[0]) > 2 or (is_short and following != "."):
+                return False
+        if is_short and (before[:1].islower() or after[:1].islower()):
+            return False
+    return True

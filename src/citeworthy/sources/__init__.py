@@ -1,0 +1,1 @@
+"""Reading records from files: one module for each format, and `files` to choose among them."""

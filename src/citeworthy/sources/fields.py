@@ -1,0 +1,93 @@
+"""From a row of named values, in whatever format, to a checked record."""
+
+import re
+from collections.abc import Collection, Mapping
+from functools import lru_cache
+from typing import Any, TypeVar
+
+import msgspec
+
+from citeworthy.records import GRADES, Document, Follow, Judgment, Record, Target
+from citeworthy.sources.times import DateOrder, parse_time
+from citeworthy.text.folding import fold, slug
+
+R = TypeVar("R", bound=Record)
+
+Row = tuple[int, dict[str, Any]]
+"""The line on which a row starts, and its values by field name."""
+
+EXPECTED_FIELDS = (
+    "documents need id, time and text; targets need name; judgments need target, document and grade"
+)
+
+_SYNONYMS = {
+    **dict.fromkeys(("date", "datetime", "timestamp", "published"), "time"),
+    **{"alias": "aliases", "target_id": "target", "document_id": "document"},
+}
+_IDS = ("id", "target", "document", "reply_to", "thread", "story", "author", "follower", "followee")
+_CHOICES = {"grade": GRADES, "kind": ("entity", "story")}
+
+
+@lru_cache(maxsize=1024)
+def _plain(heading: str) -> str:
+    return re.sub(r"[\s_-]+", "_", heading.strip().lower())
+
+
+def field_names(headings: Collection[str]) -> list[str]:
+    """The field that each column heading or key stands for: "Reply To" is `reply_to`."""
+    plain = [_plain(heading) for heading in headings]
+    taken = set(plain)
+    for index, name in enumerate(plain):
+        if (meant := _SYNONYMS.get(name)) and meant not in taken:
+            plain[index] = meant
+            taken.add(meant)
+    return plain
+
+
+def record_type(fields: Collection[str]) -> type[Record] | None:
+    """The kind of record that has these fields."""
+    names = set(fields)
+    if {"target", "document", "grade"} <= names:
+        return Judgment
+    if {"follower", "followee"} <= names:
+        return Follow
+    if {"id", "time", "text"} <= names:
+        return Document
+    return Target if "name" in names and "text" not in names else None
+
+
+def to_record(kind: type[R], row: Mapping[str, Any], order: DateOrder | None = None) -> R:
+    """Build a record, or raise ValueError with the cause."""
+    values = {name: value for name, value in row.items() if value is not None}
+    for name in _IDS:
+        if type(values.get(name)) is int:
+            values[name] = str(values[name])
+    for name, choices in _CHOICES.items():
+        if name in values and name in kind.__struct_fields__:
+            values[name] = choose(name, str(values[name]), choices)
+    if values.get("time") == "":
+        del values["time"]
+    if "time" in values:
+        values["time"] = parse_time(str(values["time"]), order)
+    if kind is Target and isinstance(name := values.get("name"), str):
+        if not fold(name):
+            raise ValueError("the name is empty")
+        values = {"id": slug(name), "kind": "entity"} | values
+    try:
+        return msgspec.convert(values, kind)
+    except msgspec.ValidationError as error:
+        raise ValueError(plain_cause(error)) from None
+
+
+def choose(what: str, value: str, choices: Collection[Any]) -> Any:
+    """The choice that a value names in any letter case, or ValueError."""
+    if (plain := value.strip().lower()) not in choices:
+        raise ValueError(f"the {what} {value[:50]!r} is not one of {', '.join(choices)}")
+    return plain
+
+
+def plain_cause(error: msgspec.ValidationError) -> str:
+    """msgspec's complaint, with the field first."""
+    cause, _, field = str(error).partition(" - at `$.")
+    cause = cause.replace("Object missing required field", "missing the field").replace("`", "'")
+    return f"in {field.rstrip('`')!r}: {cause[0].lower()}{cause[1:]}" if field else cause

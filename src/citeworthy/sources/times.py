@@ -1,0 +1,91 @@
+"""Times as people and programs write them."""
+
+import re
+from datetime import UTC, datetime
+from typing import Literal, TypeAlias
+
+from dateutil import parser
+
+DateOrder: TypeAlias = Literal["day-first", "month-first"]
+
+_ZONE_HOURS = {
+    **{"UTC": 0, "GMT": 0, "UT": 0, "Z": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2},
+    **{"EET": 2, "EEST": 3, "MSK": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10},
+    **{"AEDT": 11, "NZST": 12, "NZDT": 13, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5},
+    **{"MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "AKST": -9, "AKDT": -8, "HST": -10},
+}
+_UNIX_TIME = re.compile(r"\d{9,10}(\.\d+)?|\d{12,13}")
+_DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?!\d)")
+# dateutil follows POSIX, where GMT+7 lies west of Greenwich. People mean east.
+_ZONE_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)\s*(?=[+-]\d)", re.IGNORECASE)
+_LONGEST = 100
+
+
+def shown_order(text: str) -> DateOrder | None:
+    """The order that a date gives away: 13/02/2024 does, 01/02/2024 does not."""
+    if match := _DAY_AND_MONTH.search(text[:_LONGEST]):
+        if int(match[1]) > 12 or (match[2] == "." and int(match[3]) <= 12):
+            return "day-first"
+        if int(match[3]) > 12:
+            return "month-first"
+    return None
+
+
+def needs_order(text: str) -> bool:
+    """Whether a date could be either of two days."""
+    match = _DAY_AND_MONTH.search(text[:_LONGEST])
+    return match is not None and int(match[1]) != int(match[3]) and shown_order(text) is None
+
+
+def ambiguity(text: str) -> str:
+    """The message for a date that `needs_order`."""
+    return (
+        f"the date {text!r} is ambiguous: write it as YYYY-MM-DD, "
+        "or pass --dates day-first or --dates month-first"
+    )
+
+
+def parse_time(text: str, order: DateOrder | None = None) -> datetime:
+    """The instant that a text names, in UTC where it gives no zone.
+
+    Raises ValueError rather than guess a missing year or day, an unknown zone or an order.
+    """
+    text = text.strip()
+    if order is None and needs_order(text):
+        raise ValueError(ambiguity(text))
+    try:
+        time = _parse(text, order)
+        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+    except (ValueError, ArithmeticError):
+        raise ValueError(
+            f"cannot read the time {text[:_LONGEST]!r}: write it like 2024-02-01T09:30:00Z"
+        ) from None
+
+
+def _parse(text: str, order: DateOrder | None) -> datetime:
+    if _UNIX_TIME.fullmatch(text):
+        number = float(text)
+        return datetime.fromtimestamp(number / 1000 if number >= 1e11 else number, UTC)
+    try:
+        return datetime.fromisoformat(text)
+    except ValueError:
+        if len(text) > _LONGEST or re.fullmatch(r"\d{1,7}([.,]\d+)?", text):
+            raise
+    day_first = bool(_DAY_AND_MONTH.search(text)) and (order or shown_order(text)) == "day-first"
+    text = _ZONE_BEFORE_OFFSET.sub(" ", text)
+    # dateutil fills gaps from a default, so two defaults agree only when the date is complete.
+    first, second = (
+        parser.parse(text, default=default, dayfirst=day_first, tzinfos=_zone_offset)
+        for default in (datetime(2000, 1, 1, tzinfo=UTC), datetime(2004, 3, 3, tzinfo=UTC))
+    )
+    if first != second:
+        raise ValueError(text)
+    return first
+
+
+def _zone_offset(name: str | None, offset: int | None) -> int:
+    if offset is not None:
+        return offset
+    if name is not None and name not in _ZONE_HOURS:
+        raise ValueError(name)
+    return _ZONE_HOURS[name or "UTC"] * 3600

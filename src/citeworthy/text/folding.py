@@ -1,0 +1,44 @@
+"""Folding: the form in which two spellings of one name are equal."""
+
+import unicodedata
+
+import regex
+
+# What may or may not stand inside a name: spaces, hyphens, full stops and invisible joiners.
+_SEPARATOR = regex.compile(r"[\s\p{Cf}._\-‐‑‒–−・·．－]")
+# Marks that writers leave out at will. Those of Thai, Devanagari or kana spell another word.
+_OPTIONAL_MARK = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u0640\ufe00-\ufe0f]")
+# Letters and apostrophes that Unicode does not decompose into a plain one.
+_PLAIN = str.maketrans(
+    {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
+    | dict.fromkeys("’‘ʼʻ`´′", "'")
+)
+
+
+def fold_character(character: str) -> str:
+    """What stands for one character in folded text: nothing, or one character or more."""
+    if _SEPARATOR.match(character):
+        return ""
+    plain = unicodedata.normalize("NFKD", character.translate(_PLAIN)).casefold()
+    return _OPTIONAL_MARK.sub("", plain).translate(_PLAIN)
+
+
+class _Folds(dict[int, str | None]):
+    def __missing__(self, code: int) -> str | None:
+        # None, unlike "", keeps str.translate on its fast path for ASCII.
+        folded = self[code] = fold_character(chr(code)) or None
+        return folded
+
+
+_FOLDS = _Folds()
+
+
+def fold(text: str) -> str:
+    """The text without case, accents or separators."""
+    return text.translate(_FOLDS)
+
+
+def slug(name: str) -> str:
+    """An id that is easy to type: "Ada Lovelace" gives "ada-lovelace"."""
+    words = (fold(word) for word in regex.findall(r"[\w+#]+", name))
+    return "-".join(filter(None, words)) or name.strip()
