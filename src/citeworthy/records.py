@@ -18,7 +18,9 @@ Label: TypeAlias = Annotated[str, Meta(min_length=1, max_length=1_000)]
 Text: TypeAlias = Annotated[str, Meta(max_length=2_000_000)]
 
 
-class _Record(Struct, frozen=True, omit_defaults=True, gc=False):
+class Record(Struct, frozen=True, omit_defaults=True, gc=False):
+    """What all records share: they never change, and their times are in UTC."""
+
     def __post_init__(self) -> None:
         # Otherwise a time with no zone would mean whatever this machine is set to.
         time = getattr(self, "time", None)
@@ -27,7 +29,7 @@ class _Record(Struct, frozen=True, omit_defaults=True, gc=False):
             force_setattr(self, "time", instant)
 
 
-class Document(_Record, frozen=True):
+class Document(Record, frozen=True):
     """An article or a post. `time` is the date that it claims, which may not be its arrival."""
 
     id: Id
@@ -45,7 +47,7 @@ class Document(_Record, frozen=True):
     story: str = ""
 
 
-class Article(_Record, frozen=True):
+class Article(Record, frozen=True):
     """One of the articles that make up a story."""
 
     url: str = ""
@@ -54,7 +56,7 @@ class Article(_Record, frozen=True):
     author: str = ""
 
 
-class Target(_Record, frozen=True):
+class Target(Record, frozen=True):
     """An entity or a story that the editor watches. It does not exist before `time`."""
 
     id: Id
@@ -72,7 +74,7 @@ class Target(_Record, frozen=True):
         return (self.name, *self.aliases)
 
 
-class Judgment(_Record, frozen=True):
+class Judgment(Record, frozen=True):
     """The editor's grade for a pair. It is unknown before `time`; without one, known at once."""
 
     target: Id
@@ -81,7 +83,7 @@ class Judgment(_Record, frozen=True):
     time: datetime | None = None
 
 
-class Follow(_Record, frozen=True):
+class Follow(Record, frozen=True):
     """One account follows another, from `time` or else from the start."""
 
     follower: Id
@@ -89,7 +91,7 @@ class Follow(_Record, frozen=True):
     time: datetime | None = None
 
 
-class Mention(_Record, frozen=True, array_like=True):
+class Mention(Record, frozen=True, array_like=True):
     """Where `name` stands in a document's original title or text, counted in characters."""
 
     name: str
@@ -99,7 +101,7 @@ class Mention(_Record, frozen=True, array_like=True):
     weak: bool = False
 
 
-class Assessment(_Record, frozen=True):
+class Assessment(Record, frozen=True):
     """The engine's answer for a pair. `score` is the probability of a hit."""
 
     target: str
@@ -108,7 +110,7 @@ class Assessment(_Record, frozen=True):
     grade: Grade
 
 
-class Settings(_Record, frozen=True, omit_defaults=False):
+class Settings(Record, frozen=True, omit_defaults=False):
     """What counts as a hit, and what it means when a candidate is never judged."""
 
     positive: Literal["useful", "vital"] = "useful"
@@ -118,6 +120,3 @@ class Settings(_Record, frozen=True, omit_defaults=False):
     def is_hit(self, grade: Grade | None) -> bool:
         """Whether a grade reaches `positive`. None, the grade of silence, never does."""
         return grade is not None and GRADES.index(grade) >= GRADES.index(self.positive)
-
-
-Record: TypeAlias = Document | Target | Judgment | Follow

@@ -25,7 +25,9 @@ class CandidateFinder:
         """Each document's candidates among the targets that existed when it arrived."""
         titles = self._matcher.find([document.title for document in documents])
         texts = self._matcher.find([document.text for document in documents])
-        return [self._gather(*each) for each in zip(documents, arrivals, titles, texts, strict=True)]
+        return [
+            self._gather(*each) for each in zip(documents, arrivals, titles, texts, strict=True)
+        ]
 
     def _gather(
         self, document: Document, arrival: float, title: list[Found], text: list[Found]

@@ -54,7 +54,14 @@ class Matcher:
 
         offsets = np.array(list(accumulate((len(text) + 1 for text in texts), initial=1)))
         owners = np.searchsorted(offsets, starts, side="right") - 1
-        columns = (owners, patterns, starts - offsets[owners], ends - offsets[owners], opens, closes)
+        columns = (
+            owners,
+            patterns,
+            starts - offsets[owners],
+            ends - offsets[owners],
+            opens,
+            closes,
+        )
         for owner, pattern, start, end, is_open, is_closed in np.array(columns).T[likely].tolist():
             text = texts[owner]
             if (is_open or inside_tag(text, start)) and (is_closed or inside_tag(text, end)):

@@ -3,13 +3,15 @@
 from collections.abc import Iterable, Iterator
 
 from citeworthy.batching import batches
-from citeworthy.matching.matcher import Matcher
 from citeworthy.matching.names import given_names
 from citeworthy.records import Document, Target
 
 
 def scan(targets: Iterable[Target], documents: Iterable[Document]) -> Iterator[tuple[str, str]]:
     """The ids of target and document wherever a title or text holds a name or alias."""
+    # Imported late: NumPy takes a while to load.
+    from citeworthy.matching.matcher import Matcher
+
     matcher = Matcher(name for target in targets for name in given_names(target))
     for batch in batches(documents, weigh=lambda document: len(document.text)):
         titles = matcher.find([document.title for document in batch])

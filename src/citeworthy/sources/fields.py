@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from citeworthy.errors import InputError
 from citeworthy.records import GRADES, Document, Follow, Judgment, Record, Target
 from citeworthy.sources.times import DateOrder, parse_time
 from citeworthy.text.folding import fold, slug
@@ -64,22 +65,33 @@ def to_record(kind: type[R], row: Mapping[str, Any], order: DateOrder | None = N
             values[name] = str(values[name])
     for name, choices in _CHOICES.items():
         if name in values and name in kind.__struct_fields__:
-            values[name] = choose(name, str(values[name]), choices)
+            values[name] = _choose(name, str(values[name]), choices)
     if values.get("time") == "":
         del values["time"]
     if "time" in values:
         values["time"] = parse_time(str(values["time"]), order)
-    if kind is Target and isinstance(name := values.get("name"), str):
-        if not fold(name):
+    if kind is Target and isinstance(values.get("name"), str):
+        if not fold(values["name"]):
             raise ValueError("the name is empty")
-        values = {"id": slug(name), "kind": "entity"} | values
+        values = {"id": slug(values["name"]), "kind": "entity"} | values
     try:
         return msgspec.convert(values, kind)
     except msgspec.ValidationError as error:
         raise ValueError(plain_cause(error)) from None
 
 
-def choose(what: str, value: str, choices: Collection[Any]) -> Any:
+def checked(kind: type[R], values: Mapping[str, Any]) -> R:
+    """A record from values that a caller gave, held to the rules of a file. Raises InputError."""
+    try:
+        msgspec.json.encode(values)
+        return to_record(kind, values)
+    except UnicodeError:
+        raise InputError("the text holds characters that are not valid Unicode") from None
+    except (ValueError, TypeError) as error:
+        raise InputError(str(error)) from None
+
+
+def _choose(what: str, value: str, choices: Collection[Any]) -> Any:
     """The choice that a value names in any letter case, or ValueError."""
     if (plain := value.strip().lower()) not in choices:
         raise ValueError(f"the {what} {value[:50]!r} is not one of {', '.join(choices)}")

@@ -31,7 +31,9 @@ class Table(msgspec.Struct, frozen=True):
 
     def rows(self, on_problem: OnProblem) -> Iterator[Row]:
         """The rows below the header. Empty rows and repeats of the header are passed over."""
-        lines = dropwhile(lambda line: line[0] <= self.header_line, read_lines(self.path, on_problem))
+        lines = dropwhile(
+            lambda line: line[0] <= self.header_line, read_lines(self.path, on_problem)
+        )
         for number, cells in _split(lines, self.separator):
             try:
                 if isinstance(cells, csv.Error):
@@ -104,7 +106,9 @@ def _split(lines: Iterator[Line], separator: str) -> Iterator[tuple[int, list[st
         return line[1]
 
     while True:
-        reader = csv.reader(iter(take, None), delimiter=separator, skipinitialspace=True, strict=True)
+        reader = csv.reader(
+            iter(take, None), delimiter=separator, skipinitialspace=True, strict=True
+        )
         try:
             for cells in reader:
                 yield taken[0][0], cells
@@ -127,6 +131,7 @@ def _cell_value(field: str, cell: str) -> Any:
     items = re.split(_LIST_SEPARATORS[field], cell)
     if field == "aliases" and len(items) == 1 and "," in cell:
         raise ValueError(
-            f"{cell[:80]!r} could be one alias or several: put | between aliases, or after a lone one"
+            f"{cell[:80]!r} could be one alias or several: "
+            "put | between aliases, or after a lone one"
         )
     return [item.strip() for item in items if item.strip()]

@@ -1,0 +1,83 @@
+"""Rebuild the shipped model: python scripts/train_shipped.py DATA_FOLDER
+
+It learns from `wikinews` and `optech-*` alone, as they stood at their `test_from`, and from the
+portable features alone. Those are numbers, so the model holds no text.
+"""
+
+import sys
+from itertools import takewhile
+from pathlib import Path
+
+import msgspec
+import numpy as np
+from scipy.special import expit, logit
+
+from citeworthy import Dataset, Document, Grade, InputError, Judgment, Target
+from citeworthy.engine import Engine
+from citeworthy.evaluation.replay import temporary_store
+from citeworthy.features import FEATURES, Matrix
+from citeworthy.grading.calibration import best_cutoff
+from citeworthy.grading.examples import Examples, level
+from citeworthy.grading.methods import method_named
+from citeworthy.grading.shipped import Shipped
+from citeworthy.grading.trees import Trees, grow_trees
+from citeworthy.intake import Intake
+
+MODEL = Path(__file__).parents[1] / "src/citeworthy/grading/shipped.json"
+
+
+def examples_before_test(folder: Path) -> Examples:
+    """The outcomes that the engine knew when the test period began."""
+
+    def reject(line: int, cause: str) -> None:
+        raise InputError(f"{folder}, line {line}: {cause}")
+
+    def known(kind):
+        return takewhile(lambda each: each[1].time < dataset.test_from, dataset.numbered(kind))
+
+    dataset = Dataset(folder)
+    with temporary_store(dataset) as store:
+        # Features are the same under any method, and the rule needs no shipped model.
+        intake = Intake(store, method="rule")
+        intake.add_targets(dataset.numbered(Target), reject)
+        intake.add_judgments(known(Judgment))
+        intake.add_documents(known(Document), reject)
+        with store.database.writing():
+            return Engine(store, method_named("rule")).lessons.examples()
+
+
+def grow(sets: list[tuple[Examples, Grade]], names: list[str]) -> Trees:
+    """Trees over all the sets. Each set's own share of hits is offset, leaving the first's."""
+    hits = [examples.levels >= level(bar) for examples, bar in sets]
+    offsets = [np.full(len(some), logit(some.mean()) - logit(hits[0].mean())) for some in hits]
+    rows: Matrix = np.concatenate([examples.rows for examples, _ in sets])
+    everyone = np.ones(len(rows))
+    return grow_trees(rows, np.concatenate(hits), everyone, np.concatenate(offsets), names=names)
+
+
+def train(data: Path) -> Shipped:
+    news, topics, threads = (
+        examples_before_test(data / name)
+        for name in ("wikinews", "optech-topics", "optech-threads")
+    )
+    portable = {f.name: f.compute.__module__.rpartition(".")[2] for f in FEATURES if f.portable}
+    of_names = [
+        name for name, subject in portable.items() if subject != "thread" and name != "links"
+    ]
+    of_posts = [name for name, subject in portable.items() if subject in ("thread", "document")]
+    model = Shipped(
+        useful=grow([(news, "useful"), (topics, "vital")], of_names),
+        vital=grow([(news, "vital"), (topics, "vital")], of_names),
+        posts=grow([(threads, "vital")], of_posts),
+        cutoff=0.5,
+    )
+    rows = np.concatenate([news.rows, threads.rows])
+    hits = np.concatenate([news.levels, threads.levels]) >= level("useful")
+    cutoff = best_cutoff(expit(model.margins(rows, "useful")), hits, np.ones(len(hits)))
+    return msgspec.structs.replace(model, cutoff=round(cutoff, 3))
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    MODEL.write_bytes(msgspec.json.format(msgspec.json.encode(train(Path(sys.argv[1])))) + b"\n")

@@ -1,0 +1,3 @@
+from citeworthy.cli import main
+
+main()

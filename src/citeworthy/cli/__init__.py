@@ -1,0 +1,60 @@
+"""The command line. Each command parses its arguments, calls the API and prints."""
+
+import io
+import os
+import sys
+from importlib.metadata import version
+from typing import Annotated
+
+import typer
+
+from citeworthy import CiteworthyError
+from citeworthy.cli import editing, streams, watch
+from citeworthy.cli.options import Db
+from citeworthy.cli.terminal import warn
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.add_typer(watch.app, name="watch")
+app.add_typer(editing.app)
+app.add_typer(streams.app)
+
+
+def _show_version(wanted: bool) -> None:
+    if wanted:
+        print(f"citeworthy {version('citeworthy')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _before_any_command(
+    context: typer.Context,
+    db: Db = None,
+    _: Annotated[
+        bool,
+        typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    """Find the few articles and posts worth citing, and learn from your choices."""
+    context.obj = db
+
+
+def main() -> None:
+    """Run a command. A failure is one message and a non-zero exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    try:
+        app(prog_name="citeworthy")
+    except (CiteworthyError, OSError) as error:
+        warn(f"error: {error}")
+        sys.exit(1)
+    except Exception as error:
+        if os.environ.get("CITEWORTHY_DEBUG"):
+            raise
+        warn(f"error: unexpected {error!r}; set CITEWORTHY_DEBUG=1 for the details")
+        sys.exit(1)

@@ -1,0 +1,72 @@
+"""The inbox and the status, laid out for reading."""
+
+from collections.abc import Sequence
+from shlex import quote
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.text import Text
+
+from citeworthy import GRADES, Entry, Settings, Status
+from citeworthy.cli.terminal import plain
+from citeworthy.text.passages import opening
+
+_GRADE_STYLES = {"garbage": "dim", "neutral": "", "useful": "green", "vital": "bold green"}
+_HEADLINE_LENGTH = 120
+
+
+def show_inbox(entries: Sequence[Entry]) -> None:
+    """Each entry as a headline, the passage, the reasons, and the ids needed to judge it."""
+    console = Console(highlight=False)
+    for entry in entries:
+        document, passage = entry.document, entry.passage
+        headline = document.title or opening(document.text, 60) or document.url or document.id
+        console.print(
+            Text.assemble(
+                (f"{entry.score:4.0%} {entry.grade:<8}", _GRADE_STYLES[entry.grade]),
+                (plain(opening(headline, _HEADLINE_LENGTH)), "bold"),
+            )
+        )
+        facts = (entry.target.name, document.source, document.author, f"{document.time:%Y-%m-%d}")
+        lines = [Text(plain(" · ".join(filter(None, facts))), "dim")]
+        if str(passage):
+            match = (plain(passage.match), "bold underline")
+            lines.append(Text.assemble(plain(passage.before), match, plain(passage.after)))
+        for sign, style, helps in (("+", "green", True), ("-", "red", False)):
+            if texts := [r.text for r in entry.reasons if (r.weight > 0) == helps]:
+                lines.append(Text(f"{sign} {'; '.join(texts)}", style))
+        for line in lines:
+            console.print(Padding(line, (0, 0, 0, 5), expand=False))
+        # Never wrapped, so that they can be copied.
+        ids = f"target {quote(entry.target.id)}, document {quote(document.id)}"
+        for unbroken in filter(None, (document.url, ids)):
+            console.print(Text(f"     {plain(unbroken)}", "dim"), soft_wrap=True)
+        console.print()
+
+
+def describe_settings(settings: Settings) -> str:
+    """The settings in a sentence."""
+    hit = "vital" if settings.positive == "vital" else "useful or vital"
+    if settings.unjudged == "ignore":
+        return f"a hit is {hit}; unjudged candidates are ignored"
+    return (
+        f"a hit is {hit}; unjudged candidates count as misses after {settings.settle_days:g} days"
+    )
+
+
+def show_status(status: Status) -> None:
+    """The workspace in a few lines."""
+    by_grade = ", ".join(f"{status.judged.get(grade, 0):,} {grade}" for grade in reversed(GRADES))
+    latest = f", up to {status.clock:%Y-%m-%d %H:%M} UTC" if status.clock else ""
+    rows = {
+        "Workspace": f"{status.path} (format {status.format})",
+        "Targets": f"{status.targets:,}",
+        "Documents": f"{status.documents:,}{latest}",
+        "Inbox": f"{status.unjudged:,} unjudged",
+        "Judged": by_grade,
+        "Settings": describe_settings(status.settings),
+    }
+    if status.awaiting_documents:
+        rows["Judged"] += f"; {status.awaiting_documents:,} of documents not imported yet"
+    for label, value in rows.items():
+        print(f"{label:<10} {plain(value)}")

@@ -1,0 +1,1 @@
+"""Replaying a dataset through the engine, and measuring the run."""

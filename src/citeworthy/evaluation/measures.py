@@ -1,0 +1,76 @@
+"""Measuring a run file. The dataset's answer key says which task it is."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from statistics import fmean
+from typing import TypeVar
+
+import msgspec
+
+from citeworthy.errors import Problem, refuse
+from citeworthy.records import Assessment
+from citeworthy.sources.datasets import Dataset
+from citeworthy.sources.fields import plain_cause
+from citeworthy.sources.files import AnyPath
+from citeworthy.sources.jsonl import read_jsonl
+
+T = TypeVar("T")
+
+_MOST_TAGS = 20
+
+
+class _Tagged(msgspec.Struct):
+    document: str
+    tags: list[str]
+
+
+class _Placed(msgspec.Struct):
+    document: str
+    story: str | int
+
+
+def evaluate(folder: AnyPath, run: AnyPath) -> dict[str, float]:
+    """The measures of a run, by name. A bad line would skew them, so it raises InputError."""
+    # Imported late: NumPy takes a while to load.
+    from citeworthy.evaluation.grades import mark
+
+    dataset, path = Dataset(folder), Path(run)
+    if hidden := list(_read(dataset.table("hidden-tags"), _Tagged)):
+        return _measure_tags(hidden, _read(path, _Tagged))
+    if stories := list(_read(dataset.table("true-stories"), _Placed)):
+        return _measure_stories(stories, _read(path, _Placed))
+    return mark(dataset, _read(path, Assessment)).measures()
+
+
+def _read(path: Path | None, kind: type[T]) -> Iterator[T]:
+    for line, values in read_jsonl(path, refuse) if path else ():
+        try:
+            yield msgspec.convert(values, kind)
+        except msgspec.ValidationError as error:
+            refuse(Problem(str(path), line, plain_cause(error)))
+
+
+def _measure_tags(hidden: list[_Tagged], run: Iterable[_Tagged]) -> dict[str, float]:
+    proposed = {answer.document: answer.tags[:_MOST_TAGS] for answer in run}
+    ranks = []
+    for post in hidden:
+        right = [tag.casefold() in post.tags for tag in proposed.get(post.document, ())]
+        ranks.append(right.index(True) + 1 if any(right) else float("inf"))
+    within = {f"hit@{k}": fmean(rank <= k for rank in ranks) for k in (1, 5, _MOST_TAGS)}
+    return {"posts": len(ranks), **within, "mrr": fmean(1 / rank for rank in ranks)}
+
+
+def _measure_stories(truth: list[_Placed], run: Iterable[_Placed]) -> dict[str, float]:
+    """B-cubed. An article that the run leaves out is a story of its own."""
+    formed: dict[str, object] = {answer.document: answer.story for answer in run}
+    pairs = [
+        (formed.get(article.document, article.document.encode()), article.story)
+        for article in truth
+    ]
+    shared = Counter(pairs)
+    formed_sizes, true_sizes = (Counter(side) for side in zip(*pairs, strict=True))
+    precision = fmean(shared[pair] / formed_sizes[pair[0]] for pair in pairs)
+    recall = fmean(shared[pair] / true_sizes[pair[1]] for pair in pairs)
+    f1 = 2 * precision * recall / (precision + recall)
+    return {"precision": precision, "recall": recall, "bcubed_f1": f1}

@@ -1,0 +1,38 @@
+"""The numbers that describe a pair. Each module declares the features of one subject."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from citeworthy.features import author, document, mentions, target, thread, timing  # noqa: F401
+from citeworthy.features.evidence import Evidence
+from citeworthy.features.registry import DECLARED
+
+Matrix = NDArray[np.float32]
+
+# Sorted, so that the order of the columns does not hang on that of the imports.
+FEATURES = tuple(sorted(DECLARED, key=lambda feature: feature.name))
+NAMES = tuple(feature.name for feature in FEATURES)
+COLUMN = {name: column for column, name in enumerate(NAMES)}
+
+
+def describe(evidence: Evidence) -> Matrix:
+    """A pair's row of features."""
+    return np.array([feature.compute(evidence) for feature in FEATURES], np.float32)
+
+
+def refresh(row: Matrix, evidence: Evidence) -> None:
+    """Bring the features that rest on judgments up to date. The rest stay as at arrival."""
+    for column, feature in enumerate(FEATURES):
+        if feature.learned:
+            row[column] = feature.compute(evidence)
+
+
+def columns(rows: Matrix, names: tuple[str, ...], known: tuple[str, ...] = NAMES) -> Matrix:
+    """The columns called `names` from rows laid out as `known`; NaN for any that is not there.
+
+    Rows and models go by name, so that those stored by an earlier release stay usable.
+    """
+    if names == known:
+        return rows
+    padded = np.column_stack([rows, np.full(len(rows), np.nan, np.float32)])
+    return padded[:, [known.index(name) if name in known else -1 for name in names]]

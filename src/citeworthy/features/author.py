@@ -1,0 +1,50 @@
+"""Features of who wrote the document, and where."""
+
+from math import nan
+
+from citeworthy.features.evidence import Evidence
+from citeworthy.features.phrases import bands, count, latest, record
+from citeworthy.features.registry import feature
+
+_LAST_POSTS = latest("author", "this author's last post", "this author's last {} posts")
+
+
+@feature(_LAST_POSTS, trend=1, learned=True)
+def author_recently_cited(e: Evidence) -> float:
+    """Share cited among the author's last five outcomes."""
+    return e.tally("author").recent_share
+
+
+@feature(bands("nothing by this author has been judged yet", 1, None), learned=True)
+def author_recent(e: Evidence) -> float:
+    """Outcomes known for the author, up to five."""
+    return len(e.tally("author").recent) if e.document.author else nan
+
+
+@feature(
+    lambda n, _: f"about {count(n, 'post')} by this author cited before" if n >= 1.5 else None,
+    trend=1,
+    learned=True,
+)
+def author_cited(e: Evidence) -> float:
+    """The author's citations."""
+    return e.tally("author").cited if e.document.author else nan
+
+
+@feature(record("this author's posts", "author", _LAST_POSTS), trend=1, learned=True)
+def author_record(e: Evidence) -> float:
+    """How much more than usual the author's posts of this sort were cited, in log-odds."""
+    return e.lift("author's sort")
+
+
+@feature(bands("this author seldom appears", 1, None, 8, "this author appears often"))
+def author_activity(e: Evidence) -> float:
+    """The author's candidates over about the last month."""
+    author = e.document.author
+    return e.history.author(author).at(e.history.now).monthly if author else nan
+
+
+@feature(record("documents from this source"), trend=1, learned=True)
+def source_record(e: Evidence) -> float:
+    """How much more than usual the source's documents of this sort were cited, in log-odds."""
+    return e.lift("source")

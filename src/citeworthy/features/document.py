@@ -1,0 +1,72 @@
+"""Features of the document itself."""
+
+from math import nan
+
+import regex
+
+from citeworthy.features.evidence import Evidence
+from citeworthy.features.phrases import bands, count, either
+from citeworthy.features.registry import feature
+from citeworthy.text.words import LINK
+
+_NUMBER = regex.compile(r"\d[\d,.]*")
+_LIST_ITEM = regex.compile(r"^[ \t]*(?:[-*•]|\d+[.)]|#+) ", regex.MULTILINE)
+
+
+@feature(lambda n, _: f"{count(n, 'word')} long", portable=True)
+def length(e: Evidence) -> float:
+    """Words in the text, without quoted lines."""
+    return len(e.wording.body_words)
+
+
+@feature(either(None, "has no headline"))
+def title_length(e: Evidence) -> float:
+    """Words in the headline."""
+    return len(e.wording.title_words)
+
+
+@feature(lambda n, _: f"has {count(n, 'link')}", portable=True)
+def links(e: Evidence) -> float:
+    """Links, in the text or attached."""
+    return len({*e.document.links, *LINK.findall(e.wording.own_text)})
+
+
+@feature(bands("has few figures", 0.01, None, 0.05, "full of figures"))
+def figures(e: Evidence) -> float:
+    """Numbers for each word."""
+    return len(_NUMBER.findall(e.wording.own_text)) / (len(e.wording.body_words) + 1)
+
+
+@feature(lambda n, _: f"asks {count(n, 'question')}")
+def questions(e: Evidence) -> float:
+    """Question marks in the headline and text."""
+    return e.document.title.count("?") + e.wording.own_text.count("?")
+
+
+@feature(bands(None, 0.05, "quotes another post", 0.5, "mostly quotes other posts"))
+def quoted_share(e: Evidence) -> float:
+    """Share of the text that is in lines quoted with ">"."""
+    return 1 - len(e.wording.own_text) / len(e.document.text) if e.document.text else nan
+
+
+@feature(either("set out with lists or headings"))
+def list_items(e: Evidence) -> float:
+    """Lines that begin a list item or a heading."""
+    return len(_LIST_ITEM.findall(e.wording.own_text))
+
+
+@feature(bands("uses familiar words", 0.3, None, 0.5, "uses words seldom seen in this stream"))
+def rarity(e: Evidence) -> float:
+    """Mean rarity of its words among earlier candidates."""
+    hashes = e.wording.hashes
+    return float(e.history.words_seen.rarity(hashes).sum()) / len(hashes) if len(hashes) else nan
+
+
+@feature(
+    bands("worded like what you pass over", -0.1, None, 0.1, "worded like what you cite"),
+    trend=1,
+    learned=True,
+)
+def wording(e: Evidence) -> float:
+    """How much its words are like those cited for any target, in log-odds."""
+    return e.history.wording_lean(e.pair)

@@ -1,0 +1,55 @@
+"""Everything that a feature may look at."""
+
+from functools import cached_property, lru_cache
+from math import log, nan
+
+from citeworthy.history.history import History
+from citeworthy.history.pairs import Pair
+from citeworthy.history.tallies import Tally
+from citeworthy.records import Target
+from citeworthy.text.words import Hashes, hash_words, words
+
+
+class Evidence:
+    """A pair beside the history as it stands, with the parts that several features share."""
+
+    def __init__(self, pair: Pair, target: Target, history: History) -> None:
+        self.pair = pair
+        self.target = target
+        self.history = history
+        self.document = pair.document
+        self.wording = pair.arrival.wording
+        # A story's posts repeat its name as their subject, which says nothing about them.
+        self.mentions = () if pair.is_member else pair.mentions
+        self.in_text = [mention for mention in self.mentions if not mention.in_title]
+        self.post = history.post(self.document.id)
+        self.activity = history.target(target.id).at(pair.arrival.time)
+        self.usual_rate = history.usual_rate(pair)
+        self._tallies = history.tallies(pair)
+
+    def tally(self, subject: str) -> Tally:
+        """The record of this pair's target, author, source and so on."""
+        return self._tallies.get(subject) or Tally()
+
+    def lift(self, subject: str) -> float:
+        """How far a record's share cited is from the usual one, in log-odds."""
+        if subject not in self._tallies:
+            return nan
+        tally, usual = self._tallies[subject], self.usual_rate
+        return _log_odds(tally.rate(usual)) - _log_odds(usual) if tally.judged else 0.0
+
+    @cached_property
+    def profile_hashes(self) -> Hashes:
+        """The words that describe the target."""
+        return _profile_hashes(self.target)
+
+
+def _log_odds(rate: float) -> float:
+    return log(rate / (1 - rate))
+
+
+@lru_cache(maxsize=512)
+def _profile_hashes(target: Target) -> Hashes:
+    # Only the first article: the others may have joined the story after this document arrived.
+    lead = [f"{article.title} {article.text}" for article in target.articles[:1]]
+    return hash_words(words(" ".join([*target.names, target.description, *lead])))

@@ -1,0 +1,184 @@
+"""Features of how the document names the target. A story's own posts have none."""
+
+from collections.abc import Callable
+from functools import wraps
+from math import nan
+
+import regex
+
+from citeworthy.features.evidence import Evidence
+from citeworthy.features.phrases import bands, count, either, times
+from citeworthy.features.registry import Compute, feature
+from citeworthy.matching.names import is_acronym
+from citeworthy.records import Mention
+
+_AFTER_CAPITALISED = regex.compile(r"(?<=\w,? (?!Mr|Ms|Dr)\p{Lu}\p{Ll}{1,20}[ -])")
+_BEFORE_CAPITALISED = regex.compile(r"[ -]\p{Lu}\p{Ll}")
+_POSSESSIVE = regex.compile(r"['’]s\b")
+_IN_LIST = regex.compile(r"(?<=(?:,|\band) (?:the )?)|(?:,| and)(?: the)? \p{Lu}")
+_SENTENCE_START = regex.compile(r"(?<=(?:^|[.!?\"”]\s{1,3}|\n)(?:\p{Lu}[\w.]{0,20} ){0,4})")
+_SENTENCE_END = regex.compile(r"(?<=\p{Ll}{2}|\d)[.!?][\"”]?\s|\n\n|[。！？]")
+_MENTIONS_READ = 50
+
+
+def _if_named(compute: Compute) -> Compute:
+    @wraps(compute)
+    def guarded(e: Evidence) -> float:
+        return compute(e) if e.mentions else nan
+
+    return guarded
+
+
+def _share(e: Evidence, test: Callable[[str, Mention], object]) -> float:
+    some = e.in_text[:_MENTIONS_READ]
+    return sum(bool(test(e.document.text, m)) for m in some) / len(some) if some else nan
+
+
+@feature(either("named in the headline", "not named in the headline"), trend=1, portable=True)
+@_if_named
+def in_headline(e: Evidence) -> float:
+    """Whether the headline names the target."""
+    return e.mentions[0].in_title if e.document.title else nan
+
+
+@feature(
+    either("the full name appears", "only a short form of the name appears"), trend=1, portable=True
+)
+@_if_named
+def in_full(e: Evidence) -> float:
+    """Whether a name or alias appears, and not just a surname or another guess."""
+    return e.pair.is_named
+
+
+@feature(lambda n, _: f"named {times(n)}" if n > 1 else "named only once", trend=1, portable=True)
+@_if_named
+def mention_count(e: Evidence) -> float:
+    """Mentions in the headline and text."""
+    return len(e.mentions)
+
+
+@feature(
+    bands("a small part of the text", 0.006, None, 0.015, "named often for its length"),
+    trend=1,
+    portable=True,
+)
+@_if_named
+def mention_density(e: Evidence) -> float:
+    """Mentions for each word."""
+    return len(e.mentions) / (len(e.wording.body_words) + len(e.wording.title_words) + 1)
+
+
+@feature(
+    bands("named in the opening words", 80, "named near the top", 400, "not named near the top"),
+    trend=-1,
+    portable=True,
+)
+def first_offset(e: Evidence) -> float:
+    """Characters before the first mention in the text."""
+    return e.in_text[0].start if e.in_text else nan
+
+
+@feature(bands(None, 0.5, "named only in the second half"), trend=-1, portable=True)
+def first_position(e: Evidence) -> float:
+    """Share of the text before the first mention."""
+    return e.in_text[0].start / len(e.document.text) if e.in_text else nan
+
+
+@feature(
+    either("not named in the first sentence", "named in the first sentence"),
+    trend=-1,
+    portable=True,
+)
+def first_sentence(e: Evidence) -> float:
+    """Sentences before the first mention in the text, up to 10."""
+    if not e.in_text:
+        return nan
+    return min(10, len(_SENTENCE_END.findall(e.document.text, 0, min(e.in_text[0].start, 5_000))))
+
+
+@feature(bands(None, 0.5, "named throughout"), trend=1, portable=True)
+def mention_spread(e: Evidence) -> float:
+    """Share of the text between the first mention and the last."""
+    return (e.in_text[-1].start - e.in_text[0].start) / len(e.document.text) if e.in_text else nan
+
+
+@feature(either("named in more than one way"), trend=1, portable=True)
+@_if_named
+def other_names(e: Evidence) -> float:
+    """Different names used, beyond the first."""
+    return len({mention.name for mention in e.mentions}) - 1
+
+
+@feature(either("named only by its initials"), portable=True)
+@_if_named
+def only_initials(e: Evidence) -> float:
+    """Whether every mention is an acronym."""
+    return all(is_acronym(name) for name in {mention.name for mention in e.mentions})
+
+
+@feature(lambda n, _: f"matched on a name of {count(n, 'word')}" if n > 1 else None, portable=True)
+@_if_named
+def name_length(e: Evidence) -> float:
+    """Words in the longest name that matched."""
+    return 1 + max(mention.name.count(" ") for mention in e.mentions)
+
+
+@feature(bands("written in lower case", 0.5, None), trend=1, portable=True)
+def capitalised(e: Evidence) -> float:
+    """Share of the mentions that do not begin with a small letter."""
+    return _share(e, lambda text, m: not text[m.start].islower())
+
+
+@feature(either("the surname follows another name or title"), trend=-1, portable=True)
+def other_forename(e: Evidence) -> float:
+    """Whether the first mention is a surname that follows some other capitalised word."""
+    if not e.in_text:
+        return nan
+    first = e.in_text[0]
+    return first.weak and _AFTER_CAPITALISED.match(e.document.text, first.start) is not None
+
+
+@feature(bands(None, 0.5, "seems to be part of a longer name"), trend=-1, portable=True)
+def runs_on(e: Evidence) -> float:
+    """Share of the mentions that another capitalised word follows."""
+    return _share(e, lambda text, m: _BEFORE_CAPITALISED.match(text, m.end))
+
+
+@feature(bands(None, 0.3, "named at the start of sentences"), trend=1, portable=True)
+def leads_sentences(e: Evidence) -> float:
+    """Share of the mentions that open a sentence, titles aside."""
+    return _share(e, lambda text, m: _SENTENCE_START.match(text, m.start))
+
+
+@feature(bands(None, 0.5, "named in a list of others"), trend=-1, portable=True)
+def in_list(e: Evidence) -> float:
+    """Share of the mentions that stand in a list."""
+    return _share(e, lambda text, m: _IN_LIST.match(text, m.start) or _IN_LIST.match(text, m.end))
+
+
+@feature(bands(None, 0.5, "named only as the owner of something"), portable=True)
+def possessive(e: Evidence) -> float:
+    """Share of the mentions that end in "'s"."""
+    return _share(e, lambda text, m: _POSSESSIVE.match(text, m.end))
+
+
+@feature(lambda n, _: f"names {count(n, 'other target')} of yours")
+@_if_named
+def other_targets(e: Evidence) -> float:
+    """Other targets for which the document is a candidate."""
+    return len(e.pair.arrival.candidates) - 1
+
+
+@feature(either("another of your targets has the same name"), trend=-1, portable=True)
+@_if_named
+def shared_name(e: Evidence) -> float:
+    """Whether every mention could as well be of another target."""
+    return all(len(e.pair.arrival.claims[m.in_title, m.end]) > 1 for m in e.mentions)
+
+
+@feature(either("the short name belongs to another of your targets here"), trend=-1, portable=True)
+@_if_named
+def rival_named(e: Evidence) -> float:
+    """Whether all its mentions are shared with a target that the document names more often."""
+    claims = e.pair.arrival.claims
+    return all(max(claims[m.in_title, m.end]) > len(e.mentions) for m in e.mentions)

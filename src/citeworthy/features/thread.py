@@ -1,0 +1,75 @@
+"""Features of a post's place in its conversation."""
+
+from math import nan
+
+from citeworthy.features.evidence import Evidence
+from citeworthy.features.phrases import bands, count, either, span
+from citeworthy.features.registry import feature
+
+
+@feature(
+    lambda n, _: f"follows {count(n, 'post')} in its thread" if n else "opens its thread",
+    portable=True,
+)
+def position(e: Evidence) -> float:
+    """Earlier posts in the thread or story."""
+    return e.post.position
+
+
+@feature(bands(None, 1, "a reply", 2, "a reply to a reply"))
+def reply_depth(e: Evidence) -> float:
+    """Replies between this post and the top of the thread."""
+    return e.post.depth or bool(e.document.reply_to)
+
+
+@feature(lambda n, _: f"{count(n, 'author')} had posted in the thread")
+def voices(e: Evidence) -> float:
+    """Authors in the thread so far."""
+    return e.post.voices
+
+
+@feature(
+    either("the author has posted in the thread before", "a new voice in the thread"), portable=True
+)
+def earlier_turns(e: Evidence) -> float:
+    """The author's earlier posts in the thread."""
+    return e.post.earlier_turns
+
+
+@feature(either("by the author who opened the thread"), portable=True)
+def by_opener(e: Evidence) -> float:
+    """Whether a reply is by the thread's first author."""
+    return e.post.by_opener
+
+
+@feature(
+    bands(
+        "shorter than the thread's other posts",
+        -0.4,
+        None,
+        0.4,
+        "longer than the thread's other posts",
+    ),
+    portable=True,
+)
+def relative_length(e: Evidence) -> float:
+    """Logarithm of its length over that of the thread's usual post."""
+    return e.post.relative_length
+
+
+@feature(lambda seconds, _: f"posted {span(seconds)} into the thread", portable=True)
+def thread_age(e: Evidence) -> float:
+    """Seconds since the thread's first post."""
+    return e.post.thread_age
+
+
+@feature(lambda seconds, _: f"{span(seconds)} after the post before it", portable=True)
+def thread_pause(e: Evidence) -> float:
+    """Seconds since the thread's previous post."""
+    return e.post.pause
+
+
+@feature(lambda n, _: f"{count(n, 'post')} of this thread cited so far", learned=True)
+def thread_cited(e: Evidence) -> float:
+    """Citations from this thread for this target."""
+    return e.tally("thread").cited if e.post.position >= 0 else nan

@@ -1,0 +1,35 @@
+"""Features of when the document arrived."""
+
+from math import nan
+
+from citeworthy.features.evidence import Evidence
+from citeworthy.features.phrases import bands, count, span
+from citeworthy.features.registry import feature
+from citeworthy.history.activity import MONTH
+from citeworthy.records import DAY
+
+
+@feature(lambda n, _: f"{count(n, 'other document')} on this target in about a day")
+def daily_activity(e: Evidence) -> float:
+    """The target's candidates over about the last day."""
+    return e.activity.daily
+
+
+@feature(bands("this target seldom comes up", 3, None, 30, "this target comes up often"))
+def monthly_activity(e: Evidence) -> float:
+    """The target's candidates over about the last month."""
+    return e.activity.monthly
+
+
+@feature(bands(None, 3, "arrived in a burst of coverage"))
+def burst(e: Evidence) -> float:
+    """The last day's activity over the last month's daily mean."""
+    return (e.activity.daily + 0.5) / (e.activity.monthly * DAY / MONTH + 0.5)
+
+
+@feature(
+    lambda seconds, _: f"the first on this target for {span(seconds)}" if seconds > DAY else None
+)
+def lull(e: Evidence) -> float:
+    """Seconds since the target's previous candidate."""
+    return nan if e.activity.last is None else e.pair.arrival.time - e.activity.last

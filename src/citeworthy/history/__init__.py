@@ -1,0 +1,1 @@
+"""What the stream has shown so far. It moves only forward, so it cannot look ahead."""

@@ -1,0 +1,136 @@
+"""The point-in-time history: `see` takes in documents, and `learn` outcomes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from citeworthy.history.activity import Activity
+from citeworthy.history.pairs import Arrival, Pair
+from citeworthy.history.tables import TALLIES, WORDS_CITED, Shelf, Table
+from citeworthy.history.tallies import Tally
+from citeworthy.history.threads import Post, Thread, thread_of
+from citeworthy.history.vocabulary import Weights, WordsCited, WordsSeen
+from citeworthy.text.words import Hashes
+
+
+class History:
+    """What was known at `now`, the stream's clock."""
+
+    def __init__(self, shelf: Shelf, now: float) -> None:
+        self.now = now
+        self._targets = Table(shelf, "targets", Activity, keep_days=730)
+        self._authors = Table(shelf, "authors", Activity, keep_days=730)
+        self._threads = Table(shelf, "threads", Thread, keep_days=365)
+        self._posts = Table(shelf, "posts", Post, keep_days=365)
+        self._tallies = Table(shelf, TALLIES, Tally, keep_days=1_500)
+        self.words_seen = WordsSeen(shelf, "words seen")
+        self._wording = WordsCited(shelf, WORDS_CITED, "any target", step=0.3)
+        self._topic = WordsCited(shelf, WORDS_CITED, "each target", step=1.0)
+
+    def place(self, arrival: Arrival) -> None:
+        """Note a document's place in its conversation. Every document comes here, graded or not."""
+        document = arrival.document
+        if thread := thread_of(document):
+            parent = self.post(document.reply_to) if document.reply_to else Post()
+            post = self._threads.edit(thread, self.now).add(document, self.now, parent)
+            self._posts.put(document.id, post, self.now)
+
+    def see(self, arrival: Arrival, pairs: Sequence[Pair]) -> None:
+        """Count a document, after its candidates have been described."""
+        for pair in pairs:
+            self.count_for_target(pair)
+        self.words_seen.add(arrival.wording.hashes)
+        if author := arrival.document.author:
+            self._authors.put(author, self.author(author).plus_one(self.now), self.now)
+
+    def count_for_target(self, pair: Pair) -> None:
+        """Add a candidate to its target's activity."""
+        counted = self.target(pair.target).plus_one(pair.arrival.time, named=pair.is_named)
+        self._targets.put(pair.target, counted, self.now)
+
+    def forget_activity(self, target: str) -> None:
+        """Start a target's activity again, before its documents are matched anew."""
+        self._targets.put(target, Activity(), self.now)
+
+    def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
+        """Take in an outcome. `before` is the outcome that it corrects, if any."""
+        if hit == before:
+            return
+        usual = self.usual_rate(pair)
+        odds = usual / (1 - usual)
+        self._wording.learn(*self._words(pair), odds, hit)
+        if not pair.is_member:
+            self._topic.learn(*self._target_words(pair), odds, hit)
+        for subject, key in self._subjects(pair).items():
+            self._tallies.edit(f"{subject}\n{key}", self.now).add(pair.arrival.number, hit, before)
+
+    def target(self, target: str) -> Activity:
+        """A target's activity as of its last document."""
+        return self._targets.get(target, self.now)
+
+    def author(self, author: str) -> Activity:
+        """An author's activity as of their last candidate."""
+        return self._authors.get(author, self.now)
+
+    def post(self, document: str) -> Post:
+        """The place that a document had in its conversation."""
+        return self._posts.get(document, self.now)
+
+    def tallies(self, pair: Pair) -> dict[str, Tally]:
+        """The records that bear on a pair. A field that the document lacks has none."""
+        subjects = self._subjects(pair).items()
+        return {name: self._tallies.get(f"{name}\n{key}", self.now) for name, key in subjects}
+
+    def usual_rate(self, pair: Pair) -> float:
+        """The share cited among candidates of this sort, for any target."""
+        tally = self._tallies.get(f"sort\n{self._sort(pair)}", self.now)
+        return (tally.cited + 1) / (tally.judged + 2)
+
+    def wording_lean(self, pair: Pair) -> float:
+        """How much the words are like those cited for any target, in log-odds."""
+        return self._wording.lean(*self._words(pair))
+
+    def topic_lean(self, pair: Pair) -> float:
+        """How much the words are like those cited for this target, in log-odds."""
+        return self._topic.lean(*self._target_words(pair))
+
+    def save(self) -> None:
+        """Write what has changed to the shelf."""
+        for table in (self._targets, self._authors, self._threads, self._posts, self._tallies):
+            table.save()
+        for words in (self.words_seen, self._wording, self._topic):
+            words.save()
+
+    def _sort(self, pair: Pair) -> str:
+        if not pair.is_named:
+            return "guess"
+        is_reply = pair.document.reply_to or self.post(pair.document.id).position > 0
+        return "reply" if is_reply else "opening"
+
+    def _subjects(self, pair: Pair) -> dict[str, str]:
+        document, sort = pair.document, self._sort(pair)
+        subjects = {"sort": sort, "target": pair.target, "match": f"{sort}\n{pair.target}"}
+        if document.author:
+            subjects["author"] = document.author
+            subjects["author's sort"] = f"{sort}\n{document.author}"
+        if document.source:
+            subjects["source"] = f"{sort}\n{document.source}"
+        if thread := thread_of(document):
+            subjects["thread"] = f"{pair.target}\n{thread}"
+        return subjects
+
+    def _weighted(self, hashes: Hashes) -> Weights:
+        rarity = self.words_seen.rarity(hashes) + np.float32(0.1)
+        weights: Weights = rarity / np.sqrt((rarity * rarity).sum() or np.float32(1))
+        return weights
+
+    def _words(self, pair: Pair) -> tuple[Hashes, Weights]:
+        hashes = pair.arrival.wording.hashes
+        return hashes, self._weighted(hashes)
+
+    def _target_words(self, pair: Pair) -> tuple[Hashes, Weights]:
+        (everywhere, weights), nearby = self._words(pair), pair.nearby_hashes
+        return (
+            np.concatenate([pair.for_target(everywhere), pair.for_target(nearby, "near ")]),
+            np.concatenate([weights, self._weighted(nearby)]),
+        )

@@ -1,0 +1,40 @@
+"""How often the editor has cited a target, an author or the like."""
+
+from math import nan
+
+from msgspec import Struct
+
+RECENT = 5
+# Each outcome weighs this much less than the next, so a tally spans some hundreds of them.
+_FADE = 0.997
+_PRIOR_OUTCOMES = 3
+
+
+class Tally(Struct, array_like=True):
+    """Fading counts of outcomes, and the latest few by document number."""
+
+    judged: float = 0.0
+    cited: float = 0.0
+    recent: dict[int, bool] = {}
+
+    def add(self, document: int, hit: bool, before: bool | None) -> None:
+        """Count an outcome. `before` is the outcome that it corrects, if any."""
+        if before is None:
+            self.judged = self.judged * _FADE + 1
+            self.cited = self.cited * _FADE + hit
+            # A document that was cited for one target was cited, whatever became of the others.
+            self.recent[document] = hit or self.recent.get(document, False)
+        else:
+            self.cited = min(max(self.cited + hit - before, 0.0), self.judged)
+            self.recent[document] = hit
+        if len(self.recent) > RECENT:
+            del self.recent[min(self.recent)]
+
+    @property
+    def recent_share(self) -> float:
+        """The share cited among the latest outcomes."""
+        return sum(self.recent.values()) / len(self.recent) if self.recent else nan
+
+    def rate(self, usual: float) -> float:
+        """The share cited, drawn towards the `usual` one while outcomes are few."""
+        return (self.cited + _PRIOR_OUTCOMES * usual) / (self.judged + _PRIOR_OUTCOMES)

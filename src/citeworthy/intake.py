@@ -1,0 +1,131 @@
+"""Putting records into a workspace: each once, a batch to a transaction."""
+
+import time
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TypeAlias
+
+from citeworthy.batching import BATCH_SIZE, batches
+from citeworthy.errors import NotFoundError
+from citeworthy.records import DAY, Document, Judgment, Target
+from citeworthy.results import Imported
+from citeworthy.store import Store
+
+if TYPE_CHECKING:
+    from citeworthy.engine import Engine
+
+Reject: TypeAlias = Callable[[int, str], None]
+"""Is told the line or place of a record that cannot be used, and the cause."""
+OnProgress: TypeAlias = Callable[[int], None]
+"""Is told how many more documents have been read."""
+
+
+class Intake:
+    """One import. Its `report` counts what has been committed."""
+
+    def __init__(
+        self,
+        store: Store,
+        on_progress: OnProgress | None = None,
+        *,
+        method: str = "default",
+        horizon: float | None = None,
+        batch_size: int = BATCH_SIZE,
+    ) -> None:
+        self.report = Imported()
+        self._store = store
+        self._advance = on_progress or (lambda _: None)
+        self._method = method
+        # A misdated document must not carry the clock off, but zones explain up to a day.
+        self._horizon = time.time() + DAY if horizon is None else horizon
+        self._batch_size = batch_size
+        self._engine: Engine | None = None
+        self._outside_changes = 0
+
+    def add_targets(self, targets: Iterable[tuple[int, Target]], reject: Reject) -> None:
+        """Watch new targets, update changed ones, and match both against the kept documents."""
+        by_id: dict[str, Target] = {}
+        for place, target in targets:
+            if by_id.setdefault(target.id, target) != target:
+                reject(place, f"an earlier target has the id {target.id!r}; it was kept")
+        with self._transaction():
+            changed = [t for t in by_id.values() if self._store.targets.get(t.id) != t]
+            for target in changed:
+                self._store.targets.put(target)
+            self._engine = None
+            if changed and self._store.documents.count():
+                self._running().rematch([target.id for target in changed], self._advance)
+        self.report.targets += len(changed)
+        self.report.unchanged += len(by_id) - len(changed)
+
+    def add_judgments(self, judgments: Iterable[tuple[int, Judgment]]) -> None:
+        """Record judgments. The engine learns from each when the stream passes its time."""
+        for batch in batches(judgments, 10 * self._batch_size):
+            added = 0
+            with self._transaction():
+                for _, judgment in batch:
+                    if not self._store.judgments.holds(judgment):
+                        self._store.judgments.add(judgment, time.time())
+                        added += 1
+            self.report.judgments += added
+            self.report.unchanged += len(batch) - added
+
+    def of_known_targets(
+        self, judgments: Iterable[tuple[int, Judgment]], reject: Reject
+    ) -> Iterator[tuple[int, Judgment]]:
+        """The judgments whose targets are known, by id or name. Each unknown one is told once."""
+        ids: dict[str, str | None] = {}
+        for place, judgment in judgments:
+            given = judgment.target
+            if given not in ids:
+                try:
+                    with self._store.database.reading():
+                        is_id = self._store.targets.was_ever_watched(given)
+                        ids[given] = given if is_id else self._store.targets.find(given).id
+                except NotFoundError as error:
+                    ids[given] = None
+                    reject(place, f"{error}; all its judgments were left out")
+            if target := ids[given]:
+                yield place, Judgment(target, judgment.document, judgment.grade, judgment.time)
+
+    def add_documents(self, documents: Iterable[tuple[int, Document]], reject: Reject) -> None:
+        """Keep, match and grade the documents that are new."""
+        for batch in batches(documents, self._batch_size, weigh=lambda each: len(each[1].text)):
+            new: dict[str, Document] = {}
+            clashes = []
+            with self._transaction():
+                for place, document in batch:
+                    known = new.get(document.id) or self._store.documents.get(document.id)
+                    if known is None:
+                        new[document.id] = document
+                    elif known != document:
+                        clashes.append((place, document.id))
+                if new:
+                    self._running().read(list(new.values()), self._horizon)
+            self.report.documents += len(new)
+            self.report.unchanged += len(batch) - len(new) - len(clashes)
+            self._advance(len(batch))
+            for place, taken in clashes:
+                reject(place, f"a different document already has the id {taken!r}; it was kept")
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        """The engine's memory outlives a transaction only if it still agrees with the file."""
+        try:
+            with self._store.database.writing():
+                if self._outside_changes != self._store.database.outside_changes:
+                    self._outside_changes = self._store.database.outside_changes
+                    self._engine = None
+                yield
+        except BaseException:
+            self._engine = None
+            raise
+
+    def _running(self) -> "Engine":
+        # Imported late: LightGBM takes a while to load, and many commands never grade.
+        from citeworthy.engine import Engine
+        from citeworthy.grading.methods import method_named
+
+        if self._engine is None:
+            self._engine = Engine(self._store, method_named(self._method))
+        return self._engine

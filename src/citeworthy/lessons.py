@@ -1,0 +1,72 @@
+"""Turning judgments and silence into outcomes, each when the stream reaches it."""
+
+from functools import lru_cache
+from math import inf
+
+import numpy as np
+
+from citeworthy.grading.examples import MOST_EXAMPLES, Examples, level, unpack
+from citeworthy.history.history import History
+from citeworthy.history.pairs import Arrival, Pair
+from citeworthy.records import DAY, Settings
+from citeworthy.store import Store
+from citeworthy.store.judgments import Outcome, Ready
+from citeworthy.store.position import Position
+
+
+class Lessons:
+    """Teaches the history in order of time, so that where the stream pauses makes no difference."""
+
+    def __init__(
+        self, store: Store, history: History, settings: Settings, position: Position
+    ) -> None:
+        self._store = store
+        self._history = history
+        self._settings = settings
+        self._position = position
+        # A document's outcomes for several targets come together, and share its words.
+        self._arrival = lru_cache(maxsize=8)(
+            lambda number: Arrival(*store.documents.arrival(number))
+        )
+
+    def learn(self, judged_before: float, silent_before: float) -> None:
+        """Take in the judgments due before one time, and the silence settled before another."""
+        for judgment in self._store.judgments.ready(judged_before):
+            self._settle(min(judgment.due, silent_before))
+            self._heed(judgment)
+        self._settle(silent_before)
+
+    def examples(self) -> Examples:
+        """The latest outcomes, with the features that their pairs had at arrival."""
+        # Citations come sooner than silence, so unsettled days would seem to be all hits.
+        settled = self._position.silent_until if self._settings.unjudged == "negative" else None
+        stored = self._store.assessments.examples(
+            inf if settled is None else settled, MOST_EXAMPLES
+        )
+        rows = unpack(stored, self._store.assessments.layouts())
+        return Examples(rows, np.array([level(e.grade) for e in stored], np.int8))
+
+    def _heed(self, judgment: Ready) -> None:
+        self._store.judgments.mark_learned(judgment)
+        earlier = self._store.judgments.outcome(judgment.target, judgment.document)
+        if earlier and earlier.made is not None and earlier.made > judgment.made:
+            return
+        outcome = Outcome(judgment.grade, judgment.made)
+        self._teach(judgment.target, judgment.document, outcome, earlier)
+        if self._position.silent_until is None and self._settings.is_hit(judgment.grade):
+            self._position.silent_until = self._arrival(judgment.document).time
+
+    def _settle(self, now: float) -> None:
+        since, before = self._position.silent_until, now - self._settings.settle_days * DAY
+        if self._settings.unjudged == "negative" and since is not None and since < before:
+            for target, document in self._store.assessments.unanswered(since, before):
+                self._teach(target, document, Outcome(), None)
+            self._position.silent_until = before
+
+    def _teach(self, target: str, document: int, outcome: Outcome, earlier: Outcome | None) -> None:
+        mentions = self._store.assessments.mentions(target, document)
+        pair = Pair(self._arrival(document), target, mentions)
+        was_hit = self._settings.is_hit(earlier.grade) if earlier else None
+        self._history.learn(pair, self._settings.is_hit(outcome.grade), was_hit)
+        self._store.judgments.put_outcome(target, document, outcome)
+        self._position.outcomes += 1

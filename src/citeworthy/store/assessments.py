@@ -1,0 +1,174 @@
+"""The assessments: each candidate's mentions, features and score, as they were at arrival."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from sqlite3 import Connection
+
+import msgspec
+
+from citeworthy.records import Assessment, Grade, Mention
+
+_decode_mentions = msgspec.json.Decoder(list[Mention]).decode
+
+_UNJUDGED = """
+NOT EXISTS (
+    SELECT 1 FROM documents d JOIN judgments j ON j.document = d.id
+    WHERE d.number = a.document AND j.target = a.target
+)
+"""
+_OPEN = f"{_UNJUDGED} AND EXISTS (SELECT 1 FROM targets t WHERE t.id = a.target AND watched)"
+
+
+class Example(msgspec.Struct, frozen=True, gc=False):
+    """Stored features, and the grade that the pair came to have: None for silence."""
+
+    layout: int
+    features: bytes
+    grade: Grade | None
+
+
+class Open(msgspec.Struct, frozen=True):
+    """A candidate that the editor has not judged."""
+
+    target: str
+    document: int
+    layout: int
+    features: bytes
+    score: float
+
+
+class Assessments:
+    """Queries on `assessments` and `feature_layouts`."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._execute = connection.execute
+
+    def layout(self, names: Sequence[str]) -> int:
+        """The number that stands for this order of features."""
+        key = (" ".join(names),)
+        self._execute("INSERT OR IGNORE INTO feature_layouts (names) VALUES (?)", key)
+        query = "SELECT number FROM feature_layouts WHERE names = ?"
+        return int(self._execute(query, key).fetchone()[0])
+
+    def layouts(self) -> dict[int, tuple[str, ...]]:
+        """The names of the features in each layout."""
+        rows = self._execute("SELECT number, names FROM feature_layouts")
+        return {number: tuple(names.split()) for number, names in rows}
+
+    def add(
+        self,
+        target: str,
+        document: int,
+        mentions: Sequence[Mention],
+        *,
+        made: float,
+        layout: int,
+        features: bytes,
+    ) -> int | None:
+        """Keep a pair's features and return its number, for `set_scores`.
+
+        A pair that is already there keeps its features, takes the new mentions, and gives None.
+        """
+        key = (document, target)
+        found = msgspec.json.encode(mentions).decode()
+        cursor = self._execute(
+            """
+            INSERT OR IGNORE INTO assessments
+                (document, target, made, mentions, layout, features, hindsight)
+            VALUES (?, ?, ?, ?, ?, ?,
+                EXISTS (SELECT 1 FROM outcomes WHERE document = ? AND target = ?))
+            """,
+            (*key, made, found, layout, features, *key),
+        )
+        if cursor.rowcount:
+            return cursor.lastrowid
+        self._execute(
+            "UPDATE assessments SET mentions = ? WHERE document = ? AND target = ?",
+            (found, *key),
+        )
+        return None
+
+    def set_scores(self, answers: Iterable[tuple[float, Grade, int]]) -> None:
+        """Give assessments, by number, their score and grade."""
+        self._connection.executemany(
+            "UPDATE assessments SET score = ?, grade = ? WHERE number = ?", answers
+        )
+
+    def drop_unlearned(self, target: str) -> None:
+        """Drop a target's assessments, but for those that the ranker learns from."""
+        self._execute(
+            f"""
+            DELETE FROM assessments AS a WHERE target = ? AND {_UNJUDGED} AND NOT EXISTS (
+                SELECT 1 FROM outcomes o WHERE o.document = a.document AND o.target = a.target
+            )
+            """,
+            (target,),
+        )
+
+    def drop_unmatched(self, target: str, matched: set[int]) -> None:
+        """Drop a target's unjudged assessments of documents other than those `matched`."""
+        query = f"SELECT number, document FROM assessments a WHERE target = ? AND {_UNJUDGED}"
+        stale = [(n,) for n, document in self._execute(query, (target,)) if document not in matched]
+        self._connection.executemany("DELETE FROM assessments WHERE number = ?", stale)
+
+    def mentions(self, target: str, document: int) -> list[Mention]:
+        """A pair's mentions; none if it was never a candidate."""
+        row = self._execute(
+            "SELECT mentions FROM assessments WHERE document = ? AND target = ?", (document, target)
+        ).fetchone()
+        return _decode_mentions(row[0]) if row else []
+
+    def unanswered(self, since: float, before: float) -> list[tuple[str, int]]:
+        """Target and document number of the open pairs assessed in a period, in order."""
+        return self._execute(
+            """
+            SELECT target, document FROM assessments a JOIN targets t ON t.id = a.target
+            WHERE made >= ? AND made < ? AND watched AND NOT EXISTS (
+                SELECT 1 FROM outcomes o WHERE o.document = a.document AND o.target = a.target
+            ) ORDER BY made, a.number
+            """,
+            (since, before),
+        ).fetchall()
+
+    def examples(self, before: float, most: int) -> list[Example]:
+        """The latest pairs with an outcome, of those assessed before a time, oldest first."""
+        rows = self._execute(
+            """
+            SELECT layout, features, o.grade
+            FROM assessments a CROSS JOIN outcomes o USING (document, target)
+            WHERE NOT hindsight AND a.made < ? ORDER BY a.number DESC LIMIT ?
+            """,
+            (before, most),
+        )
+        return [Example(*row) for row in rows][::-1]
+
+    def open(self, target: str | None, most: int) -> list[Open]:
+        """The `most` newest open candidates together with the `most` best at arrival."""
+        of_target = "target = :target AND" if target else ""
+        rows = {
+            row[:2]: row
+            for order in ("document DESC", "score DESC, number DESC")
+            for row in self._execute(
+                "SELECT target, document, layout, features, score FROM assessments a"
+                f" WHERE {of_target} {_OPEN} ORDER BY {order} LIMIT :most",
+                {"target": target, "most": most},
+            )
+        }
+        return [Open(*row) for row in rows.values()]
+
+    def count_open(self) -> dict[str, int]:
+        """How many open candidates each target has."""
+        query = f"SELECT target, count(*) FROM assessments a WHERE {_OPEN} GROUP BY target"
+        return dict(self._execute(query))
+
+    def since(self, time: float) -> Iterator[Assessment]:
+        """The answers for the documents that arrived at `time` or later, in order."""
+        rows = self._execute(
+            """
+            SELECT target, id, score, grade
+            FROM assessments a JOIN documents d ON d.number = a.document
+            WHERE arrival >= ? ORDER BY document, target
+            """,
+            (time,),
+        )
+        return (Assessment(*row) for row in rows)

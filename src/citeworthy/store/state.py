@@ -1,0 +1,68 @@
+"""Single values such as the settings and the ranker, and the entries of the history."""
+
+from collections.abc import Iterable
+from sqlite3 import Connection
+from typing import TypeVar
+
+import msgspec
+
+from citeworthy.records import Settings
+from citeworthy.store.position import Position
+
+T = TypeVar("T")
+
+
+class State:
+    """Typed values by key."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._execute = connection.execute
+
+    def get(self, key: str, kind: type[T]) -> T | None:
+        """The value, if one was put."""
+        row = self._execute("SELECT value FROM state WHERE key = ?", (key,)).fetchone()
+        return msgspec.msgpack.decode(row[0], type=kind) if row else None
+
+    def put(self, key: str, value: object) -> None:
+        """Set a value."""
+        self._execute("REPLACE INTO state VALUES (?, ?)", (key, msgspec.msgpack.encode(value)))
+
+    def settings(self) -> Settings:
+        """The workspace's settings."""
+        return self.get("settings", Settings) or Settings()
+
+    def position(self) -> Position:
+        """Where the engine last stood."""
+        return self.get("position", Position) or Position()
+
+    def drop(self, key: str) -> None:
+        """Unset a value."""
+        self._execute("DELETE FROM state WHERE key = ?", (key,))
+
+
+class StoredHistory:
+    """The shelf on which `history.tables` keeps its entries."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def load(self, table: str, key: str) -> tuple[float, bytes] | None:
+        """An entry's time of expiry and its bytes."""
+        row: tuple[float, bytes] | None = self._connection.execute(
+            "SELECT expires, value FROM history WHERE name = ? AND key = ?", (table, key)
+        ).fetchone()
+        return row
+
+    def save(self, table: str, entries: Iterable[tuple[str, float, bytes]]) -> None:
+        """Write entries as key, time of expiry and bytes."""
+        self._connection.executemany(
+            "REPLACE INTO history VALUES (?, ?, ?, ?)", ((table, *entry) for entry in entries)
+        )
+
+    def sweep(self, now: float) -> None:
+        """Delete what has expired."""
+        self._connection.execute("DELETE FROM history WHERE expires < ?", (now,))
+
+    def clear(self, table: str) -> None:
+        """Delete one table's entries."""
+        self._connection.execute("DELETE FROM history WHERE name = ?", (table,))

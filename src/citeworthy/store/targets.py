@@ -1,0 +1,61 @@
+"""The targets. One that is no longer watched stays, for the sake of its judgments."""
+
+from sqlite3 import Connection
+
+import msgspec
+
+from citeworthy.errors import NotFoundError
+from citeworthy.records import Target
+from citeworthy.text.folding import fold
+
+_decode = msgspec.json.Decoder(Target).decode
+
+
+class Targets:
+    """Queries on `targets`."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._execute = connection.execute
+
+    def get(self, target: str) -> Target | None:
+        """The watched target with this id."""
+        row = self._execute(
+            "SELECT record FROM targets WHERE id = ? AND watched", (target,)
+        ).fetchone()
+        return _decode(row[0]) if row else None
+
+    def find(self, reference: str) -> Target:
+        """The watched target with this id, or else name, or else alias. Raises NotFoundError."""
+        if target := self.get(reference):
+            return target
+        watched, wanted = self.watched(), fold(reference)
+        found = [t for t in watched if wanted in (fold(t.name), fold(t.id))]
+        found = found or [t for t in watched if wanted in map(fold, t.aliases)]
+        if len(found) > 1:
+            ids = ", ".join(target.id for target in found)
+            raise NotFoundError(f"{reference!r} names several targets; give one of the ids {ids}")
+        if not found:
+            raise NotFoundError(f"no watched target has the id or name {reference!r}")
+        return found[0]
+
+    def was_ever_watched(self, target: str) -> bool:
+        """Whether judgments may refer to this id."""
+        return self._execute("SELECT 1 FROM targets WHERE id = ?", (target,)).fetchone() is not None
+
+    def watched(self) -> list[Target]:
+        """The watched targets, by id."""
+        rows = self._execute("SELECT record FROM targets WHERE watched ORDER BY id")
+        return [_decode(record) for (record,) in rows]
+
+    def count(self) -> int:
+        """How many are watched."""
+        return int(self._execute("SELECT count(*) FROM targets WHERE watched").fetchone()[0])
+
+    def put(self, target: Target) -> None:
+        """Add or replace a target, and watch it."""
+        record = msgspec.json.encode(target).decode()
+        self._execute("REPLACE INTO targets VALUES (?, ?, 1)", (target.id, record))
+
+    def unwatch(self, target: str) -> None:
+        """Stop watching a target."""
+        self._execute("UPDATE targets SET watched = 0 WHERE id = ?", (target,))

@@ -1,0 +1,50 @@
+"""The few lines of a document that show why it matched."""
+
+import re
+from collections.abc import Sequence
+
+from msgspec import Struct
+
+from citeworthy.records import Document, Mention
+
+_SENTENCE_END = re.compile(r"[.!?][\"”’]?\s+|[。！？]|\n\s*\n")
+_BEFORE, _AFTER = 110, 150
+
+
+class Passage(Struct, frozen=True):
+    """Text on one line, split around the name. `match` is empty if no name was found."""
+
+    before: str = ""
+    match: str = ""
+    after: str = ""
+
+    def __str__(self) -> str:
+        return self.before + self.match + self.after
+
+
+def passage(document: Document, mentions: Sequence[Mention]) -> Passage:
+    """The sentence with the best mention, or else the document's opening."""
+    if not mentions:
+        return Passage(after=opening(document.text, _BEFORE + _AFTER))
+    # The headline is shown anyway, so a mention in the text tells more.
+    mention = min(mentions, key=lambda m: (m.in_title, m.weak, m.start))
+    text = document.title if mention.in_title else document.text
+    before = text[max(0, mention.start - _BEFORE) : mention.start]
+    *earlier, before = _SENTENCE_END.split(before)
+    if not earlier and mention.start > _BEFORE:
+        before = "…" + before.split(" ", 1)[-1]
+    after = _shorten(_one_line(text[mention.end : mention.end + 4 * _AFTER]), _AFTER)
+    return Passage(_one_line(before).lstrip(), _one_line(text[mention.start : mention.end]), after)
+
+
+def opening(text: str, length: int) -> str:
+    """A text's first words."""
+    return _shorten(_one_line(text[: 4 * length]).lstrip(), length)
+
+
+def _one_line(text: str) -> str:
+    return re.sub(r"\s+", " ", text)
+
+
+def _shorten(text: str, length: int) -> str:
+    return text.rstrip() if len(text) <= length else text[:length].rsplit(" ", 1)[0] + "…"

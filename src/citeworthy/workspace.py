@@ -1,0 +1,244 @@
+"""The public API. The command line only calls this and the functions that the package exports."""
+
+import time
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+from platformdirs import user_data_path
+
+from citeworthy.errors import InputError, NotFoundError, OnProblem, refuse
+from citeworthy.importing import feed_dataset, feed_files
+from citeworthy.intake import Intake, OnProgress
+from citeworthy.records import GRADES, Assessment, Document, Grade, Judgment, Kind, Settings, Target
+from citeworthy.results import Entry, Imported, Status
+from citeworthy.sources.datasets import Dataset
+from citeworthy.sources.fields import checked, plain_cause
+from citeworthy.sources.files import AnyPath, RecordFile
+from citeworthy.sources.times import DateOrder
+from citeworthy.store import Database, Store
+from citeworthy.store.position import BEGINNING
+
+
+def default_path() -> Path:
+    """The workspace file in the user's data folder."""
+    return user_data_path("citeworthy", appauthor=False) / "workspace.db"
+
+
+class Workspace:
+    """An editor's targets, documents and judgments, in one SQLite file.
+
+    Wherever a target is asked for, its id, name or an alias will do. Every method may raise
+    WorkspaceError; those that take a target or document, NotFoundError.
+    """
+
+    def __init__(self, path: AnyPath | None = None, *, create: bool = True) -> None:
+        self.path = default_path() if path is None else Path(path).expanduser()
+        if not create and not self.path.exists():
+            raise NotFoundError(f"there is no workspace at {self.path}")
+        self._store = Store(Database(self.path))
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the file. Everything is already saved."""
+        self._store.database.close()
+
+    def watch(
+        self,
+        name: str,
+        *,
+        kind: Kind = "entity",
+        aliases: Sequence[str] = (),
+        description: str = "",
+        url: str = "",
+        id: str | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> Target:
+        """Add a target and match it against the kept documents. The id comes from the name."""
+        fields = {"aliases": aliases, "description": description, "url": url}
+        target = checked(Target, {"id": id, "kind": kind, "name": name, **fields})
+        with self._store.database.reading():
+            if known := self._store.targets.get(target.id):
+                raise InputError(
+                    f"{known.name!r} is already watched as {known.id!r}: "
+                    "edit it, or give the new target another id"
+                )
+        self.add([target], on_progress=on_progress)
+        return target
+
+    def edit(
+        self,
+        target: str,
+        *,
+        name: str | None = None,
+        kind: Kind | None = None,
+        add_aliases: Sequence[str] = (),
+        remove_aliases: Sequence[str] = (),
+        description: str | None = None,
+        url: str | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> Target:
+        """Change a target and match it again. Its id and judgments stay."""
+        current = self.target(target)
+        for alias in remove_aliases:
+            if alias not in current.aliases:
+                raise NotFoundError(f"{current.name!r} has no alias {alias!r}")
+        together = dict.fromkeys([*current.aliases, *add_aliases])
+        aliases = [alias for alias in together if alias not in remove_aliases]
+        fields = {"name": name, "kind": kind, "aliases": aliases, "description": description}
+        changes = {key: value for key, value in {**fields, "url": url}.items() if value is not None}
+        edited = checked(Target, msgspec.to_builtins(current) | changes)
+        self.add([edited], on_progress=on_progress)
+        return edited
+
+    def unwatch(self, target: str) -> Target:
+        """Stop watching a target. Its judgments are kept, and count again if it comes back."""
+        with self._store.database.writing():
+            found = self._store.targets.find(target)
+            self._store.targets.unwatch(found.id)
+        return found
+
+    def target(self, target: str) -> Target:
+        """One watched target."""
+        with self._store.database.reading():
+            return self._store.targets.find(target)
+
+    def targets(self) -> list[Target]:
+        """The watched targets, by id."""
+        with self._store.database.reading():
+            return self._store.targets.watched()
+
+    def add(
+        self,
+        records: Iterable[Target | Document | Judgment],
+        *,
+        on_progress: OnProgress | None = None,
+    ) -> Imported:
+        """Take in records like the files of one import. Raises InputError for a bad one."""
+        by_kind: dict[type, list[Any]] = {Target: [], Judgment: [], Document: []}
+        for place, record in enumerate(records, 1):
+            if type(record) not in by_kind:
+                raise InputError(f"record {place} is not a Target, Document or Judgment")
+            by_kind[type(record)].append(
+                (place, checked(type(record), msgspec.to_builtins(record)))
+            )
+
+        def reject(place: int, cause: str) -> None:
+            raise InputError(f"record {place}: {cause}")
+
+        intake = Intake(self._store, on_progress)
+        intake.add_targets(by_kind[Target], reject)
+        intake.add_judgments(intake.of_known_targets(by_kind[Judgment], reject))
+        intake.add_documents(by_kind[Document], reject)
+        return intake.report
+
+    def import_files(
+        self,
+        *paths: AnyPath,
+        dates: DateOrder | None = None,
+        on_problem: OnProblem = refuse,
+        on_progress: OnProgress | None = None,
+    ) -> Imported:
+        """Import JSON Lines or CSV files, and dataset folders. A second import changes nothing.
+
+        A file that cannot be read at all raises InputError before anything is imported. So, by
+        default, does the first bad line; give `on_problem` to be told of each and go on.
+        """
+        datasets = [Dataset(path) for path in paths if Path(path).is_dir()]
+        files = [RecordFile(path, dates=dates) for path in paths if not Path(path).is_dir()]
+        intake = Intake(self._store, on_progress)
+        for dataset in datasets:
+            if not self._adopt(dataset.settings):
+                intake.report.notes.append(
+                    f"{dataset.folder} has other settings than this workspace, which keeps its own"
+                )
+            feed_dataset(intake, dataset, on_problem)
+        feed_files(intake, files, on_problem)
+        return intake.report
+
+    def inbox(
+        self, target: str | None = None, *, limit: int = 20, at_least: Grade = "garbage"
+    ) -> list[Entry]:
+        """The unjudged candidates, best first, graded with every judgment made so far."""
+        # Imported late: LightGBM takes a while to load.
+        from citeworthy.grading.methods import method_named
+        from citeworthy.inbox import inbox
+
+        if limit < 1 or at_least not in GRADES:
+            raise InputError(f"the limit must be 1 or more, and the grade one of {GRADES}")
+        chosen = None if target is None else self.target(target).id
+        return inbox(self._store, method_named("default"), chosen, limit, at_least)
+
+    def judge(self, target: str, document: str, grade: Grade) -> Judgment:
+        """Grade a kept document for a target. A later judgment overrules an earlier one."""
+        with self._store.database.writing():
+            found = self._store.targets.find(target)
+            judgment = checked(Judgment, {"target": found.id, "document": document, "grade": grade})
+            if self._store.documents.get(judgment.document) is None:
+                raise NotFoundError(f"there is no document with the id {document!r}")
+            if self._store.judgments.grade(found.id, judgment.document) != judgment.grade:
+                self._store.judgments.add(judgment, time.time())
+        return judgment
+
+    def assessments(self, since: datetime | None = None) -> list[Assessment]:
+        """Every candidate's score and grade as of its arrival: what `replay` reports."""
+        start = since.replace(tzinfo=since.tzinfo or UTC).timestamp() if since else BEGINNING
+        with self._store.database.reading():
+            return list(self._store.assessments.since(start))
+
+    def unjudged(self) -> dict[str, int]:
+        """The number of unjudged candidates for each target that has any."""
+        with self._store.database.reading():
+            return self._store.assessments.count_open()
+
+    def configure(
+        self,
+        *,
+        positive: str | None = None,
+        unjudged: str | None = None,
+        settle_days: float | None = None,
+    ) -> Settings:
+        """Change the given settings and return them all. A change relearns from the judgments."""
+        fields = {"positive": positive, "unjudged": unjudged, "settle_days": settle_days}
+        changes = {key: value for key, value in fields.items() if value is not None}
+        with self._store.database.writing():
+            current = self._store.state.settings()
+            try:
+                settings = msgspec.convert(msgspec.to_builtins(current) | changes, Settings)
+            except msgspec.ValidationError as error:
+                raise InputError(plain_cause(error)) from None
+            if settings != current:
+                self._store.change_settings(settings)
+        return settings
+
+    def status(self) -> Status:
+        """The workspace in numbers."""
+        store = self._store
+        with store.database.reading():
+            position = store.state.position()
+            return Status(
+                path=str(self.path),
+                format=store.database.version,
+                settings=store.state.settings(),
+                clock=datetime.fromtimestamp(position.clock, UTC) if position.has_begun else None,
+                targets=store.targets.count(),
+                documents=store.documents.count(),
+                unjudged=sum(store.assessments.count_open().values()),
+                judged=store.judgments.count_by_grade(),
+                awaiting_documents=store.judgments.count("waiting"),
+                outcomes_learned=position.outcomes,
+            )
+
+    def _adopt(self, settings: Settings) -> bool:
+        """Take a dataset's settings, unless the editor has a stream or settings of their own."""
+        with self._store.database.writing():
+            if self._store.state.settings() == Settings() and not self._store.documents.count():
+                self._store.change_settings(settings)
+            return self._store.state.settings() == settings
