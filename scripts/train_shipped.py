@@ -16,7 +16,7 @@ from citeworthy import Dataset, Document, Grade, InputError, Judgment, Target
 from citeworthy.engine import Engine
 from citeworthy.evaluation.replay import temporary_store
 from citeworthy.features import FEATURES, Matrix
-from citeworthy.grading.calibration import best_cutoff
+from citeworthy.grading.calibration import best_share, cutoff_for
 from citeworthy.grading.examples import Examples, level
 from citeworthy.grading.methods import method_named
 from citeworthy.grading.shipped import Shipped
@@ -60,7 +60,7 @@ def train(data: Path) -> Shipped:
         examples_before_test(data / name)
         for name in ("wikinews", "optech-topics", "optech-threads")
     )
-    portable = {f.name: f.compute.__module__.rpartition(".")[2] for f in FEATURES if f.portable}
+    portable = {f.name: f.subject for f in FEATURES if f.portable}
     of_names = [
         name for name, subject in portable.items() if subject != "thread" and name != "links"
     ]
@@ -73,7 +73,8 @@ def train(data: Path) -> Shipped:
     )
     rows = np.concatenate([news.rows, threads.rows])
     hits = np.concatenate([news.levels, threads.levels]) >= level("useful")
-    cutoff = best_cutoff(expit(model.margins(rows, "useful")), hits, np.ones(len(hits)))
+    scores, everyone = expit(model.margins(rows, "useful")), np.ones(len(hits))
+    cutoff = cutoff_for(best_share(scores, hits, everyone), scores, everyone)
     return msgspec.structs.replace(model, cutoff=round(cutoff, 3))
 
 

@@ -3,7 +3,7 @@
 from math import nan
 
 from citeworthy.features.evidence import Evidence
-from citeworthy.features.phrases import bands, count, latest, record
+from citeworthy.features.phrases import bands, latest, record
 from citeworthy.features.registry import feature
 
 _LAST_POSTS = latest("author", "this author's last post", "this author's last {} posts")
@@ -22,7 +22,7 @@ def author_recent(e: Evidence) -> float:
 
 
 @feature(
-    lambda n, _: f"about {count(n, 'post')} by this author cited before" if n >= 1.5 else None,
+    bands(None, 5.5, "this author has often been cited"),
     trend=1,
     learned=True,
 )
@@ -31,7 +31,7 @@ def author_cited(e: Evidence) -> float:
     return e.tally("author").cited if e.document.author else nan
 
 
-@feature(record("this author's posts", "author", _LAST_POSTS), trend=1, learned=True)
+@feature(record("this author's posts", _LAST_POSTS), trend=1, learned=True)
 def author_record(e: Evidence) -> float:
     """How much more than usual the author's posts of this sort were cited, in log-odds."""
     return e.lift("author's sort")

@@ -13,7 +13,16 @@ _NUMBER = regex.compile(r"\d[\d,.]*")
 _LIST_ITEM = regex.compile(r"^[ \t]*(?:[-*•]|\d+[.)]|#+) ", regex.MULTILINE)
 
 
-@feature(lambda n, _: f"{count(n, 'word')} long", portable=True)
+@feature(
+    bands(
+        lambda n: f"short ({count(n, 'word')})",
+        80,
+        None,
+        300,
+        lambda n: f"long ({count(n, 'word')})",
+    ),
+    portable=True,
+)
 def length(e: Evidence) -> float:
     """Words in the text, without quoted lines."""
     return len(e.wording.body_words)
@@ -25,7 +34,7 @@ def title_length(e: Evidence) -> float:
     return len(e.wording.title_words)
 
 
-@feature(lambda n, _: f"has {count(n, 'link')}", portable=True)
+@feature(either(lambda n: f"has {count(n, 'link')}", "has no links"), portable=True)
 def links(e: Evidence) -> float:
     """Links, in the text or attached."""
     return len({*e.document.links, *LINK.findall(e.wording.own_text)})
@@ -37,7 +46,7 @@ def figures(e: Evidence) -> float:
     return len(_NUMBER.findall(e.wording.own_text)) / (len(e.wording.body_words) + 1)
 
 
-@feature(lambda n, _: f"asks {count(n, 'question')}")
+@feature(either(lambda n: f"asks {count(n, 'question')}"))
 def questions(e: Evidence) -> float:
     """Question marks in the headline and text."""
     return e.document.title.count("?") + e.wording.own_text.count("?")

@@ -50,7 +50,7 @@ def in_full(e: Evidence) -> float:
     return e.pair.is_named
 
 
-@feature(lambda n, _: f"named {times(n)}" if n > 1 else "named only once", trend=1, portable=True)
+@feature(bands("named only once", 2, lambda n: f"named {times(n)}"), trend=1, portable=True)
 @_if_named
 def mention_count(e: Evidence) -> float:
     """Mentions in the headline and text."""
@@ -69,7 +69,7 @@ def mention_density(e: Evidence) -> float:
 
 
 @feature(
-    bands("named in the opening words", 80, "named near the top", 400, "not named near the top"),
+    bands("named in the opening words", 80, None, 400, "not named near the top"),
     trend=-1,
     portable=True,
 )
@@ -116,7 +116,7 @@ def only_initials(e: Evidence) -> float:
     return all(is_acronym(name) for name in {mention.name for mention in e.mentions})
 
 
-@feature(lambda n, _: f"matched on a name of {count(n, 'word')}" if n > 1 else None, portable=True)
+@feature(bands(None, 3, "matched on a long, distinctive name"), portable=True)
 @_if_named
 def name_length(e: Evidence) -> float:
     """Words in the longest name that matched."""
@@ -162,7 +162,11 @@ def possessive(e: Evidence) -> float:
     return _share(e, lambda text, m: _POSSESSIVE.match(text, m.end))
 
 
-@feature(lambda n, _: f"names {count(n, 'other target')} of yours")
+@feature(
+    either(
+        lambda n: f"names {count(n, 'other target')} of yours", "names none of your other targets"
+    )
+)
 @_if_named
 def other_targets(e: Evidence) -> float:
     """Other targets for which the document is a candidate."""

@@ -1,21 +1,33 @@
 """Ways to put a feature's value in an editor's words."""
 
 from bisect import bisect_right
+from collections.abc import Callable
 
-from citeworthy.features.registry import Say, Values
+from citeworthy.features.registry import Phrase, Say, Values
 from citeworthy.records import DAY, HOUR
 
+_OFTEN = 0.4
 
-def either(yes: str | None, no: str | None = None) -> Say:
-    """One phrase for any value above zero, another for zero."""
-    return lambda value, _: yes if value > 0 else no
+Words = str | Callable[[float], str] | None
 
 
-def bands(*steps: str | float | None) -> Say:
-    """Phrases with the limits between them: `bands("short", 50, None, 400, "long")`."""
+def bands(*steps: Words | float) -> Say:
+    """Words for each range, with the limits between: `bands("short", 50, None, 400, "long")`."""
     limits = [step for step in steps if isinstance(step, int | float)]
-    phrases = [step for step in steps if not isinstance(step, int | float)]
-    return lambda value, _: phrases[bisect_right(limits, value)]
+    ranges = [step for step in steps if not isinstance(step, int | float)]
+
+    def say(value: float, _: Values) -> Phrase | None:
+        band = bisect_right(limits, value)
+        words = ranges[band]
+        side = (band == len(limits)) - (band == 0)
+        return None if words is None else Phrase(words(value) if callable(words) else words, side)
+
+    return say
+
+
+def either(yes: Words, no: Words = None) -> Say:
+    """Words for a count or flag above zero, and for zero."""
+    return bands(no, 0.5, yes)
 
 
 def count(number: float, noun: str) -> str:
@@ -40,21 +52,22 @@ def span(seconds: float) -> str:
 def latest(subject: str, one: str, several: str) -> Say:
     """For a subject's latest outcomes, as in "3 of this author's last 5 posts were cited"."""
 
-    def say(_: float, values: Values) -> str | None:
+    def say(_: float, values: Values) -> Phrase | None:
         outcomes = round(values[f"{subject}_recent"])
         if not outcomes:
             return None
-        cited = round(values[f"{subject}_recently_cited"] * outcomes)
+        share = values[f"{subject}_recently_cited"]
+        cited, side = round(share * outcomes), (share >= _OFTEN) - (share == 0)
         if outcomes == 1:
-            return f"{one} was {'cited' if cited else 'passed over'}"
+            return Phrase(f"{one} was {'cited' if cited else 'passed over'}", side)
         verb = "were" if cited > 1 else "was"
-        return f"{cited or 'none'} of {several.format(outcomes)} {verb} cited"
+        return Phrase(f"{cited or 'none'} of {several.format(outcomes)} {verb} cited", side)
 
     return say
 
 
-def record(documents: str, subject: str = "", say_latest: Say | None = None) -> Say:
-    """For a share cited, set against the usual one. Counts are given where they bear it out."""
+def record(documents: str, say_latest: Say | None = None) -> Say:
+    """For a share cited, set against the usual one. Clear recent counts are told instead."""
     in_general = bands(
         f"{documents} are cited less than usual",
         -0.1,
@@ -63,9 +76,11 @@ def record(documents: str, subject: str = "", say_latest: Say | None = None) -> 
         f"{documents} are cited more than usual",
     )
 
-    def say(lift: float, values: Values) -> str | None:
-        if say_latest and (lift > 0) == (values[f"{subject}_recently_cited"] >= 0.4):
-            return say_latest(lift, values)
+    def say(lift: float, values: Values) -> Phrase | None:
+        counts = say_latest(lift, values) if say_latest else None
+        if counts and counts.side:
+            # "Less than usual" would read as wrong beside a run of citations, and the reverse.
+            return counts
         return in_general(lift, values)
 
     return say

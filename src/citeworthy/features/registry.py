@@ -10,7 +10,14 @@ if TYPE_CHECKING:
 
 Values: TypeAlias = Mapping[str, float]
 Compute: TypeAlias = Callable[["Evidence"], float]
-Say: TypeAlias = Callable[[float, Values], str | None]
+Say: TypeAlias = Callable[[float, Values], "Phrase | None"]
+
+
+class Phrase(Struct, frozen=True):
+    """A value in words. `side` is 1 if they call it high and -1 if they call it low."""
+
+    text: str
+    side: int = 0
 
 
 class Feature(Struct, frozen=True):
@@ -23,6 +30,11 @@ class Feature(Struct, frozen=True):
     trend: Literal[-1, 0, 1]
     learned: bool
     portable: bool
+
+    @property
+    def subject(self) -> str:
+        """The module that declares it."""
+        return self.compute.__module__.rpartition(".")[2]
 
 
 DECLARED: list[Feature] = []

@@ -40,7 +40,7 @@ def usually_in_full(e: Evidence) -> float:
     return nan if e.pair.is_named else (e.activity.monthly_named + 0.5) / (e.activity.monthly + 1)
 
 
-@feature(record("such matches for this target", "target", _LAST_MATCHES), trend=1, learned=True)
+@feature(record("such matches for this target", _LAST_MATCHES), trend=1, learned=True)
 def target_record(e: Evidence) -> float:
     """How much more than usual this target's candidates of this sort were cited, in log-odds."""
     return e.lift("match")

@@ -8,7 +8,7 @@ from citeworthy.features.registry import feature
 
 
 @feature(
-    lambda n, _: f"follows {count(n, 'post')} in its thread" if n else "opens its thread",
+    either(lambda n: f"follows {count(n, 'post')} in its thread", "opens its thread"),
     portable=True,
 )
 def position(e: Evidence) -> float:
@@ -22,7 +22,7 @@ def reply_depth(e: Evidence) -> float:
     return e.post.depth or bool(e.document.reply_to)
 
 
-@feature(lambda n, _: f"{count(n, 'author')} had posted in the thread")
+@feature(either(lambda n: f"{count(n, 'author')} had posted in the thread"))
 def voices(e: Evidence) -> float:
     """Authors in the thread so far."""
     return e.post.voices
@@ -57,19 +57,19 @@ def relative_length(e: Evidence) -> float:
     return e.post.relative_length
 
 
-@feature(lambda seconds, _: f"posted {span(seconds)} into the thread", portable=True)
+@feature(bands(lambda s: f"posted {span(s)} into the thread"), portable=True)
 def thread_age(e: Evidence) -> float:
     """Seconds since the thread's first post."""
     return e.post.thread_age
 
 
-@feature(lambda seconds, _: f"{span(seconds)} after the post before it", portable=True)
+@feature(bands(lambda s: f"{span(s)} after the post before it"), portable=True)
 def thread_pause(e: Evidence) -> float:
     """Seconds since the thread's previous post."""
     return e.post.pause
 
 
-@feature(lambda n, _: f"{count(n, 'post')} of this thread cited so far", learned=True)
+@feature(bands(lambda n: f"{count(n, 'post')} of this thread cited so far"), learned=True)
 def thread_cited(e: Evidence) -> float:
     """Citations from this thread for this target."""
     return e.tally("thread").cited if e.post.position >= 0 else nan

@@ -3,13 +3,13 @@
 from math import nan
 
 from citeworthy.features.evidence import Evidence
-from citeworthy.features.phrases import bands, count, span
+from citeworthy.features.phrases import bands, span
 from citeworthy.features.registry import feature
 from citeworthy.history.activity import MONTH
 from citeworthy.records import DAY
 
 
-@feature(lambda n, _: f"{count(n, 'other document')} on this target in about a day")
+@feature(bands("a quiet day for this target", 0.5, None, 3, "a busy day for this target"))
 def daily_activity(e: Evidence) -> float:
     """The target's candidates over about the last day."""
     return e.activity.daily
@@ -27,9 +27,7 @@ def burst(e: Evidence) -> float:
     return (e.activity.daily + 0.5) / (e.activity.monthly * DAY / MONTH + 0.5)
 
 
-@feature(
-    lambda seconds, _: f"the first on this target for {span(seconds)}" if seconds > DAY else None
-)
+@feature(bands(None, DAY, lambda s: f"the first on this target for {span(s)}"))
 def lull(e: Evidence) -> float:
     """Seconds since the target's previous candidate."""
     return nan if e.activity.last is None else e.pair.arrival.time - e.activity.last

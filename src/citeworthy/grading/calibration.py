@@ -10,7 +10,10 @@ from citeworthy.grading.examples import Flags, Floats
 
 _PULL = 4.0
 _PULL_ON_INTERCEPT = 0.5
-_HITS_TO_TRUST_CUTOFF = 10
+_PLATEAU = 0.95
+_ENOUGH_FOR_CUTOFF = 30
+_RECENT_HITS = 150
+_FEWEST_LATEST = 200
 
 
 def fit_logistic(
@@ -38,18 +41,36 @@ def fit_logistic(
     return intercept, factors
 
 
-def best_cutoff(scores: Floats, hits: Flags, weights: Floats) -> float:
-    """Half the best F1 within reach.
+def best_share(scores: Floats, hits: Flags, weights: Floats) -> float:
+    """The share of candidates to suggest for the best F1.
 
-    For calibrated scores that is where F1 peaks, and it is far steadier than the peak itself.
+    It is the middle of the plateau, because the peak itself jumps about.
     """
     order = np.argsort(-scores, kind="stable")
-    found = np.cumsum((weights * hits)[order])
-    return float((found / (np.cumsum(weights[order]) + found[-1])).max())
+    found, suggested = np.cumsum((weights * hits)[order]), np.cumsum(weights[order])
+    f1 = 2 * found / (suggested + found[-1])
+    plateau = np.flatnonzero(f1 >= _PLATEAU * f1.max())
+    return float(suggested[plateau[len(plateau) // 2]] / suggested[-1])
 
 
-def learned_cutoff(scores: Floats, hits: Flags, weights: Floats, default: float) -> float:
-    """The best cutoff for past scores, drawn towards `default` while hits or misses are few."""
-    evidence = min(hits.sum(), (~hits).sum())
-    trust = float(evidence / (evidence + _HITS_TO_TRUST_CUTOFF))
-    return trust * best_cutoff(scores, hits, weights) + (1 - trust) * default
+def cutoff_for(share: float, scores: Floats, weights: Floats) -> float:
+    """The score that this share of the candidates reaches."""
+    return float(np.quantile(scores, 1 - share, weights=weights, method="inverted_cdf"))
+
+
+def learned_cutoff(
+    held_out: Floats, scores: Floats, hits: Flags, weights: Floats, default: float
+) -> float:
+    """The cutoff for a new model, drawn towards `default` while hits or misses are few.
+
+    Held-out scores tell what share is worth suggesting, and the model's own `scores` of the
+    latest examples turn that into a cutoff. A share, unlike a score, stays right when the
+    editor comes to cite more or less than before.
+    """
+    trust = min(1.0, int(min(hits.sum(), (~hits).sum())) / _ENOUGH_FOR_CUTOFF)
+    if not trust:
+        return default
+    recent = int(np.flatnonzero(hits)[-_RECENT_HITS:][0])
+    share = best_share(held_out[recent:], hits[recent:], weights[recent:])
+    latest = max(recent, min(len(hits) * 4 // 5, len(hits) - _FEWEST_LATEST))
+    return trust * cutoff_for(share, scores[latest:], weights[latest:]) + (1 - trust) * default

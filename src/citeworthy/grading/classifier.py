@@ -85,13 +85,9 @@ def fit_classifier(
         forest.append(grow_trees(rows[seen], hits[seen], weights[seen], start[seen], seed=fold))
         held_out[~seen] += forest[-1].margins(rows[~seen])
     model.forest = forest
-    shift, (factor,) = fit_logistic([held_out], hits, weights * recency(len(hits)), [1.0])
+    recency = np.geomspace(0.5, 2.0, len(hits))
+    shift, (factor,) = fit_logistic([held_out], hits, weights * recency, [1.0])
     return model.stretched(factor, shift), factor * held_out + shift
-
-
-def recency(examples: int) -> Floats:
-    """Weights under which the newest example counts four times the oldest."""
-    return np.geomspace(0.5, 2.0, examples)
 
 
 def _leaning(rows: Matrix, name: str) -> Floats:

@@ -6,7 +6,7 @@ from scipy.special import expit
 
 from citeworthy.features import Matrix
 from citeworthy.grading.calibration import learned_cutoff
-from citeworthy.grading.classifier import Classifier, fit_classifier, recency
+from citeworthy.grading.classifier import Classifier, fit_classifier
 from citeworthy.grading.examples import Examples, Flags, Floats, level
 from citeworthy.grading.shipped import shipped
 from citeworthy.records import GRADES, Grade, Settings
@@ -69,10 +69,9 @@ class LearnedRanker(msgspec.Struct):
         kept, weights = _thin_misses(hits)
         rows, hits, weights = examples.rows[kept], hits[kept], weights[kept]
         prior = shipped().margins(rows, self.bar)
-        self.hit, margins = fit_classifier(self.hit, rows, prior, hits, weights)
-        self.cutoff = learned_cutoff(
-            expit(margins), hits, weights * recency(len(hits)), self.cutoff
-        )
+        self.hit, held_out = fit_classifier(self.hit, rows, prior, hits, weights)
+        scores = expit(self.hit.margins(rows, prior))
+        self.cutoff = learned_cutoff(held_out, scores, hits, weights, self.cutoff)
 
     def _learn_step(self, examples: Examples, grade: Grade) -> None:
         levels, bar = examples.levels, level(self.bar)

@@ -17,8 +17,11 @@ def reasons(row: Matrix, contributions: Floats) -> tuple[Reason, ...]:
     weights: dict[str, float] = defaultdict(float)
     for feature, share in zip(FEATURES, contributions.tolist(), strict=True):
         value = values[feature.name]
-        if share and not isnan(value) and (text := feature.say(value, values)):
-            weights[text] += share
+        phrase = feature.say(value, values) if share and not isnan(value) else None
+        # Shares are relative to the average candidate, so a value that the words call low can
+        # still help. "Not named in the first sentence" is no reason to cite, and is left out.
+        if phrase and phrase.side * feature.trend * share >= 0:
+            weights[phrase.text] += share
     ranked = sorted((Reason(*each) for each in weights.items()), key=lambda r: -abs(r.weight))
     notable = [r for r in ranked if abs(r.weight) >= _NEGLIGIBLE] or ranked[:1]
     in_favour = [reason for reason in notable if reason.weight > 0]

@@ -1,0 +1,34 @@
+PYTHON ?= python3
+DATA ?= ../shared/data
+BIN := .venv/bin
+
+.PHONY: demo test lint quality model docs
+
+demo: .venv/installed
+	$(BIN)/citeworthy demo
+
+test: .venv/installed-dev
+	$(BIN)/pytest
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+quality: .venv/installed
+	$(BIN)/python benchmarks/quality.py "$(DATA)"
+
+model: .venv/installed
+	$(BIN)/python scripts/train_shipped.py "$(DATA)"
+
+docs: .venv/installed
+	$(BIN)/python scripts/feature_page.py > docs/features.md
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable .
+	touch $@
+
+.venv/installed-dev: .venv/installed
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@

@@ -1,0 +1,32 @@
+"""Print docs/features.md from the features' declarations."""
+
+from citeworthy.features import FEATURES
+
+INTRODUCTION = """\
+# Features
+
+`make docs` writes this page from the declarations in `src/citeworthy/features/`.
+
+An *outcome* is a judgment, or silence where that counts as a miss. A candidate's *sort* is a guessed
+name, a reply, or an opening post or article. A feature that does not apply is missing, never zero.
+
+*Trend* is the only direction in which the ranker may use a feature. *Learned* features rest on
+outcomes, and the inbox works them out afresh. The shipped model uses only *portable* ones."""
+
+SUBJECTS = {
+    "document": "The document",
+    "mentions": "How it names the target",
+    "target": "The target",
+    "author": "Author and source",
+    "thread": "The thread",
+    "timing": "Time",
+}
+
+print(INTRODUCTION)
+for subject in sorted({feature.subject for feature in FEATURES}, key=list(SUBJECTS).index):
+    print(f"\n## {SUBJECTS[subject]}\n\n| Feature | Meaning | Trend | Notes |\n|---|---|---|---|")
+    for feature in FEATURES:
+        if feature.subject == subject:
+            trend = {1: "helps", 0: "", -1: "hurts"}[feature.trend]
+            notes = "learned" * feature.learned + "portable" * feature.portable
+            print(f"| `{feature.name}` | {feature.meaning} | {trend} | {notes} |")
