@@ -7,8 +7,8 @@ INTRODUCTION = """\
 
 `make docs` writes this page from the declarations in `src/citeworthy/features/`.
 
-An *outcome* is a judgment, or silence where that counts as a miss. A candidate's *sort* is a guessed
-name, a reply, or an opening post or article. A feature that does not apply is missing, never zero.
+An *outcome* is a judgment, or silence where that counts as a miss. A candidate's *sort* is a
+guessed name, a reply, or an opening post or article. A feature that does not apply is missing.
 
 *Trend* is the only direction in which the ranker may use a feature. *Learned* features rest on
 outcomes, and the inbox works them out afresh. The shipped model uses only *portable* ones."""

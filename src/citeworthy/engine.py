@@ -109,6 +109,8 @@ class Engine:
                 self._assess(pair)
                 self.history.count_for_target(pair)
                 matched[target].add(arrival.number)
+            if candidates and candidates.keys() <= matched.keys():
+                self.history.words_seen.add(arrival.wording.hashes)
         self._score()
 
     def _assess(self, pair: Pair) -> None:

@@ -60,15 +60,28 @@ class Intake:
 
     def add_judgments(self, judgments: Iterable[tuple[int, Judgment]]) -> None:
         """Record judgments. The engine learns from each when the stream passes its time."""
-        for batch in batches(judgments, 10 * self._batch_size):
+        # Of two grades for one pair at one time, or with no time, the later line stands.
+        last = {(each.target, each.document, each.time): each for _, each in judgments}
+        overruled = 0
+        for batch in batches(last.values(), 10 * self._batch_size):
             added = 0
             with self._transaction():
-                for _, judgment in batch:
-                    if not self._store.judgments.holds(judgment):
-                        self._store.judgments.add(judgment, time.time())
+                stored = self._store.judgments
+                for judgment in batch:
+                    if not stored.holds(judgment):
+                        stored.add(judgment, time.time())
                         added += 1
+                    elif judgment.time is None:
+                        overruled += (
+                            stored.grade(judgment.target, judgment.document) != judgment.grade
+                        )
             self.report.judgments += added
             self.report.unchanged += len(batch) - added
+        if overruled:
+            self.report.notes.append(
+                f"{overruled:,} of the judgments were made before and overruled since; "
+                "to restore them, give them a later time"
+            )
 
     def of_known_targets(
         self, judgments: Iterable[tuple[int, Judgment]], reject: Reject

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from shlex import quote
 
 from rich.console import Console
-from rich.padding import Padding
 from rich.text import Text
 
 from citeworthy import GRADES, Entry, Settings, Status
@@ -13,6 +12,7 @@ from citeworthy.text.passages import opening
 
 _GRADE_STYLES = {"garbage": "dim", "neutral": "", "useful": "green", "vital": "bold green"}
 _HEADLINE_LENGTH = 120
+_INDENT = " " * 5
 
 
 def show_inbox(entries: Sequence[Entry]) -> None:
@@ -36,11 +36,13 @@ def show_inbox(entries: Sequence[Entry]) -> None:
             if texts := [r.text for r in entry.reasons if (r.weight > 0) == helps]:
                 lines.append(Text(f"{sign} {'; '.join(texts)}", style))
         for line in lines:
-            console.print(Padding(line, (0, 0, 0, 5), expand=False))
+            for part in line.wrap(console, max(20, console.width - len(_INDENT))):
+                part.rstrip()
+                console.print(Text(_INDENT) + part)
         # Never wrapped, so that they can be copied.
         ids = f"target {quote(entry.target.id)}, document {quote(document.id)}"
         for unbroken in filter(None, (document.url, ids)):
-            console.print(Text(f"     {plain(unbroken)}", "dim"), soft_wrap=True)
+            console.print(Text(_INDENT + plain(unbroken), "dim"), soft_wrap=True)
         console.print()
 
 

@@ -2,9 +2,9 @@
 
 import re
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from time import monotonic
 
 import msgspec
 import typer
@@ -45,12 +45,12 @@ class Reporter:
         self._documents = 0
         self._is_live = sys.stderr.isatty()
         self._pause = 0.25 if self._is_live else 3.0
-        self._started = self._shown = time.monotonic()
+        self._started = self._shown = monotonic()
 
     def advance(self, documents: int) -> None:
         """Count documents, and now and then show the count."""
         self._documents += documents
-        now = time.monotonic()
+        now = monotonic()
         if now - self._shown >= self._pause:
             self._shown = now
             rate = self._documents / (now - self._started)

@@ -46,7 +46,7 @@ class Name(Struct, frozen=True, gc=False):
 
 def is_acronym(name: str) -> bool:
     """Whether only its capitals tell this name from a word, as with US or WHO."""
-    return _ACRONYM.fullmatch(name) is not None
+    return _ACRONYM.fullmatch(name.lstrip(".")) is not None
 
 
 def given_names(target: Target) -> Iterator[Name]:

@@ -11,7 +11,10 @@ _WORD_ENDING = regex.compile(r"\w{1,3}$")
 _IN_TAG = regex.compile(r"(?<=(?<!\w)[#@＃]\w{1,140})")
 # j'ai, O'Brien and don't are not "ai", "Brien" and "Don"; but l'OTAN and Reagan's hold a name.
 _BOUND_BEFORE = regex.compile(r"(?i)(?<=\b[jo]['’ʼ]|\b\w{1,2}&(?=\w{1,2}\b))")
-_BOUND_AFTER = regex.compile(r"(?i)['’ʼ]t\b|(?<=\b\w{1,2})(?:&\w{1,2}\b|\+\+|#)")
+_BOUND_AFTER = regex.compile(r"(?i)['’ʼ]t\b|(?<=\b\w{1,2})(?:&\w{1,2}\b|\+\+|#(?!\w))")
+# "U.S.S.R." holds neither "US" nor "SR".
+_INITIAL_BEFORE = regex.compile(r"(?<=\b\w\.)")
+_INITIAL_AFTER = regex.compile(r"\.\w\b")
 # Up to this length a name is easily spelt by accident across two words: "met a", "I ran".
 _SHORT_NAME = 5
 
@@ -29,6 +32,11 @@ def spells(name: Name, text: str, start: int, end: int) -> bool:
     if name.case == "initial" and written[0].islower():
         return False
     if _BOUND_BEFORE.match(text, start) or _BOUND_AFTER.match(text, end):
+        return False
+    if name.text.startswith(".") and text[start - 1 : start] != ".":
+        return False
+    is_dotted = name.case == "upper" and "." in written
+    if is_dotted and (_INITIAL_BEFORE.match(text, start) or _INITIAL_AFTER.match(text, end)):
         return False
     return written == name.text or _gaps_are_harmless(name.text, written, text[end : end + 1])
 

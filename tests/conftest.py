@@ -1,0 +1,50 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from citeworthy import Workspace
+
+settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
+settings.load_profile("seeded")
+
+ROOT = Path(__file__).parents[1]
+
+
+@pytest.fixture(autouse=True)
+def _away_from_the_users_workspace(tmp_path, monkeypatch):
+    monkeypatch.setenv("CITEWORTHY_DB", str(tmp_path / "default.db"))
+    monkeypatch.delenv("CITEWORTHY_DEBUG", raising=False)
+
+
+@pytest.fixture(scope="session")
+def shared():
+    folder = ROOT.parent / "shared"
+    if not (folder / "data").is_dir():
+        reason = "needs the labelled streams in ../shared"
+        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+    return folder
+
+
+@pytest.fixture
+def workspace(tmp_path):
+    with Workspace(tmp_path / "workspace.db") as opened:
+        yield opened
+
+
+@pytest.fixture
+def cli(tmp_path):
+    """Runs the real command in a scratch folder, and checks its exit status."""
+
+    def run(*arguments, status=0):
+        command = [sys.executable, "-m", "citeworthy", *map(str, arguments)]
+        result = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
+        assert result.returncode == status, result.stderr
+        assert "Traceback" not in result.stderr
+        assert "unexpected" not in result.stderr
+        return result
+
+    return run
