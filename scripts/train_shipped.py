@@ -10,13 +10,13 @@ from pathlib import Path
 
 import msgspec
 import numpy as np
-from scipy.special import expit, logit
+from scipy.special import logit
 
 from citeworthy import Dataset, Document, Grade, InputError, Judgment, Target
 from citeworthy.engine import Engine
 from citeworthy.evaluation.replay import temporary_store
 from citeworthy.features import FEATURES, Matrix
-from citeworthy.grading.calibration import best_share, cutoff_for
+from citeworthy.grading.calibration import best_f1
 from citeworthy.grading.examples import Examples, level
 from citeworthy.grading.methods import method_named
 from citeworthy.grading.shipped import Shipped
@@ -73,9 +73,8 @@ def train(data: Path) -> Shipped:
     )
     rows = np.concatenate([news.rows, threads.rows])
     hits = np.concatenate([news.levels, threads.levels]) >= level("useful")
-    scores, everyone = expit(model.margins(rows, "useful")), np.ones(len(hits))
-    cutoff = cutoff_for(best_share(scores, hits, everyone), scores, everyone)
-    return msgspec.structs.replace(model, cutoff=round(cutoff, 3))
+    f1, _ = best_f1(model.margins(rows, "useful"), hits, np.ones(len(hits)))
+    return msgspec.structs.replace(model, cutoff=round(f1 / 2, 3))
 
 
 if __name__ == "__main__":

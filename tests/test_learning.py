@@ -81,7 +81,7 @@ def test_judgments_that_are_all_alike_keep_the_ranking(workspace, grade):
 
 def test_all_four_grades_are_learned(workspace):
     def document(number):
-        return doc(number, "Ada Quill spoke " + "and spoke " * 9 * (number % 4))
+        return doc(number, "Ada Quill spoke " + "and spoke " * (9 * (number % 4) + number % 3))
 
     judgments = [Judgment("ada", str(n), GRADES[n % 4], at(n)) for n in range(240)]
     workspace.add([ADA, *map(document, range(244)), *judgments])

@@ -34,7 +34,8 @@ def replay(
     with temporary_store(dataset) as store:
         intake = Intake(store, on_progress, method=method, horizon=_HORIZON, batch_size=batch_size)
         feed_dataset(intake, dataset, on_problem)
-        yield from store.assessments.since(dataset.test_from.timestamp())
+        with store.database.reading():
+            yield from store.assessments.since(dataset.test_from.timestamp())
 
 
 @contextmanager

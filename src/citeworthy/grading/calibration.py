@@ -12,7 +12,8 @@ _PULL = 4.0
 _PULL_ON_INTERCEPT = 0.5
 _PLATEAU = 0.95
 _ENOUGH_FOR_CUTOFF = 30
-_RECENT_HITS = 150
+_RECENT_HITS = 400
+_MOST = 0.75
 _FEWEST_LATEST = 200
 
 
@@ -41,21 +42,14 @@ def fit_logistic(
     return intercept, factors
 
 
-def best_share(scores: Floats, hits: Flags, weights: Floats) -> float:
-    """The share of candidates to suggest for the best F1.
-
-    It is the middle of the plateau, because the peak itself jumps about.
-    """
+def best_f1(scores: Floats, hits: Flags, weights: Floats) -> tuple[float, float]:
+    """The best F1 within reach, and the share of the candidates to suggest for it."""
     order = np.argsort(-scores, kind="stable")
     found, suggested = np.cumsum((weights * hits)[order]), np.cumsum(weights[order])
     f1 = 2 * found / (suggested + found[-1])
+    # The middle of the plateau, because the peak itself jumps about.
     plateau = np.flatnonzero(f1 >= _PLATEAU * f1.max())
-    return float(suggested[plateau[len(plateau) // 2]] / suggested[-1])
-
-
-def cutoff_for(share: float, scores: Floats, weights: Floats) -> float:
-    """The score that this share of the candidates reaches."""
-    return float(np.quantile(scores, 1 - share, weights=weights, method="inverted_cdf"))
+    return float(f1.max()), float(suggested[plateau[len(plateau) // 2]] / suggested[-1])
 
 
 def learned_cutoff(
@@ -63,14 +57,17 @@ def learned_cutoff(
 ) -> float:
     """The cutoff for a new model, drawn towards `default` while hits or misses are few.
 
-    Held-out scores tell what share is worth suggesting, and the model's own `scores` of the
-    latest examples turn that into a cutoff. A share, unlike a score, stays right when the
-    editor comes to cite more or less than before.
+    For calibrated scores, F1 peaks at a cutoff of half the best F1. But if the editor comes to
+    cite less, scores sink below that and nothing is suggested. So the cutoff is lowered until the
+    model's `scores` of the latest examples suggest most of the share that was worth suggesting.
     """
     trust = min(1.0, int(min(hits.sum(), (~hits).sum())) / _ENOUGH_FOR_CUTOFF)
     if not trust:
         return default
     recent = int(np.flatnonzero(hits)[-_RECENT_HITS:][0])
-    share = best_share(held_out[recent:], hits[recent:], weights[recent:])
+    f1, share = best_f1(held_out[recent:], hits[recent:], weights[recent:])
     latest = max(recent, min(len(hits) * 4 // 5, len(hits) - _FEWEST_LATEST))
-    return trust * cutoff_for(share, scores[latest:], weights[latest:]) + (1 - trust) * default
+    ceiling = np.quantile(
+        scores[latest:], 1 - _MOST * share, weights=weights[latest:], method="inverted_cdf"
+    )
+    return trust * min(f1 / 2, float(ceiling)) + (1 - trust) * default
