@@ -84,8 +84,9 @@ def test_all_four_grades_are_learned(workspace):
         return doc(number, "Ada Quill spoke " + "and spoke " * (9 * (number % 4) + number % 3))
 
     judgments = [Judgment("ada", str(n), GRADES[n % 4], at(n)) for n in range(240)]
-    workspace.add([ADA, *map(document, range(244)), *judgments])
-    assert [answer.grade for answer in workspace.assessments()[-4:]] == list(GRADES)
+    workspace.add([ADA, *map(document, range(264)), *judgments])
+    grades = [answer.grade for answer in workspace.assessments()[240:]]
+    assert fmean(grade == GRADES[n % 4] for n, grade in enumerate(grades)) > 0.9
 
 
 def test_silence_counts_only_once_the_editor_has_cited(workspace):

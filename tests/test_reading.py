@@ -136,6 +136,7 @@ def test_targets_and_judgments_need_few_columns(read):
         ("id,time,text\n".encode("utf-16"), "not UTF-8"),
         ("id,when,words\n1,2,3\n", "documents need id, time and text"),
         ("id,time,text,text\n", "two columns are headed 'text'"),
+        ('[{"id": "1"}]', "is a JSON array"),
         ("name\nAda\n", "holds targets, not documents"),
         (gzip.compress(b"id,time,text\n")[:12], "cut off"),
     ],

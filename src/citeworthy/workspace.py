@@ -161,6 +161,10 @@ class Workspace:
                 )
             feed_dataset(intake, dataset, on_problem)
         feed_files(intake, files, on_problem)
+        with self._store.database.reading():
+            waiting = self._store.judgments.count("waiting")
+        if waiting and intake.report.judgments:
+            intake.report.notes.append(f"judgments waiting for documents not yet here: {waiting:,}")
         return intake.report
 
     def inbox(

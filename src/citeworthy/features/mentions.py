@@ -120,7 +120,7 @@ def only_initials(e: Evidence) -> float:
 @_if_named
 def name_length(e: Evidence) -> float:
     """Words in the longest name that matched."""
-    return 1 + max(mention.name.count(" ") for mention in e.mentions)
+    return max(len(mention.name.split()) for mention in e.mentions)
 
 
 @feature(bands("written in lower case", 0.5, None), trend=1, portable=True)

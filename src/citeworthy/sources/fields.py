@@ -60,6 +60,8 @@ def record_type(fields: Collection[str]) -> type[Record] | None:
 def to_record(kind: type[R], row: Mapping[str, Any], order: DateOrder | None = None) -> R:
     """Build a record, or raise ValueError with the cause."""
     values = {name: value for name, value in row.items() if value is not None}
+    if "text" in row:
+        values.setdefault("text", "")
     for name in _IDS:
         if type(values.get(name)) is int:
             values[name] = str(values[name])

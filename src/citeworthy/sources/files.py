@@ -71,6 +71,8 @@ class RecordFile:
             self.kind = max(kinds, key=kinds.count)
         elif objects and expect:
             self.kind = expect
+        elif first.startswith("["):
+            raise InputError(f"{self.path} is a JSON array: write one object on each line instead")
         else:
             raise InputError(
                 f"{self.path}, line {opening[0][0]}: expected one JSON object on each line, "
