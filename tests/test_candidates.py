@@ -23,6 +23,7 @@ def candidates(targets, document):
         ("Bank of Sellow", []),
         ("Tidal Holdings Inc.", []),
         ("Tidal power", []),
+        ("climate change", []),
     ],
 )
 def test_guessed_names(name, guesses):
@@ -49,4 +50,4 @@ def test_a_post_is_a_candidate_for_its_own_story_alone():
     stories = [Target("flood", "story", "The flood"), Target("vote", "story", "The vote")]
     assert candidates(stories, doc(1, "After the vote", story="flood")) == {"flood": []}
     assert list(candidates(stories, doc(1, "After the vote"))) == ["vote"]
-    assert candidates(stories, doc(1, "Hello", story="unwatched")) == {}
+    assert candidates(stories, doc(1, "The vote", story="unwatched")).keys() == {"vote"}

@@ -79,11 +79,22 @@ def test_judgments_that_are_all_alike_keep_the_ranking(workspace, grade):
     assert 0 < worst.score < best.score < 1
 
 
+def test_a_few_judgments_of_one_target_leave_the_others_alone(workspace):
+    texts = ["Jaguar hunts deer. Jaguar sleeps.", "Ada Quill resigned. Quill left.", PASSING]
+    documents = [doc(n, texts[n % 3], title=texts[n % 3][:15]) for n in range(12)]
+    workspace.add([ADA, Target("j", "entity", "Jaguar"), *documents])
+    before = [entry.grade for entry in workspace.inbox("ada")]
+    for number in "036":
+        workspace.judge("j", number, "garbage")
+    assert [entry.grade for entry in workspace.inbox("ada")] == before
+    assert workspace.inbox("j")[0].score < workspace.inbox("j")[0].score_at_arrival
+
+
 def test_all_four_grades_are_learned(workspace):
     def document(number):
         return doc(number, "Ada Quill spoke " + "and spoke " * (9 * (number % 4) + number % 3))
 
-    judgments = [Judgment("ada", str(n), GRADES[n % 4], at(n)) for n in range(240)]
+    judgments = [Judgment("ada", str(n), GRADES[n % 4], at(n)) for n in range(264)]
     workspace.add([ADA, *map(document, range(264)), *judgments])
     grades = [answer.grade for answer in workspace.assessments()[240:]]
     assert fmean(grade == GRADES[n % 4] for n, grade in enumerate(grades)) > 0.9
@@ -93,10 +104,19 @@ def test_silence_counts_only_once_the_editor_has_cited(workspace):
     workspace.configure(unjudged="negative", settle_days=1)
     workspace.add([ADA, *(doc(n, "Ada Quill") for n in range(100))])
     assert workspace.status().outcomes_learned == 0
-    workspace.judge("ada", "90", "vital")
+    workspace.add([Judgment("ada", "90", "vital")])
     workspace.add([doc(120, "Ada Quill")])
     # The citation, and the silence on 91 to 95, which are over a day old.
     assert workspace.status().outcomes_learned == 6
+
+
+def test_citing_from_the_inbox_does_not_condemn_the_backlog(workspace):
+    workspace.configure(unjudged="negative", settle_days=1)
+    workspace.add([ADA, *(doc(n, "Ada Quill") for n in range(100))])
+    workspace.judge("ada", "3", "vital")
+    workspace.add([doc(100, "Ada Quill"), doc(130, "Ada Quill")])
+    # The citation, and the silence on 99 and 100.
+    assert workspace.status().outcomes_learned == 3
 
 
 def test_new_settings_relearn_from_the_judgments(workspace):

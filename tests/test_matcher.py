@@ -37,6 +37,11 @@ def matched(name, text):
         ("U.N.", "the UN said", "UN"),
         ("UN", "the U. N. said", "U. N"),
         ("UNESCO", "Unesco said", "Unesco"),
+        ("Apple Inc.", "at Apple, Inc. today", "Apple, Inc"),
+        ("Sam Tolland, Jr.", "Sam Tolland Jr said", "Sam Tolland Jr"),
+        ("Warner Bros Discovery", "Warner Bros. Discovery", "Warner Bros. Discovery"),
+        ("JayZ", "by Jay Z", "Jay Z"),
+        ("习近平", "习 近平", "习 近平"),
         ("St Louis", "in St. Louis", "St. Louis"),
         ("J.K. Rowling", "J. K. Rowling", "J. K. Rowling"),
         ("O'Brien", "O’Brien", "O’Brien"),
@@ -75,6 +80,10 @@ def test_a_name_is_found_where_it_stands(name, text, written):
         ("US", "the U.S.S.R."),
         ("Meta", "we met a man"),
         ("Iran", "so I ran"),
+        ("Intel", "In Tel Aviv"),
+        ("ASUS", "STOCKS FALL AS US JOBS GO"),
+        ("3M", "worth $3M"),
+        ("Ada Quill", "Ada, Quill and Bo"),
         ("Don", "don't"),
         ("Brien", "O'Brien"),
         ("AT", "AT&T"),
@@ -136,7 +145,7 @@ def naive_matches(names, text):
     }
 
 
-PIECES = st.sampled_from([*"aAbBsß京é-.' +\n", "  ", "e\u0301", "ab", "ss", "🙂"])
+PIECES = st.sampled_from([*"aAbBsß京é-.,' +\n", "  ", "e\u0301", "ab", "ss", "🙂"])
 
 
 @settings(max_examples=400)

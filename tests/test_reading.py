@@ -41,6 +41,8 @@ def read(tmp_path):
         "2/13/24 9:30",
         "13.02.2024 09:30",
         "2024/02/13 09:30",
+        "202402130930",
+        "20240213093000",
         "1707816600",
         "1707816600000",
     ],
@@ -51,7 +53,19 @@ def test_spellings_of_a_time(text):
 
 @pytest.mark.parametrize(
     "text",
-    ["", "soon", "45335", "13 Feb", "Feb 2024", "09:30", "2024-02-30", "1 Feb 2024 9:00 XYZ"],
+    [
+        "",
+        "soon",
+        "45335",
+        "24-01-15",
+        "2024010112",
+        "2024-01-01 10.30",
+        "13 Feb",
+        "Feb 2024",
+        "09:30",
+        "2024-02-30",
+        "1 Feb 2024 9:00 XYZ",
+    ],
 )
 def test_a_time_is_never_guessed(text):
     with pytest.raises(ValueError, match="cannot read the time"):
@@ -64,6 +78,7 @@ def test_a_time_is_never_guessed(text):
         'id,time,text\n1,2024-02-13 09:30,"Café, open"\n2,2024-02-13 09:30,Shut\n',
         "\ufeffID;Date;Text\r\n1;13.02.2024 09:30;Café, open\r\n2;13.02.2024 09:30;Shut\r\n",
         "My list\n\n text \tid\ttime\nCafé, open\t1\t2/13/2024 9:30\n\t\t\nShut\t2\t2/13/2024 9:30",
+        "id;name;date;body\n1;x;1707816600;Café, open\n2;y;1707816600;Shut\n",
         "sep=;\nid;time;text;;\n1;1707816600;Café, open;;\nid;time;text;;\n2;1707816600;Shut;;\n",
         '\ufeff{"id": 1, "time": "2024-02-13T09:30:00", "text": "Café, open", "title": null}\n\n'
         '{"ID": "2", "Time": "2024-02-13T10:30+01:00", "Text": "Shut", "mood": [1]}',
@@ -109,6 +124,11 @@ def test_a_bad_csv_row_costs_only_itself(read):
     )
     assert [(record.id, record.text) for record in records] == [("1", "two\nlines"), ("4", "fine")]
     assert [line for line, _ in problems] == [4, 5, 7]
+
+
+def test_a_file_of_stray_quotation_marks_is_given_up_on(read):
+    _, problems = read("id,time,text\n" + '1,2024-01-01,x","y\n' * 500)
+    assert "reading stopped here" in problems[-1][1]
 
 
 def test_the_order_of_day_and_month_comes_from_the_column_or_the_user(read):

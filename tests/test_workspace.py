@@ -51,6 +51,23 @@ def test_a_new_or_edited_target_is_matched_at_once(workspace):
     assert workspace.status().judged == {"vital": 1}
 
 
+def test_an_edit_leaves_the_scores_of_unchanged_matches(workspace):
+    workspace.add([ADA, *(doc(n, "Ada Quill spoke", author="a") for n in range(5))])
+    workspace.judge("ada", "0", "garbage")
+    workspace.inbox()
+    before = workspace.assessments()
+    workspace.edit("ada", url="https://wiki.example/Ada", add_aliases=["The Scribe"])
+    assert workspace.assessments() == before
+
+
+def test_a_shared_surname_follows_who_is_watched(workspace):
+    workspace.add([ADA, doc(1, "Bo Quill spoke")])
+    workspace.watch("Bo Quill")
+    assert workspace.unjudged() == {"bo-quill": 1}
+    workspace.unwatch("Bo Quill")
+    assert workspace.unjudged() == {"ada": 1}
+
+
 def test_judgments_outlast_their_target(workspace):
     workspace.add([ADA, doc(1, "Ada Quill"), doc(2, "Ada Quill")])
     workspace.judge("ada", "1", "vital")
@@ -88,9 +105,20 @@ def test_judgments_made_after_the_last_document_count_in_the_inbox(workspace):
     assert workspace.inbox(at_least="vital") == []
 
 
-def test_a_document_dated_in_the_future_does_not_move_the_clock(workspace):
-    misdated = doc(2, "Ada Quill", time=datetime(9999, 1, 1, tzinfo=UTC))
-    workspace.add([ADA, doc(1, "Ada Quill"), misdated, doc(3, "Ada Quill")])
+def test_a_long_gap_is_believed_at_the_second_document(workspace):
+    story = Target("s", "story", "New", time=at(9_000))
+    workspace.add([story, doc(1, "Old"), doc(9_000, "First", story="s")])
+    assert (workspace.status().clock, inbox_ids(workspace)) == (at(1), ["9000"])
+    assert len(workspace.assessments(since=at(8_000))) == 1
+    workspace.add([doc(9_001, "Second")])
+    assert workspace.status().clock == at(9_001)
+
+
+@pytest.mark.parametrize("year", [2025, 9999])
+def test_a_mistyped_year_does_not_move_the_clock(workspace, year):
+    misdated = doc(2, "Ada Quill", time=datetime(year, 1, 1, tzinfo=UTC))
+    report = workspace.add([ADA, doc(1, "Ada Quill"), misdated, doc(3, "Ada Quill")])
+    assert "dated far ahead: 1." in report.notes[0]
     assert workspace.status().clock == at(3)
     assert misdated in [entry.document for entry in workspace.inbox()]
 
@@ -113,6 +141,8 @@ def test_mistakes_harm_nothing(workspace, tmp_path):
         (InputError, "cannot read", lambda: workspace.import_files(good, tmp_path / "missing")),
         (InputError, "already watched", lambda: workspace.watch("Ada", id="ada")),
         (InputError, "name is empty", lambda: workspace.watch(" - ")),
+        (InputError, "alias is empty", lambda: workspace.watch("Bo", aliases=[" "])),
+        (NotFoundError, "no watched target", lambda: workspace.inbox("\udcff")),
         (InputError, "aliases", lambda: workspace.watch("Bo", aliases="not a list")),
         (InputError, "not one of", lambda: workspace.judge("ada", "1", "superb")),
         (InputError, "settle_days", lambda: workspace.configure(settle_days=-1)),

@@ -5,9 +5,9 @@ in the history. Only matching and scoring are done in bulk, and neither depends 
 The engine reads no file and no clock; its caller owns the store and its transactions.
 """
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
-from itertools import starmap
+from itertools import accumulate, starmap
 
 import numpy as np
 
@@ -20,7 +20,7 @@ from citeworthy.history.history import History
 from citeworthy.history.pairs import Arrival, Pair
 from citeworthy.lessons import Lessons
 from citeworthy.matching.candidates import CandidateFinder
-from citeworthy.records import Document
+from citeworthy.records import DAY, Document, Target
 from citeworthy.store import Store
 
 # Retraining after each such share of new outcomes costs a fixed multiple of the last training.
@@ -36,7 +36,7 @@ class Engine:
         self.settings = store.state.settings()
         self._method = method
         self.position = store.state.position()
-        self.history = History(store.history, self.position.clock)
+        self.history = History(store.history, self.position.clock.now)
         self.lessons = Lessons(store, self.history, self.settings, self.position)
         self._layout = store.assessments.layout(NAMES)
         self._unscored: dict[int, Matrix] = {}
@@ -49,18 +49,18 @@ class Engine:
     def _ranker(self) -> Ranker:
         return self._method.load(self._store.state.get("ranker", bytes), self.settings)
 
-    def read(self, documents: Sequence[Document], horizon: float) -> None:
-        """Take in new documents. A late one arrives now, and so does one dated past `horizon`."""
-        times, clock = [], self.position.clock
-        for document in documents:
-            claimed = document.time.timestamp()
-            clock = max(clock, claimed) if claimed <= horizon else clock
-            times.append(clock)
-        found = self._finder.find(documents, times)
-        for document, time, candidates in zip(documents, times, found, strict=True):
-            self.lessons.learn(time, time)
-            self.position.clock = self.history.now = time
-            arrival = Arrival(self._store.documents.add(document, time), time, document)
+    def read(self, documents: Sequence[Document], horizon: float) -> int:
+        """Take in new documents, and tell how many had a date over a day from their arrival."""
+        dates = [document.time.timestamp() for document in documents]
+        ticks = accumulate(
+            dates, lambda c, date: c.after(date, horizon), initial=self.position.clock
+        )
+        clocks = list(ticks)[1:]
+        found = self._finder.find(documents, [clock.now for clock in clocks])
+        for document, clock, candidates in zip(documents, clocks, found, strict=True):
+            self.lessons.learn(clock.now, clock.now)
+            self.position.clock, self.history.now = clock, clock.now
+            arrival = Arrival(self._store.documents.add(document, clock.now), clock.now, document)
             self.history.place(arrival)
             if candidates:
                 arrival.candidates = candidates
@@ -71,12 +71,15 @@ class Engine:
                 self.history.see(arrival, pairs)
             self._store.judgments.release(document.id)
         self._save()
+        return sum(abs(date - clock.now) > DAY for date, clock in zip(dates, clocks, strict=True))
 
-    def rematch(self, targets: Collection[str], advance: Callable[[int], None]) -> None:
-        """Assess the kept documents, as of now, for targets that are new or have changed."""
+    def rematch(self, changed: Sequence[Target], advance: Callable[[int], None]) -> None:
+        """Match the kept documents again after targets changed; assess new matches as of now."""
+        targets = self._finder.affected_by(changed)
+        if not targets:
+            return
         matched: dict[str, set[int]] = {target: set() for target in targets}
         for target in targets:
-            self._store.assessments.drop_unlearned(target)
             self.history.forget_activity(target)
         arrivals = starmap(Arrival, self._store.documents.arrivals())
         for batch in batches(arrivals, weigh=lambda a: len(a.document.text)):
@@ -89,7 +92,7 @@ class Engine:
     def catch_up(self) -> None:
         """Learn what is overdue, without waiting for the next document."""
         outcomes = self.position.outcomes
-        self.lessons.learn(self.position.clock, self.position.clock)
+        self.lessons.learn(self.history.now, self.history.now)
         if self.position.outcomes > outcomes:
             self._save()
 
@@ -97,19 +100,22 @@ class Engine:
         """Leave in the store all that a new engine needs to go on from here."""
         self._score()
         self.history.save()
-        self._store.history.sweep(self.position.clock)
+        self._store.history.sweep(self.history.now)
         self._store.state.put("position", self.position)
 
     def _rematch(self, arrivals: list[Arrival], matched: dict[str, set[int]]) -> None:
         found = self._finder.find([a.document for a in arrivals], [a.time for a in arrivals])
         for arrival, candidates in zip(arrivals, found, strict=True):
             arrival.candidates = candidates
-            for target in filter(matched.__contains__, candidates):
-                pair = Pair(arrival, target, candidates[target])
-                self._assess(pair)
+            pairs = [Pair(arrival, *each) for each in candidates.items() if each[0] in matched]
+            stored = self._store.assessments.mentions_by_target(arrival.number) if pairs else {}
+            for pair in pairs:
+                if stored.get(pair.target) != pair.mentions:
+                    self._store.assessments.drop_unlearned(pair.target, arrival.number)
+                    self._assess(pair)
                 self.history.count_for_target(pair)
-                matched[target].add(arrival.number)
-            if candidates and candidates.keys() <= matched.keys():
+                matched[pair.target].add(arrival.number)
+            if pairs and not stored:
                 self.history.words_seen.add(arrival.wording.hashes)
         self._score()
 
@@ -119,7 +125,7 @@ class Engine:
             pair.target,
             pair.arrival.number,
             pair.mentions,
-            made=self.position.clock,
+            made=self.history.now,
             layout=self._layout,
             features=pack(row),
         )

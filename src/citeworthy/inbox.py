@@ -4,6 +4,7 @@ A stored score never changes and knows only what came before its document. Here 
 that the stream has not reached yet are tried out as well, in a transaction that is not kept.
 """
 
+from itertools import groupby
 from math import inf
 
 import numpy as np
@@ -47,7 +48,7 @@ def inbox(
         engine.catch_up()
     with store.database.writing(keep=False):
         engine = Engine(store, method)
-        engine.lessons.learn(judged_before=inf, silent_before=engine.position.clock)
+        engine.lessons.learn(judged_before=inf, silent_before=engine.history.now)
         candidates = _open_candidates(store, engine, target, max(POOL, limit))
         if not candidates:
             return []
@@ -68,19 +69,20 @@ def inbox(
 def _open_candidates(
     store: Store, engine: Engine, target: str | None, most: int
 ) -> list[_Candidate]:
-    stored = store.assessments.open(target, most)
+    stored = sorted(store.assessments.open(target, most), key=lambda each: each.document)
     rows = unpack(stored, store.assessments.layouts())
     targets = {name: store.targets.get(name) for name in {each.target for each in stored}}
     candidates = []
-    for each, row in zip(stored, rows, strict=True):
-        mentions = store.assessments.mentions(each.target, each.document)
-        pair = Pair(Arrival(*store.documents.arrival(each.document)), each.target, mentions)
-        watched = targets[each.target]
-        assert watched is not None
-        refresh(row, Evidence(pair, watched, engine.history))
+    for number, group in groupby(zip(stored, rows, strict=True), key=lambda each: each[0].document):
+        arrival = Arrival(*store.documents.arrival(number))
+        for each, row in group:
+            pair = Pair(arrival, each.target, store.assessments.mentions(each.target, number))
+            watched = targets[each.target]
+            assert watched is not None
+            refresh(row, Evidence(pair, watched, engine.history))
+            candidates.append(_Candidate(pair, watched, row, each.score))
         # The words are not needed again, and weigh many times the text.
-        del pair.arrival.wording
-        candidates.append(_Candidate(pair, watched, row, each.score))
+        del arrival.wording
     return candidates
 
 

@@ -10,6 +10,7 @@ from citeworthy.errors import NotFoundError
 from citeworthy.records import DAY, Document, Judgment, Target
 from citeworthy.results import Imported
 from citeworthy.store import Store
+from citeworthy.store.targets import TargetsByName
 
 if TYPE_CHECKING:
     from citeworthy.engine import Engine
@@ -50,13 +51,18 @@ class Intake:
                 reject(place, f"an earlier target has the id {target.id!r}; it was kept")
         with self._transaction():
             changed = [t for t in by_id.values() if self._store.targets.get(t.id) != t]
+            former = [old for t in changed if (old := self._store.targets.get(t.id))]
             for target in changed:
                 self._store.targets.put(target)
-            self._engine = None
-            if changed and self._store.documents.count():
-                self._running().rematch([target.id for target in changed], self._advance)
+            self._rematch([*former, *changed])
         self.report.targets += len(changed)
         self.report.unchanged += len(by_id) - len(changed)
+
+    def remove_target(self, target: Target) -> None:
+        """Stop watching a target."""
+        with self._transaction():
+            self._store.targets.unwatch(target.id)
+            self._rematch([target])
 
     def add_judgments(self, judgments: Iterable[tuple[int, Judgment]]) -> None:
         """Record judgments. The engine learns from each when the stream passes its time."""
@@ -88,13 +94,15 @@ class Intake:
     ) -> Iterator[tuple[int, Judgment]]:
         """The judgments whose targets are known, by id or name. Each unknown one is told once."""
         ids: dict[str, str | None] = {}
+        with self._store.database.reading():
+            by_name = TargetsByName(self._store.targets.watched())
         for place, judgment in judgments:
             given = judgment.target
             if given not in ids:
                 try:
                     with self._store.database.reading():
                         is_id = self._store.targets.was_ever_watched(given)
-                        ids[given] = given if is_id else self._store.targets.find(given).id
+                    ids[given] = given if is_id else by_name.find(given).id
                 except NotFoundError as error:
                     ids[given] = None
                     reject(place, f"{error}; all its judgments were left out")
@@ -103,6 +111,7 @@ class Intake:
 
     def add_documents(self, documents: Iterable[tuple[int, Document]], reject: Reject) -> None:
         """Keep, match and grade the documents that are new."""
+        out_of_order = 0
         for batch in batches(documents, self._batch_size, weigh=lambda each: len(each[1].text)):
             new: dict[str, Document] = {}
             clashes = []
@@ -114,12 +123,22 @@ class Intake:
                     elif known != document:
                         clashes.append((place, document.id))
                 if new:
-                    self._running().read(list(new.values()), self._horizon)
+                    out_of_order += self._running().read(list(new.values()), self._horizon)
             self.report.documents += len(new)
             self.report.unchanged += len(batch) - len(new) - len(clashes)
             self._advance(len(batch))
             for place, taken in clashes:
                 reject(place, f"a different document already has the id {taken!r}; it was kept")
+        if out_of_order:
+            self.report.notes.append(
+                f"documents out of time order or dated far ahead: {out_of_order:,}. "
+                "They were graded as of their arrival; a file should have its oldest first"
+            )
+
+    def _rematch(self, changed: list[Target]) -> None:
+        self._engine = None
+        if changed and self._store.documents.count():
+            self._running().rematch(changed, self._advance)
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:

@@ -54,7 +54,9 @@ class Lessons:
         outcome = Outcome(judgment.grade, judgment.made)
         self._teach(judgment.target, judgment.document, outcome, earlier)
         if self._position.silent_until is None and self._settings.is_hit(judgment.grade):
-            self._position.silent_until = self._arrival(judgment.document).time
+            # An editor who picks from the top of the inbox has not passed over the whole backlog.
+            arrived = self._arrival(judgment.document).time
+            self._position.silent_until = arrived if judgment.clock is None else judgment.clock
 
     def _settle(self, now: float) -> None:
         since, before = self._position.silent_until, now - self._settings.settle_days * DAY

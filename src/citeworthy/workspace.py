@@ -9,6 +9,7 @@ from typing import Any, Self
 import msgspec
 from platformdirs import user_data_path
 
+from citeworthy.clock import BEGINNING
 from citeworthy.errors import InputError, NotFoundError, OnProblem, refuse
 from citeworthy.importing import feed_dataset, feed_files
 from citeworthy.intake import Intake, OnProgress
@@ -19,7 +20,6 @@ from citeworthy.sources.fields import checked, plain_cause
 from citeworthy.sources.files import AnyPath, RecordFile
 from citeworthy.sources.times import DateOrder
 from citeworthy.store import Database, Store
-from citeworthy.store.position import BEGINNING
 
 
 def default_path() -> Path:
@@ -100,9 +100,8 @@ class Workspace:
 
     def unwatch(self, target: str) -> Target:
         """Stop watching a target. Its judgments are kept, and count again if it comes back."""
-        with self._store.database.writing():
-            found = self._store.targets.find(target)
-            self._store.targets.unwatch(found.id)
+        found = self.target(target)
+        Intake(self._store).remove_target(found)
         return found
 
     def target(self, target: str) -> Target:
@@ -178,7 +177,7 @@ class Workspace:
         if limit < 1 or at_least not in GRADES:
             raise InputError(f"the limit must be 1 or more, and the grade one of {GRADES}")
         chosen = None if target is None else self.target(target).id
-        return inbox(self._store, method_named("default"), chosen, limit, at_least)
+        return inbox(self._store, method_named("default"), chosen, min(limit, 10**9), at_least)
 
     def judge(self, target: str, document: str, grade: Grade) -> Judgment:
         """Grade a kept document for a target. A later judgment overrules an earlier one."""
@@ -188,7 +187,9 @@ class Workspace:
             if self._store.documents.get(judgment.document) is None:
                 raise NotFoundError(f"there is no document with the id {document!r}")
             if self._store.judgments.grade(found.id, judgment.document) != judgment.grade:
-                self._store.judgments.add(judgment, time.time())
+                self._store.judgments.add(
+                    judgment, time.time(), self._store.state.position().clock.now
+                )
         return judgment
 
     def assessments(self, since: datetime | None = None) -> list[Assessment]:
@@ -227,11 +228,12 @@ class Workspace:
         store = self._store
         with store.database.reading():
             position = store.state.position()
+            now = position.clock.now
             return Status(
                 path=str(self.path),
                 format=store.database.version,
                 settings=store.state.settings(),
-                clock=datetime.fromtimestamp(position.clock, UTC) if position.has_begun else None,
+                clock=datetime.fromtimestamp(now, UTC) if now > BEGINNING else None,
                 targets=store.targets.count(),
                 documents=store.documents.count(),
                 unjudged=sum(store.assessments.count_open().values()),

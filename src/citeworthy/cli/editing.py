@@ -25,6 +25,10 @@ def import_files(
 
     Example: citeworthy import targets.csv articles.jsonl
     """
+    for path in paths:
+        # Told here too, so that a typing mistake does not leave an empty workspace behind.
+        if not path.exists():
+            raise InputError(f"cannot read {path}: there is no such file")
     with open_workspace(context, db, create=True) as workspace, reporting() as reporter:
         report = workspace.import_files(
             *paths, dates=dates, on_problem=reporter.problem, on_progress=reporter.advance
@@ -63,6 +67,8 @@ def inbox(
     elif entries:
         show_inbox(entries)
         print("To teach it: citeworthy judge TARGET DOCUMENT vital|useful|neutral|garbage")
+    elif at_least != "garbage":
+        print(f"Nothing in the inbox is graded {at_least} or above.")
     else:
         print("Nothing to judge. Add targets with `watch add`, and documents with `import`.")
 

@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from citeworthy.features import author, document, mentions, target, thread, timing  # noqa: F401
 from citeworthy.features.evidence import Evidence
-from citeworthy.features.registry import DECLARED
+from citeworthy.features.registry import DECLARED, Feature
 
 Matrix = NDArray[np.float32]
 
@@ -13,18 +13,29 @@ Matrix = NDArray[np.float32]
 FEATURES = tuple(sorted(DECLARED, key=lambda feature: feature.name))
 NAMES = tuple(feature.name for feature in FEATURES)
 COLUMN = {name: column for column, name in enumerate(NAMES)}
+# These are the same for all of a document's targets, and cost as much as its text is long.
+_OF_DOCUMENT = frozenset(feature.name for feature in FEATURES if feature.subject == "document")
 
 
 def describe(evidence: Evidence) -> Matrix:
     """A pair's row of features."""
-    return np.array([feature.compute(evidence) for feature in FEATURES], np.float32)
+    return np.array([_value(feature, evidence) for feature in FEATURES], np.float32)
 
 
 def refresh(row: Matrix, evidence: Evidence) -> None:
     """Bring the features that rest on judgments up to date. The rest stay as at arrival."""
     for column, feature in enumerate(FEATURES):
         if feature.learned:
-            row[column] = feature.compute(evidence)
+            row[column] = _value(feature, evidence)
+
+
+def _value(feature: Feature, evidence: Evidence) -> float:
+    if feature.name not in _OF_DOCUMENT:
+        return feature.compute(evidence)
+    known = evidence.pair.arrival.own_features
+    if feature.name not in known:
+        known[feature.name] = feature.compute(evidence)
+    return known[feature.name]
 
 
 def columns(rows: Matrix, names: tuple[str, ...], known: tuple[str, ...] = NAMES) -> Matrix:

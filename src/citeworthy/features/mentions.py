@@ -156,7 +156,7 @@ def in_list(e: Evidence) -> float:
     return _share(e, lambda text, m: _IN_LIST.match(text, m.start) or _IN_LIST.match(text, m.end))
 
 
-@feature(bands(None, 0.5, "named only as the owner of something"), portable=True)
+@feature(bands(None, 0.5, "mostly named in the possessive"), trend=-1, portable=True)
 def possessive(e: Evidence) -> float:
     """Share of the mentions that end in "'s"."""
     return _share(e, lambda text, m: _POSSESSIVE.match(text, m.end))

@@ -8,8 +8,8 @@ from scipy.special import expit
 
 from citeworthy.grading.examples import Flags, Floats
 
-_PULL = 4.0
-_PULL_ON_INTERCEPT = 0.5
+# The first term is the whole of the earlier log-odds: a few surprises must not flatten it.
+_PULL_ON_FIRST, _PULL_ON_OTHERS, _PULL_ON_INTERCEPT = 40.0, 4.0, 3.0
 _PLATEAU = 0.95
 _ENOUGH_FOR_CUTOFF = 30
 _RECENT_HITS = 400
@@ -26,7 +26,7 @@ def fit_logistic(
     """
     table = np.array([np.ones(len(hits)), *terms])
     start = np.array([0.0, *defaults])
-    pull = np.array([_PULL_ON_INTERCEPT] + [_PULL] * len(terms))
+    pull = np.array([_PULL_ON_INTERCEPT, _PULL_ON_FIRST] + [_PULL_ON_OTHERS] * (len(terms) - 1))
 
     # Plain sums, because those of a threaded matrix product vary with the number of cores.
     def loss(factors: Floats) -> tuple[float, Floats]:

@@ -64,7 +64,7 @@ def fit_classifier(
     scarcer = int(min(hits.sum(), (~hits).sum()))
     if not scarcer:
         # An editor who records only what they cite is not saying that everything is citable.
-        weights = weights * min(1.0, 3 / weights.sum())
+        weights = weights / np.sqrt(weights.sum())
     terms = [prior, *(_leaning(rows, name) for name in default.leanings)]
     defaults = [default.trust, *default.leanings.values()]
     intercept, (trust, *factors) = fit_logistic(terms, hits, weights, defaults)

@@ -29,6 +29,10 @@ class LearnedRanker(msgspec.Struct):
     def untrained(cls, settings: Settings) -> "LearnedRanker":
         """The ranker of a new workspace."""
         steps = {grade: Classifier({}) for grade in GRADES[1:] if grade != settings.positive}
+        # Garbage is mostly a namesake, which is a matter of one target and its words.
+        steps["neutral"] = Classifier(
+            {name: _LEANINGS[name] for name in ("topic", "target_record")}
+        )
         return cls(settings.positive, Classifier(_LEANINGS), shipped().cutoff, steps)
 
     @classmethod

@@ -19,6 +19,7 @@ class Arrival:
         self.time = time
         self.document = document
         self.candidates: Mapping[str, Sequence[Mention]] = {}
+        self.own_features: dict[str, float] = {}
 
     @cached_property
     def wording(self) -> Wording:

@@ -29,25 +29,36 @@ class CandidateFinder:
             self._gather(*each) for each in zip(documents, arrivals, titles, texts, strict=True)
         ]
 
+    def affected_by(self, changed: Sequence[Target]) -> list[str]:
+        """The watched ones among `changed`, and those with a surname inside one of their names."""
+        found = self._matcher.find([name for target in changed for name in target.names])
+        namesakes = {name.target for each in found for _, _, name in each if name.weak}
+        return sorted(namesakes | ({target.id for target in changed} & self.targets.keys()))
+
     def _gather(
         self, document: Document, arrival: float, title: list[Found], text: list[Found]
     ) -> Candidates:
-        candidates: Candidates = {}
-        if document.story in self.targets and self._applies(document.story, document, arrival):
-            candidates[document.story] = []
+        # The first document after a long gap is ahead of the clock, and may open a new story.
+        time = max(arrival, document.time.timestamp())
+        has_story = self._exists(document.story, time)
+        candidates: Candidates = {document.story: []} if has_story else {}
+
+        def applies(target: str) -> bool:
+            # A post that belongs to one story only happens to hold the name of another.
+            is_rival = (
+                has_story and self.targets[target].kind == "story" and target != document.story
+            )
+            return not is_rival and self._exists(target, time)
+
         for in_title, found in ((True, title), (False, text)):
-            applicable = [f for f in found if self._applies(f[2].target, document, arrival)]
-            for start, end, name in _without_overlaps(applicable):
+            for start, end, name in _without_overlaps([f for f in found if applies(f[2].target)]):
                 mention = Mention(name.text, in_title, start, end, name.weak)
                 candidates.setdefault(name.target, []).append(mention)
         return dict(sorted(candidates.items()))
 
-    def _applies(self, target_id: str, document: Document, arrival: float) -> bool:
-        target = self.targets[target_id]
-        if target.time is not None and arrival < target.time.timestamp():
-            return False
-        # A post that is known to belong to one story only happens to hold the name of another.
-        return target.kind == "entity" or document.story in ("", target_id)
+    def _exists(self, target_id: str, time: float) -> bool:
+        target = self.targets.get(target_id)
+        return target is not None and (target.time is None or target.time.timestamp() <= time)
 
 
 def _without_overlaps(found: list[Found]) -> Iterator[Found]:

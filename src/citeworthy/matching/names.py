@@ -70,6 +70,5 @@ def _surname(name: str) -> str | None:
     if not 2 <= len(words) <= 5 or not _IMPERSONAL.isdisjoint(map(fold, words)):
         return None
     last: str = words[-1]
-    # A name typed all in one case gives no hint either way.
-    looks_proper = name.islower() or name.isupper() or not (last.islower() or last.isupper())
+    looks_proper = name.isupper() or not (last.islower() or last.isupper())
     return last if looks_proper and _SURNAME.fullmatch(last) else None

@@ -5,17 +5,20 @@ import regex
 from citeworthy.matching.names import Name
 from citeworthy.text.folding import fold
 
-_GAP = regex.compile(r"[\s.][\s.\-–]*")
+_GAP = regex.compile(r"[\s.,][\s.,\-–]*")
 _PARAGRAPH_BREAK = regex.compile(r"\n\s*\n")
-_WORD_ENDING = regex.compile(r"\w{1,3}$")
+_ABBREVIATION = regex.compile(r"(?i)\b(?:\w{1,2}|bros|corp|dept|gen|gov|inc|ltd|mrs|prof|rev|sen)$")
+_SUFFIX = regex.compile(r"(?i)co|corp|inc|jr|llc|llp|ltd|plc|sr|ii|iii|iv")
+_CASED = regex.compile(r"[\p{Lu}\p{Ll}]+")
+_INITIALS = regex.compile(r"(?:\p{Lu}[\s.]+)+\p{Lu}")
 _IN_TAG = regex.compile(r"(?<=(?<!\w)[#@＃]\w{1,140})")
-# j'ai, O'Brien and don't are not "ai", "Brien" and "Don"; but l'OTAN and Reagan's hold a name.
-_BOUND_BEFORE = regex.compile(r"(?i)(?<=\b[jo]['’ʼ]|\b\w{1,2}&(?=\w{1,2}\b))")
+# j'ai, O'Brien, $3m and don't are not "ai", "Brien", "3M" and "Don"; but l'OTAN holds a name.
+_BOUND_BEFORE = regex.compile(r"(?i)(?<=\b[jo]['’ʼ]|\b\w{1,2}&(?=\w{1,2}\b)|\p{Sc}(?=\d))")
 _BOUND_AFTER = regex.compile(r"(?i)['’ʼ]t\b|(?<=\b\w{1,2})(?:&\w{1,2}\b|\+\+|#(?!\w))")
 # "U.S.S.R." holds neither "US" nor "SR".
 _INITIAL_BEFORE = regex.compile(r"(?<=\b\w\.)")
 _INITIAL_AFTER = regex.compile(r"\.\w\b")
-# Up to this length a name is easily spelt by accident across two words: "met a", "I ran".
+# Up to this length a name is easily spelt by accident across two words: "met a", "In Tel".
 _SHORT_NAME = 5
 
 
@@ -43,17 +46,20 @@ def spells(name: Name, text: str, start: int, end: int) -> bool:
 
 def _gaps_are_harmless(name: str, written: str, following: str) -> bool:
     own_gaps = {len(fold(name[: gap.start()])): gap[0] for gap in _GAP.finditer(name)}
-    is_short = len(fold(name)) <= _SHORT_NAME and name.isalpha()
+    is_short = len(name) <= _SHORT_NAME and _CASED.fullmatch(name)
     for gap in _GAP.finditer(written):
         before, after = written[: gap.start()], written[gap.end() :]
-        own = own_gaps.get(len(fold(before)), "")
+        place = len(fold(before))
+        own = own_gaps.get(place, "")
         if _PARAGRAPH_BREAK.search(gap[0]):
             return False
-        if "." in gap[0] and "." not in own and any(map(str.isspace, gap[0])):
-            # A full stop and a space end a sentence, unless they follow an initial, "St" or "Jr".
-            word = _WORD_ENDING.search(before)
-            if word is None or len(word[0]) > 2 or (is_short and following != "."):
-                return False
-        if is_short and (before[:1].islower() or after[:1].islower()):
+        if "," in gap[0] and "," not in own and not _SUFFIX.fullmatch(after):
+            return False
+        ends_sentence = "." in gap[0] and "." not in own and any(map(str.isspace, gap[0]))
+        if ends_sentence and (not _ABBREVIATION.search(before) or (is_short and following != ".")):
+            return False
+        # A short name splits only into initials, or where its own capitals do: "Jay Z".
+        splits_there = name[place : place + 1].isupper() and not name.isupper()
+        if is_short and not (splits_there or _INITIALS.fullmatch(written)):
             return False
     return True

@@ -23,6 +23,8 @@ EXPECTED_FIELDS = (
 
 _SYNONYMS = {
     **dict.fromkeys(("date", "datetime", "timestamp", "published"), "time"),
+    **dict.fromkeys(("body", "content"), "text"),
+    "headline": "title",
     **{"alias": "aliases", "target_id": "target", "document_id": "document"},
 }
 _IDS = ("id", "target", "document", "reply_to", "thread", "story", "author", "follower", "followee")
@@ -75,6 +77,9 @@ def to_record(kind: type[R], row: Mapping[str, Any], order: DateOrder | None = N
     if kind is Target and isinstance(values.get("name"), str):
         if not fold(values["name"]):
             raise ValueError("the name is empty")
+        aliases = values.get("aliases")
+        if isinstance(aliases, list | tuple) and not all(fold(str(alias)) for alias in aliases):
+            raise ValueError("an alias is empty")
         values = {"id": slug(values["name"]), "kind": "entity"} | values
     try:
         return msgspec.convert(values, kind)

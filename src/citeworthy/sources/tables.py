@@ -16,6 +16,7 @@ from citeworthy.sources.lines import LONGEST_LINE, NOT_UTF8, Line, has_bad_bytes
 from citeworthy.sources.times import DateOrder, ambiguity, needs_order, shown_order
 
 HEADER_WITHIN = 50
+_MOST_REREADINGS = 20
 _LIST_SEPARATORS = {"aliases": r"[|;\n]", "tags": r"[|;,\s]", "links": r"[|;,]?\s+|\|"}
 
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
@@ -97,6 +98,7 @@ def _split(lines: Iterator[Line], separator: str) -> Iterator[tuple[int, list[st
     """Each row's cells. A stray quotation mark costs its own line, not those that it swallowed."""
     again: deque[Line] = deque()
     taken: list[Line] = []
+    reread = 0
 
     def take() -> str | None:
         line = again.popleft() if again else next(lines, None)
@@ -116,6 +118,10 @@ def _split(lines: Iterator[Line], separator: str) -> Iterator[tuple[int, list[st
             return
         except csv.Error as error:
             yield taken[0][0], error
+            reread += len(taken)
+            if reread > _MOST_REREADINGS * taken[-1][0]:
+                yield taken[0][0], csv.Error("so many are that reading stopped here")
+                return
             again.extendleft(reversed(taken[1:]))
             taken.clear()
 

@@ -1,6 +1,7 @@
 """Times as people and programs write them."""
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Literal, TypeAlias
 
@@ -14,7 +15,10 @@ _ZONE_HOURS = {
     **{"AEDT": 11, "NZST": 12, "NZDT": 13, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5},
     **{"MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "AKST": -9, "AKDT": -8, "HST": -10},
 }
-_UNIX_TIME = re.compile(r"\d{9,10}(\.\d+)?|\d{12,13}")
+_UNIX_TIME = re.compile(r"1?\d{9}(\.\d+)?|1\d{12}")
+_ISO = re.compile(r"\d{4}-?\d\d-?\d\d(T| |$)")
+# A spreadsheet's day number; 24-01-15, where any part may be the year; 10.30 as a time of day.
+_UNCLEAR = re.compile(r"^\d{1,7}([.,]\d+)?$|^\d\d-\d\d?-\d\d(?!\d)|\d[ T]+\d\d?\.\d\d\b")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?!\d)")
 # dateutil follows POSIX, where GMT+7 lies west of Greenwich. People mean east.
 _ZONE_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)\s*(?=[+-]\d)", re.IGNORECASE)
@@ -66,11 +70,11 @@ def _parse(text: str, order: DateOrder | None) -> datetime:
     if _UNIX_TIME.fullmatch(text):
         number = float(text)
         return datetime.fromtimestamp(number / 1000 if number >= 1e11 else number, UTC)
-    try:
-        return datetime.fromisoformat(text)
-    except ValueError:
-        if len(text) > _LONGEST or re.fullmatch(r"\d{1,7}([.,]\d+)?", text):
-            raise
+    if len(text) > _LONGEST or _UNCLEAR.search(text):
+        raise ValueError(text)
+    if _ISO.match(text):
+        with suppress(ValueError):
+            return datetime.fromisoformat(text)
     day_first = bool(_DAY_AND_MONTH.search(text)) and (order or shown_order(text)) == "day-first"
     text = _ZONE_BEFORE_OFFSET.sub(" ", text)
     # dateutil fills gaps from a default, so two defaults agree only when the date is complete.

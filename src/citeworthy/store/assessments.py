@@ -94,15 +94,16 @@ class Assessments:
             "UPDATE assessments SET score = ?, grade = ? WHERE number = ?", answers
         )
 
-    def drop_unlearned(self, target: str) -> None:
-        """Drop a target's assessments, but for those that the ranker learns from."""
+    def drop_unlearned(self, target: str, document: int) -> None:
+        """Drop a pair's assessment, unless the ranker learns from it."""
         self._execute(
             f"""
-            DELETE FROM assessments AS a WHERE target = ? AND {_UNJUDGED} AND NOT EXISTS (
+            DELETE FROM assessments AS a WHERE target = ? AND document = ?
+            AND {_UNJUDGED} AND NOT EXISTS (
                 SELECT 1 FROM outcomes o WHERE o.document = a.document AND o.target = a.target
             )
             """,
-            (target,),
+            (target, document),
         )
 
     def drop_unmatched(self, target: str, matched: set[int]) -> None:
@@ -117,6 +118,11 @@ class Assessments:
             "SELECT mentions FROM assessments WHERE document = ? AND target = ?", (document, target)
         ).fetchone()
         return _decode_mentions(row[0]) if row else []
+
+    def mentions_by_target(self, document: int) -> dict[str, list[Mention]]:
+        """The mentions of each target for which a document has been assessed."""
+        query = "SELECT target, mentions FROM assessments WHERE document = ?"
+        return {target: _decode_mentions(m) for target, m in self._execute(query, (document,))}
 
     def unanswered(self, since: float, before: float) -> list[tuple[str, int]]:
         """Target and document number of the open pairs assessed in a period, in order."""
@@ -162,12 +168,12 @@ class Assessments:
         return dict(self._execute(query))
 
     def since(self, time: float) -> Iterator[Assessment]:
-        """The answers for the documents that arrived at `time` or later, in order."""
+        """The answers for the documents that are dated or arrived at `time` or later, in order."""
         rows = self._execute(
             """
             SELECT target, id, score, grade
             FROM assessments a JOIN documents d ON d.number = a.document
-            WHERE arrival >= ? ORDER BY document, target
+            WHERE max(arrival, dated) >= ? ORDER BY document, target
             """,
             (time,),
         )

@@ -22,8 +22,8 @@ class Documents:
     def add(self, document: Document, time: float) -> int:
         """Keep a document that arrived at `time`, and tell its number."""
         number = self._execute(
-            "INSERT INTO documents (id, arrival, record) VALUES (?, ?, ?)",
-            (document.id, time, msgspec.json.encode(document).decode()),
+            "INSERT INTO documents (id, arrival, dated, record) VALUES (?, ?, ?, ?)",
+            (document.id, time, document.time.timestamp(), msgspec.json.encode(document).decode()),
         ).lastrowid
         assert number is not None
         return number

@@ -24,6 +24,7 @@ class Ready(Struct, frozen=True):
     grade: Grade
     made: float
     due: float
+    clock: float | None
 
 
 class Outcome(Struct, frozen=True):
@@ -48,14 +49,14 @@ class Judgments:
         ).fetchone()
         return row is not None
 
-    def add(self, judgment: Judgment, now: float) -> None:
+    def add(self, judgment: Judgment, now: float, clock: float | None = None) -> None:
         """Record a judgment. One with no time is due at once and overrules all before it."""
         self._execute(
             """
-            INSERT INTO judgments (target, document, grade, made, due, stage)
+            INSERT INTO judgments (target, document, grade, made, due, clock, stage)
             SELECT :target, :document, :grade,
                 coalesce(:time, max(:now, coalesce(max(made), :now))),
-                coalesce(:time, :at_once),
+                coalesce(:time, :at_once), :clock,
                 CASE WHEN EXISTS (SELECT 1 FROM documents WHERE id = :document)
                     THEN 'ready' ELSE 'waiting' END
             FROM judgments WHERE document = :document AND target = :target
@@ -66,6 +67,7 @@ class Judgments:
                 "grade": judgment.grade,
                 "time": judgment.time and judgment.time.timestamp(),
                 "now": now,
+                "clock": clock,
                 "at_once": AT_ONCE,
             },
         )
@@ -87,7 +89,7 @@ class Judgments:
         """Those that are due before a time, in order."""
         rows = self._execute(
             """
-            SELECT j.number, target, d.number, grade, made, due
+            SELECT j.number, target, d.number, grade, made, due, clock
             FROM judgments j JOIN documents d ON d.id = j.document
             WHERE stage = 'ready' AND due < ? ORDER BY due, j.number
             """,

@@ -21,10 +21,12 @@ CREATE TABLE documents (
     number INTEGER PRIMARY KEY AUTOINCREMENT,
     id TEXT NOT NULL UNIQUE,
     arrival REAL NOT NULL,
+    dated REAL NOT NULL,
     record TEXT NOT NULL
 );
 
 -- Every judgment ever made, by the ids it was given with: its document may be yet to come.
+-- One made at the inbox also has the stream's clock at that moment.
 CREATE TABLE judgments (
     number INTEGER PRIMARY KEY,
     target TEXT NOT NULL,
@@ -32,6 +34,7 @@ CREATE TABLE judgments (
     grade TEXT NOT NULL,
     made REAL NOT NULL,
     due REAL NOT NULL,
+    clock REAL,
     stage TEXT NOT NULL CHECK (stage IN ('waiting', 'ready', 'learned'))
 );
 CREATE INDEX judgments_by_pair ON judgments (document, target);

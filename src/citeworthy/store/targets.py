@@ -11,6 +11,29 @@ from citeworthy.text.folding import fold
 _decode = msgspec.json.Decoder(Target).decode
 
 
+class TargetsByName:
+    """Finds targets by what an editor would type."""
+
+    def __init__(self, targets: list[Target]) -> None:
+        self._by_name: dict[str, list[Target]] = {}
+        self._by_alias: dict[str, list[Target]] = {}
+        for target in targets:
+            for name in {fold(target.name), fold(target.id)}:
+                self._by_name.setdefault(name, []).append(target)
+            for alias in set(map(fold, target.aliases)):
+                self._by_alias.setdefault(alias, []).append(target)
+
+    def find(self, reference: str) -> Target:
+        """The one target with this name, or else alias. Raises NotFoundError."""
+        found = self._by_name.get(fold(reference)) or self._by_alias.get(fold(reference))
+        if not found:
+            raise NotFoundError(f"no watched target has the id or name {reference!r}")
+        if len(found) > 1:
+            ids = ", ".join(target.id for target in found)
+            raise NotFoundError(f"{reference!r} names several targets; give one of the ids {ids}")
+        return found[0]
+
+
 class Targets:
     """Queries on `targets`."""
 
@@ -26,17 +49,9 @@ class Targets:
 
     def find(self, reference: str) -> Target:
         """The watched target with this id, or else name, or else alias. Raises NotFoundError."""
-        if target := self.get(reference):
-            return target
-        watched, wanted = self.watched(), fold(reference)
-        found = [t for t in watched if wanted in (fold(t.name), fold(t.id))]
-        found = found or [t for t in watched if wanted in map(fold, t.aliases)]
-        if len(found) > 1:
-            ids = ", ".join(target.id for target in found)
-            raise NotFoundError(f"{reference!r} names several targets; give one of the ids {ids}")
-        if not found:
-            raise NotFoundError(f"no watched target has the id or name {reference!r}")
-        return found[0]
+        # A command's arguments may hold undecodable bytes, which SQLite refuses.
+        exact = self.get(reference.encode(errors="replace").decode())
+        return exact or TargetsByName(self.watched()).find(reference)
 
     def was_ever_watched(self, target: str) -> bool:
         """Whether judgments may refer to this id."""

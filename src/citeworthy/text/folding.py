@@ -4,8 +4,8 @@ import unicodedata
 
 import regex
 
-# What may or may not stand inside a name: spaces, hyphens, full stops and invisible joiners.
-_SEPARATOR = regex.compile(r"[\s\p{Cf}._\-‐‑‒–−・·．－]")
+# What may or may not stand inside a name: spaces, hyphens, stops, commas and invisible joiners.
+_SEPARATOR = regex.compile(r"[\s\p{Cf}.,_\-‐‑‒–−・·．－]")
 # Marks that writers leave out at will. Those of Thai, Devanagari or kana spell another word.
 _OPTIONAL_MARK = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u0640\ufe00-\ufe0f]")
 # Letters and apostrophes that Unicode does not decompose into a plain one.
