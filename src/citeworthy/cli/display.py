@@ -51,9 +51,8 @@ def describe_settings(settings: Settings) -> str:
     hit = "vital" if settings.positive == "vital" else "useful or vital"
     if settings.unjudged == "ignore":
         return f"a hit is {hit}; unjudged candidates are ignored"
-    return (
-        f"a hit is {hit}; unjudged candidates count as misses after {settings.settle_days:g} days"
-    )
+    days = f"{settings.settle_days:g} day{'s' * (settings.settle_days != 1)}"
+    return f"a hit is {hit}; unjudged candidates count as misses after {days}"
 
 
 def show_status(status: Status) -> None:

@@ -14,14 +14,12 @@ class Post(Struct, array_like=True):
 
     position: float = nan
     depth: int = 0
-    author: str = ""
     thread_age: float = nan
     pause: float = nan
     voices: float = nan
     earlier_turns: float = nan
     by_opener: float = nan
     relative_length: float = nan
-    answers_author: str = ""
 
 
 class Thread(Struct, array_like=True):
@@ -37,8 +35,7 @@ class Thread(Struct, array_like=True):
     def add(self, document: Document, now: float, parent: Post) -> Post:
         """Take in a post and tell its place."""
         author, log_length = document.author, log1p(len(document.text))
-        post = Post(self.posts, parent.depth + bool(document.reply_to), author)
-        post.answers_author = parent.author
+        post = Post(self.posts, parent.depth + bool(document.reply_to))
         if self.posts:
             post.thread_age, post.pause = now - self.opened, now - self.last
             post.relative_length = log_length - self.log_length / self.posts
