@@ -1,7 +1,7 @@
 """The inbox: open candidates, graded again with everything that the editor has said by now.
 
-A stored score never changes and knows only what came before its document. Here the judgments
-that the stream has not reached yet are tried out as well, in a transaction that is not kept.
+A stored score knows only what came before it. Here the judgments that the stream has not reached
+yet are tried out as well, in a transaction that is not kept.
 """
 
 from itertools import groupby

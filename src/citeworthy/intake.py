@@ -50,8 +50,9 @@ class Intake:
             if by_id.setdefault(target.id, target) != target:
                 reject(place, f"an earlier target has the id {target.id!r}; it was kept")
         with self._transaction():
-            changed = [t for t in by_id.values() if self._store.targets.get(t.id) != t]
-            former = [old for t in changed if (old := self._store.targets.get(t.id))]
+            stored = {target: self._store.targets.get(target) for target in by_id}
+            changed = [t for t in by_id.values() if stored[t.id] != t]
+            former = [old for t in changed if (old := stored[t.id])]
             for target in changed:
                 self._store.targets.put(target)
             self._rematch([*former, *changed])
