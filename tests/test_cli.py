@@ -86,6 +86,17 @@ def test_a_failure_is_one_message_and_harms_nothing(cli, tmp_path, arguments, me
     assert {path.name for path in tmp_path.iterdir()} <= {"dataset", "kept", "default.db"}
 
 
+def test_a_run_behind_a_link_is_replaced_only_by_a_whole_one(cli, tmp_path):
+    make_stream(6, size=9).write(tmp_path / "dataset")
+    (tmp_path / "kept").write_text("precious")
+    (tmp_path / "link").symlink_to("kept")
+    cli("replay", "dataset", "--method", "magic", "--out", "link", status=1)
+    assert (tmp_path / "kept").read_text() == "precious"
+    cli("replay", "dataset", "--out", "link")
+    printed = cli("replay", "dataset", "--out", "/dev/stdout").stdout
+    assert (tmp_path / "kept").read_text() == printed != ""
+
+
 def test_text_from_a_stream_cannot_drive_the_terminal(cli, tmp_path):
     hostile = "\x1b[2J\x9b1m\u202e"
     document = doc(1, f"Ada Quill {hostile}", title=hostile, author=hostile, url=hostile)

@@ -94,15 +94,16 @@ def _write_lines(values: Iterable[object], out: Path | None, inputs: Iterable[Pa
         sys.stdout.buffer.writelines(lines)
         return
     # A device or pipe, such as /dev/stdout, can be written to but not replaced.
-    in_place = out.is_symlink() or (out.exists() and not out.is_file())
+    real = out.resolve()
+    in_place = out.exists() and not real.is_file()
     if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
         raise InputError(f"{out} is one of the inputs; choose another file for --out")
-    draft = out if in_place else out.with_name(f".{out.name}.{os.getpid()}.part")
+    draft = out if in_place else real.with_name(f".{real.name}.{os.getpid()}.part")
     try:
         with draft.open("wb") as file:
             file.writelines(lines)
         if not in_place:
-            draft.replace(out)
+            draft.replace(real)
     except OSError as error:
         raise InputError(f"cannot write {out}: {error.strerror}") from None
     finally:
