@@ -6,10 +6,12 @@ from hypothesis import strategies as st
 from streams import doc
 
 from citeworthy.history.activity import Activity
+from citeworthy.history.history import History
+from citeworthy.history.pairs import Arrival, Pair
 from citeworthy.history.tables import Table
 from citeworthy.history.tallies import Tally
 from citeworthy.history.threads import Post, Thread
-from citeworthy.records import DAY
+from citeworthy.records import DAY, Mention
 from citeworthy.store import Database, Store
 
 
@@ -28,6 +30,16 @@ def test_a_change_of_mind_corrects_a_tally():
         tally.add(document, hit=False, before=None)
     tally.add(6, hit=True, before=False)
     assert (round(tally.judged), tally.cited, tally.recent_share) == (7, 1, 0.2)
+
+
+def test_citing_what_never_matched_is_no_credit_to_surnames():
+    store = Store(Database(None))
+    history = History(store.history, now=0)
+    history.learn(Pair(Arrival(1, 0, doc(1, "No name")), "ada", []), hit=True, before=None)
+    surname = Pair(Arrival(2, 0, doc(2, "Quill")), "ada", [Mention("Quill", False, 0, 5, True)])
+    tallies = history.tallies(surname)
+    assert (tallies["target"].cited, tallies["match"].cited, tallies["sort"].cited) == (1, 0, 0)
+    store.database.close()
 
 
 def test_a_posts_place_in_its_thread():

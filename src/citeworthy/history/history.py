@@ -103,7 +103,8 @@ class History:
 
     def _sort(self, pair: Pair) -> str:
         if not pair.is_named:
-            return "guess"
+            # Citing a document that never matched says nothing about the worth of a bare surname.
+            return "guess" if pair.mentions else "unmatched"
         is_reply = pair.document.reply_to or self.post(pair.document.id).position > 0
         return "reply" if is_reply else "opening"
 
