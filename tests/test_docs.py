@@ -23,7 +23,7 @@ def commands(group, prefix=""):
 
 
 def test_every_command_has_help_and_is_documented():
-    page = (ROOT / "docs/commands.md").read_text("utf-8")
+    page = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
     for name, command in commands(typer.main.get_command(app)):
         assert command.help
         assert f"| `{name}" in page

@@ -5,27 +5,26 @@ in the history. Only matching and scoring are done in bulk, and neither depends 
 The engine reads no file and no clock; its caller owns the store and its transactions.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import accumulate, starmap
 
 import numpy as np
 
 from citeworthy.batching import batches
-from citeworthy.features import NAMES, Matrix, describe
+from citeworthy.context import Context
+from citeworthy.features import Matrix
 from citeworthy.features.evidence import Evidence
 from citeworthy.grading.examples import pack
 from citeworthy.grading.methods import Method, Ranker
-from citeworthy.history.history import History
 from citeworthy.history.pairs import Arrival, Pair
 from citeworthy.lessons import Lessons
 from citeworthy.matching.candidates import CandidateFinder
 from citeworthy.records import DAY, Document, Target
 from citeworthy.store import Store
 
-# Retraining after each such share of new outcomes costs a fixed multiple of the last training.
-_GROWTH = 0.12
-_LONGEST_WAIT = 5_000
+# However many outcomes there are, this many times the method's `growth` is enough to retrain.
+_MOST_OUTCOMES = 42_000
 
 
 class Engine:
@@ -36,14 +35,17 @@ class Engine:
         self.settings = store.state.settings()
         self._method = method
         self.position = store.state.position()
-        self.history = History(store.history, self.position.clock.now)
-        self.lessons = Lessons(store, self.history, self.settings, self.position)
-        self._layout = store.assessments.layout(NAMES)
+        self.context = Context(store, self.settings, self.position.clock.now)
+        self.history = self.context.history
+        self._describer = method.describer(store.history, self.context)
+        self._observers = [*self.context.observers, self._describer]
+        self.lessons = Lessons(store, self._observers, self.settings, self.position)
+        self._layout = store.assessments.layout(self._describer.names)
         self._unscored: dict[int, Matrix] = {}
 
     @cached_property
     def _finder(self) -> CandidateFinder:
-        return CandidateFinder(self._store.targets.watched())
+        return CandidateFinder(self.context.watchlist.given.values())
 
     @cached_property
     def _ranker(self) -> Ranker:
@@ -61,17 +63,34 @@ class Engine:
             self.lessons.learn(clock.now, clock.now)
             self.position.clock, self.history.now = clock, clock.now
             arrival = Arrival(self._store.documents.add(document, clock.now), clock.now, document)
-            self.history.place(arrival)
-            if candidates:
-                arrival.candidates = candidates
-                pairs = [Pair(arrival, *candidate) for candidate in candidates.items()]
-                self._retrain_if_due()
-                for pair in pairs:
-                    self._assess(pair)
-                self.history.see(arrival, pairs)
+            arrival.candidates = candidates
+            self._take(arrival)
             self._store.judgments.release(document.id)
         self._save()
         return sum(abs(date - clock.now) > DAY for date, clock in zip(dates, clocks, strict=True))
+
+    def revise(self, arrival: Arrival) -> None:
+        """Match a document again once its edited text is stored; assess new matches as of now."""
+        assessments = self._store.assessments
+        [arrival.candidates] = self._finder.find([arrival.document], [arrival.time])
+        stored = assessments.mentions_by_target(arrival.number)
+        for target in sorted(stored.keys() | arrival.candidates.keys()):
+            _, ties = assessments.grounds(target, arrival.number)
+            assessments.drop_unlearned(target, arrival.number)
+            assessments.clear_mentions(target, arrival.number)
+            if (ties or target in arrival.candidates) and self.context.watchlist.get(target):
+                self._assess(Pair(arrival, target, arrival.candidates.get(target, []), ties))
+        self._save()
+
+    def forget(self, arrivals: Iterable[Arrival]) -> None:
+        """Drop what rests on the text of documents that were taken back. Judgments stay."""
+        for arrival in arrivals:
+            for observer in self._observers:
+                observer.forget(arrival)
+            for target in self._store.assessments.mentions_by_target(arrival.number):
+                self._store.assessments.drop_unlearned(target, arrival.number)
+                self._store.assessments.clear_mentions(target, arrival.number)
+        self._save()
 
     def rematch(self, changed: Sequence[Target], advance: Callable[[int], None]) -> None:
         """Match the kept documents again after targets changed; assess new matches as of now."""
@@ -96,22 +115,45 @@ class Engine:
         if self.position.outcomes > outcomes:
             self._save()
 
+    def _take(self, arrival: Arrival) -> None:
+        for observer in self._observers:
+            observer.place(arrival)
+        # A repost says nothing of its own.
+        targets = () if arrival.document.repost_of else {*arrival.candidates, *arrival.ties}
+        pairs = [
+            Pair(arrival, target, arrival.candidates.get(target, []), arrival.ties.get(target, []))
+            for target in sorted(targets)
+        ]
+        if pairs:
+            self._retrain_if_due()
+        for pair in pairs:
+            self._assess(pair)
+        for observer in self._observers:
+            observer.see(arrival, pairs)
+
     def _save(self) -> None:
         """Leave in the store all that a new engine needs to go on from here."""
         self._score()
-        self.history.save()
+        for observer in self._observers:
+            observer.save()
+        self.context.watchlist.save()
         self._store.history.sweep(self.history.now)
         self._store.state.put("position", self.position)
 
     def _rematch(self, arrivals: list[Arrival], matched: dict[str, set[int]]) -> None:
+        assessments = self._store.assessments
         found = self._finder.find([a.document for a in arrivals], [a.time for a in arrivals])
         for arrival, candidates in zip(arrivals, found, strict=True):
             arrival.candidates = candidates
-            pairs = [Pair(arrival, *each) for each in candidates.items() if each[0] in matched]
-            stored = self._store.assessments.mentions_by_target(arrival.number) if pairs else {}
+            pairs = [
+                Pair(arrival, target, mentions, assessments.grounds(target, arrival.number)[1])
+                for target, mentions in candidates.items()
+                if target in matched and not arrival.document.repost_of
+            ]
+            stored = assessments.mentions_by_target(arrival.number) if pairs else {}
             for pair in pairs:
                 if stored.get(pair.target) != pair.mentions:
-                    self._store.assessments.drop_unlearned(pair.target, arrival.number)
+                    assessments.drop_unlearned(pair.target, arrival.number)
                     self._assess(pair)
                 self.history.count_for_target(pair)
                 matched[pair.target].add(arrival.number)
@@ -120,14 +162,18 @@ class Engine:
         self._score()
 
     def _assess(self, pair: Pair) -> None:
-        row = describe(Evidence(pair, self._finder.targets[pair.target], self.history))
+        target = self.context.watchlist.get(pair.target)
+        assert target is not None
+        row = self._describer.describe(Evidence(pair, target, self.context))
         number = self._store.assessments.add(
             pair.target,
             pair.arrival.number,
             pair.mentions,
+            pair.ties,
             made=self.history.now,
             layout=self._layout,
             features=pack(row),
+            no_learning=pair.document.no_learning,
         )
         if number is not None:
             self._unscored[number] = row
@@ -140,9 +186,10 @@ class Engine:
 
     def _retrain_if_due(self) -> None:
         outcomes, trained_on = self.position.outcomes, self.position.trained_on
-        if outcomes - trained_on > min(_GROWTH * trained_on, _LONGEST_WAIT):
+        if outcomes - trained_on > self._method.growth * min(trained_on, _MOST_OUTCOMES):
             # Earlier documents get the ranker of their own time.
             self._score()
-            self._ranker = self._method.train(self.lessons.examples(), self.settings)
+            examples = self.lessons.examples(self._describer.names)
+            self._ranker = self._method.train(examples, self.settings)
             self._store.state.put("ranker", self._ranker.dump())
             self.position.trained_on = outcomes

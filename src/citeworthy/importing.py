@@ -34,6 +34,8 @@ def feed_dataset(intake: Intake, dataset: Dataset, on_problem: OnProblem) -> Non
     targets, documents = (dataset.table(plural(kind)) for kind in (Target, Document))
     intake.add_targets(dataset.numbered(Target, on_problem), _in(targets, on_problem))
     intake.add_judgments(dataset.numbered(Judgment, on_problem))
+    follows = _in(dataset.table(plural(Follow)), on_problem)
+    intake.add_events(dataset.numbered(Follow, on_problem), follows)
     intake.add_documents(dataset.numbered(Document, on_problem), _in(documents, on_problem))
 
 

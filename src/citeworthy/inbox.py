@@ -76,10 +76,10 @@ def _open_candidates(
     for number, group in groupby(zip(stored, rows, strict=True), key=lambda each: each[0].document):
         arrival = Arrival(*store.documents.arrival(number))
         for each, row in group:
-            pair = Pair(arrival, each.target, store.assessments.mentions(each.target, number))
+            pair = Pair(arrival, each.target, *store.assessments.grounds(each.target, number))
             watched = targets[each.target]
             assert watched is not None
-            refresh(row, Evidence(pair, watched, engine.history))
+            refresh(row, Evidence(pair, watched, engine.context))
             candidates.append(_Candidate(pair, watched, row, each.score))
         # The words are not needed again, and weigh many times the text.
         del arrival.wording

@@ -3,17 +3,19 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from itertools import groupby
 from typing import TYPE_CHECKING, TypeAlias
 
 from citeworthy.batching import BATCH_SIZE, batches
 from citeworthy.errors import NotFoundError
-from citeworthy.records import DAY, Document, Judgment, Target
+from citeworthy.records import DAY, Document, Event, Follow, Judgment, Like, Target
 from citeworthy.results import Imported
 from citeworthy.store import Store
 from citeworthy.store.targets import TargetsByName
 
 if TYPE_CHECKING:
     from citeworthy.engine import Engine
+    from citeworthy.grading.methods import Method
 
 Reject: TypeAlias = Callable[[int, str], None]
 """Is told the line or place of a record that cannot be used, and the cause."""
@@ -29,7 +31,7 @@ class Intake:
         store: Store,
         on_progress: OnProgress | None = None,
         *,
-        method: str = "default",
+        method: "str | Method" = "default",
         horizon: float | None = None,
         batch_size: int = BATCH_SIZE,
     ) -> None:
@@ -110,6 +112,17 @@ class Intake:
             if target := ids[given]:
                 yield place, Judgment(target, judgment.document, judgment.grade, judgment.time)
 
+    def add_events(self, events: Iterable[tuple[int, Event]], reject: Reject) -> None:
+        """Take in whatever a stream carries, in its order."""
+        for is_document, run in groupby(events, key=lambda each: isinstance(each[1], Document)):
+            if is_document:
+                self.add_documents(((n, e) for n, e in run if isinstance(e, Document)), reject)
+                continue
+            with self._transaction():
+                for _, event in run:
+                    if isinstance(event, Follow | Like):
+                        self._store.graph.add(event)
+
     def add_documents(self, documents: Iterable[tuple[int, Document]], reject: Reject) -> None:
         """Keep, match and grade the documents that are new."""
         out_of_order = 0
@@ -160,5 +173,6 @@ class Intake:
         from citeworthy.grading.methods import method_named
 
         if self._engine is None:
-            self._engine = Engine(self._store, method_named(self._method))
+            method = method_named(self._method) if isinstance(self._method, str) else self._method
+            self._engine = Engine(self._store, method)
         return self._engine

@@ -1,12 +1,14 @@
 """Turning judgments and silence into outcomes, each when the stream reaches it."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from math import inf
 
 import numpy as np
 
+from citeworthy.features import NAMES
 from citeworthy.grading.examples import MOST_EXAMPLES, Examples, level, unpack
-from citeworthy.history.history import History
+from citeworthy.history.observer import Observer
 from citeworthy.history.pairs import Arrival, Pair
 from citeworthy.records import DAY, Settings
 from citeworthy.store import Store
@@ -18,10 +20,10 @@ class Lessons:
     """Teaches the history in order of time, so that where the stream pauses makes no difference."""
 
     def __init__(
-        self, store: Store, history: History, settings: Settings, position: Position
+        self, store: Store, observers: Sequence[Observer], settings: Settings, position: Position
     ) -> None:
         self._store = store
-        self._history = history
+        self._observers = observers
         self._settings = settings
         self._position = position
         # A document's outcomes for several targets come together, and share its words.
@@ -36,14 +38,14 @@ class Lessons:
             self._heed(judgment)
         self._settle(silent_before)
 
-    def examples(self) -> Examples:
+    def examples(self, names: tuple[str, ...] = NAMES) -> Examples:
         """The latest outcomes, with the features that their pairs had at arrival."""
         # Citations come sooner than silence, so unsettled days would seem to be all hits.
         settled = self._position.silent_until if self._settings.unjudged == "negative" else None
         stored = self._store.assessments.examples(
             inf if settled is None else settled, MOST_EXAMPLES
         )
-        rows = unpack(stored, self._store.assessments.layouts())
+        rows = unpack(stored, self._store.assessments.layouts(), names)
         return Examples(rows, np.array([level(e.grade) for e in stored], np.int8))
 
     def _heed(self, judgment: Ready) -> None:
@@ -66,9 +68,12 @@ class Lessons:
             self._position.silent_until = before
 
     def _teach(self, target: str, document: int, outcome: Outcome, earlier: Outcome | None) -> None:
-        mentions = self._store.assessments.mentions(target, document)
-        pair = Pair(self._arrival(document), target, mentions)
+        grounds = self._store.assessments.grounds(target, document)
+        pair = Pair(self._arrival(document), target, *grounds)
         was_hit = self._settings.is_hit(earlier.grade) if earlier else None
-        self._history.learn(pair, self._settings.is_hit(outcome.grade), was_hit)
+        hit = self._settings.is_hit(outcome.grade)
+        if hit != was_hit and not pair.document.no_learning:
+            for observer in self._observers:
+                observer.learn(pair, hit, was_hit)
         self._store.judgments.put_outcome(target, document, outcome)
         self._position.outcomes += 1

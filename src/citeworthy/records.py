@@ -16,6 +16,7 @@ DAY = 24 * HOUR
 Id: TypeAlias = Annotated[str, Meta(min_length=1, max_length=4_000)]
 Label: TypeAlias = Annotated[str, Meta(min_length=1, max_length=1_000)]
 Text: TypeAlias = Annotated[str, Meta(max_length=2_000_000)]
+Count: TypeAlias = Annotated[int, Meta(ge=0, le=10**15)]
 
 
 class Record(Struct, frozen=True, omit_defaults=True, gc=False):
@@ -23,14 +24,33 @@ class Record(Struct, frozen=True, omit_defaults=True, gc=False):
 
     def __post_init__(self) -> None:
         # Otherwise a time with no zone would mean whatever this machine is set to.
-        time = getattr(self, "time", None)
-        if time is not None and time.tzinfo is not UTC:
-            instant = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
-            force_setattr(self, "time", instant)
+        for field in ("time", "edited", "joined"):
+            time = getattr(self, field, None)
+            if time is not None and time.tzinfo is not UTC:
+                instant = time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+                force_setattr(self, field, instant)
+
+
+class Account(Record, frozen=True):
+    """An author's profile as it was seen with a post. What the source does not tell is None."""
+
+    name: str = ""
+    handle: str = ""
+    bio: Text = ""
+    joined: datetime | None = None
+    followers: Count | None = None
+    following: Count | None = None
+    posts: Count | None = None
+    likes: Count | None = None
+    verified: bool | None = None
+    members_only: bool = False
 
 
 class Document(Record, frozen=True):
-    """An article or a post. `time` is the date that it claims, which may not be its arrival."""
+    """An article or a post. `time` is the date that it claims, which may not be its arrival.
+
+    If it claims none, it is `undated` and `time` is when it was first seen.
+    """
 
     id: Id
     time: datetime
@@ -45,6 +65,17 @@ class Document(Record, frozen=True):
     reply_to: str = ""
     thread: str = ""
     story: str = ""
+    quote_of: str = ""
+    repost_of: str = ""
+    mentioned: tuple[str, ...] = ()
+    account: Account | None = None
+    likes: Count | None = None
+    reposts: Count | None = None
+    replies: Count | None = None
+    undated: bool = False
+    edited: datetime | None = None
+    deleted: bool = False
+    no_learning: bool = False
 
 
 class Article(Record, frozen=True):
@@ -56,8 +87,20 @@ class Article(Record, frozen=True):
     author: str = ""
 
 
+class Relations(Record, frozen=True):
+    """The names of the entities whose pages link to an entity's, that it links to, or both."""
+
+    incoming: tuple[Label, ...] = ()
+    outgoing: tuple[Label, ...] = ()
+    mutual: tuple[Label, ...] = ()
+
+
 class Target(Record, frozen=True):
-    """An entity or a story that the editor watches. It does not exist before `time`."""
+    """An entity or a story that the editor watches. It does not exist before `time`.
+
+    `variants` are weak names, and `banned` ones are never guessed. `reference` is the text of its
+    page. A `formed` story was gathered from the stream, and its name is only a headline.
+    """
 
     id: Id
     kind: Kind
@@ -67,6 +110,11 @@ class Target(Record, frozen=True):
     url: str = ""
     time: datetime | None = None
     articles: tuple[Article, ...] = ()
+    variants: tuple[Label, ...] = ()
+    banned: tuple[Label, ...] = ()
+    relations: Relations = Relations()
+    reference: Text = ""
+    formed: bool = False
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -91,6 +139,38 @@ class Follow(Record, frozen=True):
     time: datetime | None = None
 
 
+class Like(Record, frozen=True):
+    """An account liked a document, at `time` or else before the start."""
+
+    account: Id
+    document: Id
+    time: datetime | None = None
+
+
+class Deletion(Record, frozen=True):
+    """Its author took back a document, or else all that one `author` wrote."""
+
+    document: str = ""
+    author: str = ""
+    time: datetime | None = None
+
+
+Event: TypeAlias = Document | Follow | Like | Deletion
+"""What a stream can carry."""
+
+
+class Tie(Record, frozen=True, array_like=True):
+    """How a document became a candidate other than by a name. `detail` is a tag, address or id.
+
+    `strength` runs from 0 to 1. A `member` counts as one of a story's own posts.
+    """
+
+    how: Literal["article", "link", "reply", "quote", "thread", "similar", "tag"]
+    strength: float = 1.0
+    detail: str = ""
+    member: bool = False
+
+
 class Mention(Record, frozen=True, array_like=True):
     """Where `name` stands in a document's original title or text, counted in characters."""
 
@@ -111,11 +191,22 @@ class Assessment(Record, frozen=True):
 
 
 class Settings(Record, frozen=True, omit_defaults=False):
-    """What counts as a hit, and what it means when a candidate is never judged."""
+    """What counts as a hit, what silence means, and which posts a story takes.
+
+    With no `story_hours` a story is open while it is active; with no `story_languages`, to all.
+    """
 
     positive: Literal["useful", "vital"] = "useful"
     unjudged: Literal["ignore", "negative"] = "ignore"
     settle_days: Annotated[float, Meta(ge=0, le=36_500)] = 7.0
+    form_stories: bool = True
+    story_hours: Annotated[float, Meta(gt=0, le=876_000)] | None = None
+    story_languages: tuple[str, ...] = ()
+
+    @property
+    def for_learning(self) -> tuple[str, str, float]:
+        """The settings that decide which outcomes there are."""
+        return (self.positive, self.unjudged, self.settle_days)
 
     def is_hit(self, grade: Grade | None) -> bool:
         """Whether a grade reaches `positive`. None, the grade of silence, never does."""

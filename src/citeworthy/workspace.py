@@ -13,6 +13,9 @@ from citeworthy.clock import BEGINNING
 from citeworthy.errors import InputError, NotFoundError, OnProblem, refuse
 from citeworthy.importing import feed_dataset, feed_files
 from citeworthy.intake import Intake, OnProgress
+from citeworthy.live.facade import Sources
+from citeworthy.profiles.facade import Profiles
+from citeworthy.publishing.facade import Publishing
 from citeworthy.records import GRADES, Assessment, Document, Grade, Judgment, Kind, Settings, Target
 from citeworthy.results import Entry, Imported, Status
 from citeworthy.sources.datasets import Dataset
@@ -20,6 +23,9 @@ from citeworthy.sources.fields import checked, plain_cause
 from citeworthy.sources.files import AnyPath, RecordFile
 from citeworthy.sources.times import DateOrder
 from citeworthy.store import Database, Store
+from citeworthy.stories.facade import Stories
+from citeworthy.tags.facade import Tags
+from citeworthy.upkeep.facade import Upkeep
 
 
 def default_path() -> Path:
@@ -39,6 +45,12 @@ class Workspace:
         if not create and not self.path.exists():
             raise NotFoundError(f"there is no workspace at {self.path}")
         self._store = Store(Database(self.path))
+        self.sources = Sources(self, self._store)
+        self.profiles = Profiles(self, self._store)
+        self.stories = Stories(self, self._store)
+        self.tags = Tags(self, self._store)
+        self.publishing = Publishing(self, self._store)
+        self.upkeep = Upkeep(self, self._store)
 
     def __enter__(self) -> Self:
         return self
@@ -209,10 +221,20 @@ class Workspace:
         positive: str | None = None,
         unjudged: str | None = None,
         settle_days: float | None = None,
+        form_stories: bool | None = None,
+        story_hours: float | None = None,
+        story_languages: Sequence[str] | None = None,
     ) -> Settings:
-        """Change the given settings and return them all. A change relearns from the judgments."""
+        """Change the given settings and return them all. A `story_hours` of 0 lifts that limit.
+
+        A change to the first three relearns from the judgments.
+        """
         fields = {"positive": positive, "unjudged": unjudged, "settle_days": settle_days}
-        changes = {key: value for key, value in fields.items() if value is not None}
+        fields |= {"form_stories": form_stories, "story_hours": story_hours}
+        given = {**fields, "story_languages": story_languages}
+        changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+        if story_hours == 0:
+            changes["story_hours"] = None
         with self._store.database.writing():
             current = self._store.state.settings()
             try:
@@ -247,4 +269,4 @@ class Workspace:
         with self._store.database.writing():
             if self._store.state.settings() == Settings() and not self._store.documents.count():
                 self._store.change_settings(settings)
-            return self._store.state.settings() == settings
+            return self._store.state.settings().for_learning == settings.for_learning

@@ -9,7 +9,22 @@ from typing import Annotated
 import typer
 
 from citeworthy import CiteworthyError
-from citeworthy.cli import editing, streams, watch
+from citeworthy.cli import (
+    editing,
+    files,
+    following,
+    kba,
+    publishing,
+    replaying,
+    serving,
+    settings,
+    status,
+    stories,
+    study,
+    tags,
+    upkeep,
+    watch,
+)
 from citeworthy.cli.options import Db
 from citeworthy.cli.terminal import warn
 
@@ -21,8 +36,22 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.add_typer(watch.app, name="watch")
-app.add_typer(editing.app)
-app.add_typer(streams.app)
+for area in (
+    serving,
+    following,
+    files,
+    editing,
+    stories,
+    tags,
+    publishing,
+    status,
+    settings,
+    upkeep,
+    replaying,
+    kba,
+):
+    app.add_typer(area.app)
+app.add_typer(study.app, name="study")
 
 
 def _show_version(wanted: bool) -> None:

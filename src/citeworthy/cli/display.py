@@ -1,4 +1,4 @@
-"""The inbox and the status, laid out for reading."""
+"""The inbox, laid out for reading."""
 
 from collections.abc import Sequence
 from shlex import quote
@@ -6,7 +6,7 @@ from shlex import quote
 from rich.console import Console
 from rich.text import Text
 
-from citeworthy import GRADES, Entry, Settings, Status
+from citeworthy import Entry
 from citeworthy.cli.terminal import plain
 from citeworthy.text.passages import opening
 
@@ -44,30 +44,3 @@ def show_inbox(entries: Sequence[Entry]) -> None:
         for unbroken in filter(None, (document.url, ids)):
             console.print(Text(_INDENT + plain(unbroken), "dim"), soft_wrap=True)
         console.print()
-
-
-def describe_settings(settings: Settings) -> str:
-    """The settings in a sentence."""
-    hit = "vital" if settings.positive == "vital" else "useful or vital"
-    if settings.unjudged == "ignore":
-        return f"a hit is {hit}; unjudged candidates are ignored"
-    days = f"{settings.settle_days:g} day{'s' * (settings.settle_days != 1)}"
-    return f"a hit is {hit}; unjudged candidates count as misses after {days}"
-
-
-def show_status(status: Status) -> None:
-    """The workspace in a few lines."""
-    by_grade = ", ".join(f"{status.judged.get(grade, 0):,} {grade}" for grade in reversed(GRADES))
-    latest = f", up to {status.clock:%Y-%m-%d %H:%M} UTC" if status.clock else ""
-    rows = {
-        "Workspace": f"{status.path} (format {status.format})",
-        "Targets": f"{status.targets:,}",
-        "Documents": f"{status.documents:,}{latest}",
-        "Inbox": f"{status.unjudged:,} unjudged",
-        "Judged": by_grade,
-        "Settings": describe_settings(status.settings),
-    }
-    if status.awaiting_documents:
-        rows["Judged"] += f"; {status.awaiting_documents:,} of documents not imported yet"
-    for label, value in rows.items():
-        print(f"{label:<10} {plain(value)}")

@@ -1,45 +1,15 @@
-"""The editor's commands: bring documents in, read the inbox, judge."""
+"""The editor's commands: read the inbox and judge."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
 
-from citeworthy import Grade, InputError, Workspace
-from citeworthy.cli.display import describe_settings, show_inbox, show_status
-from citeworthy.cli.options import Dates, Db, Json, TargetName, open_workspace
-from citeworthy.cli.terminal import counted, plain, print_json, reporting, warn
+from citeworthy import Grade
+from citeworthy.cli.display import show_inbox
+from citeworthy.cli.options import Db, Json, TargetName, open_workspace
+from citeworthy.cli.terminal import plain, print_json
 
 app = typer.Typer()
-
-
-@app.command("import")
-def import_files(
-    context: typer.Context,
-    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files or datasets.")],
-    dates: Dates = None,
-    db: Db = None,
-) -> None:
-    """Import documents, targets or judgments, as JSON Lines or CSV.
-
-    Example: citeworthy import targets.csv articles.jsonl
-    """
-    for path in paths:
-        # Told here too, so that a typing mistake does not leave an empty workspace behind.
-        if not path.exists():
-            raise InputError(f"cannot read {path}: there is no such file")
-    with open_workspace(context, db, create=True) as workspace, reporting() as reporter:
-        report = workspace.import_files(
-            *paths, dates=dates, on_problem=reporter.problem, on_progress=reporter.advance
-        )
-        reporter.clear()
-        for note in report.notes:
-            warn(f"note: {note}")
-        print(
-            f"Imported {counted(report.documents, 'document')}, {counted(report.targets, 'target')}"
-            f" and {counted(report.judgments, 'judgment')}; {report.unchanged:,} already there."
-        )
 
 
 @app.command()
@@ -96,62 +66,8 @@ def judge(
 
 
 @app.command()
-def status(context: typer.Context, as_json: Json = False, db: Db = None) -> None:
-    """Show where the workspace is and what it holds."""
-    with open_workspace(context, db) as workspace:
-        (print_json if as_json else show_status)(workspace.status())
-
-
-@app.command()
-def settings(
-    context: typer.Context,
-    positive: Annotated[
-        Literal["useful", "vital"] | None, typer.Option(help="The lowest grade that is a hit.")
-    ] = None,
-    unjudged: Annotated[
-        Literal["ignore", "negative"] | None, typer.Option(help="What an unjudged candidate means.")
-    ] = None,
-    settle_days: Annotated[
-        float | None, typer.Option(help="Days until an unjudged candidate is a negative.")
-    ] = None,
-    db: Db = None,
-) -> None:
-    """Show or change what counts as a hit and as a miss.
-
-    If you record only what you cite: citeworthy settings --unjudged negative --settle-days 7
-    """
-    is_change = (positive, unjudged, settle_days) != (None, None, None)
-    with open_workspace(context, db, create=is_change) as workspace:
-        now = workspace.configure(positive=positive, unjudged=unjudged, settle_days=settle_days)
-    print(f"{describe_settings(now).capitalize()}.")
-
-
-@app.command()
 def scores(context: typer.Context, db: Db = None) -> None:
     """Print every candidate's score and grade as of its arrival, as `replay` does."""
     with open_workspace(context, db) as workspace:
         for assessment in workspace.assessments():
             print_json(assessment)
-
-
-@app.command()
-def demo(
-    context: typer.Context,
-    db: Annotated[Path | None, typer.Option(help="Keep the sample in this new workspace.")] = None,
-) -> None:
-    """Run the pipeline on a small fictional sample, and show its inbox."""
-    kept = db or context.obj
-    if kept and kept.exists():
-        raise InputError(f"{kept} exists already, and the sample is not mixed into real work")
-    with (
-        TemporaryDirectory() as scratch,
-        Workspace(kept or Path(scratch, "demo.db")) as workspace,
-    ):
-        report = workspace.import_files(Path(__file__).parents[1] / "sample")
-        print(
-            f"A fictional sample: {report.documents} documents, {report.targets} targets and "
-            f"{report.judgments} judgments. Every name and event in it is invented.\n"
-        )
-        show_inbox(workspace.inbox())
-    if not kept:
-        print("To judge these yourself: citeworthy demo --db demo.db")

@@ -15,6 +15,7 @@ Db = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 TargetName = Annotated[str, typer.Argument(metavar="TARGET", help="Its id, name or alias.")]
+DatasetFolder = Annotated[Path, typer.Argument(help="A folder with dataset.toml.")]
 Dates = Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2024.")]
 Out = Annotated[
     Path | None, typer.Option(metavar="RUN", help="The file to write. Default: standard output.")

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from datetime import UTC, datetime
+from typing import TYPE_CHECKING
 
 from citeworthy.batching import BATCH_SIZE
 from citeworthy.errors import OnProblem, refuse
@@ -13,14 +14,17 @@ from citeworthy.sources.datasets import Dataset
 from citeworthy.sources.files import AnyPath
 from citeworthy.store import Database, Store
 
+if TYPE_CHECKING:
+    from citeworthy.grading.methods import Method
+
 # A workspace distrusts dates after tomorrow. A replay must not depend on the day it is run.
-_HORIZON = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
+HORIZON = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
 
 
 def replay(
     folder: AnyPath,
     *,
-    method: str = "default",
+    method: "str | Method" = "default",
     batch_size: int = BATCH_SIZE,
     on_problem: OnProblem = refuse,
     on_progress: OnProgress | None = None,
@@ -29,10 +33,10 @@ def replay(
     # Imported late: LightGBM takes a while to load.
     from citeworthy.grading.methods import method_named
 
-    method_named(method)
+    method = method_named(method) if isinstance(method, str) else method
     dataset = Dataset(folder)
     with temporary_store(dataset) as store:
-        intake = Intake(store, on_progress, method=method, horizon=_HORIZON, batch_size=batch_size)
+        intake = Intake(store, on_progress, method=method, horizon=HORIZON, batch_size=batch_size)
         feed_dataset(intake, dataset, on_problem)
         with store.database.reading():
             yield from store.assessments.since(dataset.test_from.timestamp())

@@ -3,7 +3,7 @@
 from functools import cached_property, lru_cache
 from math import log, nan
 
-from citeworthy.history.history import History
+from citeworthy.context import Context
 from citeworthy.history.pairs import Pair
 from citeworthy.history.tallies import Tally
 from citeworthy.records import Target
@@ -13,10 +13,11 @@ from citeworthy.text.words import Hashes, hash_words, words
 class Evidence:
     """A pair beside the history as it stands, with the parts that several features share."""
 
-    def __init__(self, pair: Pair, target: Target, history: History) -> None:
+    def __init__(self, pair: Pair, target: Target, context: Context) -> None:
         self.pair = pair
         self.target = target
-        self.history = history
+        self.context = context
+        self.history = history = context.history
         self.document = pair.document
         self.wording = pair.arrival.wording
         # A story's posts repeat its name as their subject, which says nothing about them.

@@ -45,10 +45,14 @@ def pack(row: Matrix) -> bytes:
     return row.astype("<f4").tobytes()
 
 
-def unpack(stored: Sequence[StoredRow], layouts: Mapping[int, tuple[str, ...]]) -> Matrix:
-    """Stored rows in today's order of features."""
-    blocks = [np.empty((0, len(NAMES)), np.float32)]
+def unpack(
+    stored: Sequence[StoredRow],
+    layouts: Mapping[int, tuple[str, ...]],
+    names: tuple[str, ...] = NAMES,
+) -> Matrix:
+    """Stored rows as the features called `names`."""
+    blocks = [np.empty((0, len(names)), np.float32)]
     for layout, run in groupby(stored, key=lambda row: row.layout):
         values = np.frombuffer(b"".join(row.features for row in run), "<f4")
-        blocks.append(columns(values.reshape(-1, len(layouts[layout])), NAMES, layouts[layout]))
+        blocks.append(columns(values.reshape(-1, len(layouts[layout])), names, layouts[layout]))
     return np.concatenate(blocks)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from citeworthy.history.activity import Activity
+from citeworthy.history.observer import Observer
 from citeworthy.history.pairs import Arrival, Pair
 from citeworthy.history.tables import TALLIES, WORDS_CITED, Shelf, Table
 from citeworthy.history.tallies import Tally
@@ -13,7 +14,7 @@ from citeworthy.history.vocabulary import Weights, WordsCited, WordsSeen
 from citeworthy.text.words import Hashes
 
 
-class History:
+class History(Observer):
     """What was known at `now`, the stream's clock."""
 
     def __init__(self, shelf: Shelf, now: float) -> None:
@@ -37,6 +38,8 @@ class History:
 
     def see(self, arrival: Arrival, pairs: Sequence[Pair]) -> None:
         """Count a document, after its candidates have been described."""
+        if not pairs:
+            return
         for pair in pairs:
             self.count_for_target(pair)
         self.words_seen.add(arrival.wording.hashes)
@@ -54,8 +57,6 @@ class History:
 
     def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
         """Take in an outcome. `before` is the outcome that it corrects, if any."""
-        if hit == before:
-            return
         usual = self.usual_rate(pair)
         odds = usual / (1 - usual)
         self._wording.learn(*self._words(pair), odds, hit)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from citeworthy.records import Document, Mention
+from citeworthy.records import Document, Mention, Tie
 from citeworthy.text.words import Hashes, Wording, hash_word, hash_words, words
 
 _NEARBY = 60
@@ -19,7 +19,12 @@ class Arrival:
         self.time = time
         self.document = document
         self.candidates: Mapping[str, Sequence[Mention]] = {}
+        self.ties: dict[str, list[Tie]] = {}
         self.own_features: dict[str, float] = {}
+
+    def tie(self, target: str, tie: Tie) -> None:
+        """Make the document a candidate for a target, or give one more ground for that."""
+        self.ties.setdefault(target, []).append(tie)
 
     @cached_property
     def wording(self) -> Wording:
@@ -39,12 +44,15 @@ class Arrival:
 class Pair:
     """A document and a target that it may be about."""
 
-    def __init__(self, arrival: Arrival, target: str, mentions: Sequence[Mention]) -> None:
+    def __init__(
+        self, arrival: Arrival, target: str, mentions: Sequence[Mention], ties: Sequence[Tie] = ()
+    ) -> None:
         self.arrival = arrival
         self.document = arrival.document
         self.target = target
         self.mentions = mentions
-        self.is_member = self.document.story == target
+        self.ties = ties
+        self.is_member = self.document.story == target or any(tie.member for tie in ties)
         self.is_named = self.is_member or any(not mention.weak for mention in mentions)
 
     def text_of(self, mention: Mention) -> str:

@@ -27,7 +27,8 @@ class Dataset:
             if "test_from" not in values:
                 raise ValueError("missing the setting 'test_from'")
             self.test_from = parse_time(str(values["test_from"]))
-            self.settings = msgspec.convert(values, Settings)
+            # A dataset brings its own targets.
+            self.settings = msgspec.convert({"form_stories": False} | values, Settings)
         except OSError as error:
             raise InputError(f"cannot read {path}: {error.strerror}") from None
         except msgspec.ValidationError as error:

@@ -5,6 +5,7 @@ from citeworthy.records import Settings
 from citeworthy.store.assessments import Assessments
 from citeworthy.store.database import Database
 from citeworthy.store.documents import Documents
+from citeworthy.store.graph import Graph
 from citeworthy.store.judgments import Judgments
 from citeworthy.store.position import Position
 from citeworthy.store.state import State, StoredHistory
@@ -22,12 +23,16 @@ class Store:
         self.documents = Documents(database.connection)
         self.judgments = Judgments(database.connection)
         self.assessments = Assessments(database.connection)
+        self.graph = Graph(database.connection)
         self.history = StoredHistory(database.connection)
         self.state = State(database.connection)
 
     def change_settings(self, settings: Settings) -> None:
         """Save settings, and drop what was learned under the old ones. Judgments stay."""
+        former = self.state.settings()
         self.state.put("settings", settings)
+        if settings.for_learning == former.for_learning:
+            return
         self.state.put("position", Position(self.state.position().clock))
         self.state.drop("ranker")
         self.state.drop("inbox ranker")

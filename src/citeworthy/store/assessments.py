@@ -5,9 +5,10 @@ from sqlite3 import Connection
 
 import msgspec
 
-from citeworthy.records import Assessment, Grade, Mention
+from citeworthy.records import Assessment, Grade, Mention, Tie
 
 _decode_mentions = msgspec.json.Decoder(list[Mention]).decode
+_decode_ties = msgspec.json.Decoder(list[Tie]).decode
 
 _UNJUDGED = """
 NOT EXISTS (
@@ -16,6 +17,10 @@ NOT EXISTS (
 )
 """
 _OPEN = f"{_UNJUDGED} AND EXISTS (SELECT 1 FROM targets t WHERE t.id = a.target AND watched)"
+
+
+def _encode(grounds: Sequence[Mention | Tie]) -> str:
+    return msgspec.json.encode(grounds).decode()
 
 
 class Example(msgspec.Struct, frozen=True, gc=False):
@@ -60,31 +65,33 @@ class Assessments:
         target: str,
         document: int,
         mentions: Sequence[Mention],
+        ties: Sequence[Tie],
         *,
         made: float,
         layout: int,
         features: bytes,
+        no_learning: bool,
     ) -> int | None:
         """Keep a pair's features and return its number, for `set_scores`.
 
         A pair that is already there keeps its features, takes the new mentions, and gives None.
         """
         key = (document, target)
-        found = msgspec.json.encode(mentions).decode()
+        found = (_encode(mentions), _encode(ties) if ties else None)
         cursor = self._execute(
             """
             INSERT OR IGNORE INTO assessments
-                (document, target, made, mentions, layout, features, hindsight)
-            VALUES (?, ?, ?, ?, ?, ?,
-                EXISTS (SELECT 1 FROM outcomes WHERE document = ? AND target = ?))
+                (document, target, made, mentions, ties, layout, features, hindsight)
+            VALUES (?, ?, ?, ?, ?, ?, ?,
+                ? OR EXISTS (SELECT 1 FROM outcomes WHERE document = ? AND target = ?))
             """,
-            (*key, made, found, layout, features, *key),
+            (*key, made, *found, layout, features, no_learning, *key),
         )
         if cursor.rowcount:
             return cursor.lastrowid
         self._execute(
-            "UPDATE assessments SET mentions = ? WHERE document = ? AND target = ?",
-            (found, *key),
+            "UPDATE assessments SET mentions = ?, ties = ? WHERE document = ? AND target = ?",
+            (*found, *key),
         )
         return None
 
@@ -106,18 +113,32 @@ class Assessments:
             (target, document),
         )
 
+    def clear_mentions(self, target: str, document: int) -> None:
+        """Drop a pair's mentions, because the text that they point into has changed."""
+        self._execute(
+            "UPDATE assessments SET mentions = '[]' WHERE target = ? AND document = ?",
+            (target, document),
+        )
+
     def drop_unmatched(self, target: str, matched: set[int]) -> None:
-        """Drop a target's unjudged assessments of documents other than those `matched`."""
-        query = f"SELECT number, document FROM assessments a WHERE target = ? AND {_UNJUDGED}"
+        """Drop a target's unjudged assessments of documents other than those `matched`.
+
+        One that rests on a tie as well does not hang on the target's names, and stays.
+        """
+        query = (
+            "SELECT number, document FROM assessments a"
+            f" WHERE target = ? AND ties IS NULL AND {_UNJUDGED}"
+        )
         stale = [(n,) for n, document in self._execute(query, (target,)) if document not in matched]
         self._connection.executemany("DELETE FROM assessments WHERE number = ?", stale)
 
-    def mentions(self, target: str, document: int) -> list[Mention]:
-        """A pair's mentions; none if it was never a candidate."""
+    def grounds(self, target: str, document: int) -> tuple[list[Mention], list[Tie]]:
+        """A pair's mentions and ties; none if it was never a candidate."""
         row = self._execute(
-            "SELECT mentions FROM assessments WHERE document = ? AND target = ?", (document, target)
+            "SELECT mentions, ties FROM assessments WHERE document = ? AND target = ?",
+            (document, target),
         ).fetchone()
-        return _decode_mentions(row[0]) if row else []
+        return (_decode_mentions(row[0]), _decode_ties(row[1] or "[]")) if row else ([], [])
 
     def mentions_by_target(self, document: int) -> dict[str, list[Mention]]:
         """The mentions of each target for which a document has been assessed."""

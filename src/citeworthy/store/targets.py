@@ -57,9 +57,10 @@ class Targets:
         """Whether judgments may refer to this id."""
         return self._execute("SELECT 1 FROM targets WHERE id = ?", (target,)).fetchone() is not None
 
-    def watched(self) -> list[Target]:
-        """The watched targets, by id."""
-        rows = self._execute("SELECT record FROM targets WHERE watched ORDER BY id")
+    def watched(self, *, formed: bool | None = None) -> list[Target]:
+        """The watched targets, by id: all, or only those that were or were not `formed`."""
+        which = "" if formed is None else f"AND formed = {formed:d}"
+        rows = self._execute(f"SELECT record FROM targets WHERE watched {which} ORDER BY id")
         return [_decode(record) for (record,) in rows]
 
     def count(self) -> int:
@@ -69,7 +70,9 @@ class Targets:
     def put(self, target: Target) -> None:
         """Add or replace a target, and watch it."""
         record = msgspec.json.encode(target).decode()
-        self._execute("REPLACE INTO targets VALUES (?, ?, 1)", (target.id, record))
+        self._execute(
+            "REPLACE INTO targets VALUES (?, ?, 1, ?)", (target.id, record, target.formed)
+        )
 
     def unwatch(self, target: str) -> None:
         """Stop watching a target."""

@@ -1,0 +1,5 @@
+"""`citeworthy source` and `follow`."""
+
+import typer
+
+app = typer.Typer()

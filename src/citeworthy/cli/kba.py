@@ -1,0 +1,5 @@
+"""`citeworthy kba`: the TREC KBA formats."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`citeworthy learn`, `export` and `digest`."""
+
+import typer
+
+app = typer.Typer()

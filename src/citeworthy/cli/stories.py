@@ -1,0 +1,5 @@
+"""`citeworthy stories`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`citeworthy study entities`."""
+
+import typer
+
+app = typer.Typer()

@@ -1,0 +1,5 @@
+"""`citeworthy study stories`."""
+
+import typer
+
+app = typer.Typer()

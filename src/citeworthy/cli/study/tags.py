@@ -1,0 +1,5 @@
+"""`citeworthy study tags`."""
+
+import typer
+
+app = typer.Typer()

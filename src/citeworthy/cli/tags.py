@@ -1,0 +1,5 @@
+"""`citeworthy tags`."""
+
+import typer
+
+app = typer.Typer()

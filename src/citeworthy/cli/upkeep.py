@@ -1,0 +1,5 @@
+"""Looking after the workspace file."""
+
+import typer
+
+app = typer.Typer()

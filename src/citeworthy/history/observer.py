@@ -1,0 +1,28 @@
+"""What the engine tells each part that keeps some history of its own."""
+
+from collections.abc import Sequence
+
+from citeworthy.history.pairs import Arrival, Pair
+
+
+class Observer:
+    """Follows the stream. Each step does nothing unless a subclass says otherwise.
+
+    An observer must behave the same wherever the stream is cut into batches or restarted, so all
+    that it knows has to be in the store after `save`.
+    """
+
+    def place(self, arrival: Arrival) -> None:
+        """Meet a document before it is graded, and perhaps `tie` it to targets."""
+
+    def see(self, arrival: Arrival, pairs: Sequence[Pair]) -> None:
+        """Count a document after its candidates, if any, have been described."""
+
+    def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
+        """Take in an outcome. `before` is the opposite outcome that it corrects, if any."""
+
+    def forget(self, arrival: Arrival) -> None:
+        """Drop any text kept from a document, because its author has taken it back."""
+
+    def save(self) -> None:
+        """Write what has changed to the store."""

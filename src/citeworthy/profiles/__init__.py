@@ -1,0 +1,1 @@
+"""Entities' profiles, from Wikipedia and elsewhere."""

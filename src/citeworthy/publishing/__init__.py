@@ -1,0 +1,1 @@
+"""Exports, digests, and learning from what was published."""

@@ -1,0 +1,1 @@
+"""Forming stories, and tying posts to them."""

@@ -1,0 +1,1 @@
+"""The three papers' methods and experiments, built from the product's parts."""

@@ -1,0 +1,1 @@
+"""Bouvier and Bellot's filter for TREC KBA 2013."""

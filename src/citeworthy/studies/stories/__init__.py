@@ -1,0 +1,1 @@
+"""Weggersen and Weggersen's models for picking the posts to cite."""

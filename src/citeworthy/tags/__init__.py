@@ -1,0 +1,1 @@
+"""Recovering the hashtags of untagged posts."""

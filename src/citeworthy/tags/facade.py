@@ -1,0 +1,16 @@
+"""`Workspace.tags`. It is imported at every start, so heavy libraries are imported late."""
+
+from typing import TYPE_CHECKING
+
+from citeworthy.store import Store
+
+if TYPE_CHECKING:
+    from citeworthy.workspace import Workspace
+
+
+class Tags:
+    """The hashtags that a post lacks."""
+
+    def __init__(self, workspace: "Workspace", store: Store) -> None:
+        self._workspace = workspace
+        self._store = store
