@@ -11,8 +11,12 @@ from citeworthy import InputError
 
 
 def write_lines(values: Iterable[object], out: Path | None, inputs: Iterable[Path]) -> None:
-    """Write JSON Lines. An earlier file is replaced only once the new one is whole."""
-    lines = (msgspec.json.encode(value) + b"\n" for value in values)
+    """Write JSON Lines."""
+    write_bytes((msgspec.json.encode(value) + b"\n" for value in values), out, inputs)
+
+
+def write_bytes(lines: Iterable[bytes], out: Path | None, inputs: Iterable[Path] = ()) -> None:
+    """Write to `out` or standard output. An earlier file is replaced only by a whole new one."""
     if out is None or str(out) == "-":
         sys.stdout.buffer.writelines(lines)
         return
