@@ -51,3 +51,12 @@ class Status(Struct, frozen=True):
     judged: dict[Grade, int]
     awaiting_documents: int
     outcomes_learned: int
+
+
+class Judged(Struct, frozen=True):
+    """A pair with the editor's latest grade, and when that was given."""
+
+    target: Target
+    document: Document
+    grade: Grade
+    time: datetime

@@ -17,7 +17,7 @@ from citeworthy.live.facade import Sources
 from citeworthy.profiles.facade import Profiles
 from citeworthy.publishing.facade import Publishing
 from citeworthy.records import GRADES, Assessment, Document, Grade, Judgment, Kind, Settings, Target
-from citeworthy.results import Entry, Imported, Status
+from citeworthy.results import Entry, Imported, Judged, Status
 from citeworthy.sources.datasets import Dataset
 from citeworthy.sources.fields import checked, plain_cause
 from citeworthy.sources.files import AnyPath, RecordFile
@@ -204,11 +204,25 @@ class Workspace:
                 )
         return judgment
 
+    def judged(
+        self,
+        target: str | None = None,
+        *,
+        grades: Sequence[Grade] = GRADES,
+        since: datetime | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[Judged]:
+        """The pairs whose latest grade is one of `grades`, the last judged first."""
+        with self._store.database.reading():
+            chosen = None if target is None else self._store.targets.find(target).id
+            most = -1 if limit is None else limit
+            return self._store.judgments.standing(chosen, grades, _seconds(since), most, offset)
+
     def assessments(self, since: datetime | None = None) -> list[Assessment]:
         """Every candidate's score and grade as of its arrival: what `replay` reports."""
-        start = since.replace(tzinfo=since.tzinfo or UTC).timestamp() if since else BEGINNING
         with self._store.database.reading():
-            return list(self._store.assessments.since(start))
+            return list(self._store.assessments.since(_seconds(since)))
 
     def unjudged(self) -> dict[str, int]:
         """The number of unjudged candidates for each target that has any."""
@@ -270,3 +284,7 @@ class Workspace:
             if self._store.state.settings() == Settings() and not self._store.documents.count():
                 self._store.change_settings(settings)
             return self._store.state.settings().for_learning == settings.for_learning
+
+
+def _seconds(since: datetime | None) -> float:
+    return since.replace(tzinfo=since.tzinfo or UTC).timestamp() if since else BEGINNING

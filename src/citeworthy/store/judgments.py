@@ -4,13 +4,17 @@ A judgment is `waiting` until its document arrives, then `ready` until the strea
 at which it is due, then `learned`.
 """
 
+from collections.abc import Sequence
+from datetime import UTC, datetime
+from functools import cache
 from math import inf
 from sqlite3 import Connection
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, json
 
-from citeworthy.records import Grade, Judgment
+from citeworthy.records import Document, Grade, Judgment, Target
+from citeworthy.results import Judged
 
 AT_ONCE = -inf
 
@@ -81,6 +85,38 @@ class Judgments:
         ).fetchone()
         return row[0] if row else None
 
+    def standing(
+        self, target: str | None, grades: Sequence[Grade], since: float, limit: int, offset: int
+    ) -> list[Judged]:
+        """The pairs whose latest grade is one of `grades`, the last judged first."""
+        rows = self._execute(
+            f"""
+            SELECT t.record, d.record, grade, made
+            FROM standing j CROSS JOIN documents d ON d.id = j.document
+            CROSS JOIN targets t ON t.id = j.target
+            WHERE {"j.target = :target AND" if target else ""} made >= :since
+            AND grade IN (SELECT value FROM json_each(:grades))
+            ORDER BY made DESC, j.number DESC LIMIT :limit OFFSET :offset
+            """,
+            {
+                "target": target,
+                "grades": json.encode(grades).decode(),
+                "since": since,
+                "limit": limit,
+                "offset": offset,
+            },
+        )
+        decode_target = cache(json.Decoder(Target).decode)
+        return [
+            Judged(
+                decode_target(of),
+                json.decode(document, type=Document),
+                grade,
+                datetime.fromtimestamp(made, UTC),
+            )
+            for of, document, grade, made in rows
+        ]
+
     def release(self, document: str) -> None:
         """Make ready the judgments that were waiting for a document."""
         self._execute("UPDATE judgments SET stage = 'ready' WHERE document = ?", (document,))
@@ -122,16 +158,7 @@ class Judgments:
 
     def count_by_grade(self) -> dict[Grade, int]:
         """The judged pairs, by their latest grade."""
-        rows = self._execute(
-            """
-            SELECT grade, count(*) FROM (
-                SELECT grade, row_number() OVER (
-                    PARTITION BY document, target ORDER BY made DESC, number DESC
-                ) AS age FROM judgments
-            ) WHERE age = 1 GROUP BY grade
-            """
-        )
-        return dict(rows)
+        return dict(self._execute("SELECT grade, count(*) FROM standing GROUP BY grade"))
 
     def count(self, stage: Literal["waiting", "ready", "learned"]) -> int:
         """How many judgments are at a stage."""
