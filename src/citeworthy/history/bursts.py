@@ -13,7 +13,7 @@ from msgspec import Struct
 
 STATES = 12
 _SCALE = 2.0
-# As if a day's quiet had gone before, so that the first count has a mean to stand out from.
+# Climbing costs the logarithm of the length of the series, which at first would be nothing.
 _PRIOR_PERIODS = 24
 
 
@@ -32,7 +32,7 @@ class Bursts(Struct, frozen=True, array_like=True):
     def after(self, count: int, periods: int = 1) -> "Bursts":
         """The automaton after one more period's count, or after several empty periods."""
         seen, total = self.periods + periods, self.total + count
-        mean = (total + 1) / (seen + _PRIOR_PERIODS)
+        mean = (total + 1) / (seen + 1)
         climb = log(seen + _PRIOR_PERIODS)
         costs = []
         for state in range(STATES):
