@@ -20,7 +20,9 @@ class Database:
             if path is not None:
                 path.parent.mkdir(parents=True, exist_ok=True)
             # For "", SQLite makes a private file that goes with the connection, even on a crash.
-            self.connection = sqlite3.connect(path or "", _WAIT_SECONDS, isolation_level=None)
+            self.connection = sqlite3.connect(
+                path or "", _WAIT_SECONDS, isolation_level=None, check_same_thread=False
+            )
         try:
             self._prepare()
         except BaseException:
