@@ -1,0 +1,183 @@
+"""The XML and JSON dialects of feeds, brought to one shape."""
+
+import io
+import re
+from codecs import BOM_UTF8
+from datetime import UTC, datetime
+from typing import Any
+from xml.sax import SAXParseException
+
+import feedparser
+import msgspec
+from msgspec import Struct
+
+from citeworthy.errors import InputError
+from citeworthy.sources.markup import Plain, plain, trusted_charset, web_link, without_controls
+from citeworthy.sources.shapes import Json, distinct, reads, time_or_none
+from citeworthy.text.urls import urls_in
+
+_LONGEST_SUMMARY = 1_000
+_GOES_ON = re.compile(r"(…|\.\.\.)\W{0,3}$|(read more|continue reading)\b.{0,150}$", re.IGNORECASE)
+_CLOSED_ENTRY = re.compile(rb"</(?:\w+:)?(?:item|entry)\s*>")
+_CLOSED_FEED = re.compile(rb"</(?:\w+:)?(?:rss|feed|rdf|channel)\s*>", re.IGNORECASE)
+_HAS_DAY_AND_TIME = re.compile(r"\d{4}.*\d:\d\d")
+_ESCAPED = re.compile(r"&#?\w+;")
+
+
+class Entry(Struct, frozen=True):
+    """An entry as its feed gives it."""
+
+    guid: str
+    link: str
+    title: str
+    text: str
+    links: tuple[str, ...]
+    summary_only: bool
+    author: str
+    language: str
+    published: datetime | None
+    updated: datetime | None
+
+
+class Channel(Struct, frozen=True):
+    """A feed as it was written. `home` is the site that it belongs to."""
+
+    title: str
+    home: str
+    entries: list[Entry]
+    ttl: float | None = None
+    warnings: tuple[str, ...] = ()
+    damage: str = ""
+
+
+@reads("the feed")
+def read_channel(data: bytes, content_type: str, address: str) -> Channel:
+    """Raises InputError if the bytes hold no feed."""
+    if (bare := data.removeprefix(BOM_UTF8).lstrip()).startswith(b"{"):
+        return _json_channel(msgspec.json.decode(bare), address)
+    charset = trusted_charset(data, content_type)
+    parsed = feedparser.parse(
+        # Given bare bytes, feedparser would try them as the name of a file.
+        io.BytesIO(data.lstrip()),
+        response_headers={"content-type": f"application/xml; charset={charset}"},
+        sanitize_html=False,
+        resolve_relative_uris=False,
+    )
+    if not parsed.get("version"):
+        is_page = re.search(rb"<(!doctype html|html|body)", data[:4096], re.IGNORECASE)
+        raise InputError(f"this is {'a web page, ' if is_page else ''}not a feed")
+    feed, entries = parsed.feed, parsed.entries
+    warnings, damage = [], ""
+    if isinstance(error := parsed.get("bozo_exception"), SAXParseException):
+        if _CLOSED_FEED.search(data.replace(b"\0", b"")):
+            where = f"line {error.getLineNumber()}: {error.getMessage()}"
+            warnings.append(f"the feed is not well-formed XML ({where}), but was read")
+        else:
+            entries = entries[: len(_CLOSED_ENTRY.findall(data))]
+            damage = f"the feed is cut off after {len(entries):,} whole entries"
+            warnings.append(damage)
+    home = web_link(feed.get("link", ""), address)
+    minutes = feed.get("ttl", "")
+    return Channel(
+        title=_title(feed),
+        home=home,
+        entries=[_xml_entry(entry, feed, address or home) for entry in entries],
+        ttl=60.0 * int(minutes) if re.fullmatch(r"[0-9]{1,7}", minutes) else None,
+        warnings=tuple(warnings),
+        damage=damage,
+    )
+
+
+def _xml_entry(entry: Any, feed: Any, base: str) -> Entry:
+    guid = entry.get("id", "").strip()
+    link = entry.get("feedburner_origlink") or entry.get("link", "")
+    # feedparser offers any GUID as the link, even "1234".
+    link = web_link(link, "" if link == guid else base)
+    contents = [_plain(each, link or base) for each in entry.get("content", ())]
+    whole = max(contents, key=lambda each: len(each.text), default=Plain("", ()))
+    summary = entry.get("summary_detail") or {"type": "html", "value": entry.get("summary", "")}
+    body = whole if whole.text else _plain(summary, link or base)
+    return Entry(
+        guid=guid,
+        link=link,
+        title=_title(entry),
+        text=body.text,
+        links=body.links,
+        summary_only=_is_summary(body.text, is_content=bool(whole.text)),
+        author=_author(entry) or _author(feed),
+        language=summary.get("language") or feed.get("language") or "",
+        published=_time(entry, "published") or _time(entry, "created"),
+        updated=_time(entry, "updated"),
+    )
+
+
+def _plain(detail: Json, base: str) -> Plain:
+    if "html" in detail["type"]:
+        return plain(detail["value"], base)
+    return Plain(without_controls(detail["value"]).strip(), tuple(urls_in(detail["value"])))
+
+
+def _title(element: Any) -> str:
+    detail = element.get("title_detail") or {"type": "text", "value": element.get("title", "")}
+    if _ESCAPED.search(detail["value"]):
+        detail = {**detail, "type": "html"}
+    return " ".join(_plain(detail, "").text.split())
+
+
+def _author(element: Any) -> str:
+    name = element.get("author_detail", {}).get("name") or element.get("author", "")
+    return " ".join(without_controls(name).split())
+
+
+def _time(entry: Any, field: str) -> datetime | None:
+    """feedparser knows more languages, but misreads GMT+7 and fills in a missing day."""
+    if field not in entry.keys():  # noqa: SIM118 (`in` would answer for another field)
+        return None
+    if time := time_or_none(entry[field]):
+        return time
+    parts = entry.get(f"{field}_parsed")
+    if parts and 1 < parts[0] < 9999 and _HAS_DAY_AND_TIME.search(entry[field][:100]):
+        return datetime(parts[0], parts[1], parts[2], parts[3], parts[4], parts[5], tzinfo=UTC)
+    return None
+
+
+def _is_summary(text: str, *, is_content: bool) -> bool:
+    return bool(_GOES_ON.search(text[-200:])) or (not is_content and len(text) < _LONGEST_SUMMARY)
+
+
+def _json_channel(feed: Json, address: str) -> Channel:
+    if "jsonfeed.org" not in str(feed.get("version")) or "items" not in feed:
+        raise InputError("this is JSON, but not a feed")
+    home = web_link(feed.get("home_page_url") or "", address)
+    entries, warnings = [], []
+    for item in feed["items"]:
+        try:
+            entries.append(_json_entry(item, feed, address or home))
+        except InputError as error:
+            warnings.append(str(error))
+    return Channel(str(feed.get("title") or ""), home, entries, warnings=tuple(warnings))
+
+
+@reads("an entry")
+def _json_entry(item: Json, feed: Json, base: str) -> Entry:
+    link = web_link(item.get("url") or "", base)
+    html, text = item.get("content_html"), item.get("content_text")
+    detail = {
+        "type": "html" if html else "text",
+        "value": html or text or item.get("summary") or "",
+    }
+    body = _plain(detail, link or base)
+    authors = (each.get("authors") or [each.get("author") or {}] for each in (item, feed))
+    names = (", ".join(distinct(author.get("name") for author in each)) for each in authors)
+    return Entry(
+        guid=str(item.get("id") or ""),
+        link=link,
+        title=_title({"title": item.get("title") or ""}),
+        text=body.text,
+        links=distinct([web_link(item.get("external_url") or ""), *body.links]),
+        summary_only=_is_summary(body.text, is_content=bool(html or text)),
+        author=next(filter(None, names), ""),
+        language=item.get("language") or feed.get("language") or "",
+        published=time_or_none(item.get("date_published")),
+        updated=time_or_none(item.get("date_modified")),
+    )

@@ -1,0 +1,201 @@
+"""RSS, Atom, RDF and JSON Feed; OPML lists of feeds; and the feeds that a page announces."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from urllib.parse import urldefrag
+
+from feedparser.encodings import convert_to_utf8
+from lxml import etree
+from msgspec import Struct
+
+from citeworthy.errors import InputError
+from citeworthy.records import Document
+from citeworthy.sources.feed_formats import Channel, Entry, read_channel
+from citeworthy.sources.markup import web_link
+from citeworthy.sources.shapes import digest, language, reads, sound
+from citeworthy.text.urls import canonical_url, clean_url, site_of
+
+LARGEST_FEED = 50_000_000
+
+_FEED_TYPES = re.compile(r"application/((rss|atom|rdf)\+xml|feed\+json)", re.IGNORECASE)
+_LONGEST_ID = 1_000
+
+
+class Item(Struct, frozen=True):
+    """An entry of a feed. With `summary_only`, the whole article is at the document's address."""
+
+    document: Document
+    summary_only: bool
+
+
+class Feed(Struct, frozen=True):
+    """`items` run oldest first, and `ttl` is in seconds. Keep `identities` for the next poll."""
+
+    title: str
+    site: str
+    ttl: float | None
+    items: tuple[Item, ...]
+    warnings: tuple[str, ...]
+    identities: dict[str, str]
+    damage: str = ""
+    """Where the feed breaks off, if it does."""
+
+
+class Subscription(Struct, frozen=True):
+    """A feed that an OPML file lists or a page announces."""
+
+    url: str
+    title: str = ""
+
+
+def parse_feed(
+    data: bytes,
+    headers: Mapping[str, str] | None = None,
+    address: str = "",
+    *,
+    seen: datetime | None = None,
+    known: Mapping[str, str] | None = None,
+) -> Feed:
+    """Raises InputError if this is no feed. An entry without a date is `undated`, as of `seen`.
+
+    With the last poll's identities as `known`, an entry keeps its id even if its link changes.
+    """
+    if len(data) > LARGEST_FEED:
+        raise InputError(f"the feed is over the limit of {LARGEST_FEED:,} bytes")
+    seen = seen or datetime.now(UTC)
+    given = {name.lower(): value for name, value in (headers or {}).items()}
+    channel = read_channel(data, given.get("content-type", ""), address)
+    entries = list({(e.link, e.guid, e.title, e.text): e for e in channel.entries}.values())
+    ids, identities = _identify(entries, channel, known or {})
+    items, warnings = [], list(channel.warnings)
+    # Feeds list the newest first, which settles the order of entries with one date or none.
+    for id, entry in zip(reversed(ids), reversed(entries), strict=True):
+        try:
+            document = _document(id, entry, channel, site_of(address), seen)
+        except InputError as error:
+            warnings.append(str(error))
+        else:
+            has_own_page = _link_key(entry, channel) in identities
+            items.append(Item(document, entry.summary_only and has_own_page))
+    items.sort(key=lambda item: min(item.document.time, seen))
+    return Feed(
+        title=channel.title,
+        site=channel.home,
+        ttl=channel.ttl,
+        items=tuple(items),
+        warnings=tuple(warnings),
+        identities=identities,
+        damage=channel.damage,
+    )
+
+
+def parse_opml(data: bytes) -> list[Subscription]:
+    """Every feed in an OPML file, in folders too, each once. Raises InputError for other files."""
+    # Exports often hold a bare &, which only the HTML parser leaves in an address.
+    elements = _elements(convert_to_utf8({}, data, {}), "opml", "outline")
+    if not elements or elements[0][0] != "opml":
+        raise InputError("this is not an OPML file")
+    return _subscriptions(
+        (re.sub(r"^feed://", "http://", url).removeprefix("feed:"), outline)
+        for _, outline in elements
+        if (url := outline.get("xmlurl", "").strip())
+    )
+
+
+def discover_feeds(page: bytes, address: str) -> list[Subscription]:
+    """The feeds that a web page announces, in its order."""
+    elements = _elements(page, "base", "link")
+    bases = (web_link(each.get("href", ""), address) for tag, each in elements if tag == "base")
+    base = next(bases, "") or address
+    return _subscriptions(
+        (web_link(link.get("href", ""), base), link)
+        for _, link in elements
+        if "alternate" in link.get("rel", "").lower().split()
+        and _FEED_TYPES.match(link.get("type", "").strip())
+    )
+
+
+def _elements(data: bytes, *tags: str) -> list[tuple[str, dict[str, str]]]:
+    root = etree.fromstring(data, etree.HTMLParser(huge_tree=True, encoding="utf-8"))
+    return [] if root is None else [(each.tag, dict(each.attrib)) for each in root.iter(*tags)]
+
+
+def _subscriptions(found: Iterable[tuple[str, dict[str, str]]]) -> list[Subscription]:
+    titles: dict[str, str] = {}
+    for url, attributes in found:
+        if web_link(url):
+            titles.setdefault(url, attributes.get("title") or attributes.get("text", ""))
+    return [Subscription(url, title.strip()) for url, title in titles.items()]
+
+
+@reads("an entry")
+def _document(id: str, entry: Entry, channel: Channel, host: str, seen: datetime) -> Document:
+    time = entry.published or entry.updated
+    return sound(
+        Document(
+            id=id,
+            time=time or seen,
+            undated=time is None,
+            edited=entry.updated if entry.updated and time and entry.updated > time else None,
+            title=entry.title,
+            text=entry.text,
+            url=entry.link,
+            author=entry.author,
+            source=site_of(entry.link) or site_of(channel.home) or host or channel.title,
+            lang=language(entry.language),
+            links=entry.links,
+        )
+    )
+
+
+def _identify(
+    entries: list[Entry], channel: Channel, known: Mapping[str, str]
+) -> tuple[list[str], dict[str, str]]:
+    """An entry goes by the first of its keys that no other entry has."""
+    keys = [_keys(entry, channel) for entry in entries]
+    uses = Counter(key for each in keys for key in each)
+    own = [[key for key in each if uses[key] == 1] for each in keys]
+    ids: dict[int, str] = {}
+    taken: set[str] = set()
+    # Entries that are wholly unchanged claim their ids first, so that no newcomer takes one.
+    for choices in (
+        [[known.get(each[-1])] for each in own],
+        [[known.get(key) for key in each] for each in own],
+        own,
+    ):
+        for index, candidates in enumerate(choices):
+            free = [id for id in candidates if id and id not in taken]
+            if index not in ids and free:
+                ids[index] = free[0]
+                taken.add(free[0])
+    ordered = [ids[index] for index in range(len(entries))]
+    return ordered, {key: id for id, each in zip(ordered, own, strict=True) for key in each}
+
+
+def _keys(entry: Entry, channel: Channel) -> list[str]:
+    """The link comes before the GUID, which some sites change with the headline."""
+    site = site_of(channel.home) or site_of(entry.link) or channel.title[:100]
+    is_global = entry.guid.startswith(("http://", "https://", "tag:", "urn:"))
+    guid = f"{site}#{entry.guid}" if entry.guid and not is_global else entry.guid
+    dated = entry.title and entry.published
+    keys = (
+        _link_key(entry, channel),
+        guid,
+        f"{site}#{digest(entry.link, entry.title, str(entry.published))}" if dated else "",
+        f"{site}#{digest(entry.link, entry.guid, entry.title, entry.text)}",
+    )
+    return list(dict.fromkeys(key for key in keys if 0 < len(key) <= _LONGEST_ID))
+
+
+def _link_key(entry: Entry, channel: Channel) -> str:
+    page, fragment = canonical_url(entry.link), urldefrag(clean_url(entry.link)).fragment
+    host, site = site_of(entry.link), site_of(channel.home)
+    if not fragment and page in ("", canonical_url(channel.home), f"https://{host}"):
+        return ""
+    key = f"{page}#{fragment}" if fragment and "#" not in page else page
+    if not site or f".{host}".endswith(f".{site}") or site.endswith(f".{host}"):
+        return key
+    # A link blog's remarks on an article are not that article.
+    return f"{site}#{key}"

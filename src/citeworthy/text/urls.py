@@ -1,0 +1,132 @@
+"""Web addresses: finding them in text, and telling when two lead to one page. No network."""
+
+import re
+from functools import lru_cache
+from urllib.parse import SplitResult, quote, unquote, urlsplit
+
+_IN_TEXT = re.compile(r"https?://[^\s<>\"“”«»。，、）]+", re.IGNORECASE)
+_TRACKING = re.compile(
+    r"utm_.*|ref|ref_(src|url)|referr?er|(fb|g|d|ms|y|tw)clid|[gw]braid|igsh(id)?|mc_[ce]id"
+    r"|mkt_tok|_hs(enc|mi)|_ga|_gl|at_(medium|campaign|custom\d|link_\w+|ptr_name|bbc_team|format)"
+    r"|ns_(m?channel|source|campaign|linkname|fee)|(cmp|ocid|ncid|cmpid|smid|smtyp|xtor|ito)"
+    r"|wt[._]mc(_id)?|pk_(campaign|kwd|source|medium)|mtm_\w+|guccounter|guce_\w+|__twitter_\w+",
+    re.IGNORECASE,
+)
+_AMP_PARAMETER = re.compile(r"_?amp(=(1|true)?)?|output(type)?=amp|amp_\w+=.*|usqp=.*", re.I)
+_AMP_PATH = re.compile(r"^/amp(?=/.)|(?<=.)/amp$|\.amp(?=(\.html?)?$)")
+_MIRROR = re.compile(r"^(?:(?:www|m|mobile|amp)\.)+(?=.+\.)")
+_GOOGLE = r"(?:www\.|news\.)?google\.(?:com?\.)?[a-z]{2,3}"
+# Services that pass the reader on, each with the parameter that holds the real address.
+_REDIRECTOR = re.compile(
+    rf"{_GOOGLE}/(?:news/)?url|lm?\.facebook\.com/l\.php|l\.(?:instagram|threads)\.(?:com|net)/"
+    r"|out\.reddit\.com/.*|(?:www\.)?youtube\.com/redirect|t\.umblr\.com/redirect"
+    r"|[\w.]+\.safelinks\.protection\.outlook\.com/|(?:www\.)?bing\.com/news/apiclick\.aspx"
+    r"|duckduckgo\.com/l/|(?:www\.)?linkedin\.com/(?:redir/redirect|safety/go)/?"
+    r"|go\.bsky\.app/redirect|slack-redir\.net/link|go\.(?:skim|redirecting)\w*\.com/"
+)
+_DESTINATION = re.compile(r"(?:^|&)(?:url|u|q|z|uddg)=(https?(?::|%3A)[^&]+)", re.IGNORECASE)
+_AMP_CACHE = re.compile(rf"(?:{_GOOGLE}/amp|[\w-]+\.cdn\.ampproject\.org/[cv])/(s/)?(.+)")
+_POST_ON_X = re.compile(r"/(?:\w+|i/web)/status(?:es)?/(\d+)")
+_MOST_WRAPPERS = 5
+_LONGEST_REMEMBERED = 500
+
+
+def urls_in(text: str) -> list[str]:
+    """The addresses written out in a text, each once, without the punctuation that follows."""
+    found = []
+    for url in _IN_TEXT.findall(text):
+        bare = url.rstrip(".,;:!?'’*]})")
+        closes_its_own = url[len(bare) :].startswith(")") and bare.count("(") > bare.count(")")
+        found.append(bare + ")" * closes_its_own)
+    return list(dict.fromkeys(found))
+
+
+def is_web_url(url: str) -> bool:
+    """Whether this is an http or https address with a host."""
+    return _split(url) is not None
+
+
+def site_of(url: str) -> str:
+    """The host behind any wrapper, without `www.` and its like; "" if it is no web address."""
+    parts = _unwrapped(url)
+    return _MIRROR.sub("", parts.hostname or "").rstrip(".") if parts else ""
+
+
+def clean_url(url: str) -> str:
+    """The address to fetch or cite: unwrapped and without tracking, but otherwise as written."""
+    parts = _unwrapped(url)
+    if parts is None:
+        return url.strip()
+    fragment = "" if _TRACKING.fullmatch(parts.fragment.partition("=")[0]) else parts.fragment
+    return parts._replace(query="&".join(_parameters(parts)), fragment=fragment).geturl()
+
+
+def canonical_url(url: str) -> str:
+    """The form in which all addresses of one page are equal. It is for comparing, not fetching.
+
+    What is not a web address comes back as it is.
+    """
+    return _remembered(url) if len(url) <= _LONGEST_REMEMBERED else _canonical(url)
+
+
+def _canonical(url: str) -> str:
+    parts = _unwrapped(url)
+    if parts is None:
+        return url.strip()
+    host = _MIRROR.sub("", parts.hostname or "").rstrip(".")
+    path = _AMP_PATH.sub("", _spelled(parts.path).rstrip("/"))
+    parameters = [_spelled(p) for p in _parameters(parts) if not _AMP_PARAMETER.fullmatch(p)]
+    if host in ("twitter.com", "x.com"):
+        post = _POST_ON_X.match(path)
+        host, path, parameters = "x.com", f"/i/status/{post[1]}" if post else path.lower(), []
+    elif host == "youtu.be" and path:
+        host, path, parameters = "youtube.com", "/watch", [f"v={path[1:]}"]
+    elif host == "youtube.com" and path == "/watch":
+        parameters = [each for each in parameters if each.startswith("v=")]
+    host = f"[{host}]" if ":" in host else host
+    port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
+    query = "?" + "&".join(sorted(parameters)) if parameters else ""
+    # Some sites name the page itself after the #.
+    route = "#" + parts.fragment if parts.fragment.startswith(("!", "/")) else ""
+    return f"https://{host}{port}{path}{query}{route}"
+
+
+_remembered = lru_cache(maxsize=8192)(_canonical)
+
+
+def _split(url: str) -> SplitResult | None:
+    try:
+        parts = urlsplit(url.strip())
+        _ = parts.port  # Raises for a port that is no number.
+    except ValueError:
+        return None
+    return parts if parts.scheme in ("http", "https") and parts.hostname else None
+
+
+def _unwrapped(url: str) -> SplitResult | None:
+    parts = _split(url)
+    for _ in range(_MOST_WRAPPERS):
+        if parts is None or (inner := _split(_wrapped_in(parts))) is None:
+            break
+        parts = inner
+    return parts
+
+
+def _wrapped_in(parts: SplitResult) -> str:
+    place = f"{parts.hostname}{parts.path or '/'}"
+    if cached := _AMP_CACHE.fullmatch(place):
+        return f"http{'s' if cached[1] else ''}://{cached[2]}?{parts.query}"
+    if _REDIRECTOR.fullmatch(place) and (destination := _DESTINATION.search(parts.query)):
+        return unquote(destination[1])
+    return parts.query if parts.hostname == "href.li" else ""
+
+
+def _parameters(parts: SplitResult) -> list[str]:
+    given = parts.query.replace("&amp;", "&").split("&")
+    return [each for each in given if each and not _TRACKING.fullmatch(each.partition("=")[0])]
+
+
+def _spelled(part: str) -> str:
+    """One spelling of percent escapes. Escapes of legacy encodings keep their bytes."""
+    plain = unquote(part.encode(errors="replace").decode(), errors="surrogateescape")
+    return quote(plain, safe="/:@!$'()*+,;=", errors="surrogateescape")
