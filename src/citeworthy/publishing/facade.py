@@ -1,11 +1,24 @@
 """`Workspace.publishing`. It is imported at every start, so heavy libraries are imported late."""
 
+import re
+from datetime import datetime
 from typing import TYPE_CHECKING
 
+from citeworthy.errors import InputError, NotFoundError
+from citeworthy.publishing import selection
+from citeworthy.publishing.citations import Item, Listing, cite, once_each, one_line
+from citeworthy.publishing.digests import Digests
+from citeworthy.publishing.formats import FORMATS, Format, format_named
+from citeworthy.publishing.results import Export, Which
+from citeworthy.records import Grade
 from citeworthy.store import Store
 
 if TYPE_CHECKING:
     from citeworthy.workspace import Workspace
+
+_SUGGESTIONS = 50
+_FEED_LENGTH = 100
+_FEED_POOL = 1_000
 
 
 class Publishing:
@@ -14,3 +27,70 @@ class Publishing:
     def __init__(self, workspace: "Workspace", store: Store) -> None:
         self._workspace = workspace
         self._store = store
+        self.digests = Digests(workspace, store)
+
+    def export(
+        self,
+        format: str = "markdown",
+        *,
+        target: str | None = None,
+        which: Which = "cited",
+        at_least: Grade = "useful",
+        since: datetime | None = None,
+        limit: int | None = None,
+    ) -> Export:
+        """All that was cited, the last first; or the best suggestions, 50 unless told.
+
+        `since` applies to the time of a citation, and to the date of a suggested document.
+        """
+        chosen = format_named(format)
+        items = self._items(target, which, at_least, since, limit)
+        return self._export(chosen, items, target, which)
+
+    def feed(
+        self, target: str | None = None, *, which: Which = "suggested", address: str = ""
+    ) -> Export:
+        """An Atom feed of the latest documents. `address` is where it will be served."""
+        # A feed of the best would stand still behind a good backlog.
+        items = self._items(target, which, "useful", None, _FEED_POOL)
+        items.sort(key=lambda item: item.judged or item.citation.seen, reverse=True)
+        return self._export(FORMATS["atom"], items[:_FEED_LENGTH], target, which, address)
+
+    def reference(self, document: str, format: str = "wikitext") -> str:
+        """One document's reference, to paste into a page: as wikitext, Markdown or HTML."""
+        write = format_named(format).write_one
+        if write is None:
+            raise InputError("a single reference can be wikitext, markdown or html")
+        with self._store.database.reading():
+            found = self._store.documents.get(document)
+        if found is None:
+            raise NotFoundError(f"there is no document with the id {document!r}")
+        return write(cite(found))
+
+    def _items(
+        self,
+        target: str | None,
+        which: Which,
+        at_least: Grade,
+        since: datetime | None,
+        limit: int | None,
+    ) -> list[Item]:
+        selection.check_choice(which, at_least, limit)
+        if which == "cited":
+            return selection.cited(self._workspace, self._store, target, at_least, since, limit)
+        entries = self._workspace.inbox(target, limit=limit or _SUGGESTIONS, at_least=at_least)
+        return [selection.suggestion(entry) for entry in entries]
+
+    def _export(
+        self, format: Format, items: list[Item], target: str | None, which: Which, address: str = ""
+    ) -> Export:
+        title, key = which.capitalize(), which
+        if target is not None:
+            found = self._workspace.target(target)
+            title, key = f"{title} for {one_line(found.name)}", f"{which} {found.id}"
+        if format.name == "atom":
+            # Feeds get passed on to online readers, and these authors chose to stay off the web.
+            items = [item for item in items if not item.citation.members_only]
+        content = format.write(Listing(title, items, key, address)).encode()
+        filename = re.sub(r"[^A-Za-z0-9]+", "-", key)[:80].strip("-") + format.ending
+        return Export(content, format.media_type, filename, len(once_each(items)))

@@ -1,0 +1,79 @@
+"""What `Workspace.publishing` returns."""
+
+from datetime import datetime
+from typing import Literal, TypeAlias
+
+from msgspec import Struct
+
+Which: TypeAlias = Literal["cited", "suggested"]
+Outcome: TypeAlias = Literal["new", "known", "overruled"]
+
+
+class Export(Struct, frozen=True):
+    """A file of `count` documents. `filename` is plain ASCII."""
+
+    content: bytes
+    media_type: str
+    filename: str
+    count: int
+
+
+class Placed(Struct, frozen=True):
+    """A link that cites a kept document for a target, and `why` it is taken to be that target.
+
+    It is `known` if the pair was vital already, and `overruled` if the editor has since given it
+    another grade.
+    """
+
+    publication: str
+    url: str
+    target: str
+    document: str
+    time: datetime
+    why: str
+    outcome: Outcome
+
+
+class Unplaced(Struct, frozen=True):
+    """A link that nothing was learned from."""
+
+    publication: str
+    url: str
+    cause: str
+
+
+class Learned(Struct):
+    """What became of the links in some publications."""
+
+    publications: int = 0
+    links: int = 0
+    placed: list[Placed] = []
+    unplaced: list[Unplaced] = []
+    notes: list[str] = []
+
+    @property
+    def added(self) -> int:
+        """The number of new judgments."""
+        return sum(each.outcome == "new" for each in self.placed)
+
+
+class Digest(Struct, frozen=True):
+    """`count` documents as Markdown `text`. `more` did not fit, and wait for the next digest."""
+
+    count: int
+    more: int
+    title: str
+    text: str
+
+
+class Schedule(Struct, frozen=True):
+    """A regular digest. `to` leaves out a webhook's path, which is a secret."""
+
+    number: int
+    to: str
+    every: str
+    target: str | None
+    which: Which
+    due: datetime
+    last_sent: datetime | None
+    error: str

@@ -1,0 +1,61 @@
+"""Choosing the documents to publish: those that the editor cited, or those suggested to them."""
+
+from datetime import datetime
+from typing import TYPE_CHECKING, get_args
+
+from citeworthy.errors import InputError
+from citeworthy.publishing.citations import Item, cite
+from citeworthy.publishing.results import Which
+from citeworthy.records import GRADES, Grade
+from citeworthy.results import Entry
+from citeworthy.store.publishing import Published
+from citeworthy.text.passages import passage
+
+if TYPE_CHECKING:
+    from citeworthy.store import Store
+    from citeworthy.workspace import Workspace
+
+_REASONS = 3
+
+
+def check_choice(which: Which, at_least: Grade, limit: int | None) -> None:
+    """Raises InputError for a choice that means nothing."""
+    if which not in get_args(Which):
+        raise InputError(f"choose cited or suggested documents, not {which!r}")
+    if at_least not in GRADES:
+        raise InputError(f"the grade must be one of {', '.join(GRADES)}")
+    if limit is not None and not 1 <= limit <= 10**9:
+        raise InputError("the limit must be from 1 to a billion")
+
+
+def cited(
+    workspace: "Workspace",
+    store: "Store",
+    target: str | None,
+    at_least: Grade,
+    since: datetime | None,
+    limit: int | None,
+) -> list[Item]:
+    """What the editor has judged to be worth citing, the last judged first."""
+    grades = GRADES[GRADES.index(at_least) :]
+    items, published = [], Published(store.database.connection)
+    judged = workspace.judged(target, grades=grades, since=since, limit=limit)
+    with store.database.reading():
+        for each in judged:
+            mentions = published.mentions(each.target.id, each.document.id)
+            shown = passage(each.document, [m for m in mentions if not m.in_title])
+            items.append(Item(each.target, cite(each.document, str(shown)), each.grade, each.time))
+    return items
+
+
+def suggestion(entry: Entry) -> Item:
+    """An entry of the inbox, with the reasons that speak for it."""
+    in_text = any(not mention.in_title for mention in entry.mentions)
+    reasons = [reason.text for reason in entry.reasons if reason.weight > 0]
+    return Item(
+        entry.target,
+        cite(entry.document, str(entry.passage) if in_text else ""),
+        entry.grade,
+        score=entry.score,
+        reasons=tuple(reasons[:_REASONS]),
+    )
