@@ -5,7 +5,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from citeworthy.profiles.naming import Sightings, choose_names, is_name
+from citeworthy.profiles.naming import Sightings, choose_names, entity_name, is_name
 from citeworthy.profiles.titles import unqualified
 from citeworthy.profiles.wikitext import Article
 from citeworthy.records import Relations, Target
@@ -26,7 +26,7 @@ def build_target(
 ) -> Target:
     """A target from an article. The titles of related pages come with the closest first."""
     aliases, variants = choose_names(seen)
-    name = unqualified(seen.title)
+    name = entity_name(seen.title)
     linked = list(dict.fromkeys(outgoing))
     # A relation that shares one of the entity's names would be counted at every mention.
     used = set(map(fold, [name, *aliases, *variants]))

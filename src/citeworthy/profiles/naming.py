@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Collection, Iterable
-from os.path import commonprefix
 
 import regex
 from msgspec import Struct, field
@@ -17,26 +16,24 @@ _LONGEST = 80
 _MOST_WORDS = 8
 _RAREST_ANCHOR = 0.01
 _PAGES_FOR_LONE_WORD = 3
-_SHARED_STEM = 5
+_STEM = 5
 
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 _NEVER_IN_NAME = regex.compile(r"[\[\]{}<>|=#()]|://|\p{L}/\p{L}|['’]s$")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]{3}")
-_ARTICLES = regex.compile(r"(?:the|der|die|das|le|la|les|el|il) (?=\p{Lu})")
+_ARTICLE = regex.compile(r"^(?:the|der|die|das|le|la|les|el|il) (?=\p{Lu})")
 # Words that point at a thing without naming it. A capital does not save them.
 _POINTERS = frozenset(
-    regex.findall(
-        r"\S+",
-        fold(
-            """
-            he|she|it|they|him|her|his|hers|its|their|them|we|our|who|whom|himself|herself|itself
-            here|there|this|that|these|those|click|see|read|more|main|article|page|link|list|above
-            below|former|latter|same|ibid|details|source|website|homepage|official
-            er|sie|ihn|ihm|ihr|ihre|sein|seine|hier|dort|dieser|diese|dieses|siehe|artikel
-            il|elle|lui|ici|cet|cette|voir|él|ella|aquí|este|esta|véase|ele|ela|lei|qui|hij|zij
-            он|она|его|её|здесь|тут|彼|彼女|こちら|ここ|他|她|这里|這裡|여기|هنا|هو|هي
-            """.replace("\n", "|")
-        ).replace("|", " "),
+    fold(word)
+    for word in _WORD.findall(
+        """
+        he she it they him her his hers its their them we our who whom himself herself itself
+        here there this that these those click see read more main article page link list above
+        below former latter same ibid details source website homepage official
+        er sie ihn ihm ihr ihre sein seine hier dort dieser diese dieses siehe artikel
+        il elle lui ici cet cette voir él ella aquí este esta véase ele ela lei qui hij zij
+        он она его её здесь тут 彼 彼女 こちら ここ 他 她 这里 這裡 여기 هنا هو هي
+        """
     )
 )
 
@@ -56,9 +53,14 @@ class Sightings(Struct):
     taken: set[str] = set()
 
 
+def entity_name(title: str) -> str:
+    """The name in a title, unless that is a mere letter or sign, as in "? (film)"."""
+    return unqualified(title) if len(fold(unqualified(title))) > 1 else title
+
+
 def choose_names(seen: Sightings) -> tuple[list[str], list[str]]:
     """The sure names other than the title, then the weak ones, each with the best first."""
-    name = unqualified(seen.title)
+    name = entity_name(seen.title)
     stated = _names([*seen.bold, *seen.labels])
     redirects = _names(map(unqualified, seen.redirects))
     aliases = _names(seen.aliases)
@@ -77,7 +79,8 @@ def choose_names(seen: Sightings) -> tuple[list[str], list[str]]:
             return key in sources[0] and (key in primary or _UNSPACED.match(text) is not None)
         if key in sources[0]:
             # One name is often set in bold piece by piece: '''William''' "'''Bill'''" ...
-            return key in primary or text in stated[:1] or _shares_ending(words, _words(name))
+            is_whole = len(words) > 2 or text == stated[0] or words[-1:] == _words(name)[-1:]
+            return is_whole or key in primary
         return key in primary and (support[key] > 1 or own_words.issuperset(words))
 
     candidates = _distinct([name, *stated, *anchors, *aliases, *redirects])[1:]
@@ -107,7 +110,7 @@ def _naming_anchors(seen: Sightings, known: Collection[str]) -> Iterable[str]:
     known_words = {word for name in [seen.title, *seen.bold] for word in _words(name)}
     fewest = _RAREST_ANCHOR * seen.anchors.total()
     for written, pages in seen.anchors.most_common():
-        anchor = _ARTICLES.sub("", written) if _ARTICLES.match(written) else written
+        anchor = _ARTICLE.sub("", written)
         words = _WORD.findall(anchor)
         if fold(anchor) in known_names:
             yield anchor
@@ -125,14 +128,10 @@ def _resembles(word: str, known: Iterable[str]) -> bool:
     """Whether a word is a known one, an inflection of it, or part of an unspaced name."""
     return any(
         word == other
-        or len(commonprefix([word, other])) >= max(_SHARED_STEM, len(other) - 3)
+        or (len(other) >= _STEM and word.startswith(other[: max(_STEM, len(other) - 3)]))
         or (word in other and _UNSPACED.match(other) is not None)
         for other in known
     )
-
-
-def _shares_ending(words: list[str], name: list[str]) -> bool:
-    return bool(name) and name[-1] in words
 
 
 def _holds(text: str, name: str) -> bool:
@@ -146,7 +145,7 @@ def _words(text: str) -> list[str]:
 
 
 def _names(texts: Iterable[str]) -> list[str]:
-    return _distinct(filter(is_name, texts))
+    return _distinct(_ARTICLE.sub("", text) for text in texts if is_name(text))
 
 
 def _distinct(texts: Iterable[str]) -> list[str]:

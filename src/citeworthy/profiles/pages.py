@@ -31,7 +31,9 @@ class Dump:
     def __init__(self, path: Path) -> None:
         self.path = path
         if not path.is_file():
-            cause = "a dump is read twice, so it must be a file" if path.exists() else "no such file"
+            cause = (
+                "a dump is read twice, so it must be a file" if path.exists() else "no such file"
+            )
             raise InputError(f"cannot read {path}: {cause}")
         self.language, self.articles, namespaces = "en", "", []
         damage: list[Problem] = []

@@ -122,7 +122,9 @@ class Wikipedia:
         if len(same) == 1:
             return same[0]
         if result.search:
-            raise AmbiguousError(str(self._missing(title)), [Choice(h.title) for h in result.search])
+            raise AmbiguousError(
+                str(self._missing(title)), [Choice(h.title) for h in result.search]
+            )
         raise self._missing(title)
 
     def _missing(self, title: str) -> NotFoundError:
@@ -178,7 +180,9 @@ class Wikipedia:
         checked = list(ends)[:_OUTGOING_CHECKED]
         asked = {"prop": "links", "pltitles": title, "pllimit": "max", "redirects": 1}
         for result in self._api.about(checked, **asked):
-            ends |= {link: end for link in checked if (end := result.followed(link) or link) != link}
+            ends |= {
+                link: end for link in checked if (end := result.followed(link) or link) != link
+            }
             mutual |= {page.title for page in result.pages if page.links}
         return list(dict.fromkeys(ends.values())), mutual - {title}
 

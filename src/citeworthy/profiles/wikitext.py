@@ -42,6 +42,7 @@ _DISAMBIGUATION = re.compile(
     r"|ujednoznacznienie|förgrening|täsmennyssivu|rozcestník|неоднозначность|многозначность"
     r"|aimai|曖昧さ回避|消歧义|消歧義|동음이의|توضيح)\s*[|}]"
 )
+_OPENING = 20_000
 MOST_CHOICES = 100
 
 
@@ -91,9 +92,14 @@ class Markup:
         ]
         lead = next((each for each in paragraphs[:3] if _BOLD.search(each)), "")
         text = "\n\n".join(filter(None, map(_tidy, paragraphs)))
+        places: dict[str, int] = {}
+        for title, anchor in self.links(wikitext):
+            if places.get(title, -1) < 0:
+                places[title] = text.find(plain_name(anchor) or title, 0, _OPENING)
         return Article(
-            bold=[plain_name(name) for name in _BOLD.findall(lead)],
-            links=[title for title, _ in self.links(wikitext)],
+            bold=[plain_name(bold[1]) for bold in _BOLD.finditer(lead) if not _splits_word(bold)],
+            # Boxes and notes come first in the source, but the prose says what matters most.
+            links=sorted(places, key=lambda title: (places[title] < 0, places[title])),
             text=text,
             description=_description(wikitext, _tidy(lead) or text),
         )
@@ -155,6 +161,12 @@ def plain_name(wikitext: str) -> str:
     """An anchor or a bold name without its markup."""
     bare = html.unescape(_TAG.sub(" ", _QUOTES.sub("", wikitext)))
     return " ".join(bare.replace("_", " ").split()).strip(" ,;:")
+
+
+def _splits_word(bold: re.Match[str]) -> bool:
+    """Whether bold type only picks out the letters of an acronym."""
+    around = bold.string[bold.start() - 1 : bold.start()] + bold.string[bold.end() :][:1]
+    return any(letter.islower() for letter in around)
 
 
 def _tidy(paragraph: str) -> str:
