@@ -38,20 +38,30 @@ class Lessons:
             self._heed(judgment)
         self._settle(silent_before)
 
-    def examples(self, names: tuple[str, ...] = NAMES) -> Examples:
-        """The latest outcomes, with the features that their pairs had at arrival."""
+    def try_out(self, judgment: Ready, tried: dict[tuple[str, int], Outcome]) -> None:
+        """Teach the observers a judgment without writing to the store; `tried` stands in for it."""
+        key = (judgment.target, judgment.document)
+        earlier = tried.get(key) or self._store.judgments.outcome(*key)
+        if not _overrules(earlier, judgment):
+            tried[key] = Outcome(judgment.grade, judgment.made)
+            self._tell(*key, tried[key], earlier)
+
+    def examples(self, names: tuple[str, ...] = NAMES, *, ahead: bool = False) -> Examples:
+        """The latest outcomes, with the features that their pairs had at arrival.
+
+        `ahead` takes in the judgments that the stream has not reached yet.
+        """
         # Citations come sooner than silence, so unsettled days would seem to be all hits.
         settled = self._position.silent_until if self._settings.unjudged == "negative" else None
-        stored = self._store.assessments.examples(
-            inf if settled is None else settled, MOST_EXAMPLES
-        )
+        table = self._store.judgments if ahead else self._store.assessments
+        stored = table.examples(inf if settled is None else settled, MOST_EXAMPLES)
         rows = unpack(stored, self._store.assessments.layouts(), names)
         return Examples(rows, np.array([level(e.grade) for e in stored], np.int8))
 
     def _heed(self, judgment: Ready) -> None:
         self._store.judgments.mark_learned(judgment)
         earlier = self._store.judgments.outcome(judgment.target, judgment.document)
-        if earlier and earlier.made is not None and earlier.made > judgment.made:
+        if _overrules(earlier, judgment):
             return
         outcome = Outcome(judgment.grade, judgment.made)
         self._teach(judgment.target, judgment.document, outcome, earlier)
@@ -68,6 +78,11 @@ class Lessons:
             self._position.silent_until = before
 
     def _teach(self, target: str, document: int, outcome: Outcome, earlier: Outcome | None) -> None:
+        self._tell(target, document, outcome, earlier)
+        self._store.judgments.put_outcome(target, document, outcome)
+        self._position.outcomes += 1
+
+    def _tell(self, target: str, document: int, outcome: Outcome, earlier: Outcome | None) -> None:
         grounds = self._store.assessments.grounds(target, document)
         pair = Pair(self._arrival(document), target, *grounds)
         was_hit = self._settings.is_hit(earlier.grade) if earlier else None
@@ -75,5 +90,7 @@ class Lessons:
         if hit != was_hit and not pair.document.no_learning:
             for observer in self._observers:
                 observer.learn(pair, hit, was_hit)
-        self._store.judgments.put_outcome(target, document, outcome)
-        self._position.outcomes += 1
+
+
+def _overrules(earlier: Outcome | None, judgment: Ready) -> bool:
+    return earlier is not None and earlier.made is not None and earlier.made > judgment.made

@@ -1,11 +1,14 @@
 """What the workspace's methods return."""
 
-from datetime import datetime
+from datetime import date, datetime
+from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
-from citeworthy.records import Document, Grade, Mention, Settings, Target
+from citeworthy.records import Document, Grade, Mention, Settings, Target, Tie
 from citeworthy.text.passages import Passage
+
+MuteKind: TypeAlias = Literal["site", "source", "author"]
 
 
 class Reason(Struct, frozen=True):
@@ -13,6 +16,14 @@ class Reason(Struct, frozen=True):
 
     text: str
     weight: float
+
+
+class Copy(Struct, frozen=True):
+    """Another document with the same text."""
+
+    id: str
+    source: str
+    url: str
 
 
 class Entry(Struct, frozen=True):
@@ -26,6 +37,8 @@ class Entry(Struct, frozen=True):
     mentions: tuple[Mention, ...]
     passage: Passage
     reasons: tuple[Reason, ...]
+    ties: tuple[Tie, ...] = ()
+    copies: tuple[Copy, ...] = ()
 
 
 class Imported(Struct):
@@ -60,3 +73,53 @@ class Judged(Struct, frozen=True):
     document: Document
     grade: Grade
     time: datetime
+    passage: Passage
+
+
+class Mute(Struct, frozen=True):
+    """A site with its subdomains, a source or an author that is kept out of the inbox."""
+
+    kind: MuteKind
+    name: str
+
+
+class Period(Struct, frozen=True):
+    """A target's candidates in some days. `burst` is Kleinberg's level: 0 is no burst."""
+
+    start: date
+    days: int
+    candidates: int
+    cited: int
+    burst: int
+
+
+class Uptake(Struct, frozen=True):
+    """What became of the candidates of some days, by their grade at arrival.
+
+    Of those `suggested`, some were `accepted`, some `declined`, and the rest are not judged yet.
+    `missed` ones were cited without having been suggested.
+    """
+
+    start: date
+    days: int
+    suggested: int
+    accepted: int
+    declined: int
+    missed: int
+
+
+class Reliance(Struct, frozen=True):
+    """A feature's share of all that moved the latest scores."""
+
+    feature: str
+    meaning: str
+    share: float
+
+
+class Yield(Struct, frozen=True):
+    """How many of a source's documents were candidates, were judged, and were cited."""
+
+    source: str
+    candidates: int
+    judged: int
+    cited: int

@@ -10,6 +10,7 @@ import msgspec
 from platformdirs import user_data_path
 
 from citeworthy.clock import BEGINNING
+from citeworthy.desk.facade import Desk
 from citeworthy.errors import InputError, NotFoundError, OnProblem, refuse
 from citeworthy.importing import feed_dataset, feed_files
 from citeworthy.intake import Intake, OnProgress
@@ -23,6 +24,8 @@ from citeworthy.sources.fields import checked, plain_cause
 from citeworthy.sources.files import AnyPath, RecordFile
 from citeworthy.sources.times import DateOrder
 from citeworthy.store import Database, Store
+from citeworthy.store.inbox import Selection, StoredInbox
+from citeworthy.store.judgments import AT_ONCE, GRACE
 from citeworthy.stories.facade import Stories
 from citeworthy.tags.facade import Tags
 from citeworthy.upkeep.facade import Upkeep
@@ -45,6 +48,7 @@ class Workspace:
         if not create and not self.path.exists():
             raise NotFoundError(f"there is no workspace at {self.path}")
         self._store = Store(Database(self.path))
+        self.desk = Desk(self._store)
         self.sources = Sources(self, self._store)
         self.profiles = Profiles(self, self._store)
         self.stories = Stories(self, self._store)
@@ -179,30 +183,64 @@ class Workspace:
         return intake.report
 
     def inbox(
-        self, target: str | None = None, *, limit: int = 20, at_least: Grade = "garbage"
+        self,
+        target: str | None = None,
+        *,
+        limit: int = 20,
+        at_least: Grade = "garbage",
+        search: str = "",
+        source: str | None = None,
+        lang: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        arrived_since: datetime | None = None,
+        wait: bool = True,
     ) -> list[Entry]:
-        """The unjudged candidates, best first, graded with every judgment made so far."""
-        # Imported late: LightGBM takes a while to load.
-        from citeworthy.grading.methods import method_named
-        from citeworthy.inbox import inbox
+        """The unjudged candidates, best first, graded with every judgment made so far.
 
+        Formed stories are shown only as `target`. Without `wait`, the ranker and the search index
+        are used as `desk.refresh` last left them, and nothing is written.
+        """
         if limit < 1 or at_least not in GRADES:
             raise InputError(f"the limit must be 1 or more, and the grade one of {GRADES}")
         chosen = None if target is None else self.target(target).id
-        return inbox(self._store, method_named("default"), chosen, min(limit, 10**9), at_least)
+        start, end, arrived = (_seconds(t) if t else None for t in (since, until, arrived_since))
+        selection = Selection(chosen, source, lang, start, end, arrived, search)
+        if wait:
+            self.desk.refresh(search=bool(search))
+        return self.desk.inbox.entries(selection, min(limit, 10**9), at_least)
 
-    def judge(self, target: str, document: str, grade: Grade) -> Judgment:
-        """Grade a kept document for a target. A later judgment overrules an earlier one."""
+    def judge(self, target: str, document: str, grade: Grade, *, grace: bool = False) -> Judgment:
+        """Grade a kept document for a target. A later judgment overrules an earlier one.
+
+        With `grace` it reorders the inbox at once but is learned for good only after ten minutes,
+        so that `undo` leaves no trace.
+        """
+        store = self._store
+        with store.database.writing():
+            found = store.targets.find(target)
+            judgment = checked(Judgment, {"target": found.id, "document": document, "grade": grade})
+            if store.documents.get(judgment.document) is None:
+                raise NotFoundError(f"there is no document with the id {document!r}")
+            if store.judgments.grade(found.id, judgment.document) != judgment.grade:
+                clock = store.state.position().clock.now
+                store.judgments.add(judgment, time.time(), clock, clock + GRACE if grace else AT_ONCE)
+        return judgment
+
+    def undo(self, target: str, document: str) -> Grade | None:
+        """Take back a pair's latest judgment, and tell the grade that it had before, if any."""
         with self._store.database.writing():
             found = self._store.targets.find(target)
-            judgment = checked(Judgment, {"target": found.id, "document": document, "grade": grade})
-            if self._store.documents.get(judgment.document) is None:
-                raise NotFoundError(f"there is no document with the id {document!r}")
-            if self._store.judgments.grade(found.id, judgment.document) != judgment.grade:
-                self._store.judgments.add(
-                    judgment, time.time(), self._store.state.position().clock.now
-                )
-        return judgment
+            if not self._store.judgments.take_back(found.id, document):
+                raise NotFoundError(f"{document!r} has not been judged for {found.name!r}")
+            return self._store.judgments.grade(found.id, document)
+
+    def document(self, document: str) -> Document:
+        """One kept document."""
+        with self._store.database.reading():
+            if found := self._store.documents.get(document):
+                return found
+        raise NotFoundError(f"there is no document with the id {document!r}")
 
     def judged(
         self,
@@ -225,9 +263,8 @@ class Workspace:
             return list(self._store.assessments.since(_seconds(since)))
 
     def unjudged(self) -> dict[str, int]:
-        """The number of unjudged candidates for each target that has any."""
-        with self._store.database.reading():
-            return self._store.assessments.count_open()
+        """The number of candidates in the inbox for each of the editor's targets that has any."""
+        return self.desk.counts("target")
 
     def configure(
         self,
@@ -272,7 +309,7 @@ class Workspace:
                 clock=datetime.fromtimestamp(now, UTC) if now > BEGINNING else None,
                 targets=store.targets.count(),
                 documents=store.documents.count(),
-                unjudged=sum(store.assessments.count_open().values()),
+                unjudged=sum(StoredInbox(store.database.connection).counts("target").values()),
                 judged=store.judgments.count_by_grade(),
                 awaiting_documents=store.judgments.count("waiting"),
                 outcomes_learned=position.outcomes,

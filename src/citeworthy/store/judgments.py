@@ -13,10 +13,17 @@ from typing import Literal
 
 from msgspec import Struct, json
 
-from citeworthy.records import Document, Grade, Judgment, Target
+from citeworthy.records import Document, Grade, Judgment, Mention, Target
 from citeworthy.results import Judged
+from citeworthy.store.assessments import Example
+from citeworthy.text.passages import passage
 
 AT_ONCE = -inf
+GRACE = 600.0
+"""For so many seconds a judgment made at the desk is only tried out, and can be undone exactly."""
+
+# The plus keeps SQLite off the index by time, which holds every judgment.
+_PAST_GRACE = "stage = 'ready' AND due > -1e308 AND clock IS NOT NULL AND +made < ?"
 
 
 class Ready(Struct, frozen=True):
@@ -53,14 +60,16 @@ class Judgments:
         ).fetchone()
         return row is not None
 
-    def add(self, judgment: Judgment, now: float, clock: float | None = None) -> None:
-        """Record a judgment. One with no time is due at once and overrules all before it."""
+    def add(
+        self, judgment: Judgment, now: float, clock: float | None = None, due: float = AT_ONCE
+    ) -> None:
+        """Record a judgment. One with no time is `due` as given, and overrules all before it."""
         self._execute(
             """
             INSERT INTO judgments (target, document, grade, made, due, clock, stage)
             SELECT :target, :document, :grade,
                 coalesce(:time, max(:now, coalesce(max(made), :now))),
-                coalesce(:time, :at_once), :clock,
+                coalesce(:time, :due), :clock,
                 CASE WHEN EXISTS (SELECT 1 FROM documents WHERE id = :document)
                     THEN 'ready' ELSE 'waiting' END
             FROM judgments WHERE document = :document AND target = :target
@@ -72,9 +81,33 @@ class Judgments:
                 "time": judgment.time and judgment.time.timestamp(),
                 "now": now,
                 "clock": clock,
-                "at_once": AT_ONCE,
+                "due": due,
             },
         )
+
+    def take_back(self, target: str, document: str) -> bool:
+        """Delete a pair's latest judgment, if it has one. The one before counts again."""
+        pair = {"target": target, "document": document}
+        latest = "SELECT number FROM standing WHERE document = :document AND target = :target"
+        query = f"DELETE FROM judgments WHERE number = ({latest}) RETURNING stage"
+        stages = self._execute(query, pair).fetchall()
+        if stages == [("learned",)]:
+            outcome = "target = :target AND document = (SELECT number FROM documents WHERE id = :document)"
+            query = f"UPDATE judgments SET stage = 'ready' WHERE number = ({latest})"
+            if self._execute(query, pair).rowcount:
+                self._execute(f"UPDATE outcomes SET made = NULL WHERE {outcome}", pair)
+            else:
+                self._execute(f"DELETE FROM outcomes WHERE {outcome}", pair)
+        return bool(stages)
+
+    def past_grace(self, now: float) -> bool:
+        """Whether the stream has stood still for so long that `end_grace` has work to do."""
+        query = f"SELECT 1 FROM judgments WHERE {_PAST_GRACE}"
+        return self._execute(query, (now - GRACE,)).fetchone() is not None
+
+    def end_grace(self, now: float) -> None:
+        """Make due the judgments whose time of grace is over."""
+        self._execute(f"UPDATE judgments SET due = ? WHERE {_PAST_GRACE}", (AT_ONCE, now - GRACE))
 
     def grade(self, target: str, document: str) -> Grade | None:
         """The editor's latest grade for a pair."""
@@ -91,12 +124,13 @@ class Judgments:
         """The pairs whose latest grade is one of `grades`, the last judged first."""
         rows = self._execute(
             f"""
-            SELECT t.record, d.record, grade, made
+            SELECT t.record, d.record, coalesce(mentions, '[]'), j.grade, j.made
             FROM standing j CROSS JOIN documents d ON d.id = j.document
             CROSS JOIN targets t ON t.id = j.target
-            WHERE {"j.target = :target AND" if target else ""} made >= :since
-            AND grade IN (SELECT value FROM json_each(:grades))
-            ORDER BY made DESC, j.number DESC LIMIT :limit OFFSET :offset
+            LEFT JOIN assessments a ON a.document = d.number AND a.target = j.target
+            WHERE {"j.target = :target AND" if target else ""} j.made >= :since
+            AND j.grade IN (SELECT value FROM json_each(:grades))
+            ORDER BY j.made DESC, j.number DESC LIMIT :limit OFFSET :offset
             """,
             {
                 "target": target,
@@ -107,15 +141,12 @@ class Judgments:
             },
         )
         decode_target = cache(json.Decoder(Target).decode)
-        return [
-            Judged(
-                decode_target(of),
-                json.decode(document, type=Document),
-                grade,
-                datetime.fromtimestamp(made, UTC),
-            )
-            for of, document, grade, made in rows
-        ]
+        judged = []
+        for of, record, mentions, grade, made in rows:
+            document, when = json.decode(record, type=Document), datetime.fromtimestamp(made, UTC)
+            shown = passage(document, json.decode(mentions, type=list[Mention]))
+            judged.append(Judged(decode_target(of), document, grade, when, shown))
+        return judged
 
     def release(self, document: str) -> None:
         """Make ready the judgments that were waiting for a document."""
@@ -132,6 +163,23 @@ class Judgments:
             (before,),
         )
         return [Ready(*row) for row in rows]
+
+    def examples(self, before: float, most: int) -> list[Example]:
+        """Like `Assessments.examples`, but as if every ready judgment had been learned."""
+        rows = self._execute(
+            """
+            WITH ready AS MATERIALIZED (
+                SELECT d.number AS document, target, grade
+                FROM standing j CROSS JOIN documents d ON d.id = j.document WHERE stage = 'ready'
+            )
+            SELECT layout, features, coalesce(r.grade, o.grade) FROM assessments a
+            LEFT JOIN outcomes o USING (document, target) LEFT JOIN ready r USING (document, target)
+            WHERE (o.number OR r.document) AND NOT hindsight AND a.made < ?
+            ORDER BY a.number DESC LIMIT ?
+            """,
+            (before, most),
+        )
+        return [Example(*row) for row in rows][::-1]
 
     def mark_learned(self, judgment: Ready) -> None:
         """Note that a judgment has been taken in."""

@@ -1,0 +1,1 @@
+"""What the editor reads: the inbox, and figures about targets and the ranker."""

@@ -1,0 +1,81 @@
+"""Counts for the desk's charts. Each looks at a bounded number of the latest assessments."""
+
+from sqlite3 import Connection
+
+from citeworthy.records import DAY, Grade
+from citeworthy.results import Yield
+
+LATEST = 50_000
+
+# Silence that has settled counts as a judgment against.
+_ANSWERED = """
+SELECT a.grade AS suggested, a.made, d.number, d.dated, d.record, coalesce(
+    (SELECT grade FROM standing j WHERE j.document = d.id AND j.target = a.target),
+    (SELECT 'neutral' FROM outcomes o WHERE o.document = a.document AND o.target = a.target)
+) AS given
+FROM ({} LIMIT :latest) a CROSS JOIN documents d ON d.number = a.document
+"""
+_OF_ALL = _ANSWERED.format("SELECT * FROM assessments ORDER BY number DESC")
+_OF_TARGET = _ANSWERED.format(
+    "SELECT * FROM assessments WHERE target = :target ORDER BY document DESC"
+)
+_OF_GIVEN = _ANSWERED.format(
+    "SELECT a.* FROM assessments a CROSS JOIN targets t ON t.id = a.target"
+    " WHERE NOT formed ORDER BY number DESC"
+)
+
+
+def _is_hit(column: str) -> str:
+    return f"coalesce({column} IN ('vital', :positive), 0)"
+
+
+class Figures:
+    """Queries across assessments, judgments and documents. A day is counted from 1970, in UTC."""
+
+    def __init__(self, connection: Connection, positive: Grade) -> None:
+        self._execute = connection.execute
+        self._values = {"positive": positive, "latest": LATEST, "day": DAY}
+
+    def candidates_by_day(self, target: str, now: float) -> list[tuple[int, int, int]]:
+        """Each day with a target's candidates by their own dates, how many, and how many cited."""
+        return self._execute(
+            f"""
+            SELECT CAST(min(dated, :now) / :day AS INTEGER) AS day, count(*), sum({_is_hit("given")})
+            FROM ({_OF_TARGET}) GROUP BY day ORDER BY day
+            """,
+            {**self._values, "target": target, "now": now},
+        ).fetchall()
+
+    def uptake_by_day(self) -> list[tuple[int, int, int, int, int]]:
+        """Each day of arrival, with the numbers suggested, accepted, declined and missed."""
+        return self._execute(
+            f"""
+            WITH pairs AS MATERIALIZED (SELECT made, suggested, given FROM ({_OF_GIVEN}))
+            SELECT CAST(made / :day AS INTEGER) AS day, sum(shown), sum(shown AND cited),
+                sum(shown AND judged AND NOT cited), sum(cited AND NOT shown)
+            FROM (
+                SELECT made, {_is_hit("suggested")} AS shown, {_is_hit("given")} AS cited,
+                    given IS NOT NULL AS judged FROM pairs
+            ) GROUP BY day ORDER BY day
+            """,
+            self._values,
+        ).fetchall()
+
+    def yields(self) -> list[Yield]:
+        """Each source's documents, the most cited source first."""
+        rows = self._execute(
+            f"""
+            SELECT source, count(*), sum(judged), sum(cited) FROM (
+                SELECT coalesce(json_extract(record, '$.source'), '') AS source,
+                    count(given) > 0 AS judged, max({_is_hit("given")}) AS cited
+                FROM ({_OF_ALL}) GROUP BY number
+            ) GROUP BY source ORDER BY 4 DESC, 2 DESC, source
+            """,
+            self._values,
+        )
+        return [Yield(*row) for row in rows]
+
+    def latest_features(self, most: int) -> list[tuple[int, bytes]]:
+        """The layouts and features of the latest candidates."""
+        query = "SELECT layout, features FROM assessments ORDER BY number DESC LIMIT ?"
+        return self._execute(query, (most,)).fetchall()
