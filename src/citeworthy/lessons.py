@@ -85,6 +85,7 @@ class Lessons:
     def _tell(self, target: str, document: int, outcome: Outcome, earlier: Outcome | None) -> None:
         grounds = self._store.assessments.grounds(target, document)
         pair = Pair(self._arrival(document), target, *grounds)
+        pair.grade = outcome.grade
         was_hit = self._settings.is_hit(earlier.grade) if earlier else None
         hit = self._settings.is_hit(outcome.grade)
         if hit != was_hit and not pair.document.no_learning:

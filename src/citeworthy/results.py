@@ -42,13 +42,18 @@ class Entry(Struct, frozen=True):
 
 
 class Imported(Struct):
-    """What an import added or changed. `unchanged` counts the records that were there already."""
+    """What an import added or changed. `unchanged` counts the records that were there already.
+
+    `revised` counts the documents that were edited, and `deleted` those that lost their text.
+    """
 
     targets: int = 0
     documents: int = 0
     judgments: int = 0
     unchanged: int = 0
     notes: list[str] = []
+    revised: int = 0
+    deleted: int = 0
 
 
 class Status(Struct, frozen=True):

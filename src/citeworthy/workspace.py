@@ -224,7 +224,9 @@ class Workspace:
                 raise NotFoundError(f"there is no document with the id {document!r}")
             if store.judgments.grade(found.id, judgment.document) != judgment.grade:
                 clock = store.state.position().clock.now
-                store.judgments.add(judgment, time.time(), clock, clock + GRACE if grace else AT_ONCE)
+                store.judgments.add(
+                    judgment, time.time(), clock, clock + GRACE if grace else AT_ONCE
+                )
         return judgment
 
     def undo(self, target: str, document: str) -> Grade | None:

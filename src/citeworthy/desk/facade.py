@@ -110,7 +110,9 @@ class Desk:
 
         store = self._store
         with store.database.reading():
-            latest = [Example(*row, None) for row in self._figures().latest_features(_ROWS_EXPLAINED)]
+            latest = [
+                Example(*row, None) for row in self._figures().latest_features(_ROWS_EXPLAINED)
+            ]
             if not latest:
                 return []
             rows = unpack(latest, store.assessments.layouts())

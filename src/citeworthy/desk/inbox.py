@@ -1,6 +1,7 @@
 """The inbox: a pool of unjudged candidates, graded again with all that the editor has said."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
 
 import msgspec
 import numpy as np
@@ -21,8 +22,11 @@ from citeworthy.text.passages import passage
 
 BEST, NEWEST = 250, 100
 """The pool holds so many more than are asked for."""
+_FOR_CHOICE = 60
 # A document's words weigh some twenty times its text.
 _CHARACTERS_KEPT = 3_000_000
+
+Choose: TypeAlias = Callable[[list[tuple[Pair, float]]], list[int]]
 
 
 class _Candidate:
@@ -66,17 +70,25 @@ class Inbox:
                 [candidate.pair.document.source for candidate in wanted],
                 limit,
             )
-            shown = [wanted[place] for place in order]
-            self._explain([candidate for candidate in shown if candidate.reasons is None])
-            return [self._entry(candidate) for candidate in shown]
+            return self._entries([wanted[place] for place in order])
+
+    def chosen(self, targets: Sequence[str], choose: Choose) -> list[Entry]:
+        """For each target in turn, the entries at the places that `choose` picks from its pool."""
+        with self._store.database.reading():
+            shown = []
+            for target in targets:
+                stored = self._stored.pool(Selection(target), _FOR_CHOICE, _FOR_CHOICE)
+                pool = _without_copies(self._graded(stored))
+                shown += [pool[place] for place in choose([(c.pair, c.score) for c in pool])]
+            return self._entries(shown)
 
     def rescore(self, target: str | None) -> None:
         """Note the pool's present scores, so that those that fell make room for the next best."""
         with self._store.database.reading():
             pool = self._graded(self._stored.pool(Selection(target), BEST, NEWEST))
-        if len(pool) >= BEST:
-            with self._store.database.writing():
-                self._stored.set_scores((c.score, c.stored.document, c.pair.target) for c in pool)
+        answers = [(c.score, c.grade, c.stored.document, c.pair.target) for c in pool]
+        with self._store.database.writing():
+            self._stored.set_scores(answers)
 
     def _graded(self, pool: Sequence[Waiting]) -> list[_Candidate]:
         if not pool:
@@ -123,11 +135,12 @@ class Inbox:
             excess -= len(kept.pop(stored).stored.record) + 500
         return candidates
 
-    def _explain(self, candidates: Sequence[_Candidate]) -> None:
-        if candidates:
-            shares = self._ranker.contributions(np.array([each.row for each in candidates]))
-            for candidate, own in zip(candidates, shares, strict=True):
+    def _entries(self, candidates: Sequence[_Candidate]) -> list[Entry]:
+        if unexplained := [each for each in candidates if each.reasons is None]:
+            shares = self._ranker.contributions(np.array([each.row for each in unexplained]))
+            for candidate, own in zip(unexplained, shares, strict=True):
                 candidate.reasons = reasons(candidate.row, own)
+        return [self._entry(candidate) for candidate in candidates]
 
     def _entry(self, candidate: _Candidate) -> Entry:
         pair = candidate.pair

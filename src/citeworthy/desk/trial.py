@@ -48,7 +48,9 @@ class Trial:
         """This trial with the latest judgments, or a new one if the store has gone another way."""
         store, judgments = self._store, pending(self._store)
         holds = self._basis == (store.state.settings(), store.state.position())
-        trial = self if holds and self.judgments == judgments[: len(self.judgments)] else Trial(store)
+        trial = (
+            self if holds and self.judgments == judgments[: len(self.judgments)] else Trial(store)
+        )
         for judgment in judgments[len(trial.judgments) :]:
             trial._lessons.try_out(judgment, trial._outcomes)
             trial.judgments.append(judgment)
@@ -69,7 +71,11 @@ def load_ranker(store: Store, saved: bytes | None) -> Ranker:
 def retrain_if_due(store: Store) -> None:
     """Train the inbox's ranker if enough has been judged since. It holds no lock meanwhile."""
     with store.database.reading():
-        settings, position, judgments = store.state.settings(), store.state.position(), pending(store)
+        settings, position, judgments = (
+            store.state.settings(),
+            store.state.position(),
+            pending(store),
+        )
         outcomes = position.outcomes + len(judgments)
         checksum = crc32(msgspec.msgpack.encode(judgments)) if judgments else 0
         last = _own_ranker(store) or _Saved(position.trained_on, 0, b"")

@@ -40,7 +40,8 @@ class Figures:
         """Each day with a target's candidates by their own dates, how many, and how many cited."""
         return self._execute(
             f"""
-            SELECT CAST(min(dated, :now) / :day AS INTEGER) AS day, count(*), sum({_is_hit("given")})
+            SELECT CAST(min(dated, :now) / :day AS INTEGER) AS day,
+                count(*), sum({_is_hit("given")})
             FROM ({_OF_TARGET}) GROUP BY day ORDER BY day
             """,
             {**self._values, "target": target, "now": now},

@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 import msgspec
 from msgspec import Struct
 
+from citeworthy.records import Grade
 from citeworthy.results import Copy, Mute
 from citeworthy.store.search import search_condition
 from citeworthy.text.queries import search_terms
@@ -59,7 +60,6 @@ class StoredInbox:
     """Queries on `inbox`, `inbox_counts` and `mutes`."""
 
     def __init__(self, connection: Connection) -> None:
-        self._connection = connection
         self._execute = connection.execute
 
     def pool(self, selection: Selection, best: int, newest: int) -> list[Waiting]:
@@ -107,11 +107,14 @@ class StoredInbox:
         """How many candidates wait for each target, or from each source or language."""
         return dict(self._execute("SELECT name, pairs FROM inbox_counts WHERE facet = ?", (facet,)))
 
-    def set_scores(self, scores: Iterable[tuple[float, int, str]]) -> None:
-        """Give pairs, by document number and target, the score by which the pool is chosen."""
-        self._connection.executemany(
-            "UPDATE inbox SET score = ? WHERE document = ? AND target = ?", scores
-        )
+    def set_scores(self, answers: Iterable[tuple[float, Grade, int, str]]) -> None:
+        """Give pairs, by document number and target, a new score and grade."""
+        for score, grade, *pair in answers:
+            # Out and in again, which keeps the counts right.
+            query = "DELETE FROM inbox WHERE document = ? AND target = ? RETURNING *"
+            for row in self._execute(query, pair).fetchall():
+                values = (*row[:3], score, grade, *row[5:])
+                self._execute("INSERT INTO inbox VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
 
     def mutes(self) -> list[Mute]:
         """All that is muted."""
@@ -121,8 +124,8 @@ class StoredInbox:
         """Keep a site, source or author out."""
         self._execute("INSERT OR IGNORE INTO mutes VALUES (?, ?)", (mute.kind, mute.name))
         self._execute(
-            "DELETE FROM inbox WHERE NOT EXISTS"
-            " (SELECT 1 FROM unjudged u WHERE u.document = inbox.document AND u.target = inbox.target)"
+            "DELETE FROM inbox WHERE NOT EXISTS (SELECT 1 FROM unjudged u"
+            " WHERE u.document = inbox.document AND u.target = inbox.target)"
         )
 
     def unmute(self, mute: Mute) -> bool:

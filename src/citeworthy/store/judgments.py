@@ -92,7 +92,8 @@ class Judgments:
         query = f"DELETE FROM judgments WHERE number = ({latest}) RETURNING stage"
         stages = self._execute(query, pair).fetchall()
         if stages == [("learned",)]:
-            outcome = "target = :target AND document = (SELECT number FROM documents WHERE id = :document)"
+            number = "SELECT number FROM documents WHERE id = :document"
+            outcome = f"target = :target AND document = ({number})"
             query = f"UPDATE judgments SET stage = 'ready' WHERE number = ({latest})"
             if self._execute(query, pair).rowcount:
                 self._execute(f"UPDATE outcomes SET made = NULL WHERE {outcome}", pair)

@@ -50,7 +50,7 @@ def search_condition(terms: list[Term], column: str) -> tuple[str, dict[str, str
         if phrases := [_phrase(term) for term in chosen if not term.unspaced]:
             values[name := f"term{len(values)}"] = joint.join(phrases)
             conditions.append(f"{column} {negation} IN (SELECT rowid FROM search(:{name}))")
-        # The index takes a whole sentence of Chinese for one word, so these are looked for directly.
+        # The index takes a whole sentence of Chinese for one word, so the text itself is read.
         for term in chosen:
             if term.unspaced:
                 values[name := f"term{len(values)}"] = term.text

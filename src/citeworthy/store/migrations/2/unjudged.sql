@@ -6,8 +6,8 @@ CREATE TABLE mutes (
 
 -- What belongs in the inbox. A judgment of a document stands for its copies too.
 CREATE VIEW unjudged AS
-SELECT document, target, formed, score, arrival, dated, source, lang FROM (
-    SELECT a.document, a.target, t.formed, a.score, d.arrival, d.dated, d.record,
+SELECT document, target, formed, score, grade, arrival, dated, source, lang FROM (
+    SELECT a.document, a.target, t.formed, a.score, a.grade, d.arrival, d.dated, d.record,
         coalesce(json_extract(d.record, '$.source'), '') AS source,
         lower(coalesce(json_extract(d.record, '$.lang'), '')) AS lang,
         substr(json_extract(d.record, '$.url'), instr(json_extract(d.record, '$.url'), '://') + 3)
@@ -34,12 +34,13 @@ AND NOT EXISTS (
 );
 
 -- That view, kept as a table so that the best of it can be read without looking at the rest.
--- The score is the one at arrival, until the inbox has graded the pair again.
+-- The score and grade are those at arrival, until the inbox has graded the pair again.
 CREATE TABLE inbox (
     document INTEGER NOT NULL,
     target TEXT NOT NULL,
     formed INTEGER NOT NULL,
     score REAL NOT NULL,
+    grade TEXT,
     arrival REAL NOT NULL,
     dated REAL NOT NULL,
     source TEXT NOT NULL,
@@ -53,19 +54,22 @@ CREATE INDEX inbox_by_target ON inbox (target, score);
 CREATE INDEX inbox_by_target_and_time ON inbox (target, document);
 CREATE INDEX inbox_by_target_and_source ON inbox (target, source, score);
 
--- How many pairs the inbox holds for each target, source and language, formed stories aside.
+-- How many pairs the inbox holds for each target, source and language. Formed stories and what
+-- is graded garbage do not count.
 CREATE TABLE inbox_counts (
     facet TEXT NOT NULL,
     name TEXT NOT NULL,
     pairs INTEGER NOT NULL,
     PRIMARY KEY (facet, name)
 ) WITHOUT ROWID;
-CREATE TRIGGER inbox_grows AFTER INSERT ON inbox WHEN NOT new.formed BEGIN
+CREATE TRIGGER inbox_grows AFTER INSERT ON inbox
+WHEN NOT new.formed AND new.grade IS NOT 'garbage' BEGIN
     INSERT INTO inbox_counts
     VALUES ('target', new.target, 1), ('source', new.source, 1), ('lang', new.lang, 1)
     ON CONFLICT DO UPDATE SET pairs = pairs + 1;
 END;
-CREATE TRIGGER inbox_shrinks AFTER DELETE ON inbox WHEN NOT old.formed BEGIN
+CREATE TRIGGER inbox_shrinks AFTER DELETE ON inbox
+WHEN NOT old.formed AND old.grade IS NOT 'garbage' BEGIN
     UPDATE inbox_counts SET pairs = pairs - 1 WHERE facet = 'target' AND name = old.target;
     UPDATE inbox_counts SET pairs = pairs - 1 WHERE facet = 'source' AND name = old.source;
     UPDATE inbox_counts SET pairs = pairs - 1 WHERE facet = 'lang' AND name = old.lang;
