@@ -1,0 +1,103 @@
+"""An inverted index that takes one post at a time and answers for many terms at once."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from citeworthy.tags.posts import Terms
+
+Ints = NDArray[np.int64]
+
+_PLACE_BITS = 32
+_PLACE = (1 << _PLACE_BITS) - 1
+_LOOSE_POSTS = 2_000
+
+
+class Found(NamedTuple):
+    """Entry by entry, which of the terms asked for is in which post; and each term's frequency."""
+
+    terms: Ints
+    posts: Ints
+    frequencies: Ints
+
+
+def spans(starts: Ints, lengths: Ints) -> Ints:
+    """All the positions in the ranges with these starts and lengths."""
+    ends = lengths.cumsum()
+    return np.arange(ends[-1] if len(ends) else 0) + (starts - ends + lengths).repeat(lengths)
+
+
+class Postings:
+    """Posts by term: one sorted array of term and post, and the latest posts in a dictionary."""
+
+    def __init__(self) -> None:
+        self._sorted: Ints = np.empty(0, np.int64)
+        self._waiting: list[Terms] = []
+        self._loose: defaultdict[int, list[int]] = defaultdict(list)
+        self._loosened = 0
+        self._merged = 0
+        self._removed: list[int] = []
+
+    def add(self, terms: Terms) -> None:
+        """Take the next post. Posts are numbered from 0."""
+        self._waiting.append(terms)
+
+    def remove(self, post: int) -> None:
+        """Take a post out. The others keep their numbers."""
+        self._removed.append(post)
+
+    def find(self, terms: Terms, before: int, latest: int) -> Found:
+        """For each term, its `latest` posts among those numbered below `before`."""
+        self._settle()
+        loose = [self._loose.get(term, ()) for term in terms.tolist()]
+        if before < self._merged + len(self._waiting):
+            loose = [posts[: bisect_left(posts, before)] for posts in loose]
+        loose_counts = np.fromiter(map(len, loose), np.int64, len(loose))
+        keys = terms.astype(np.int64) << _PLACE_BITS
+        starts, ends = self._sorted.searchsorted(keys), self._sorted.searchsorted(keys + before)
+        from_loose = np.minimum(loose_counts, latest)
+        from_sorted = np.minimum(ends - starts, latest - from_loose)
+        older = self._sorted[spans(ends - from_sorted, from_sorted)] & _PLACE
+        newer = np.fromiter(chain.from_iterable([posts[-latest:] for posts in loose]), np.int64)
+        which = np.arange(len(terms))
+        return Found(
+            np.concatenate([which.repeat(from_sorted), which.repeat(from_loose)]),
+            np.concatenate([older, newer]),
+            ends - starts + loose_counts,
+        )
+
+    def entries(self) -> tuple[Ints, Ints]:
+        """Every term and post, in order of term."""
+        self._merge()
+        return self._sorted >> _PLACE_BITS, self._sorted & _PLACE
+
+    def _settle(self) -> None:
+        if self._removed or len(self._waiting) > _LOOSE_POSTS:
+            self._merge()
+        for post, terms in enumerate(self._waiting[self._loosened :], self._merged + self._loosened):
+            for term in terms.tolist():
+                self._loose[term].append(post)
+        self._loosened = len(self._waiting)
+
+    def _merge(self) -> None:
+        if self._waiting:
+            keys = np.concatenate(self._waiting).astype(np.int64)
+            keys <<= _PLACE_BITS
+            posts = np.arange(self._merged, self._merged + len(self._waiting), dtype=np.int32)
+            keys |= posts.repeat(list(map(len, self._waiting)))
+            keys.sort()
+            self._sorted = np.concatenate([self._sorted, keys])
+            # A stable sort merges two sorted runs in one pass.
+            self._sorted.sort(kind="stable")
+            self._merged += len(self._waiting)
+            self._waiting, self._loosened = [], 0
+            self._loose.clear()
+        if self._removed:
+            kept = np.ones(self._merged, bool)
+            kept[self._removed] = False
+            self._sorted = self._sorted[kept[self._sorted & _PLACE]]
+            self._removed.clear()
