@@ -5,6 +5,12 @@ from math import nan
 from citeworthy.features.evidence import Evidence
 from citeworthy.features.phrases import bands, count, either, span
 from citeworthy.features.registry import feature
+from citeworthy.history.threads import Post
+
+
+def _post(e: Evidence) -> Post:
+    """A post that was tied to a story has its place among that story's posts."""
+    return e.context.discussions.turn(e.pair).post or e.post
 
 
 @feature(
@@ -13,19 +19,19 @@ from citeworthy.features.registry import feature
 )
 def position(e: Evidence) -> float:
     """Earlier posts in the thread or story."""
-    return e.post.position
+    return _post(e).position
 
 
 @feature(bands(None, 1, "a reply", 2, "a reply to a reply"))
 def reply_depth(e: Evidence) -> float:
     """Replies between this post and the top of the thread."""
-    return e.post.depth or bool(e.document.reply_to)
+    return _post(e).depth or bool(e.document.reply_to)
 
 
 @feature(either(lambda n: f"{count(n, 'author')} had posted in the thread"))
 def voices(e: Evidence) -> float:
     """Authors in the thread so far."""
-    return e.post.voices
+    return _post(e).voices
 
 
 @feature(
@@ -33,13 +39,13 @@ def voices(e: Evidence) -> float:
 )
 def earlier_turns(e: Evidence) -> float:
     """The author's earlier posts in the thread."""
-    return e.post.earlier_turns
+    return _post(e).earlier_turns
 
 
 @feature(either("by the author who opened the thread"), portable=True)
 def by_opener(e: Evidence) -> float:
     """Whether a reply is by the thread's first author."""
-    return e.post.by_opener
+    return _post(e).by_opener
 
 
 @feature(
@@ -54,22 +60,22 @@ def by_opener(e: Evidence) -> float:
 )
 def relative_length(e: Evidence) -> float:
     """Logarithm of its length over that of the thread's usual post."""
-    return e.post.relative_length
+    return _post(e).relative_length
 
 
 @feature(bands(lambda s: f"posted {span(s)} into the thread"), portable=True)
 def thread_age(e: Evidence) -> float:
     """Seconds since the thread's first post."""
-    return e.post.thread_age
+    return _post(e).thread_age
 
 
 @feature(bands(lambda s: f"{span(s)} after the post before it"), portable=True)
 def thread_pause(e: Evidence) -> float:
     """Seconds since the thread's previous post."""
-    return e.post.pause
+    return _post(e).pause
 
 
 @feature(bands(lambda n: f"{count(n, 'post')} of this thread cited so far"), learned=True)
 def thread_cited(e: Evidence) -> float:
     """Citations from this thread for this target."""
-    return e.tally("thread").cited if e.post.position >= 0 else nan
+    return e.tally("thread").cited if _post(e).position >= 0 else nan

@@ -1,12 +1,131 @@
 """What has been said in each story, and by whom."""
 
+from functools import cached_property
+from math import nan
+
+import numpy as np
+from numpy.typing import NDArray
+
 from citeworthy.history.history import History
 from citeworthy.history.observer import Observer
-from citeworthy.history.tables import Shelf
+from citeworthy.history.pairs import Arrival, Pair
+from citeworthy.history.tables import TALLIES, WORDS_CITED, Shelf, Table
+from citeworthy.history.threads import Post
+from citeworthy.history.turns import Citations, Discussion, Headlines, Turn, Voice
+from citeworthy.history.vocabulary import WordsCited
+from citeworthy.text.terms import stems
+from citeworthy.text.words import Hashes, hash_words
+
+_HEADLINES_KEPT = 60
+_HEADLINE_WORDS = 50
+_LEAD_TERMS = 20
+# How many outcomes it takes for each of `Turn.places` to count as much as the one before it.
+_PRIOR_OUTCOMES = (10, 5, 20)
+_FIRST_RATE = 0.1
+_NO_TURN = Turn()
 
 
 class Discussions(Observer):
     """The history that the features of a story's posts read."""
 
     def __init__(self, shelf: Shelf, history: History) -> None:
-        self._history = history
+        self._shelf, self._history = shelf, history
+        self._turns = Table(shelf, "turns", Turn, keep_days=365)
+        self._stories = Table(shelf, "discussions", Discussion, keep_days=365)
+        self._voices = Table(shelf, "voices", Voice, keep_days=1_500)
+        self._headlines = Table(shelf, "headlines", Headlines, keep_days=365)
+        self._citations = Table(shelf, TALLIES, Citations, keep_days=1_500)
+        self._has_learned = False
+
+    def place(self, arrival: Arrival) -> None:
+        """Add a post to each story that it belongs to."""
+        if not arrival.document.repost_of:
+            for target in sorted({*arrival.candidates, *arrival.ties}):
+                self.join(Pair(arrival, target, (), arrival.ties.get(target, ())))
+
+    def join(self, pair: Pair) -> None:
+        """Add a story's post to its discussion, unless it is there. Call this before describing."""
+        if pair.is_member and not self.turn(pair).role:
+            self._add(pair)
+
+    def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
+        """Take in the outcome of a story's post."""
+        turn, author = self.turn(pair), pair.document.author
+        if not turn.role:
+            return
+        usual = self.usual_rate(turn)
+        self._leads.learn(*_lead(pair.arrival), usual / (1 - usual), hit)
+        self._has_learned = True
+        subjects = [("place", place) for place in turn.places] + [("story", pair.target)]
+        for subject, key in subjects + [("voice", author)] * bool(author):
+            record = self._citations.edit(f"posts by {subject}\n{key}", self._history.now)
+            record.add(pair.arrival.time, usual, hit, before)
+
+    def turn(self, pair: Pair) -> Turn:
+        """How a post joined its story."""
+        return self._turn(pair.target, pair.document.id) if pair.is_member else _NO_TURN
+
+    def citations(self, subject: str, key: str) -> Citations:
+        """The record of the posts in one "story", by one "voice" or in one "place"."""
+        return self._citations.get(f"posts by {subject}\n{key}", self._history.now)
+
+    def usual_rate(self, turn: Turn) -> float:
+        """The share cited among posts in such a place."""
+        rate = _FIRST_RATE
+        for place, prior in zip(turn.places, _PRIOR_OUTCOMES, strict=True):
+            record = self.citations("place", place)
+            rate = (record.cited + prior * rate) / (record.judged + prior)
+        return rate
+
+    def lead_lean(self, arrival: Arrival) -> float:
+        """How much a post begins like those that were cited, in log-odds."""
+        return self._leads.lean(*_lead(arrival))
+
+    def save(self) -> None:
+        """Write what has changed to the shelf."""
+        for table in (self._turns, self._stories, self._voices, self._headlines, self._citations):
+            table.save()
+        if self._has_learned:
+            self._leads.save()
+
+    @cached_property
+    def _leads(self) -> WordsCited:
+        return WordsCited(self._shelf, WORDS_CITED, "leads of posts", step=0.3)
+
+    def _turn(self, story: str, document: str) -> Turn:
+        return self._turns.get(f"{story}\n{document}", self._history.now)
+
+    def _add(self, pair: Pair) -> None:
+        arrival, document, story, now = pair.arrival, pair.document, pair.target, self._history.now
+        discussion = self._stories.edit(story, now)
+        parent = self._turn(story, document.reply_to) if document.reply_to else _NO_TURN
+        role = "reply" if parent.role else "stray" if document.reply_to else "comment"
+        if not discussion.posts:
+            role, discussion.echo = "opening", self._echo(arrival)
+        turn = Turn(role, discussion.posts, len(arrival.wording.body_words), echo=discussion.echo)
+        discussion.posts += 1
+        if parent.role:
+            turn.earlier_replies, turn.parent_words = parent.replies, parent.words
+            self._turns.edit(f"{story}\n{document.reply_to}", now).replies += 1
+        if document.story != story:
+            turn.post = discussion.tied.add(document, arrival.time, parent.post or Post())
+        if document.author:
+            self._voices.edit(document.author, now).add(turn, now)
+        self._turns.put(f"{story}\n{document.id}", turn, now)
+
+    def _echo(self, arrival: Arrival) -> float:
+        """The Jaccard likeness of an opening post's headline to the nearest recent one."""
+        own = set(hash_words(stems(arrival.wording.title_words[:_HEADLINE_WORDS])).tolist())
+        if not own:
+            return nan
+        latest = self._headlines.edit("", self._history.now).latest
+        echo = max((len(own & other) / len(own | other) for other in latest), default=0.0)
+        latest[:] = [*latest, own][-_HEADLINES_KEPT:]
+        return echo
+
+
+def _lead(arrival: Arrival) -> tuple[Hashes, NDArray[np.float32]]:
+    wording = arrival.wording
+    opening = stems(wording.body_words[: 3 * _LEAD_TERMS])[:_LEAD_TERMS]
+    hashes = hash_words(stems(wording.title_words[:_HEADLINE_WORDS]) + opening)
+    return hashes, np.full(len(hashes), max(len(hashes), 1) ** -0.5, np.float32)

@@ -37,17 +37,18 @@ class Thread(Struct, array_like=True):
         author, log_length = document.author, log1p(len(document.text))
         post = Post(self.posts, parent.depth + bool(document.reply_to))
         if self.posts:
-            post.thread_age, post.pause = now - self.opened, now - self.last
+            # A post that is tied to a story in hindsight may be older than the others.
+            post.thread_age, post.pause = max(0.0, now - self.opened), max(0.0, now - self.last)
             post.relative_length = log_length - self.log_length / self.posts
         else:
-            self.opened, self.opener = now, author
+            self.opened, self.last, self.opener = now, now, author
         if self.posts and author:
             post.voices, post.earlier_turns = len(self.turns), self.turns.get(author, 0)
             post.by_opener = float(author == self.opener)
         if author in self.turns or (author and len(self.turns) < _VOICES_KEPT):
             self.turns[author] = self.turns.get(author, 0) + 1
         self.posts += 1
-        self.last = now
+        self.last = max(self.last, now)
         self.log_length += log_length
         return post
 
