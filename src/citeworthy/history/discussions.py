@@ -36,6 +36,7 @@ class Discussions(Observer):
         self._headlines = Table(shelf, "headlines", Headlines, keep_days=365)
         self._citations = Table(shelf, TALLIES, Citations, keep_days=1_500)
         self._has_learned = False
+        self._asked: tuple[Pair | None, Turn] = (None, _NO_TURN)
 
     def place(self, arrival: Arrival) -> None:
         """Add a post to each story that it belongs to."""
@@ -63,7 +64,12 @@ class Discussions(Observer):
 
     def turn(self, pair: Pair) -> Turn:
         """How a post joined its story."""
-        return self._turn(pair.target, pair.document.id) if pair.is_member else _NO_TURN
+        if not pair.is_member:
+            return _NO_TURN
+        # Some thirty features ask in a row.
+        if self._asked[0] is not pair:
+            self._asked = (pair, self._turn(pair.target, pair.document.id))
+        return self._asked[1]
 
     def citations(self, subject: str, key: str) -> Citations:
         """The record of the posts in one "story", by one "voice" or in one "place"."""
@@ -111,7 +117,7 @@ class Discussions(Observer):
             turn.post = discussion.tied.add(document, arrival.time, parent.post or Post())
         if document.author:
             self._voices.edit(document.author, now).add(turn, now)
-        self._turns.put(f"{story}\n{document.id}", turn, now)
+        self._asked = (pair, self._turns.put(f"{story}\n{document.id}", turn, now))
 
     def _echo(self, arrival: Arrival) -> float:
         """The Jaccard likeness of an opening post's headline to the nearest recent one."""
