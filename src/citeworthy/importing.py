@@ -3,13 +3,55 @@
 Targets go first and documents last, so that each document meets all that was known before it.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 from citeworthy.errors import InputError, OnProblem, Problem
-from citeworthy.intake import Intake, Reject
-from citeworthy.records import Document, Follow, Judgment, Target
+from citeworthy.intake import Intake, OnProgress, Reject
+from citeworthy.live.facade import Sources
+from citeworthy.records import Document, Follow, Judgment, Settings, Target
+from citeworthy.results import Imported
 from citeworthy.sources.datasets import Dataset
-from citeworthy.sources.files import RecordFile, plural
+from citeworthy.sources.files import AnyPath, RecordFile, plural
+from citeworthy.sources.times import DateOrder
+from citeworthy.store import Store
+
+
+def import_paths(
+    store: Store,
+    sources: Sources,
+    paths: Sequence[AnyPath],
+    *,
+    dates: DateOrder | None,
+    columns: Mapping[str, str] | None,
+    learn_from_x: bool,
+    on_problem: OnProblem,
+    on_progress: OnProgress | None,
+) -> Imported:
+    """Import files and datasets. All are recognised before anything is changed."""
+    datasets = [Dataset(path) for path in paths if Path(path).is_dir()]
+    files = [RecordFile(path, dates=dates) for path in paths if not Path(path).is_dir()]
+    intake = Intake(store, on_progress)
+    for dataset in datasets:
+        if not _adopt(store, dataset.settings):
+            intake.report.notes.append(
+                f"{dataset.folder} has other settings than this workspace, which keeps its own"
+            )
+        feed_dataset(intake, dataset, on_problem)
+    feed_files(intake, files, on_problem)
+    with store.database.reading():
+        waiting = store.judgments.count("waiting")
+    if waiting and intake.report.judgments:
+        intake.report.notes.append(f"judgments waiting for documents not yet here: {waiting:,}")
+    return intake.report
+
+
+def _adopt(store: Store, settings: Settings) -> bool:
+    """Take a dataset's settings, unless the editor has a stream or settings of their own."""
+    with store.database.writing():
+        if store.state.settings() == Settings() and not store.documents.count():
+            store.change_settings(settings)
+        return store.state.settings().for_learning == settings.for_learning
 
 
 def feed_files(intake: Intake, files: Sequence[RecordFile], on_problem: OnProblem) -> None:

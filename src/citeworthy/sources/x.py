@@ -88,10 +88,10 @@ def _v2(post: Json, users: dict[str, Json], posts: dict[str, Json]) -> Document:
     counts = post.get("public_metrics") or {}
     id, quote_of = _first_id(post), _first_id(related.get("quoted"))
     conversation = post.get("conversation_id") or ""
-    time = _time(post["created_at"]) if "created_at" in post else _time_of_id(post["id"])
+    time = _time(post["created_at"]) if "created_at" in post else time_of_id(post["id"])
     return Document(
         id=id,
-        time=time if id == post["id"] else _time_of_id(id),
+        time=time if id == post["id"] else time_of_id(id),
         edited=None if id == post["id"] else time,
         text=unescape(text),
         url=_url(profile, post["id"]),
@@ -137,7 +137,7 @@ def _v1(post: Json) -> Document:
     quote_of = post.get("quoted_status_id_str") or ""
     return Document(
         id=id,
-        time=time if id == post["id_str"] else _time_of_id(id),
+        time=time if id == post["id_str"] else time_of_id(id),
         edited=None if id == post["id_str"] else time,
         text=unescape(text),
         url=_url(profile, post["id_str"]),
@@ -201,7 +201,8 @@ def _time(text: str) -> datetime:
     return parse_time(text) if text[0].isdigit() else datetime.strptime(text, _V1_TIME)  # noqa: DTZ007
 
 
-def _time_of_id(id: str) -> datetime:
+def time_of_id(id: str) -> datetime:
+    """When a post was written. Raises KeyError for one too old for its id to tell."""
     if int(id) < _FIRST_TIMED_ID:
         raise KeyError("created_at")
     return datetime.fromtimestamp((_ID_EPOCH_MS + (int(id) >> 22)) // 1000, UTC)
