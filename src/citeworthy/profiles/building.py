@@ -5,8 +5,8 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from citeworthy.profiles.naming import Sightings, choose_names, entity_name, is_name
-from citeworthy.profiles.titles import unqualified
+from citeworthy.profiles.naming import Sightings, choose_names, is_name
+from citeworthy.profiles.titles import entity_name, unqualified
 from citeworthy.profiles.wikitext import Article
 from citeworthy.records import Relations, Target
 from citeworthy.text.folding import fold, slug

@@ -7,7 +7,7 @@ import regex
 from msgspec import Struct, field
 
 from citeworthy.matching.names import is_acronym
-from citeworthy.profiles.titles import normal_title, unqualified
+from citeworthy.profiles.titles import entity_name, normal_title, unqualified
 from citeworthy.text.folding import fold
 
 MOST_ALIASES = 20
@@ -51,11 +51,6 @@ class Sightings(Struct):
     aliases: list[str] = []
     anchors: Counter[str] = field(default_factory=Counter)
     taken: set[str] = set()
-
-
-def entity_name(title: str) -> str:
-    """The name in a title, unless that is a mere letter or sign, as in "? (film)"."""
-    return unqualified(title) if len(fold(unqualified(title))) > 1 else title
 
 
 def choose_names(seen: Sightings) -> tuple[list[str], list[str]]:

@@ -6,6 +6,7 @@ import unicodedata
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
 from citeworthy.errors import InputError
+from citeworthy.text.folding import fold
 
 _QUALIFIER = re.compile(r"(?<=\S)\s+\([^()]*\)$")
 _WIKIPEDIA_HOST = re.compile(r"([a-z-]+)(?:\.m)?\.wikipedia\.org")
@@ -26,6 +27,11 @@ def normal_title(written: str) -> str:
 def unqualified(title: str) -> str:
     """The name in a title: "Mercury (planet)" gives "Mercury"."""
     return _QUALIFIER.sub("", title)
+
+
+def entity_name(title: str) -> str:
+    """The name in a title, unless that is a mere letter or sign, as in "? (film)"."""
+    return unqualified(title) if len(fold(unqualified(title))) > 1 else title
 
 
 def edition(language: str) -> str:
