@@ -1,17 +1,30 @@
 """The open stories, and the articles and posts that have joined them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from math import inf
 from sqlite3 import Connection
 
 import msgspec
 
-from citeworthy.records import Document, Grade, Tie
+from citeworthy.records import Document, Grade, Target, Tie
+from citeworthy.store.documents import Kept
 
 _decode = msgspec.json.Decoder(Document).decode
 _decode_ties = msgspec.json.Decoder(list[Tie]).decode
 
 _IS_POST = "NOT EXISTS (SELECT 1 FROM story_articles s WHERE s.document = a.document)"
+
+
+class Reaction(msgspec.Struct, frozen=True, gc=False):
+    """One of a story's posts: what it answers, and its counts as they now stand."""
+
+    number: int
+    id: str
+    author: str
+    reply_to: str
+    quote_of: str
+    likes: int
+    replies: int
 
 
 class StoredStories:
@@ -30,13 +43,19 @@ class StoredStories:
         """Write what is known of open stories, each followed by its id."""
         self._connection.executemany("UPDATE open_stories SET cluster = ? WHERE id = ?", clusters)
 
-    def keep_open(self, story: str, until: float) -> None:
+    def keep_open(self, story: str, until: float, *, quiet: bool = False) -> None:
         """Open a story, or put off the time at which it is due."""
         self._execute(
-            "INSERT INTO open_stories (id, due) VALUES (?, ?)"
-            " ON CONFLICT (id) DO UPDATE SET due = excluded.due, given = NULL",
-            (story, until),
+            """
+            INSERT INTO open_stories (id, due, quiet) VALUES (:story, :until, :quiet)
+            ON CONFLICT (id) DO UPDATE SET due = :until, quiet = :quiet, given = NULL
+            """,
+            {"story": story, "until": until, "quiet": quiet},
         )
+
+    def revive(self, story: str) -> None:
+        """Note that a quiet story is active again."""
+        self._execute("UPDATE open_stories SET quiet = 0 WHERE id = ?", (story,))
 
     def close(self, story: str) -> None:
         """Drop all that lets a story take documents."""
@@ -53,15 +72,27 @@ class StoredStories:
         return self._execute(query, (time,)).fetchall()
 
     def is_open(self, story: str) -> bool:
-        """Whether a story can still take documents."""
-        return bool(self._execute("SELECT 1 FROM open_stories WHERE id = ?", (story,)).fetchone())
+        """Whether a story still takes posts."""
+        query = "SELECT 1 FROM open_stories WHERE id = ? AND NOT quiet"
+        return self._execute(query, (story,)).fetchone() is not None
+
+    def formed(self, story: str) -> Target | None:
+        """A story that was formed from the stream, even if it is no longer watched."""
+        query = "SELECT record FROM targets WHERE id = ? AND formed"
+        row = self._execute(query, (story,)).fetchone()
+        return msgspec.json.decode(row[0], type=Target) if row else None
+
+    def rewrite(self, story: Target) -> None:
+        """Change a formed story, leaving it watched or not as it is."""
+        record = msgspec.json.encode(story).decode()
+        self._execute("UPDATE targets SET record = ? WHERE id = ?", (record, story.id))
 
     def open_targets(self) -> list[str]:
         """The open stories that are watched, the latest first."""
         rows = self._execute(
             """
             SELECT id FROM targets CROSS JOIN open_stories USING (id)
-            WHERE watched AND json_extract(record, '$.kind') = 'story'
+            WHERE watched AND NOT quiet AND json_extract(record, '$.kind') = 'story'
             ORDER BY json_extract(record, '$.time') DESC, id
             """
         )
@@ -104,15 +135,30 @@ class StoredStories:
         )
 
     def ties_of(self, document: str) -> list[tuple[str, list[Tie]]]:
-        """The open stories for which a document is a candidate, and its ties to each."""
+        """The open stories that a document has joined or is a candidate for, with its ties."""
         rows = self._execute(
             """
-            SELECT target, ties FROM documents d CROSS JOIN assessments a ON a.document = d.number
-            CROSS JOIN open_stories s ON s.id = a.target WHERE d.id = ? ORDER BY target
+            SELECT s.id, ties FROM documents d CROSS JOIN assessments a ON a.document = d.number
+            CROSS JOIN open_stories s ON s.id = a.target WHERE d.id = :id
+            UNION ALL
+            SELECT story, NULL FROM documents JOIN story_articles ON document = number WHERE id = :id
             """,
-            (document,),
+            {"id": document},
         )
-        return [(story, _decode_ties(ties or "[]")) for story, ties in rows]
+        return [(story, _decode_ties(ties or "[]")) for story, ties in sorted(dict(rows).items())]
+
+    def strangers(self, story: str, documents: Sequence[int]) -> list[Kept]:
+        """Those of some documents that are still kept, and are not yet candidates for a story."""
+        rows = self._execute(
+            """
+            SELECT number, arrival, record FROM documents d
+            WHERE number IN (SELECT value FROM json_each(?)) AND NOT EXISTS (
+                SELECT 1 FROM assessments WHERE document = d.number AND target = ?
+            ) ORDER BY number
+            """,
+            (msgspec.json.encode(documents).decode(), story),
+        )
+        return [(number, time, _decode(record)) for number, time, record in rows]
 
     def last_untied(self, story: str) -> float:
         """When a document last named a story, or said that it belongs to it."""
@@ -127,6 +173,23 @@ class StoredStories:
         """How many of a story's candidates are not articles."""
         query = f"SELECT count(*) FROM assessments a WHERE target = ? AND {_IS_POST}"
         return int(self._execute(query, (story,)).fetchone()[0])
+
+    def reactions(self, story: str, most: int) -> list[Reaction]:
+        """A story's latest posts."""
+        rows = self._execute(
+            """
+            SELECT d.number, record, (SELECT count(*) FROM likes WHERE likes.document = d.id)
+            FROM assessments a JOIN documents d ON d.number = a.document
+            WHERE target = ? ORDER BY a.document DESC LIMIT ?
+            """,
+            (story, most),
+        )
+        posts = ((number, _decode(record), likes) for number, record, likes in rows)
+        return [
+            Reaction(n, p.id, p.author, p.reply_to, p.quote_of, max(p.likes or 0, likes), p.replies or 0)
+            for n, p, likes in posts
+            if not p.deleted
+        ]
 
     def recent(self, now: float, seconds: float) -> list[tuple[str, float, int, int]]:
         """Story, age in whole minutes, and the articles and posts of that age. Copies aside."""

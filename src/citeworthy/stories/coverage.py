@@ -5,17 +5,17 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from citeworthy.records import Document, Target
-from citeworthy.stories.kinds import publisher_of, site_of
+from citeworthy.stories.kinds import publisher_of
 from citeworthy.stories.results import Coverage
 from citeworthy.text.passages import opening
-from citeworthy.text.urls import canonical_url
+from citeworthy.text.urls import canonical_url, site_of
 
 _HEADLINE_LENGTH = 200
 
 
 def headline_of(document: Document) -> str:
     """An article's title, or else its opening words."""
-    return opening(document.title.strip() or document.text, _HEADLINE_LENGTH)
+    return opening(document.title.strip() or document.text.strip(), _HEADLINE_LENGTH)
 
 
 def coverage_of(story: Target, kept: Sequence[tuple[Document, int]]) -> list[Coverage]:

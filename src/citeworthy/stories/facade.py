@@ -1,18 +1,28 @@
 """`Workspace.stories`. It is imported at every start, so heavy libraries are imported late."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from citeworthy.errors import InputError
+from citeworthy.intake import Intake, OnProgress
 from citeworthy.records import Document, Target
+from citeworthy.results import Imported
+from citeworthy.sources.files import AnyPath
 from citeworthy.store import Store
 from citeworthy.store.copies import Copies
 from citeworthy.store.stories import StoredStories
+from citeworthy.stories.coverage import coverage_of
+from citeworthy.stories.kinds import is_article
 from citeworthy.stories.results import Pick, Story
 from citeworthy.stories.rising import Momentum, momenta
 
 if TYPE_CHECKING:
+    from citeworthy.history.pairs import Pair
     from citeworthy.workspace import Workspace
+
+_POSTS_READ = 10_000
+_CITED_READ = 50
 
 
 class Stories:
@@ -48,17 +58,25 @@ class Stories:
         with self._store.database.reading():
             return {each: others for each in documents if (others := copies.others(each))}
 
-    def _describe(self, target: Target, momentum: Momentum, picks: int) -> Story:
-        from citeworthy.stories.coverage import coverage_of
+    def import_techmeme(self, *paths: AnyPath, on_progress: OnProgress | None = None) -> Imported:
+        """Import saved Techmeme pages and feeds. Raises InputError first for any other file."""
+        from citeworthy.sources.techmeme import open_techmeme
+        from citeworthy.stories.editions import feed_citations, feed_stories
 
+        editions = [open_techmeme(Path(path)) for path in paths]
+        intake = Intake(self._store, on_progress)
+        feed_stories(intake, editions)
+        feed_citations(intake, editions)
+        return intake.report
+
+    def _describe(self, target: Target, momentum: Momentum, picks: int) -> Story:
         with self._store.database.reading():
             settings = self._store.state.settings()
             is_open = self._stored.is_open(target.id)
             articles = coverage_of(target, self._stored.articles(target.id))
             posts = self._stored.count_posts(target.id)
             judged = self._stored.judged(target.id)
-        cited = tuple(document for document, grade in judged if settings.is_hit(grade))
-        entries = self._workspace.inbox(target.id, limit=picks) if picks and posts else []
+        cited = tuple(d for d, grade in judged if settings.is_hit(grade) and not d.deleted)
         return Story(
             target=target,
             headline=target.name,
@@ -69,6 +87,33 @@ class Stories:
             posts=posts,
             lead=articles[0] if articles else None,
             coverage=tuple(articles[1:]),
-            picks=tuple(Pick(entry, entry.score, 0, 0, 0) for entry in entries),
+            picks=self._picks(target.id, cited, picks, is_open) if picks > 0 and posts else (),
             cited=cited,
+        )
+
+    def _picks(
+        self, story: str, cited: Sequence[Document], most: int, is_open: bool
+    ) -> tuple[Pick, ...]:
+        from citeworthy.stories.picks import Response, responses, varied
+
+        with self._store.database.reading():
+            reactions = self._stored.reactions(story, _POSTS_READ)
+        drawn = responses(reactions)
+        echoes: list[int] = []
+
+        def lifted(post: Document, score: float) -> float:
+            return drawn.get(post.id, Response()).lift(score) if is_open else score
+
+        def choose(pool: list[tuple["Pair", float]]) -> list[int]:
+            places = [n for n, (pair, _) in enumerate(pool) if not is_article(pair.document)]
+            posts = [pool[n][0].document for n in places]
+            scores = [lifted(pool[n][0].document, pool[n][1]) for n in places]
+            chosen = varied(posts, scores, cited[-_CITED_READ:], most)
+            echoes.extend(chosen.values())
+            return [places[n] for n in chosen]
+
+        entries = self._workspace.desk.inbox.chosen([story], choose)
+        return tuple(
+            Pick(e, lifted(e.document, e.score), *drawn.get(e.document.id, Response()), count)
+            for e, count in zip(entries, echoes, strict=True)
         )

@@ -1,11 +1,14 @@
-"""Telling articles from posts, and one publisher from another."""
+"""The plain facts about a document that stories go by."""
 
-import re
+from typing import TYPE_CHECKING
 
-from citeworthy.records import Document
+from citeworthy.records import Document, Target
+from citeworthy.text.urls import canonical_url, site_of
+
+if TYPE_CHECKING:
+    from citeworthy.history.pairs import Arrival
 
 _LONGEST_POST = 600
-_HOST = re.compile(r"https?://(?:(?:www|m|amp)\.)?([^/?#:]+)", re.IGNORECASE)
 
 
 def is_article(document: Document) -> bool:
@@ -13,15 +16,24 @@ def is_article(document: Document) -> bool:
     is_social = document.account or document.reply_to or document.quote_of or document.repost_of
     if is_social or document.story or document.thread or document.deleted:
         return False
-    return bool(document.title) or len(document.text) > _LONGEST_POST
-
-
-def site_of(url: str) -> str:
-    """The host in an address, or "" for none."""
-    found = _HOST.match(url)
-    return found[1].lower() if found else ""
+    return bool(document.title.strip()) or len(document.text.strip()) > _LONGEST_POST
 
 
 def publisher_of(document: Document) -> str:
     """Who ran an article. Its site comes first, since one feed may gather many."""
     return site_of(document.url) or document.source or document.author
+
+
+def date_of(arrival: "Arrival") -> float:
+    """The date that a document claims, unless that is after its arrival."""
+    return min(arrival.document.time.timestamp(), arrival.time)
+
+
+def language_of(code: str) -> str:
+    """A language tag without its region or script."""
+    return code.strip().lower().replace("_", "-").partition("-")[0]
+
+
+def addresses_of(story: Target) -> list[str]:
+    """The canonical addresses of a story's page and of the articles that it lists."""
+    return [canonical_url(url) for url in (story.url, *(a.url for a in story.articles)) if url]

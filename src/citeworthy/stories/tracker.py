@@ -1,16 +1,174 @@
-"""This package's place in the stream loop."""
+"""This package's place in the stream loop: each document meets the open stories here."""
+
+from collections.abc import Collection, Container
 
 from citeworthy.history.history import History
 from citeworthy.history.observer import Observer
+from citeworthy.history.pairs import Arrival, Pair
 from citeworthy.matching.watchlist import Watchlist
-from citeworthy.records import Settings
+from citeworthy.records import HOUR, Settings, Tie
 from citeworthy.store import Store
+from citeworthy.store.copies import Copies
+from citeworthy.store.stories import StoredStories
+from citeworthy.stories.clusters import QUIET, Cluster, Clusters
+from citeworthy.stories.copies import note_copy
+from citeworthy.stories.forming import Former, nearest, story_id
+from citeworthy.stories.kinds import addresses_of, date_of, is_article, language_of
+from citeworthy.stories.lifetime import Lifetime
+from citeworthy.stories.tying import Ties
+from citeworthy.stories.vectors import Vector, count_terms, vector_of
+from citeworthy.text.urls import canonical_url
 
 
 class StoryTracker(Observer):
-    """Forming stories, and tying posts to them."""
+    """Finds copies, gathers articles into stories, and ties posts to them."""
 
     def __init__(
         self, store: Store, history: History, watchlist: Watchlist, settings: Settings
     ) -> None:
-        self._store = store
+        self._history = history
+        self._watchlist = watchlist
+        self._settings = settings
+        self._languages = {language_of(each) for each in settings.story_languages}
+        self._copies = Copies(store.database.connection)
+        self._stored = stored = StoredStories(store.database.connection)
+        self._clusters = Clusters(store, stored)
+        self._lifetime = Lifetime(store, stored, self._clusters, watchlist, settings)
+        self._former = Former(stored, self._clusters, watchlist)
+        self._ties = Ties(store, stored, self._clusters, self._lifetime, watchlist)
+        self._latecomers: list[Pair] = []
+
+    def place(self, arrival: Arrival) -> None:
+        """Let an article join a story, or tie a post to the stories that it is about."""
+        document = arrival.document
+        if document.story or document.repost_of or document.deleted:
+            return
+        self._lifetime.advance(arrival.time)
+        if is_article(document):
+            original = note_copy(self._copies, arrival)
+            if self._settings.form_stories or self._lifetime.any_open:
+                self._place_article(arrival, original)
+        elif self._lifetime.any_open:
+            self._place_post(arrival)
+
+    def admits(self, target: str, arrival: Arrival) -> bool:
+        """Whether a target takes a document, however it was found. Only stories refuse any."""
+        story, document = self._watchlist.get(target), arrival.document
+        if story is None or story.kind != "story":
+            return True
+        if story.formed and (is_article(document) or not self._clusters.get(target)):
+            return False
+        if self._languages and document.lang and language_of(document.lang) not in self._languages:
+            return False
+        hours = self._settings.story_hours
+        return not (hours and story.time and date_of(arrival) - story.time.timestamp() > hours * HOUR)
+
+    def latecomers(self) -> list[Pair]:
+        """Earlier posts that link to a story which the latest article has formed or added to."""
+        pairs, self._latecomers = self._latecomers, []
+        return pairs
+
+    def revisit(self, arrival: Arrival, targets: Collection[str]) -> None:
+        """Tie a kept document to those of `targets` that are stories, which came after it."""
+        document, now = arrival.document, self._history.now
+        if document.story or document.repost_of or document.deleted or not self._lifetime.any_open:
+            return
+        self._lifetime.advance(now)
+        if not is_article(document):
+            self._tie_post(arrival, now, targets)
+            return
+        vector = vector_of(count_terms(document.title, document.text))
+        cluster = self._listing(arrival, now, targets) or self._like(arrival, vector, now, targets)
+        if cluster and not self._watchlist.get(self._stored.story_of(document.id) or ""):
+            self._join(cluster, arrival, vector, now)
+
+    def forget(self, arrival: Arrival) -> None:
+        """Take an article out of its group of copies and out of its story."""
+        self._copies.remove(arrival.number)
+        if story := self._stored.story_of(arrival.document.id):
+            self._stored.remove_article(arrival.number)
+            self._former.withdraw(story)
+            if cluster := self._clusters.get(story):
+                self._lifetime.read_again(cluster)
+
+    def save(self) -> None:
+        """Write what has changed to the store."""
+        self._clusters.save()
+        self._ties.save()
+
+    def _place_post(self, arrival: Arrival) -> None:
+        self._tie_post(arrival, arrival.time, None)
+        # With no articles coming in, no story will form for the post to wait for.
+        if self._settings.form_stories and self._clusters.seen.latest > arrival.time - QUIET:
+            self._ties.hold(arrival)
+
+    def _tie_post(self, arrival: Arrival, now: float, among: Container[str] | None) -> None:
+        for cluster, tie in self._ties.find(arrival, now, among):
+            if self.admits(cluster.id, arrival):
+                arrival.tie(cluster.id, tie)
+                # Chance likeness alone would keep a story open for ever.
+                if tie.how != "similar":
+                    self._clusters.touch(cluster, date_of(arrival), arrival.time)
+
+    def _place_article(self, arrival: Arrival, original: str | None) -> None:
+        document, now = arrival.document, arrival.time
+        cluster, vector = self._listing(arrival, now, None), None
+        if original and not cluster:
+            cluster = self._clusters.get(self._stored.story_of(original) or "")
+        if not (original and cluster):
+            vector = vector_of(count_terms(document.title, document.text))
+            self._clusters.count(vector, now)
+            cluster = cluster or self._like(arrival, vector, now, None)
+        if cluster is None:
+            if not self._settings.form_stories:
+                return
+            cluster = self._lifetime.begin(story_id(document), date_of(arrival), now)
+        was_target = cluster.is_target
+        self._join(cluster, arrival, vector, now)
+        if vector is not None and self._settings.form_stories:
+            self._former.add(cluster, document)
+        if cluster.is_target and self._watchlist.get(cluster.id):
+            for address in [canonical_url(document.url)] if was_target else cluster.addresses:
+                self._call_in(cluster.id, address, now)
+
+    def _listing(self, arrival: Arrival, now: float, among: Container[str] | None) -> Cluster | None:
+        """The editor's story that lists an article as its own."""
+        address = canonical_url(arrival.document.url)
+        for cluster in self._clusters.at_address(address, now) if address else ():
+            story = self._watchlist.given.get(cluster.id)
+            if story and (among is None or story.id in among) and address in addresses_of(story):
+                return cluster
+        return None
+
+    def _like(
+        self, arrival: Arrival, vector: Vector, now: float, among: Container[str] | None
+    ) -> Cluster | None:
+        """The story on the same event. If it is the editor's own, the article is a candidate."""
+        found = nearest(self._clusters, arrival, vector, now, among)
+        if found is None:
+            return None
+        cluster, likeness = found
+        if cluster.id in self._watchlist.given and self._watchlist.exists(cluster.id, arrival.time):
+            arrival.tie(cluster.id, Tie("article", round(min(likeness, 1.0), 3)))
+        return cluster
+
+    def _join(self, cluster: Cluster, arrival: Arrival, vector: Vector | None, now: float) -> None:
+        """Add an article to a story. A copy comes with no vector, and adds only its address."""
+        date = date_of(arrival)
+        if cluster.active <= now - QUIET:
+            self._stored.revive(cluster.id)
+        self._stored.add_article(cluster.id, arrival.number, date)
+        self._clusters.touch(cluster, date, arrival.time)
+        if arrival.document.url:
+            self._clusters.index_address(cluster, canonical_url(arrival.document.url), now)
+        if vector is not None:
+            cluster.first = min(cluster.first, date)
+            self._clusters.absorb(cluster, vector)
+            self._clusters.index_terms(cluster, now)
+
+    def _call_in(self, story: str, address: str, now: float) -> None:
+        for kept in self._stored.strangers(story, self._ties.release(address, now)):
+            post = Arrival(*kept)
+            if self.admits(story, post) and not post.document.deleted:
+                tie = Tie("link", detail=address, member=True)
+                self._latecomers.append(Pair(post, story, [], [tie]))

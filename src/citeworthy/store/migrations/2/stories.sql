@@ -15,10 +15,12 @@ CREATE TABLE fingerprints (
 
 -- The stories that can take documents, targets or not. Each is looked at again when it is `due`.
 -- `given` is the stream's clock when the editor added or changed it, until it has been read.
+-- A `quiet` one takes no posts, unless an article revives it.
 CREATE TABLE open_stories (
     id TEXT PRIMARY KEY,
     due REAL NOT NULL,
     given REAL,
+    quiet INTEGER NOT NULL DEFAULT 0,
     cluster BLOB
 );
 CREATE INDEX open_stories_by_due ON open_stories (due, id);
@@ -47,9 +49,9 @@ INSERT INTO open_stories (id, due, given) SELECT * FROM given_stories;
 
 CREATE TRIGGER story_added AFTER INSERT ON targets BEGIN
     INSERT INTO open_stories (id, due, given) SELECT * FROM given_stories WHERE id = new.id
-    ON CONFLICT (id) DO UPDATE SET due = excluded.due, given = excluded.given;
+    ON CONFLICT (id) DO UPDATE SET due = excluded.due, given = excluded.given, quiet = 0;
 END;
 CREATE TRIGGER story_changed AFTER UPDATE ON targets BEGIN
     INSERT INTO open_stories (id, due, given) SELECT * FROM given_stories WHERE id = new.id
-    ON CONFLICT (id) DO UPDATE SET due = excluded.due, given = excluded.given;
+    ON CONFLICT (id) DO UPDATE SET due = excluded.due, given = excluded.given, quiet = 0;
 END;

@@ -1,0 +1,74 @@
+"""Feeding Techmeme's editions to an intake: the stories first, and the cited posts last."""
+
+from collections.abc import Sequence
+
+from msgspec.structs import replace
+
+from citeworthy.errors import InputError
+from citeworthy.intake import Intake
+from citeworthy.records import Document, Judgment, Target
+from citeworthy.sources.techmeme import Edition
+from citeworthy.store import Store
+from citeworthy.text.urls import canonical_url
+
+
+def feed_stories(intake: Intake, editions: Sequence[Edition]) -> None:
+    """Watch the stories, each merged with its other snapshots. A removed one stays removed."""
+    store = intake.store
+    stories: dict[str, Target] = {}
+    with store.database.reading():
+        for story in (story for edition in editions for story in edition.targets):
+            if known := stories.get(story.id) or store.targets.get(story.id):
+                stories[story.id] = _merged(known, story)
+            elif not store.targets.was_ever_watched(story.id):
+                stories[story.id] = story
+    intake.add_targets(enumerate(stories.values()), _refuse)
+
+
+def feed_citations(intake: Intake, editions: Sequence[Edition]) -> None:
+    """Record the citations. Techmeme's shortened copy stands in only for a post that is not kept.
+
+    A citation counts from the first page that shows it, and never overrules the editor.
+    """
+    store = intake.store
+    posts = {post.id: post for edition in reversed(editions) for post in edition.documents}
+    cited = [judgment for edition in editions for judgment in edition.judgments]
+    first: dict[tuple[str, str], Judgment] = {}
+    with store.database.reading():
+        kept = {id: real for id, post in posts.items() if (real := _kept_id(store, post))}
+        for judgment in sorted(cited, key=lambda each: each.time.timestamp() if each.time else 0):
+            pair = (judgment.target, kept.get(judgment.document, judgment.document))
+            if store.judgments.grade(*pair) is None:
+                first.setdefault(pair, replace(judgment, document=pair[1]))
+    missing = sorted((post for post in posts.values() if post.id not in kept), key=lambda p: p.time)
+    intake.add_judgments(enumerate(first.values()))
+    intake.add_documents(enumerate(missing), _refuse)
+    intake.report.unchanged += len(kept) + len(cited) - len(first)
+
+
+def _kept_id(store: Store, post: Document) -> str | None:
+    if store.documents.get(post.id):
+        return post.id
+    return next((document.id for _, _, document in store.documents.by_address(post.url)), None)
+
+
+def _merged(known: Target, met: Target) -> Target:
+    """Stories grow, so the snapshot with more articles decides their order."""
+    fuller, other = (met, known) if len(met.articles) > len(known.articles) else (known, met)
+    articles = {canonical_url(article.url): article for article in fuller.articles}
+    for article in other.articles:
+        same = articles.setdefault(address := canonical_url(article.url), article)
+        if len(article.text) > len(same.text):
+            articles[address] = replace(same, text=article.text)
+    is_renamed = not known.articles or known.name != known.articles[0].title
+    return replace(
+        known,
+        name=known.name if is_renamed else fuller.name,
+        # A page that does not tell the time gives the start of the day.
+        time=max(filter(None, (known.time, met.time))),
+        articles=tuple(articles.values()),
+    )
+
+
+def _refuse(_: int, cause: str) -> None:
+    raise InputError(cause)

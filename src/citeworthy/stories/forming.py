@@ -1,0 +1,104 @@
+"""Gathering articles into stories as they arrive, in one pass."""
+
+from collections.abc import Container
+from datetime import UTC, datetime
+from hashlib import blake2b
+from math import log1p
+
+from msgspec.structs import replace
+
+from citeworthy.history.pairs import Arrival
+from citeworthy.matching.watchlist import Watchlist
+from citeworthy.records import DAY, Article, Document, Target
+from citeworthy.store.stories import StoredStories
+from citeworthy.stories.clusters import Cluster, Clusters
+from citeworthy.stories.coverage import headline_of
+from citeworthy.stories.kinds import date_of, publisher_of
+from citeworthy.stories.lifetime import LONGEST_PAUSE
+from citeworthy.stories.vectors import Vector, count_terms, vector_of
+
+_SEVERAL = 3
+_ARTICLES_LISTED = 8
+_TEXT_LISTED = 3_000
+_WITHDRAWN = "(articles withdrawn)"
+_TERMS_ASKED = 30
+_SHORTLIST = 5
+_FEWEST_SHARED = 4
+_ALIKE = 0.14
+_CROWD = 0.5
+_AGEING = 0.03
+
+
+def story_id(article: Document) -> str:
+    """The id of the story that an article opens, the same in every workspace."""
+    return f"story-{blake2b(article.id.encode(), digest_size=6).hexdigest()}"
+
+
+def nearest(
+    clusters: Clusters, arrival: Arrival, article: Vector, now: float, among: Container[str] | None
+) -> tuple[Cluster, float] | None:
+    """The story that an article belongs to, if any, and how alike they are."""
+    query, date = article.weighted(clusters.vocabulary), date_of(arrival)
+    found = []
+    for cluster in clusters.shortlist(query.strongest(_TERMS_ASKED), now, _SHORTLIST, among=among):
+        likeness, shared = query.overlap(clusters.weighted(cluster))
+        if shared >= _FEWEST_SHARED and (pause := cluster.distance(date)) <= LONGEST_PAUSE:
+            found.append((cluster, likeness / (1 + _AGEING * log1p(pause / DAY))))
+    found.sort(key=lambda each: -each[1])
+    # Where many stories are somewhat alike, they share a subject, and the best must stand out.
+    crowd = found[2][1] if len(found) > 2 else 0.0
+    return found[0] if found and found[0][1] >= _ALIKE + _CROWD * crowd else None
+
+
+class Former:
+    """Makes a target of a story once several publishers cover it, and keeps that up to date."""
+
+    def __init__(self, stored: StoredStories, clusters: Clusters, watchlist: Watchlist) -> None:
+        self._stored = stored
+        self._clusters = clusters
+        self._watchlist = watchlist
+
+    def add(self, cluster: Cluster, article: Document) -> None:
+        """Count an article that has joined a story and is no copy."""
+        if cluster.is_target:
+            story = self._watchlist.get(cluster.id)
+            if story and story.formed and len(story.articles) < _ARTICLES_LISTED:
+                articles = (*story.articles, _listed(article))
+                self._watchlist.put_formed(replace(story, articles=articles))
+        elif publisher_of(article) not in cluster.publishers:
+            cluster.publishers.append(publisher_of(article))
+            if len(cluster.publishers) >= _SEVERAL:
+                self._form(cluster)
+
+    def withdraw(self, story_id: str) -> None:
+        """List a formed story's articles anew, watched or not, after one was taken back."""
+        if story := self._stored.formed(story_id):
+            kept = [_listed(each) for each, _ in self._stored.articles(story_id, _ARTICLES_LISTED)]
+            kept.sort(key=lambda each: each not in story.articles[:1])
+            name = story.name
+            # A name that the editor chose stays.
+            if story.articles and name == story.articles[0].title:
+                name = kept[0].title if kept else _WITHDRAWN
+            self._stored.rewrite(replace(story, name=name, articles=tuple(kept)))
+
+    def _form(self, cluster: Cluster) -> None:
+        cluster.is_target = True
+        if self._stored.formed(cluster.id):
+            return
+        centre, vocabulary = self._clusters.weighted(cluster), self._clusters.vocabulary
+
+        def centrality(article: Document) -> float:
+            vector = vector_of(count_terms(article.title, article.text))
+            return vector.weighted(vocabulary).overlap(centre)[0]
+
+        kept = [article for article, _ in self._stored.articles(cluster.id, _ARTICLES_LISTED)]
+        lead = max(kept, key=centrality)
+        articles = tuple(_listed(each) for each in sorted(kept, key=lambda each: each is not lead))
+        time = datetime.fromtimestamp(cluster.first, UTC)
+        self._watchlist.put_formed(
+            Target(cluster.id, "story", articles[0].title, time=time, articles=articles, formed=True)
+        )
+
+
+def _listed(article: Document) -> Article:
+    return Article(article.url, headline_of(article), article.text[:_TEXT_LISTED], article.author)

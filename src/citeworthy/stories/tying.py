@@ -1,0 +1,132 @@
+"""Tying a post to stories: by its links, else by what it answers, else by its words."""
+
+from collections.abc import Container, Iterator
+from math import sqrt
+from typing import Literal
+
+from msgspec import Struct
+
+from citeworthy.history.pairs import Arrival
+from citeworthy.history.tables import Table
+from citeworthy.matching.watchlist import Watchlist
+from citeworthy.records import DAY, Document, Tie
+from citeworthy.store import Store
+from citeworthy.store.stories import StoredStories
+from citeworthy.stories.clusters import Cluster, Clusters
+from citeworthy.stories.kinds import date_of
+from citeworthy.stories.lifetime import Lifetime
+from citeworthy.stories.vectors import count_terms, vector_of
+from citeworthy.text.urls import canonical_url, urls_in
+
+_LINKS_READ = 10
+# Talk drifts, so a tie weakens with each step away from the story, and at last is dropped.
+_QUOTE, _REPLY, _THREAD, _WEAKEST = 0.8, 0.7, 0.5, 0.2
+_FRESH = 3 * DAY
+_SHORTLIST = 5
+_FEWEST_SHARED = 3
+_ALIKE = 0.25
+_KEY_SHARE = 0.4
+_WAIT_DAYS = 3
+_MOST_WAITING = 50
+
+Found = list[tuple[Cluster, Tie]]
+
+
+class _Waiting(Struct, array_like=True):
+    posts: list[int] = []
+
+
+class Ties:
+    """Finds the stories that a post is about."""
+
+    def __init__(
+        self,
+        store: Store,
+        stored: StoredStories,
+        clusters: Clusters,
+        lifetime: Lifetime,
+        watchlist: Watchlist,
+    ) -> None:
+        self._store = store
+        self._stored = stored
+        self._clusters = clusters
+        self._lifetime = lifetime
+        self._watchlist = watchlist
+        self._waiting = Table(store.history, "story waiting posts", _Waiting, keep_days=_WAIT_DAYS)
+
+    def find(self, arrival: Arrival, now: float, among: Container[str] | None = None) -> Found:
+        """A post's ties, to any stories or only `among` some."""
+        for found in (self._by_link(arrival.document, now), self._by_parent(arrival.document)):
+            if taken := [each for each in found if self._takes(each[0], arrival)]:
+                return [each for each in taken if among is None or each[0].id in among]
+        return self._by_words(arrival, now, among)
+
+    def hold(self, arrival: Arrival) -> None:
+        """Remember a post's links, in case the articles behind them become a story."""
+        for address in _addresses(arrival.document):
+            if len(self._waiting.get(address, arrival.time).posts) < _MOST_WAITING:
+                self._waiting.edit(address, arrival.time).posts.append(arrival.number)
+
+    def release(self, address: str, now: float) -> list[int]:
+        """The numbers of the posts that were held for an address."""
+        if posts := self._waiting.get(address, now).posts:
+            self._waiting.put(address, _Waiting(), now)
+        return posts
+
+    def save(self) -> None:
+        """Write what has changed to the store."""
+        self._waiting.save()
+
+    def _takes(self, cluster: Cluster, arrival: Arrival) -> bool:
+        return (
+            cluster.is_target
+            and self._watchlist.exists(cluster.id, arrival.time)
+            and self._lifetime.takes_posts(cluster, date_of(arrival))
+        )
+
+    def _by_link(self, post: Document, now: float) -> Iterator[tuple[Cluster, Tie]]:
+        for address in _addresses(post):
+            for cluster in self._clusters.at_address(address, now):
+                yield cluster, Tie("link", detail=address, member=True)
+
+    def _by_parent(self, post: Document) -> Iterator[tuple[Cluster, Tie]]:
+        yield from self._inherited("quote", post.quote_of, _QUOTE)
+        yield from self._inherited("reply", post.reply_to, _REPLY)
+        if post.thread not in (post.id, post.reply_to):
+            by_root = list(self._inherited("thread", post.thread, _THREAD))
+            # The root stands in only for a parent that the stream did not bring.
+            if by_root and not self._store.documents.get(post.reply_to):
+                yield from by_root
+
+    def _inherited(
+        self, how: Literal["quote", "reply", "thread"], parent: str, share: float
+    ) -> Iterator[tuple[Cluster, Tie]]:
+        for story, ties in self._stored.ties_of(parent) if parent else ():
+            strength = share * max((tie.strength for tie in ties), default=1.0)
+            if strength >= _WEAKEST and (cluster := self._clusters.get(story)):
+                yield cluster, Tie(how, round(strength, 3), parent, member=True)
+
+    def _by_words(self, arrival: Arrival, now: float, among: Container[str] | None) -> Found:
+        counts = count_terms(arrival.document.title, arrival.document.text)
+        if len(counts) < _FEWEST_SHARED:
+            return []
+        # Most posts are about no story, and the key terms show that before any arithmetic.
+        floor = _KEY_SHARE * _ALIKE * sqrt(len(counts))
+        terms = ((term, 1.0) for term in counts)
+        near = self._clusters.shortlist(terms, now, _SHORTLIST, at_least=floor, among=among)
+        near = [each for each in near if each.distance(date_of(arrival)) <= _FRESH]
+        if not any(self._takes(cluster, arrival) for cluster in near):
+            return []
+        query = vector_of(counts).weighted(self._clusters.vocabulary)
+        overlaps = [(query.overlap(self._clusters.weighted(each)), each) for each in near]
+        (likeness, shared), best = max(
+            (each for each in overlaps if each[1].is_target), key=lambda each: each[0]
+        )
+        if likeness < _ALIKE or shared < _FEWEST_SHARED or not self._takes(best, arrival):
+            return []
+        return [(best, Tie("similar", round(min(likeness, 1.0), 3), member=True))]
+
+
+def _addresses(post: Document) -> list[str]:
+    written = urls_in(post.text) if "://" in post.text else ()
+    return list(dict.fromkeys(map(canonical_url, (*post.links, *written)[:_LINKS_READ])))
