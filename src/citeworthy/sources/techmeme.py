@@ -110,7 +110,9 @@ def _read_page(data: bytes) -> Edition:
         story = stories[key] = _story(key, time, [lead, *articles])
         for post in (_post(line, story) for line in cited):
             posts.setdefault(post.id, post)
-            judgments.append(Judgment(story.id, post.id, "vital", max(saved or post.time, post.time)))
+            judgments.append(
+                Judgment(story.id, post.id, "vital", max(saved or post.time, post.time))
+            )
     return Edition(list(stories.values()), sorted(posts.values(), key=lambda p: p.time), judgments)
 
 

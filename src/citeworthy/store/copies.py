@@ -58,7 +58,8 @@ class Copies:
                 LEFT JOIN copies ON document = number WHERE id = :id
             )
             SELECT record FROM documents WHERE id != :id AND number IN (
-                SELECT first FROM head UNION SELECT document FROM copies, head WHERE original = first
+                SELECT first FROM head
+                UNION SELECT document FROM copies, head WHERE original = first
             ) ORDER BY number
             """,
             {"id": document},

@@ -141,7 +141,8 @@ class StoredStories:
             SELECT s.id, ties FROM documents d CROSS JOIN assessments a ON a.document = d.number
             CROSS JOIN open_stories s ON s.id = a.target WHERE d.id = :id
             UNION ALL
-            SELECT story, NULL FROM documents JOIN story_articles ON document = number WHERE id = :id
+            SELECT story, NULL FROM documents JOIN story_articles ON document = number
+            WHERE id = :id
             """,
             {"id": document},
         )
@@ -186,7 +187,9 @@ class StoredStories:
         )
         posts = ((number, _decode(record), likes) for number, record, likes in rows)
         return [
-            Reaction(n, p.id, p.author, p.reply_to, p.quote_of, max(p.likes or 0, likes), p.replies or 0)
+            Reaction(
+                n, p.id, p.author, p.reply_to, p.quote_of, max(p.likes or 0, likes), p.replies or 0
+            )
             for n, p, likes in posts
             if not p.deleted
         ]

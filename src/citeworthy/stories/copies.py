@@ -13,7 +13,9 @@ def note_copy(copies: Copies, arrival: Arrival) -> str | None:
     """Record an article as a copy or as an original. For a copy, tell the original's id."""
     shingles = Shingles(arrival.document.title, arrival.document.text)
     if fingerprints := shingles.fingerprints:
-        for number, other in copies.likely_originals(fingerprints, arrival.time - _REACH, _COMPARED):
+        for number, other in copies.likely_originals(
+            fingerprints, arrival.time - _REACH, _COMPARED
+        ):
             if shingles.repeats(Shingles(other.title, other.text)):
                 copies.add(arrival.number, number)
                 return other.id

@@ -96,7 +96,9 @@ class Former:
         articles = tuple(_listed(each) for each in sorted(kept, key=lambda each: each is not lead))
         time = datetime.fromtimestamp(cluster.first, UTC)
         self._watchlist.put_formed(
-            Target(cluster.id, "story", articles[0].title, time=time, articles=articles, formed=True)
+            Target(
+                cluster.id, "story", articles[0].title, time=time, articles=articles, formed=True
+            )
         )
 
 

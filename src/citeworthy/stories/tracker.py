@@ -61,7 +61,9 @@ class StoryTracker(Observer):
         if self._languages and document.lang and language_of(document.lang) not in self._languages:
             return False
         hours = self._settings.story_hours
-        return not (hours and story.time and date_of(arrival) - story.time.timestamp() > hours * HOUR)
+        return not (
+            hours and story.time and date_of(arrival) - story.time.timestamp() > hours * HOUR
+        )
 
     def latecomers(self) -> list[Pair]:
         """Earlier posts that link to a story which the latest article has formed or added to."""
@@ -131,7 +133,9 @@ class StoryTracker(Observer):
             for address in [canonical_url(document.url)] if was_target else cluster.addresses:
                 self._call_in(cluster.id, address, now)
 
-    def _listing(self, arrival: Arrival, now: float, among: Container[str] | None) -> Cluster | None:
+    def _listing(
+        self, arrival: Arrival, now: float, among: Container[str] | None
+    ) -> Cluster | None:
         """The editor's story that lists an article as its own."""
         address = canonical_url(arrival.document.url)
         for cluster in self._clusters.at_address(address, now) if address else ():
