@@ -37,6 +37,7 @@ class Entry(Struct, frozen=True):
     language: str
     published: datetime | None
     updated: datetime | None
+    html: str = ""
 
 
 class Channel(Struct, frozen=True):
@@ -93,21 +94,23 @@ def _xml_entry(entry: Any, feed: Any, base: str) -> Entry:
     link = entry.get("feedburner_origlink") or entry.get("link", "")
     # feedparser offers any GUID as the link, even "1234".
     link = web_link(link, "" if link == guid else base)
-    contents = [_plain(each, link or base) for each in entry.get("content", ())]
-    whole = max(contents, key=lambda each: len(each.text), default=Plain("", ()))
     summary = entry.get("summary_detail") or {"type": "html", "value": entry.get("summary", "")}
-    body = whole if whole.text else _plain(summary, link or base)
+    detail = max(entry.get("content", ()), key=lambda each: len(each["value"]), default=summary)
+    body = _plain(detail, link or base)
+    if not body.text:
+        detail, body = summary, _plain(summary, link or base)
     return Entry(
         guid=guid,
         link=link,
         title=_title(entry),
         text=body.text,
         links=body.links,
-        summary_only=_is_summary(body.text, is_content=bool(whole.text)),
+        summary_only=_is_summary(body.text, is_content=detail is not summary),
         author=_author(entry) or _author(feed),
         language=summary.get("language") or feed.get("language") or "",
         published=_time(entry, "published") or _time(entry, "created"),
         updated=_time(entry, "updated"),
+        html=detail["value"] if "html" in detail["type"] else "",
     )
 
 
@@ -180,4 +183,5 @@ def _json_entry(item: Json, feed: Json, base: str) -> Entry:
         language=item.get("language") or feed.get("language") or "",
         published=time_or_none(item.get("date_published")),
         updated=time_or_none(item.get("date_modified")),
+        html=html or "",
     )

@@ -60,6 +60,28 @@ def trusted_charset(data: bytes, content_type: str) -> str:
     return named[1] if named and named[1] not in ("iso-8859-1", "utf-8") else ""
 
 
+def nests_deeper(html: bytes, limit: int) -> bool:
+    """Whether some element lies over `limit` levels down."""
+    if html.count(b"<") <= limit:
+        return False
+    deepest: int = etree.fromstring(html, etree.HTMLParser(target=_Depth(), huge_tree=True))
+    return deepest > limit
+
+
+class _Depth:
+    now = deepest = 0
+
+    def start(self, *_: object) -> None:
+        self.now += 1
+        self.deepest = max(self.deepest, self.now)
+
+    def end(self, _: str) -> None:
+        self.now -= 1
+
+    def close(self) -> int:
+        return self.deepest
+
+
 class _Collector:
     """Is told of each tag and piece of text by the parser, so that no tree is built."""
 

@@ -1,32 +1,43 @@
 """A web page as the article on it: body, title, author and date, and nothing around them."""
 
 import re
+import warnings
 from codecs import BOM_UTF8
 from datetime import UTC, datetime
+from functools import cache
+from typing import Any
 
-import trafilatura
 from lxml import etree
 from selectolax.lexbor import LexborHTMLParser
-from trafilatura.xml import xmltotxt
 
 from citeworthy.errors import InputError
 from citeworthy.records import Document
-from citeworthy.sources.markup import trusted_charset, web_link
+from citeworthy.sources.markup import nests_deeper, trusted_charset, web_link
 from citeworthy.sources.shapes import digest, distinct, language, reads, sound, time_or_none
 from citeworthy.text.urls import canonical_url, site_of
 
 LARGEST_PAGE = 20_000_000
+MOST_TAGS = 200_000
+DEEPEST_PAGE = 2_000
 
 _HEADLINE_WITHIN = 10
 _LONGEST_PATH = 200
-_AROUND_THE_ARTICLE = "nav, aside, [role=navigation], [role=complementary], [class*=breadcrumb i]"
+_AROUND_THE_ARTICLE = (
+    "nav, aside, [role=navigation], [role=complementary], [class*=breadcrumb i], "
+    "#sidebar, .sidebar, #related, .related, [class*=related-], [class*=related_]"
+)
 _PUBLISHED = (
     "meta[property='article:published_time'], meta[name='article:published_time'], "
     "[itemprop=datePublished]"
 )
 _PUBLISHED_IN_JSON = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
+_SAVED_FROM = re.compile(rb"<!-- saved from url=\(\d+\)(\S+) -->")
 # An extensive search would take a copyright line for the date.
 _DATE_SEARCH = {"original_date": True, "extensive_search": False}
+
+
+class NoArticleError(InputError):
+    """A page has no text of its own."""
 
 
 @reads("the page")
@@ -34,18 +45,16 @@ def parse_page(
     data: bytes, address: str = "", *, content_type: str = "", seen: datetime | None = None
 ) -> Document:
     """Raises InputError if there is no article. Without a date it is `undated`, as of `seen`."""
-    if len(data) > LARGEST_PAGE:
-        raise InputError(f"the page is over the limit of {LARGEST_PAGE:,} bytes")
-    page = _parsed(data, content_type)
+    page = parsed_page(data, content_type)
+    if not address and (saved := _SAVED_FROM.search(data[:1_000])):
+        address = web_link(saved[1].decode(errors="replace"))
     stated = web_link(_value(page, "link[rel=canonical], meta[property='og:url']"), address)
     # Some sites name their front page as the canonical address of every page.
-    is_specific = canonical_url(stated) not in ("", f"https://{site_of(stated)}")
-    url = address or stated
-    time = _published(page)
-    for node in reversed(page.css(_AROUND_THE_ARTICLE)):
-        if node.css_first("main, h1") is None:
-            node.decompose()
-    article = trafilatura.bare_extraction(
+    if canonical_url(stated) == f"https://{site_of(stated)}":
+        stated = ""
+    url, time = address or stated, published_time(page)
+    _prune(page)
+    article = _extractor().bare_extraction(
         page.html or "",
         url=url or None,
         with_metadata=True,
@@ -53,17 +62,15 @@ def parse_page(
         include_links=True,
         date_extraction_params=dict(_DATE_SEARCH),
     )
-    if article is None or isinstance(article, dict):
-        raise InputError("the page holds no article")
+    if article is None:
+        raise NoArticleError("the page holds no article")
     links = [web_link(each.get("target", ""), url) for each in article.body.iter("ref")]
     title = " ".join((article.title or "").split())
     text = _text(article.body, title)
-    if not text:
-        raise InputError("the page holds no article")
     time = time or time_or_none(article.date)
     return sound(
         Document(
-            id=canonical_url(stated if is_specific else address) or f"page:{digest(title, text)}",
+            id=canonical_url(stated or address) or f"page:{digest(title, text)}",
             time=time or seen or datetime.now(UTC),
             undated=time is None,
             title=title,
@@ -77,11 +84,33 @@ def parse_page(
     )
 
 
-def _parsed(data: bytes, content_type: str) -> LexborHTMLParser:
+def parsed_page(data: bytes, content_type: str) -> LexborHTMLParser:
+    """The page's tree. Raises InputError past a limit, where building it would take minutes."""
+    if len(data) > LARGEST_PAGE:
+        raise InputError(f"the page is over the limit of {LARGEST_PAGE:,} bytes")
+    if data.count(b"<") > MOST_TAGS:
+        raise InputError(f"the page is over the limit of {MOST_TAGS:,} tags")
+    if nests_deeper(data, DEEPEST_PAGE):
+        raise InputError(f"the page is nested over {DEEPEST_PAGE:,} levels deep")
     if charset := trusted_charset(data, content_type):
         # The first declaration is the one that counts.
         data = f'<meta charset="{charset}">'.encode() + data.removeprefix(BOM_UTF8)
     return LexborHTMLParser(data, encoding=True)
+
+
+def published_time(page: LexborHTMLParser) -> datetime | None:
+    """The time that the page states for machines. The extractor would give only the day."""
+    scripts = " ".join(node.text() for node in page.css("script[type='application/ld+json']"))
+    stated = [_value(page, _PUBLISHED), *_PUBLISHED_IN_JSON.findall(scripts)[:1]]
+    return next(filter(None, map(time_or_none, stated)), None)
+
+
+@cache
+def _extractor() -> Any:
+    # It is slow to load, and warns of a missing proxy library that nothing here uses.
+    with warnings.catch_warnings(action="ignore"):
+        import trafilatura
+    return trafilatura
 
 
 def _value(page: LexborHTMLParser, selector: str) -> str:
@@ -90,20 +119,31 @@ def _value(page: LexborHTMLParser, selector: str) -> str:
     return given.get("content") or given.get("href") or given.get("datetime") or ""
 
 
-def _published(page: LexborHTMLParser) -> datetime | None:
-    """The time that the page states for machines. The extractor would give only the day."""
-    scripts = " ".join(node.text() for node in page.css("script[type='application/ld+json']"))
-    stated = [_value(page, _PUBLISHED), *_PUBLISHED_IN_JSON.findall(scripts)[:1]]
-    return next(filter(None, map(time_or_none, stated)), None)
+def _prune(page: LexborHTMLParser) -> None:
+    """On a short article, the extractor falls back on all the text that it can find."""
+    for node in reversed(page.css("style, svg, script:not([type*=json])")):
+        node.decompose()
+    prose = _prose(page)
+    for node in reversed(page.css(_AROUND_THE_ARTICLE)):
+        # Some sites give such a name to what encloses the article.
+        is_frame = node.css_first("main, h1") or (
+            node.tag not in ("nav", "aside") and 2 * _prose(node) > prose > _LONGEST_PATH
+        )
+        if not is_frame and node.tag not in ("html", "body"):
+            node.decompose()
 
 
-def _text(body: etree._Element, title: str) -> str:
+def _prose(node: Any) -> int:
+    return sum(len(paragraph.text()) for paragraph in node.css("p"))
+
+
+def _text(body: Any, title: str) -> str:
     etree.strip_tags(body, "ref")
-    lines = [" ".join(line.split()) for line in xmltotxt(body, False).splitlines()]
-    lines = list(filter(None, lines))
+    lines = (" ".join(line.split()) for line in _extractor().xml.xmltotxt(body, False).splitlines())
+    paragraphs = list(filter(None, lines))
     # What stands above the headline is the name of a section, or the path to it.
-    if title in lines[:_HEADLINE_WITHIN]:
-        above = lines.index(title)
-        if sum(map(len, lines[:above])) < _LONGEST_PATH:
-            del lines[: above + 1]
-    return "\n\n".join(line for line in lines if line != title)
+    if title in paragraphs[:_HEADLINE_WITHIN]:
+        above = paragraphs.index(title)
+        if sum(map(len, paragraphs[:above])) < _LONGEST_PATH:
+            del paragraphs[: above + 1]
+    return "\n\n".join(each for each in paragraphs if each != title)
