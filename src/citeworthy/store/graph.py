@@ -6,18 +6,24 @@ from citeworthy.records import Follow, Like
 
 
 class Graph:
-    """Queries on `follows` and `likes`."""
+    """Queries on `follows` and `likes`. `additions` counts the follows added through this object."""
 
     def __init__(self, connection: Connection) -> None:
         self._execute = connection.execute
+        self.additions = 0
 
     def add(self, edge: Follow | Like) -> bool:
         """Keep a follow or a like, and tell whether it is new."""
         time = edge.time and edge.time.timestamp()
         if isinstance(edge, Follow):
-            table, values = "follows", (edge.follower, edge.followee, time)
+            self.additions += 1
+            table, pair = "follows", (edge.follower.lstrip("@"), edge.followee.lstrip("@"))
         else:
-            table, values = "likes", (edge.document, edge.account, time)
-        return bool(
-            self._execute(f"INSERT OR IGNORE INTO {table} VALUES (?, ?, ?)", values).rowcount
-        )
+            table, pair = "likes", (edge.document, edge.account.lstrip("@"))
+        query = f"INSERT OR IGNORE INTO {table} VALUES (?, ?, ?)"
+        return bool(self._execute(query, (*pair, time)).rowcount)
+
+    def followed_by(self, follower: str) -> list[tuple[str, float | None]]:
+        """Whom an account follows, and since when."""
+        query = "SELECT followee, time FROM follows WHERE follower = ?"
+        return self._execute(query, (follower.lstrip("@"),)).fetchall()

@@ -37,7 +37,7 @@ class Candidates:
 
     Similar posts, single terms, the author's habits, the trend among like-minded authors and the
     post's own letters each give out votes. `guesses` is each tag's share of them. `circle` is the
-    authors whom the author follows.
+    accounts that the author follows, in order.
     """
 
     def __init__(self, index: PostIndex, post: Post, before: int, circle: Ints) -> None:
@@ -48,9 +48,8 @@ class Candidates:
         self._own = self._uses(index.by_author(self._author, before, _OWN_POSTS))
         self._recent = self._uses(np.arange(max(0, before - _RECENT_POSTS), before))
         self._recent_authors = index.authors(self._recent.posts)
-        in_circle = np.zeros(len(index.author_numbers), bool)
-        in_circle[circle] = True
-        self._followed = in_circle[self._recent_authors]
+        accounts = index.accounts(self._recent_authors)
+        self._followed = np.append(circle, -2)[circle.searchsorted(accounts)] == accounts
         self._search()
         self._kinship = self._find_kinship()
         self._spelled = self._find_spelled()
@@ -73,7 +72,16 @@ class Candidates:
         values |= self._of_neighbours() | self._of_terms(values["uses"])
         values |= self._of_habits() | self._of_trend()
         values["guess"] = self.guesses
-        for name in ("votes", "nearest", "fresh_votes", "term_votes", "fresh_terms", "profile", "guess", "kin_day"):
+        for name in (
+            "votes",
+            "nearest",
+            "fresh_votes",
+            "term_votes",
+            "fresh_terms",
+            "profile",
+            "guess",
+            "kin_day",
+        ):
             values[f"{name}_of_best"] = values[name] / (values[name].max() + _TINY)
         values["terms"] = np.full(len(self.tags), len(self._post.terms), float)
         return values
@@ -90,7 +98,9 @@ class Candidates:
         self._frequencies = found.frequencies
         self._read = np.minimum(found.frequencies, _POSTS_A_TERM)
         which, tags = index.uses(found.posts)
-        self._shared = Uses(found.posts[which], tags, self._post.time - index.times(found.posts)[which])
+        self._shared = Uses(
+            found.posts[which], tags, self._post.time - index.times(found.posts)[which]
+        )
         self._shared_terms = found.terms[which]
 
         shares = self._weights * self._rarity
@@ -166,11 +176,33 @@ class Candidates:
             parts = stems_of_tag(tag.spelling)
             present = sum(map(len, parts & stems))
             spelt = 2 if number in spelled else tag.identity in letters
-            rows.append((uses, spelt, present, present / (sum(map(len, parts)) or 1), len(tag.identity), len(parts)))
-            ends.append((tag.posts[0], tag.posts[uses // 2], tag.posts[max(0, uses - 3)], tag.posts[uses - 1]))
+            rows.append(
+                (
+                    uses,
+                    spelt,
+                    present,
+                    present / (sum(map(len, parts)) or 1),
+                    len(tag.identity),
+                    len(parts),
+                )
+            )
+            ends.append(
+                (
+                    tag.posts[0],
+                    tag.posts[uses // 2],
+                    tag.posts[max(0, uses - 3)],
+                    tag.posts[uses - 1],
+                )
+            )
         names = ("uses", "spelled", "letters_present", "share_present", "letters", "parts")
         ages = (post.time - index.times(np.array(ends))) / DAY
-        return dict(zip((*names, "first_use", "middle_use", "third_last_use", "last_use"), np.hstack([rows, ages]).T, strict=True))
+        return dict(
+            zip(
+                (*names, "first_use", "middle_use", "third_last_use", "last_use"),
+                np.hstack([rows, ages]).T,
+                strict=True,
+            )
+        )
 
     def _of_neighbours(self) -> dict[str, Floats]:
         slots, likeness, ages = self._slots[self._near.tags], self._likeness, self._near.ages
@@ -244,7 +276,9 @@ class Candidates:
             "kin_day": self._sum(slots, kin * day) / ((kin * day).sum() + _TINY),
             "kin_lift": self._sum(slots, kin) / (uses + 1) / (kin.sum() / (len(kin) + 1) + _TINY),
             "circle_day": self._sum(slots, day * followed) / ((day * followed).sum() + 0.1),
-            "circle_lift": self._sum(slots, followed) / (uses + 1) / ((followed.sum() + 1) / (len(kin) + 1)),
+            "circle_lift": self._sum(slots, followed)
+            / (uses + 1)
+            / ((followed.sum() + 1) / (len(kin) + 1)),
         }
 
 

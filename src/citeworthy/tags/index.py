@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citeworthy.tags.postings import Ints, Postings, spans
-from citeworthy.tags.posts import Terms
+from citeworthy.tags.posts import Terms, account_number
 from citeworthy.text.hashtags import identity
 
 Floats = NDArray[np.float64]
@@ -48,6 +48,7 @@ class PostIndex:
         self.tag_numbers: dict[str, int] = {}
         self.author_numbers: dict[str, int] = {"": NOBODY}
         self._posts_by_author = [array("i")]
+        self._accounts = array("q", [-1])
         self._spellings: list[Sequence[str]] = []
         self._times = array("d")
         self._authors = array("q")
@@ -65,6 +66,7 @@ class PostIndex:
         writer = self.author_numbers.setdefault(author, len(self.author_numbers))
         if writer == len(self._posts_by_author):
             self._posts_by_author.append(array("i"))
+            self._accounts.append(account_number(author))
         if writer != NOBODY:
             self._posts_by_author[writer].append(post)
         self.postings.add(terms)
@@ -120,6 +122,10 @@ class PostIndex:
     def authors(self, posts: Ints) -> Ints:
         """Who wrote posts."""
         return _gather(self._authors, posts)
+
+    def accounts(self, authors: Ints) -> Ints:
+        """The `account_number` of authors."""
+        return _gather(self._accounts, authors)
 
     def lengths(self, posts: Ints) -> Ints:
         """How many terms posts have."""

@@ -78,7 +78,9 @@ class Postings:
     def _settle(self) -> None:
         if self._removed or len(self._waiting) > _LOOSE_POSTS:
             self._merge()
-        for post, terms in enumerate(self._waiting[self._loosened :], self._merged + self._loosened):
+        for post, terms in enumerate(
+            self._waiting[self._loosened :], self._merged + self._loosened
+        ):
             for term in terms.tolist():
                 self._loose[term].append(post)
         self._loosened = len(self._waiting)

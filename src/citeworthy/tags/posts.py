@@ -21,7 +21,9 @@ _STEM = 6
 _EMOJI = regex.compile(r"\p{Regional_Indicator}{2}|\p{Extended_Pictographic}")
 _HANDLE = regex.compile(r"(?<!\w)@\w+(?:[.@-]\w+)*")
 _UNSPACED = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{4}")
-_HUMP = regex.compile(r"_|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|(?<=\D)(?=\d)|(?<=\d)(?=\D)", regex.V1)
+_HUMP = regex.compile(
+    r"_|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|(?<=\D)(?=\d)|(?<=\d)(?=\D)", regex.V1
+)
 
 
 def is_post(document: Document) -> bool:
@@ -35,9 +37,19 @@ def tags_of(document: Document) -> dict[str, str]:
     return dict(islice(hashtags.written(document).items(), MOST_TAGS)) if is_post(document) else {}
 
 
+def account(name: str) -> str:
+    """What all spellings of an account's name share."""
+    return name.lstrip("@").casefold()
+
+
+def account_number(name: str) -> int:
+    """A number for an account that is the same in every process."""
+    return hash_word(account(name))
+
+
 def handles(text: str) -> list[str]:
     """The accounts that a text mentions, in lower case and without their "@"."""
-    return [handle[1:].casefold() for handle in _HANDLE.findall(text)] if "@" in text else []
+    return [account(handle) for handle in _HANDLE.findall(text)] if "@" in text else []
 
 
 @lru_cache(maxsize=20_000)
@@ -57,8 +69,11 @@ class Post:
     def __init__(self, document: Document, time: float) -> None:
         self.document = document
         self.time = time
-        self.author = document.author.removeprefix("@").casefold()
-        self._text = hashtags.remove(document.text[:LONGEST_POST])
+        self.author = account(document.author)
+
+    @cached_property
+    def _text(self) -> str:
+        return hashtags.remove(self.document.text[:LONGEST_POST])
 
     @cached_property
     def words(self) -> list[str]:
@@ -70,9 +85,7 @@ class Post:
         """The beginnings of its words, or for scripts without spaces, all runs of letters."""
         if self._text.isascii() or not _UNSPACED.search(self._text):
             return [word[:_STEM] for word in self.words]
-        pieces = (
-            _UNSPACED.findall(word, overlapped=True) or [word[:_STEM]] for word in self.words
-        )
+        pieces = (_UNSPACED.findall(word, overlapped=True) or [word[:_STEM]] for word in self.words)
         return [piece for some in pieces for piece in some][: 2 * _MOST_WORDS]
 
     @cached_property

@@ -1,16 +1,108 @@
-"""This package's place in the stream loop."""
+"""Hashtags in the stream loop: learning from tagged posts, and tying posts to targets by tag."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from weakref import WeakKeyDictionary
 
 from citeworthy.history.history import History
 from citeworthy.history.observer import Observer
+from citeworthy.history.pairs import Arrival, Pair
 from citeworthy.matching.watchlist import Watchlist
-from citeworthy.records import Settings
+from citeworthy.records import Settings, Tie
 from citeworthy.store import Store
+from citeworthy.tags.cues import Cues
+from citeworthy.tags.memory import Memory
+from citeworthy.tags.ownership import Ownership
+from citeworthy.tags.posts import Post, is_post, tags_of
+from citeworthy.tags.recoverer import Recoverer
+from citeworthy.tags.results import LIKELY
+
+# An engine is made anew after each judgment at the desk, and must not load the index again.
+_MEMORIES: WeakKeyDictionary[Store, Memory] = WeakKeyDictionary()
 
 
 class TagTracker(Observer):
-    """Recovering the hashtags of untagged posts."""
+    """Makes a post a candidate for the targets whose own tags it bears, or would bear."""
 
     def __init__(
-        self, store: Store, history: History, watchlist: Watchlist, settings: Settings
+        self,
+        store: Store,
+        history: History,
+        watchlist: Watchlist,
+        settings: Settings,
+        admits: Callable[[str, Arrival], bool] = lambda *_: True,
     ) -> None:
         self._store = store
+        self._history = history
+        self._watchlist = watchlist
+        self._admits = admits
+        self._ownership = Ownership(store.history)
+        self._cues = Cues(store.state)
+        self._has_learned = False
+
+    @cached_property
+    def _recoverer(self) -> Recoverer:
+        recoverer = Recoverer(self._store, _MEMORIES.setdefault(self._store, Memory()))
+        recoverer.learn_backlog()
+        return recoverer
+
+    def place(self, arrival: Arrival) -> None:
+        """Tie a post by its written tags or, if it has none, by those it most likely lacks."""
+        if tags := tags_of(arrival.document):
+            self._tie(arrival, [(tag, f"#{spelling}", 1.0) for tag, spelling in tags.items()])
+        elif self._cues and is_post(arrival.document):
+            post = Post(arrival.document, arrival.time)
+            wanting = self._cues.targets(post).difference(arrival.candidates, arrival.ties)
+            if not wanting.isdisjoint(self._watchlist.given):
+                likely = [g for g in self._recoverer.recover(post) if g.score >= LIKELY]
+                self._tie(
+                    arrival, [(g.identity, f"#{g.spelling} (inferred)", g.score) for g in likely]
+                )
+
+    def see(self, arrival: Arrival, pairs: Sequence[Pair]) -> None:
+        """Learn from the tags that a post's author wrote, and from no others."""
+        tags = tags_of(arrival.document)
+        if not tags:
+            return
+        post = Post(arrival.document, arrival.time)
+        self._recoverer.learn(post, tags)
+        self._has_learned = True
+        named = [pair.target for pair in pairs if pair.is_named]
+        owned: dict[str, list[str]] = {}
+        for tag, spelling in tags.items():
+            self._ownership.count(tag, spelling, post.author, named, arrival.time)
+            for target in self._ownership.owners(tag, arrival.time):
+                owned.setdefault(target, []).append(tag)
+        for target, own_tags in owned.items():
+            # Formed stories are too many to recover tags for; they take written tags only.
+            if target in self._watchlist.given:
+                self._cues.learn(self._recoverer.index, post, own_tags, target)
+
+    def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
+        """Let the editor's judgments strengthen or weaken a target's claim to a tag."""
+        if tags := tags_of(pair.document):
+            history = self._history
+            usual = history.tallies(pair)["target"].rate(history.usual_rate(pair))
+            cited, usual = (hit, usual) if before is None else (hit - before, 0.0)
+            self._ownership.judge(pair.target, tags, cited, usual, history.now)
+
+    def forget(self, arrival: Arrival) -> None:
+        """Take a post out of the index."""
+        self._recoverer.forget(arrival.document.id)
+
+    def save(self) -> None:
+        """Write what has changed, and leave a ranker that readers need not train."""
+        self._ownership.save()
+        self._cues.save()
+        if self._has_learned:
+            self._recoverer.train_if_due()
+            self._has_learned = False
+
+    def _tie(self, arrival: Arrival, tags: list[tuple[str, str, float]]) -> None:
+        strongest: dict[str, tuple[float, str]] = {}
+        for tag, shown, chance in tags:
+            for target, share in self._ownership.owners(tag, arrival.time).items():
+                strongest[target] = max(strongest.get(target, (0, "")), (share * chance, shown))
+        for target, (strength, shown) in strongest.items():
+            if self._watchlist.exists(target, arrival.time) and self._admits(target, arrival):
+                arrival.tie(target, Tie("tag", strength, shown))

@@ -1,0 +1,132 @@
+"""The default recoverer. It learns from posts that their authors tagged, with the tags hidden."""
+
+from collections.abc import Iterator
+from functools import cached_property
+from math import isqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from citeworthy.records import Document
+from citeworthy.store import Store
+from citeworthy.store.tags import StoredTags
+from citeworthy.tags.candidates import Candidates
+from citeworthy.tags.circles import Circles
+from citeworthy.tags.index import PostIndex
+from citeworthy.tags.memory import Memory
+from citeworthy.tags.posts import Post, tags_of
+from citeworthy.tags.ranker import TagRanker, as_rows, train
+
+KEPT_POSTS = 150_000
+_DROPPED_TOGETHER = 25_000
+_FIRST_TRAINING = 125
+_TRAINING_STEP = 4_000
+_KEPT_EXAMPLES = 8_000
+_WIDEST_GAP = 50
+_RANKER = "tag ranker"
+
+
+class Guess(NamedTuple):
+    """A tag by identity and usual spelling, its probability, and its number in the index."""
+
+    identity: str
+    spelling: str
+    score: float
+    number: int
+
+
+class Recoverer:
+    """Works inside its caller's transaction. With `trains` off it only reads."""
+
+    def __init__(self, store: Store, memory: Memory, *, trains: bool = True) -> None:
+        self._store = store
+        self._stored = StoredTags(store.database.connection)
+        self._memory = memory
+        self._trains = trains
+        self._circles = Circles(store.graph)
+
+    @property
+    def index(self) -> PostIndex:
+        """The tagged posts so far."""
+        return self._memory.index(self._stored)
+
+    @cached_property
+    def _ranker(self) -> TagRanker:
+        return self._store.state.get(_RANKER, TagRanker) or TagRanker()
+
+    def learn(self, post: Post, tags: dict[str, str]) -> None:
+        """Take in a post and the tags that its author wrote."""
+        count = self._stored.count()
+        # Examples cost far more than indexing, so they thin out as the history grows.
+        if count % min(2 + isqrt(count) // 35, _WIDEST_GAP) == 0:
+            candidates = self._candidates(post)
+            if len(candidates.tags):
+                hits = bytes(self.index.tags[tag].identity in tags for tag in candidates.tags)
+                self._stored.add_example((as_rows(candidates.features()).tobytes(), hits))
+        terms = post.terms.astype("<i4").tobytes()
+        self._stored.add(post.document.id, post.time, post.author, " ".join(tags.values()), terms)
+        if count > KEPT_POSTS and count % _DROPPED_TOGETHER == 0:
+            self._stored.drop_before(count - KEPT_POSTS)
+
+    def learn_backlog(self) -> None:
+        """Take in the posts that an earlier release kept without learning their tags."""
+        if self._stored.has_backlog():
+            for number in self._stored.take_backlog():
+                _, time, document = self._store.documents.arrival(number)
+                if tags := tags_of(document):
+                    self.learn(Post(document, time), tags)
+            self.train_if_due()
+
+    def forget(self, document: str) -> None:
+        """Drop all that rests on a post."""
+        self._stored.remove(document)
+
+    def train_if_due(self) -> None:
+        """Bring the ranker up to date. It trains on fixed counts, so when it does is no matter."""
+        count = self._stored.count_examples()
+        if count >= _TRAINING_STEP:
+            due = count - count % _TRAINING_STEP
+        else:
+            due = _FIRST_TRAINING << (count // _FIRST_TRAINING).bit_length() >> 1
+        if count >= _FIRST_TRAINING and due > self._ranker.trained_on:
+            self._stored.drop_examples_until(due - _KEPT_EXAMPLES)
+            self._ranker = train(self._stored.examples_until(due), due)
+            self._store.state.put(_RANKER, self._ranker)
+
+    def recover(self, post: Post) -> list[Guess]:
+        """A post's likeliest tags, best first, from the tagged posts up to its time."""
+        return self._rank(self._candidates(post))
+
+    def explain(self, post: Post, at_least: float) -> Iterator[tuple[Guess, Document]]:
+        """Those that reach a probability, each with an earlier post that bears it."""
+        candidates = self._candidates(post)
+        for guess in self._rank(candidates):
+            if guess.score < at_least:
+                return
+            for earlier in candidates.evidence(guess.number):
+                kept = self._store.documents.get(
+                    self._stored.document(self._memory.first + earlier)
+                )
+                # An edit may have taken the tag away.
+                if kept and guess.identity in tags_of(kept):
+                    yield guess, kept
+                    break
+
+    def _candidates(self, post: Post) -> Candidates:
+        index = self.index
+        return Candidates(index, post, index.count_until(post.time), self._circles.of(post))
+
+    def _rank(self, candidates: Candidates) -> list[Guess]:
+        if not len(candidates.tags):
+            return []
+        if self._trains:
+            self.train_if_due()
+        features = candidates.features()
+        if self._ranker.trees:
+            scores = self._ranker.probabilities(as_rows(features))
+        else:
+            # In a short history one shared "the" wins every vote, so a like post must bear it out.
+            scores = candidates.guesses * np.minimum(0.1 + 3 * features["nearest"], 1)
+        order, tags = np.argsort(-scores, kind="stable"), self.index.tags
+        ranked = zip(candidates.tags[order].tolist(), scores[order].tolist(), strict=True)
+        return [Guess(tags[tag].identity, tags[tag].spelling, score, tag) for tag, score in ranked]
