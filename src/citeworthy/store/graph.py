@@ -6,7 +6,7 @@ from citeworthy.records import Follow, Like
 
 
 class Graph:
-    """Queries on `follows` and `likes`. `additions` counts the follows added through this object."""
+    """Queries on `follows` and `likes`. `additions` counts the follows added through it."""
 
     def __init__(self, connection: Connection) -> None:
         self._execute = connection.execute
