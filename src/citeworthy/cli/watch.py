@@ -1,14 +1,17 @@
 """`citeworthy watch`: the targets."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
 from citeworthy import InputError, Kind, Target, Workspace
+from citeworthy.cli import profiles
 from citeworthy.cli.options import Db, Json, TargetName, open_workspace
-from citeworthy.cli.terminal import counted, plain, print_json, reporting
+from citeworthy.cli.profiles import AsOf, Contact, Dumps, Language
+from citeworthy.cli.terminal import counted, plain, print_json, reporting, warn
 
-app = typer.Typer(no_args_is_help=True, help="Add, list, edit or remove what you watch.")
+app = typer.Typer(no_args_is_help=True, help="Add, list, show, edit or remove what you watch.")
+app.add_typer(profiles.app)
 
 Aliases = Annotated[
     list[str] | None, typer.Option("--alias", help="Another name to match. Repeat for more.")
@@ -27,24 +30,59 @@ def add(
     url: Url = None,
     kind: Annotated[Kind, KIND] = "entity",
     id: Annotated[str | None, typer.Option(help="Default: made from the name.")] = None,
+    wikipedia: Annotated[
+        bool, typer.Option("--wikipedia", help="NAME is an article's title or address.")
+    ] = False,
+    language: Language = None,
+    as_of: AsOf = None,
+    dumps: Dumps = None,
+    contact: Contact = None,
+    account: Annotated[
+        bool, typer.Option("--account", help="NAME is a handle on Bluesky, Mastodon or X.")
+    ] = False,
+    display_name: Annotated[
+        str | None, typer.Option(help="The account's name. Default: it is looked up.")
+    ] = None,
     db: Db = None,
 ) -> None:
     """Watch an entity or story, and match it against the documents you have.
 
-    Example: citeworthy watch add "Ada Lovelace" --alias "Ada Byron"
+    Example: citeworthy watch add "Ada Lovelace" --wikipedia
     """
-    with open_workspace(context, db, create=True) as workspace:
-        with reporting() as reporter:
-            target = workspace.watch(
-                name,
-                kind=kind,
-                aliases=aliases or (),
-                description=description or "",
-                url=url or "",
-                id=id,
-                on_progress=reporter.advance,
+    wikipedia = wikipedia or bool(dumps)
+    if not wikipedia and (language or as_of or contact):
+        raise InputError("--language, --as-of and --contact go with --wikipedia")
+    if display_name is not None and not account:
+        raise InputError("--display-name goes with --account")
+    if wikipedia + account + (kind == "story") > 1:
+        raise InputError("choose one of --wikipedia, --account and --kind story")
+    own: dict[str, Any] = {"aliases": aliases or (), "description": description or ""}
+    own |= {"url": url or "", "id": id}
+    with open_workspace(context, db, create=True) as workspace, reporting() as reporter:
+        if wikipedia:
+            profiles.settle_contact(workspace, contact, is_needed=not dumps)
+            with profiles.listing_choices():
+                built = workspace.profiles.look_up(
+                    name,
+                    language=language or "en",
+                    as_of=profiles.given_time(as_of),
+                    dumps=dumps or (),
+                    on_problem=reporter.problem,
+                    on_progress=reporter.advance,
+                )
+            target = workspace.profiles.watch(built, on_progress=reporter.advance, **own)
+        elif account:
+            target = workspace.profiles.watch_account(
+                name, name=display_name, on_progress=reporter.advance, **own
             )
+        else:
+            target = workspace.watch(name, kind=kind, on_progress=reporter.advance, **own)
+        reporter.clear()
         _confirm("Watching", target, workspace)
+        if wikipedia:
+            profiles.summarise(target)
+        elif account and target.name.startswith("@") and not (display_name or target.variants):
+            warn("note: its display name is not known; add it with citeworthy watch edit --alias")
 
 
 @app.command("list")

@@ -106,9 +106,7 @@ def score_rows(
     hits = Counter(target for (target, _), is_hit in truth.items() if is_hit)
     targets = sorted({target for target, _ in truth if hits[target] >= fewest_hits})
     if not any(hits[target] for target in targets):
-        raise InputError(
-            f"no entity has {max(fewest_hits, 1)} or more {positive} documents"
-        )
+        raise InputError(f"no entity has {max(fewest_hits, 1)} or more {positive} documents")
     best: dict[tuple[str, str], int] = {}
     for row in run:
         if row.grade in hit_grades and (pair := (row.target, row.document)) in truth:

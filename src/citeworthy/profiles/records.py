@@ -52,6 +52,11 @@ class Profile(Struct, frozen=True):
     guessed: tuple[str, ...]
     origin: Origin | None
 
+    @property
+    def names(self) -> tuple[str, ...]:
+        """All that are matched: sure, weak and guessed."""
+        return (*self.target.names, *self.target.variants, *self.guessed)
+
 
 class Example(Struct, frozen=True):
     """A document, and the passage in which a name stands."""
