@@ -19,22 +19,23 @@ She lived in [[London]], a '''Later Bold''' city. <!-- [[Hidden]] -->
 """
 PAGES = {
     "Charles Babbage": "'''Charles Babbage''' called [[Ada Byron|the Enchantress of Numbers]] "
-    "a friend. [[Ada Lovelace|She]] agreed; see [[Ada Lovelace|here]].",
+    "a friend. [[Ada Byron|She]] agreed; see [[Ada Byron|here]].",
     "Ada Lovelace": {
         "2005-01-01": "'''Ada Lovelace''' knew [[Charles Babbage]].",
         "2020-01-01": ADA,
     },
     "Lord Byron": {
         "2005-01-01": "'''Lord Byron''' was a poet.",
-        "2020-01-01": "'''Lord Byron''' left [[Ada Lovelace|his daughter]], [[ada_Lovelace|Lovelace]]"
-        " ([[Ada Lovelace|Click Here]], [[Ada Lovelace#Life|Early Years]], [[Ada Lovelace|London]],"
+        "2020-01-01": "'''Lord Byron''' left [[Ada Lovelace|his daughter]], [[Ada Byron]],"
+        " [[ada_Lovelace|Lovelace]] ([[Ada Lovelace|Click Here]],"
+        " [[Ada Lovelace#Life|Early Years]], [[Ada Lovelace|London]],"
         " [[Ada Lovelace|Analytical Engine]]).",
     },
     "Analytical Engine": "The '''Analytical Engine''' was never built.",
     "London": "'''London''' is a city.",
     "Babbage": "#REDIRECT [[Charles Babbage]]",
     "Byron": "#REDIRECT [[Lord Byron]]",
-    "Ada Byron": {"2019-01-01": "#REDIRECT [[Ada Lovelace]]"},
+    "Ada Byron": "#REDIRECT [[Ada Lovelace]]",
     "Countess of Lovelace": {"2019-01-01": "#REDIRECT [[Ada Lovelace]]"},
     "Note G": "#REDIRECT [[Ada Lovelace#Life]]",
     "Mercury": "'''Mercury''' may be:\n* [[Mercury (planet)]], the nearest to the [[Sun]]\n"
@@ -159,8 +160,8 @@ class Wiki:
             page["pageprops"] = {"disambiguation": ""}
         if "pageprops" in wanted and title in ITEMS:
             page["pageprops"] = {"wikibase_item": f"Q{[*ITEMS].index(title)}"}
-        if "links" in wanted and asked["pltitles"] in self._links(title):
-            page["links"] = [{"ns": 0, "title": asked["pltitles"]}]
+        if "links" in wanted and (found := self._links(title) & {*asked["pltitles"].split("|")}):
+            page["links"] = [{"ns": 0, "title": link} for link in found]
         if "redirects" in wanted:
             steps = ((other, self._step(other)) for other in self.pages)
             whole = [other for other, step in steps if step and step.groups() == (title, "")]

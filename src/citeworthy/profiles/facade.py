@@ -89,17 +89,17 @@ class Profiles:
 
         After a NetworkError, those that came before it are kept.
         """
-        ids: dict[str, None] = {}
+        titles: dict[str, str] = {}
         pending: list[tuple[Target, Built]] = []
         results = self._look_up(articles, language, as_of, dumps, on_problem, on_progress)
         try:
             for index, found in enumerate(results):
                 if isinstance(found, CiteworthyError):
                     on_failure(index, found)
-                elif found.target.id not in ids:
+                elif titles.get(found.target.id) != found.origin.title:
                     try:
-                        pending.append((self._new_or_refreshed(found), found))
-                        ids[found.target.id] = None
+                        pending.append((self._listed(found, titles), found))
+                        titles[found.target.id] = found.origin.title
                     except InputError as error:
                         on_failure(index, error)
                 if len(pending) == _SAVED_AT_ONCE:
@@ -107,7 +107,7 @@ class Profiles:
                     pending.clear()
         finally:
             self._save(pending, on_progress)
-        return list(ids)
+        return list(titles)
 
     def refresh(
         self,
@@ -254,7 +254,9 @@ class Profiles:
             )
         return target
 
-    def _new_or_refreshed(self, built: Built) -> Target:
+    def _listed(self, built: Built, earlier: dict[str, str]) -> Target:
+        if other := earlier.get(built.target.id):
+            raise InputError(f"{other!r} has the same id: add this one by itself, with another")
         known = self._watched(built.target.id)
         former = known and self._built(known)
         if known and former and former.origin.title == built.origin.title:

@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import Any, TypeVar
 
 import msgspec
@@ -13,7 +14,9 @@ from citeworthy.network.manners import retry_time
 
 T = TypeVar("T")
 
-TITLES_AT_ONCE = 50
+_TITLES_AT_ONCE = 50
+# Each byte may take three of the 8 kB that Wikimedia allows an address.
+_LONGEST_LIST = 1_700
 # Together these stay within 200 requests a minute, and one entity never waits.
 _UNPACED_REQUESTS = 50
 _PAUSE = 0.4
@@ -127,14 +130,9 @@ class Api:
 
     def about(self, titles: Sequence[str], /, **parameters: Any) -> Iterator[Result]:
         """The answers to a query on any number of pages."""
-        for start in range(0, len(titles), TITLES_AT_ONCE):
-            some = titles[start : start + TITLES_AT_ONCE]
-            # A long list in another script outgrows the 8 kB that Wikimedia allows an address.
-            if len("".join(some).encode()) > 2_000:
-                yield from self.about(some[: len(some) // 2], **parameters)
-                yield from self.about(some[len(some) // 2 :], **parameters)
-            else:
-                yield from self.query(titles="|".join(some), **parameters)
+        while some := leading(titles, _LONGEST_LIST):
+            yield from self.query(titles="|".join(some), **parameters)
+            titles = titles[len(some) :]
 
     def call(self, kind: type[T], /, **parameters: Any) -> T:
         """One request. A short rate limit is waited out, and a long one is told."""
@@ -171,3 +169,9 @@ class Api:
             retry_at = (retry_time(reply.headers, now) or now + _USUAL_WAIT) if is_busy else None
             raise NetworkError(f"{refusal.info[:300]} ({refusal.code[:50]})", retry_at=retry_at)
         return reply.json(kind)
+
+
+def leading(titles: Sequence[str], most_bytes: int) -> Sequence[str]:
+    """The first titles, as many as one parameter of a request can hold, and at least one."""
+    sizes = accumulate(len(title.encode()) + 1 for title in titles[:_TITLES_AT_ONCE])
+    return titles[: max(1, sum(size <= most_bytes for size in sizes))]

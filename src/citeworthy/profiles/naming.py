@@ -94,6 +94,8 @@ def is_name(text: str) -> bool:
         1 < len(fold(text)) <= _LONGEST
         and len(words) <= _MOST_WORDS
         and any(map(str.isalpha, text))
+        # Wikidata has codes such as "us" and "in", which no capital tells from words.
+        and not (text.islower() and len(text) <= 3)
         and not _NEVER_IN_NAME.search(text)
         and (is_acronym(text) or not _POINTERS.issuperset(words))
     )

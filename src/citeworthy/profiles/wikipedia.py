@@ -12,7 +12,7 @@ from citeworthy.errors import InputError, NotFoundError
 from citeworthy.network.client import Client
 from citeworthy.network.errors import NetworkError
 from citeworthy.profiles.building import build_target
-from citeworthy.profiles.mediawiki import Api, Page
+from citeworthy.profiles.mediawiki import Api, Page, leading
 from citeworthy.profiles.naming import Sightings, is_name
 from citeworthy.profiles.records import AmbiguousError, Built, Choice, Origin, Services
 from citeworthy.profiles.titles import normal_title, unqualified
@@ -21,6 +21,7 @@ from citeworthy.text.folding import fold
 
 _CONTENT = {"rvprop": "content", "rvslots": "main"}
 _LISTS_OF_LINKS = 2
+_OWN_TITLES_BYTES = 700
 _OUTGOING_CHECKED = 200
 _PAGES_READ = 50
 # Each old revision takes a request of its own.
@@ -60,8 +61,10 @@ class Wikipedia:
         page = self._find(title)
         article = self._markup.article(self._own_wikitext(page))
         seen = Sightings(page.title, article.bold, self._redirects(page.title))
-        outgoing, mutual = self._outgoing(page.title, article.links)
-        incoming = self._incoming(page.title)
+        own_titles = leading([page.title, *seen.redirects], _OWN_TITLES_BYTES)
+        outgoing, mutual = self._outgoing(own_titles, article.links)
+        # Asked apart, since the titles of one request share its limit.
+        incoming = [*dict.fromkeys(self._incoming(own_titles[:1]) + self._incoming(own_titles[1:]))]
         mutual |= set(outgoing).intersection(incoming)
         closest = [other for other in outgoing if other in mutual]
         links = self._read_links(seen, closest, [each for each in incoming if each not in mutual])
@@ -162,10 +165,10 @@ class Wikipedia:
         found = [each.title for result in results for p in result.pages for each in p.redirects]
         return sorted(found, key=lambda each: (len(each), each))
 
-    def _incoming(self, title: str) -> list[str]:
+    def _incoming(self, titles: Sequence[str]) -> list[str]:
         results = self._api.query(
-            _LISTS_OF_LINKS,
-            titles=title,
+            _LISTS_OF_LINKS if titles else 0,
+            titles="|".join(titles),
             prop="linkshere",
             lhnamespace=0,
             lhshow="!redirect",
@@ -173,18 +176,18 @@ class Wikipedia:
         )
         return [each.title for result in results for p in result.pages for each in p.linkshere]
 
-    def _outgoing(self, title: str, links: Sequence[str]) -> tuple[list[str], set[str]]:
+    def _outgoing(self, own: Sequence[str], links: Sequence[str]) -> tuple[list[str], set[str]]:
         """The linked articles, past any redirects, and those among them that link back."""
         ends = {link: link for link in links}
         mutual = set()
         checked = list(ends)[:_OUTGOING_CHECKED]
-        asked = {"prop": "links", "pltitles": title, "pllimit": "max", "redirects": 1}
+        asked = {"prop": "links", "pltitles": "|".join(own), "pllimit": "max", "redirects": 1}
         for result in self._api.about(checked, **asked):
             ends |= {
                 link: end for link in checked if (end := result.followed(link) or link) != link
             }
             mutual |= {page.title for page in result.pages if page.links}
-        return list(dict.fromkeys(ends.values())), mutual - {title}
+        return list(dict.fromkeys(ends.values())), mutual - set(own)
 
     def _read_links(self, seen: Sightings, closest: list[str], others: list[str]) -> Counter[str]:
         """Note the anchors in a sample of the linking pages, and count each page's links."""
