@@ -65,7 +65,7 @@ def page_address(articles: str, title: str) -> str:
 
 def read_titles(path: Path) -> list[tuple[int, str]]:
     """The numbered entries of a list: one on each line, as typed or as a spreadsheet saves it."""
-    entries = []
+    entries: list[tuple[int, str]] = []
     for number, line in read_lines(path, refuse):
         if has_bad_bytes(line) or "\0" in line:
             raise InputError(f"{path}, line {number}: {NOT_UTF8}")

@@ -5,6 +5,7 @@ import io
 import re
 from collections.abc import Iterator
 from functools import cache
+from importlib import import_module
 from typing import IO, Any
 
 from citeworthy.errors import InputError
@@ -78,11 +79,10 @@ def _item_type() -> Any:
 
 def _documents(stream: IO[bytes]) -> Iterator[Document]:
     item_type = _item_type()
-    from thriftpy2.protocol import TBinaryProtocol
-    from thriftpy2.transport import TBufferedTransport
-
     source = _Source(stream)
-    protocol = TBinaryProtocol(TBufferedTransport(source, 1 << 16))
+    # Thrift's reader for bytes in memory does not notice their end, so it is given a stream.
+    transport = import_module("thriftpy2.transport").TBufferedTransport(source, 1 << 16)
+    protocol = import_module("thriftpy2.protocol").TBinaryProtocol(transport)
     count = 0
     while True:
         item, source.item_bytes = item_type(), 0
