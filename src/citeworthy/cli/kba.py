@@ -84,24 +84,17 @@ def score(
 
     Example: citeworthy kba score run.tsv --judgments after-cutoff.tsv --topics topics.json
     """
-    with reporting() as reporter:
-        result = score_kba(
-            run,
-            judgments,
-            topics=topics,
-            positive=positive,
-            votes=votes,
-            fewest_hits=fewest_hits,
-            on_problem=reporter.problem,
-        )
-        measures = {name: round(value, 6) for name, value in msgspec.structs.asdict(result).items()}
-        if as_json:
-            print_json(measures)
-        else:
-            for name, value in measures.items():
-                print(f"{name:<17} {value}")
-        if not result.macro_f:
-            warn(f"note: the run grades none of the judged hits as {positive} or better")
+    result = score_kba(
+        run, judgments, topics=topics, positive=positive, votes=votes, fewest_hits=fewest_hits
+    )
+    measures = {name: round(value, 6) for name, value in msgspec.structs.asdict(result).items()}
+    if as_json:
+        print_json(measures)
+    else:
+        for name, value in measures.items():
+            print(f"{name:<17} {value}")
+    if not result.macro_f:
+        warn(f"note: the run grades none of the judged hits as {positive} or better")
 
 
 def _gzipped(pieces: Iterable[bytes]) -> Iterator[bytes]:

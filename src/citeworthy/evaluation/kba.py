@@ -77,10 +77,12 @@ def score_kba(
     positive: Literal["useful", "vital"] = "vital",
     votes: Literal["lowest", "highest"] | None = None,
     fewest_hits: int | None = None,
-    on_problem: OnProblem = refuse,
 ) -> KbaScore:
-    """Score a run file. `votes` and `fewest_hits` default to the rules of the judgments' year."""
-    judged = load_judged(judgments, on_problem)
+    """Score a run file. `votes` and `fewest_hits` default to the rules of the judgments' year.
+
+    A bad line raises InputError, since a score without it would mislead.
+    """
+    judged = load_judged(judgments, refuse)
     highest = None if votes is None else votes == "highest"
     verdicts = judged.verdicts(highest=highest, shortest=SHORTEST_DOCUMENT)
     if end := TRAINING_ENDS.get(judged.year or 0):
@@ -92,8 +94,7 @@ def score_kba(
         verdicts = [row for row in verdicts if row.target in wanted]
     if fewest_hits is None:
         fewest_hits = _FEWEST_HITS_IN_2014 if judged.year == 2014 else 0
-    path = Path(run)
-    rows = read_rows(read_lines(path, on_problem), _told(path, on_problem))
+    rows = read_rows(read_lines(Path(run), refuse), _told(run, refuse))
     return score_rows(rows, verdicts, positive, fewest_hits)
 
 
