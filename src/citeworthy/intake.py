@@ -3,14 +3,15 @@
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from itertools import groupby
 from typing import TYPE_CHECKING, TypeAlias
 
+from citeworthy.admission import Admission
 from citeworthy.batching import BATCH_SIZE, batches
 from citeworthy.errors import NotFoundError
-from citeworthy.records import DAY, Document, Event, Follow, Judgment, Like, Target
+from citeworthy.records import DAY, Document, Event, Judgment, Target
 from citeworthy.results import Imported
 from citeworthy.store import Store
+from citeworthy.store.erasure import Erasure
 from citeworthy.store.targets import TargetsByName
 
 if TYPE_CHECKING:
@@ -112,42 +113,59 @@ class Intake:
             if target := ids[given]:
                 yield place, Judgment(target, judgment.document, judgment.grade, judgment.time)
 
-    def add_events(self, events: Iterable[tuple[int, Event]], reject: Reject) -> None:
-        """Take in whatever a stream carries, in its order."""
-        for is_document, run in groupby(events, key=lambda each: isinstance(each[1], Document)):
-            if is_document:
-                self.add_documents(((n, e) for n, e in run if isinstance(e, Document)), reject)
-                continue
-            with self._transaction():
-                for _, event in run:
-                    if isinstance(event, Follow | Like):
-                        self._store.graph.add(event)
+    def add_events(
+        self, events: Iterable[tuple[int, Event]], reject: Reject, *, loose_ids: bool = False
+    ) -> None:
+        """Take in whatever a stream carries, in its order.
 
-    def add_documents(self, documents: Iterable[tuple[int, Document]], reject: Reject) -> None:
-        """Keep, match and grade the documents that are new."""
-        out_of_order = 0
-        for batch in batches(documents, self._batch_size, weigh=lambda each: len(each[1].text)):
-            new: dict[str, Document] = {}
-            clashes = []
-            with self._transaction():
-                for place, document in batch:
-                    known = new.get(document.id) or self._store.documents.get(document.id)
-                    if known is None:
-                        new[document.id] = document
-                    elif known != document:
-                        clashes.append((place, document.id))
-                if new:
-                    out_of_order += self._running().read(list(new.values()), self._horizon)
-            self.report.documents += len(new)
-            self.report.unchanged += len(batch) - len(new) - len(clashes)
-            self._advance(len(batch))
-            for place, taken in clashes:
-                reject(place, f"a different document already has the id {taken!r}; it was kept")
+        A document whose id an unrelated one has is rejected. With `loose_ids`, as for feeds, whose
+        ids nobody chose with care, it is kept under another id instead.
+        """
+        out_of_order = renamed = 0
+        try:
+            for batch in batches(events, self._batch_size, weigh=lambda each: _weight(each[1])):
+                clashes = []
+                with self.admitting(self._horizon) as admission:
+                    for place, event in batch:
+                        if not admission.take(event):
+                            assert isinstance(event, Document)
+                            if loose_ids:
+                                admission.take_apart(event)
+                                renamed += 1
+                            else:
+                                clashes.append((place, event.id))
+                out_of_order += admission.out_of_order
+                self._advance(sum(isinstance(event, Document) for _, event in batch))
+                for place, taken in clashes:
+                    reject(place, f"a different document already has the id {taken!r}; it was kept")
+        finally:
+            if self.report.deleted:
+                Erasure(self._store.database).clear_traces()
+        if renamed:
+            self.report.notes.append(
+                f"entries with the id of a different document: {renamed:,}. Each has its own now"
+            )
         if out_of_order:
             self.report.notes.append(
                 f"documents out of time order or dated far ahead: {out_of_order:,}. "
                 "They were graded as of their arrival; a file should have its oldest first"
             )
+
+    def add_documents(self, documents: Iterable[tuple[int, Document]], reject: Reject) -> None:
+        """Keep, match and grade the documents that are new, and revise the edited ones."""
+        self.add_events(documents, reject)
+
+    @contextmanager
+    def admitting(self, horizon: float) -> Iterator[Admission]:
+        """A transaction for events, in which the caller may write too, such as a cursor."""
+        with self._transaction():
+            admission = Admission(self._store, self._running, horizon)
+            yield admission
+            admission.flush()
+        self.report.documents += admission.added
+        self.report.unchanged += admission.unchanged
+        self.report.revised += admission.revised
+        self.report.deleted += admission.deleted
 
     def _rematch(self, changed: list[Target]) -> None:
         self._engine = None
@@ -176,3 +194,7 @@ class Intake:
             method = method_named(self._method) if isinstance(self._method, str) else self._method
             self._engine = Engine(self._store, method)
         return self._engine
+
+
+def _weight(event: Event) -> int:
+    return len(event.text) if isinstance(event, Document) else 0

@@ -6,6 +6,7 @@ from sqlite3 import Connection
 import msgspec
 
 from citeworthy.records import Document
+from citeworthy.text.urls import canonical_url
 
 Kept = tuple[int, float, Document]
 """A document's number, its time of arrival, and itself."""
@@ -22,16 +23,40 @@ class Documents:
     def add(self, document: Document, time: float) -> int:
         """Keep a document that arrived at `time`, and tell its number."""
         number = self._execute(
-            "INSERT INTO documents (id, arrival, dated, record) VALUES (?, ?, ?, ?)",
-            (document.id, time, document.time.timestamp(), msgspec.json.encode(document).decode()),
+            "INSERT INTO documents (id, arrival, dated, record, address, author, repost_of)"
+            " VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (document.id, time, document.time.timestamp(), *_columns(document)),
         ).lastrowid
         assert number is not None
         return number
+
+    def replace(self, document: Document) -> None:
+        """Keep another version of a document, under the same id and date."""
+        self._execute(
+            "UPDATE documents SET record = ?, address = ?, author = ?, repost_of = ? WHERE id = ?",
+            (*_columns(document), document.id),
+        )
 
     def get(self, document: str) -> Document | None:
         """The document with this id."""
         row = self._execute("SELECT record FROM documents WHERE id = ?", (document,)).fetchone()
         return _decode(row[0]) if row else None
+
+    def by_id(self, document: str) -> Kept | None:
+        """The document with this id, as it was kept."""
+        return next(iter(self._where("id", document)), None)
+
+    def by_address(self, url: str) -> list[Kept]:
+        """The documents at any form of an address, oldest first."""
+        return self._where("address", canonical_url(url))
+
+    def by_author(self, author: str) -> list[Kept]:
+        """An author's documents, oldest first."""
+        return self._where("author", author)
+
+    def reposts_of(self, document: str) -> list[Kept]:
+        """The reposts of a document, oldest first."""
+        return self._where("repost_of", document)
 
     def arrival(self, number: int) -> Kept:
         """The document that arrived `number`th."""
@@ -48,3 +73,25 @@ class Documents:
     def count(self) -> int:
         """How many are kept."""
         return int(self._execute("SELECT count(*) FROM documents").fetchone()[0])
+
+    def note_former_wording(self, number: int, digest: int) -> None:
+        """Remember a wording that an edit has replaced."""
+        self._execute("INSERT OR IGNORE INTO former_wordings VALUES (?, ?)", (number, digest))
+
+    def had_wording(self, number: int, digest: int) -> bool:
+        """Whether an edit replaced this wording."""
+        query = "SELECT 1 FROM former_wordings WHERE document = ? AND digest = ?"
+        return self._execute(query, (number, digest)).fetchone() is not None
+
+    def _where(self, column: str, value: str) -> list[Kept]:
+        query = f"SELECT number, arrival, record FROM documents WHERE {column} = ? ORDER BY number"
+        return [(n, time, _decode(record)) for n, time, record in self._execute(query, (value,))]
+
+
+def _columns(document: Document) -> tuple[str, str | None, str | None, str | None]:
+    return (
+        msgspec.json.encode(document).decode(),
+        canonical_url(document.url) if document.url else None,
+        document.author or None,
+        document.repost_of or None,
+    )
