@@ -22,7 +22,10 @@ class Admission:
     The engine is called once for each run of new documents, and once for each run of deletions.
     """
 
-    def __init__(self, store: Store, engine: Callable[[], "Engine"], horizon: float) -> None:
+    def __init__(
+        self, store: Store, engine: Callable[[], "Engine"], horizon: float, *, strict: bool
+    ) -> None:
+        self._strict = strict
         self.added = self.unchanged = self.revised = self.deleted = self.out_of_order = 0
         self._store = store
         self._engine = engine
@@ -54,7 +57,14 @@ class Admission:
     def flush(self) -> None:
         """Hand the engine all that waits for it. Call this before the transaction ends."""
         if self._unread:
-            self.out_of_order += self._engine().read(self._unread, self._horizon)
+            from itertools import groupby
+
+            for is_document, run in groupby(self._unread, lambda e: isinstance(e, Document)):
+                if is_document:
+                    self.out_of_order += self._engine().read(list(run), self._horizon)
+                else:
+                    for edge in run:
+                        self._store.graph.add(edge)
             self._unread, self._new = [], {}
         self._forget()
 
@@ -64,7 +74,7 @@ class Admission:
             self._add(document)
         elif document.deleted and not known.deleted:
             self._delete(Deletion(document.id))
-        elif (verdict := revisions.compare(known, document)) == "clash":
+        elif (verdict := revisions.compare(known, document, strict=self._strict)) == "clash":
             return False
         elif verdict == "edit" and self._revise(document):
             self.revised += 1

@@ -121,11 +121,20 @@ class Intake:
         A document whose id an unrelated one has is rejected. With `loose_ids`, as for feeds, whose
         ids nobody chose with care, it is kept under another id instead.
         """
+        self._add(events, reject, loose_ids=loose_ids, strict=False)
+
+    def add_documents(self, documents: Iterable[tuple[int, Document]], reject: Reject) -> None:
+        """Take in documents with the user's own ids. Only one marked `edited` replaces another."""
+        self._add(documents, reject, loose_ids=False, strict=True)
+
+    def _add(
+        self, events: Iterable[tuple[int, Event]], reject: Reject, *, loose_ids: bool, strict: bool
+    ) -> None:
         out_of_order = renamed = 0
         try:
             for batch in batches(events, self._batch_size, weigh=lambda each: _weight(each[1])):
                 clashes = []
-                with self.admitting(self._horizon) as admission:
+                with self.admitting(self._horizon, strict=strict) as admission:
                     for place, event in batch:
                         if not admission.take(event):
                             assert isinstance(event, Document)
@@ -151,15 +160,11 @@ class Intake:
                 "They were graded as of their arrival; a file should have its oldest first"
             )
 
-    def add_documents(self, documents: Iterable[tuple[int, Document]], reject: Reject) -> None:
-        """Keep, match and grade the documents that are new, and revise the edited ones."""
-        self.add_events(documents, reject)
-
     @contextmanager
-    def admitting(self, horizon: float) -> Iterator[Admission]:
+    def admitting(self, horizon: float, *, strict: bool = False) -> Iterator[Admission]:
         """A transaction for events, in which the caller may write too, such as a cursor."""
         with self._transaction():
-            admission = Admission(self._store, self._running, horizon)
+            admission = Admission(self._store, self._running, horizon, strict=strict)
             yield admission
             admission.flush()
         self.report.documents += admission.added

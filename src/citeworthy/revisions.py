@@ -22,11 +22,14 @@ def wording(document: Document) -> int:
     return digest(document.title, document.text)
 
 
-def compare(kept: Document, met: Document) -> Literal["repeat", "edit", "clash"]:
-    """An older version or a mere summary is a repeat too: neither replaces what is kept."""
+def compare(kept: Document, met: Document, *, strict: bool) -> Literal["repeat", "edit", "clash"]:
+    """An older version or a mere summary is a repeat too: neither replaces what is kept.
+
+    If `strict`, as for ids that the user chose, only a time of editing can make it an edit.
+    """
     if kept.deleted or kept == met or _lasting(kept) == _lasting(met):
         return "repeat"
-    if not _are_related(kept, met):
+    if (strict and not (kept.edited or met.edited)) or not _are_related(kept, met):
         return "clash"
     if is_marked_newer(kept, met):
         parts = ("title", "text", "links", "tags")
