@@ -1,20 +1,37 @@
 """`citeworthy status`."""
 
+from collections import Counter
+
+import msgspec
 import typer
 
 from citeworthy import GRADES, Status
+from citeworthy.cli.following import describe_source
 from citeworthy.cli.options import Db, Json, open_workspace
 from citeworthy.cli.settings import describe_settings
 from citeworthy.cli.terminal import plain, print_json
 
 app = typer.Typer()
 
+# Of more than this, only those with something to tell are listed.
+_SOURCES_SHOWN = 20
+
 
 @app.command()
 def status(context: typer.Context, as_json: Json = False, db: Db = None) -> None:
-    """Show where the workspace is and what it holds."""
+    """Show where the workspace is, what it holds, and how its sources are doing."""
     with open_workspace(context, db) as workspace:
-        (print_json if as_json else show_status)(workspace.status())
+        numbers, sources = workspace.status(), workspace.sources.list()
+    if as_json:
+        print_json({**msgspec.structs.asdict(numbers), "sources": sources})
+        return
+    show_status(numbers)
+    if sources:
+        states = Counter(each.state for each in sources)
+        print(f"{'Sources':<10} {', '.join(f'{n:,} {state}' for state, n in states.items())}")
+    for each in sources:
+        if len(sources) <= _SOURCES_SHOWN or each.error or each.notice:
+            print(*map(plain, describe_source(each)), sep="\n")
 
 
 def show_status(status: Status) -> None:

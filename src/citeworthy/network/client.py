@@ -8,15 +8,14 @@ from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from importlib.metadata import version
 from typing import Self, TypeAlias, TypeVar
-from urllib.request import getproxies, proxy_bypass
 
 import httpx
 import msgspec
 
-from citeworthy.errors import InputError
-from citeworthy.network.errors import NetworkError, StatusError
-from citeworthy.network.guard import PublicTransport, public_addresses
+from citeworthy.network.errors import NetworkError, StatusError, UnreachedError
+from citeworthy.network.guard import PublicTransport, is_proxied, public_addresses
 from citeworthy.network.manners import Hosts, retry_time
+from citeworthy.network.tokens import bearer
 
 T = TypeVar("T")
 Query: TypeAlias = Mapping[str, str | int | Sequence[str]]
@@ -96,7 +95,7 @@ class Client:
         headers: Mapping[str, str] | None = None,
         most: int = LARGEST_BODY,
         pause: float = 0.0,
-        before_redirect: Callable[[str], None] = lambda _: None,
+        before_redirect: Callable[[str], object] = lambda _: None,
     ) -> Reply:
         """Fetch up to `most` bytes, at least `pause` seconds after the host's last request."""
         moved = True
@@ -132,28 +131,12 @@ class Client:
             with closing(client.send(request, stream=True)) as response:
                 return self._reply(response, LARGEST_BODY)
 
-    @contextmanager
-    def stream(
-        self, url: str, query: Query, *, trusted: str, token: str, silence: float
-    ) -> Iterator[Iterator[bytes]]:
-        """A body without end, in pieces as they come. It fails after `silence` seconds of none."""
-        with _explained(url):
-            address = _with_query(url, query)
-            client = self._client_for(address, trusted)
-            request = client.build_request(
-                "GET", address, headers=_headers({}, token), timeout=silence
-            )
-            with closing(client.send(request, stream=True)) as response:
-                if not response.is_success:
-                    raise _refusal(response)
-                yield _unpacked(response)
-
     def _client_for(self, address: httpx.URL, trusted: str) -> httpx.Client:
         if address.scheme not in ("http", "https") or not address.host:
             raise NetworkError("only whole http and https addresses can be fetched")
         if trusted and _origin(address)[1:] == _origin(httpx.URL(trusted))[1:]:
             return self._open
-        if getproxies().keys() & {address.scheme, "all"} and not proxy_bypass(address.host):
+        if is_proxied(address.host, address.scheme):
             # The proxy makes the connection, so the check has to come first.
             public_addresses(address.raw_host.decode())
             return self._open
@@ -183,11 +166,7 @@ def _origin(address: httpx.URL) -> tuple[str, bytes, int | None]:
 
 
 def _headers(given: Mapping[str, str] | None, token: str) -> httpx.Headers:
-    # The library's own complaint would quote the token.
-    if not (token.isascii() and token.isprintable()):
-        raise InputError("the token holds a line break or a character that no token has")
-    bearer = {"Authorization": f"Bearer {token}"} if token else {}
-    return httpx.Headers({**(given or {}), **bearer}, encoding="utf-8")
+    return httpx.Headers({**(given or {}), **bearer(token)}, encoding="utf-8")
 
 
 def _unpacked(response: httpx.Response) -> Iterator[bytes]:
@@ -222,10 +201,10 @@ def _explained(url: str | httpx.URL) -> Iterator[None]:
         raise NetworkError("the address is not a valid one") from None
     try:
         yield
+    except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+        raise UnreachedError(f"cannot connect to {host}: {error}") from None
     except httpx.TimeoutException:
         raise NetworkError(f"{host} did not answer in time") from None
-    except httpx.ConnectError as error:
-        raise NetworkError(f"cannot connect to {host}: {error}") from None
     except (httpx.InvalidURL, UnicodeError):
         raise NetworkError(f"an address at or from {host} is not a valid one") from None
     except (httpx.HTTPError, zlib.error):

@@ -22,5 +22,9 @@ class StatusError(NetworkError):
         self.body = body
 
 
-class PrivateAddressError(NetworkError):
+class UnreachedError(NetworkError):
+    """The request was never sent."""
+
+
+class PrivateAddressError(UnreachedError):
     """An address that the user did not give leads into a private or local network."""

@@ -4,11 +4,12 @@ import socket
 from collections.abc import Iterable
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from ssl import SSLContext
+from urllib.request import getproxies, proxy_bypass
 
 import httpcore
 import httpx
 
-from citeworthy.network.errors import NetworkError, PrivateAddressError
+from citeworthy.network.errors import PrivateAddressError, UnreachedError
 
 _NAT64 = ip_network("64:ff9b::/96")
 
@@ -28,11 +29,16 @@ def public_addresses(host: str) -> list[str]:
     try:
         found = socket.getaddrinfo(host, None, type=socket.SOCK_STREAM)
     except (OSError, UnicodeError):
-        raise NetworkError(f"the host {host} was not found") from None
+        raise UnreachedError(f"the host {host} was not found") from None
     addresses = list(dict.fromkeys(str(each[4][0]) for each in found))
     if not all(map(is_public, addresses)):
         raise PrivateAddressError(f"{host} is on a private or local network, so it was not asked")
     return addresses
+
+
+def is_proxied(host: str, *schemes: str) -> bool:
+    """Whether the user's settings send a connection through a proxy."""
+    return bool(getproxies().keys() & {*schemes, "all"}) and not proxy_bypass(host)
 
 
 class _PublicBackend(httpcore.SyncBackend):

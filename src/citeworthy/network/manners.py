@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from threading import Lock
 
-from citeworthy.network.errors import NetworkError
+from citeworthy.network.errors import NetworkError, UnreachedError
 from citeworthy.records import DAY
 
 _LONGEST_REST = 7 * DAY
@@ -71,7 +71,7 @@ class Hosts:
                 if host.rest_until > time.time():
                     until = f"{datetime.fromtimestamp(host.rest_until, UTC):%Y-%m-%d %H:%M:%S} UTC"
                     message = f"{name} asked for no requests until {until}"
-                    raise NetworkError(message, retry_at=host.rest_until)
+                    raise UnreachedError(message, retry_at=host.rest_until)
                 time.sleep(min(pause, max(0.0, host.pause_until - time.time())))
                 try:
                     yield

@@ -28,3 +28,11 @@ def load_token(variable: str = "", file: str | Path = "") -> str:
         raise InputError(f"cannot read the token file {path}: {error.strerror}") from None
     except UnicodeError:
         raise InputError(f"the token file {path} is not UTF-8 text") from None
+
+
+def bearer(token: str) -> dict[str, str]:
+    """The header that carries a token, if there is one."""
+    # A library's own complaint about the header would quote the token.
+    if not (token.isascii() and token.isprintable()):
+        raise InputError("the token holds a line break or a character that no token has")
+    return {"Authorization": f"Bearer {token}"} if token else {}
