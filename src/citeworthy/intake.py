@@ -37,7 +37,7 @@ class Intake:
         batch_size: int = BATCH_SIZE,
     ) -> None:
         self.report = Imported()
-        self._store = store
+        self.store = store
         self._advance = on_progress or (lambda _: None)
         self._method = method
         # A misdated document must not carry the clock off, but zones explain up to a day.
@@ -53,11 +53,11 @@ class Intake:
             if by_id.setdefault(target.id, target) != target:
                 reject(place, f"an earlier target has the id {target.id!r}; it was kept")
         with self._transaction():
-            stored = {target: self._store.targets.get(target) for target in by_id}
+            stored = {target: self.store.targets.get(target) for target in by_id}
             changed = [t for t in by_id.values() if stored[t.id] != t]
             former = [old for t in changed if (old := stored[t.id])]
             for target in changed:
-                self._store.targets.put(target)
+                self.store.targets.put(target)
             self._rematch([*former, *changed])
         self.report.targets += len(changed)
         self.report.unchanged += len(by_id) - len(changed)
@@ -65,7 +65,7 @@ class Intake:
     def remove_target(self, target: Target) -> None:
         """Stop watching a target."""
         with self._transaction():
-            self._store.targets.unwatch(target.id)
+            self.store.targets.unwatch(target.id)
             self._rematch([target])
 
     def add_judgments(self, judgments: Iterable[tuple[int, Judgment]]) -> None:
@@ -76,7 +76,7 @@ class Intake:
         for batch in batches(last.values(), 10 * self._batch_size):
             added = 0
             with self._transaction():
-                stored = self._store.judgments
+                stored = self.store.judgments
                 for judgment in batch:
                     if not stored.holds(judgment):
                         stored.add(judgment, time.time())
@@ -98,14 +98,14 @@ class Intake:
     ) -> Iterator[tuple[int, Judgment]]:
         """The judgments whose targets are known, by id or name. Each unknown one is told once."""
         ids: dict[str, str | None] = {}
-        with self._store.database.reading():
-            by_name = TargetsByName(self._store.targets.watched())
+        with self.store.database.reading():
+            by_name = TargetsByName(self.store.targets.watched())
         for place, judgment in judgments:
             given = judgment.target
             if given not in ids:
                 try:
-                    with self._store.database.reading():
-                        is_id = self._store.targets.was_ever_watched(given)
+                    with self.store.database.reading():
+                        is_id = self.store.targets.was_ever_watched(given)
                     ids[given] = given if is_id else by_name.find(given).id
                 except NotFoundError as error:
                     ids[given] = None
@@ -149,7 +149,7 @@ class Intake:
                     reject(place, f"a different document already has the id {taken!r}; it was kept")
         finally:
             if self.report.deleted:
-                Erasure(self._store.database).clear_traces()
+                Erasure(self.store.database).clear_traces()
         if renamed:
             self.report.notes.append(
                 f"entries with the id of a different document: {renamed:,}. Each has its own now"
@@ -164,7 +164,7 @@ class Intake:
     def admitting(self, horizon: float, *, strict: bool = False) -> Iterator[Admission]:
         """A transaction for events, in which the caller may write too, such as a cursor."""
         with self._transaction():
-            admission = Admission(self._store, self._running, horizon, strict=strict)
+            admission = Admission(self.store, self._running, horizon, strict=strict)
             yield admission
             admission.flush()
         self.report.documents += admission.added
@@ -174,16 +174,16 @@ class Intake:
 
     def _rematch(self, changed: list[Target]) -> None:
         self._engine = None
-        if changed and self._store.documents.count():
+        if changed and self.store.documents.count():
             self._running().rematch(changed, self._advance)
 
     @contextmanager
     def _transaction(self) -> Iterator[None]:
         """The engine's memory outlives a transaction only if it still agrees with the file."""
         try:
-            with self._store.database.writing():
-                if self._outside_changes != self._store.database.outside_changes:
-                    self._outside_changes = self._store.database.outside_changes
+            with self.store.database.writing():
+                if self._outside_changes != self.store.database.outside_changes:
+                    self._outside_changes = self.store.database.outside_changes
                     self._engine = None
                 yield
         except BaseException:
@@ -197,7 +197,7 @@ class Intake:
 
         if self._engine is None:
             method = method_named(self._method) if isinstance(self._method, str) else self._method
-            self._engine = Engine(self._store, method)
+            self._engine = Engine(self.store, method)
         return self._engine
 
 

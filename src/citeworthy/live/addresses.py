@@ -57,7 +57,9 @@ def interpret(address: str, options: SourceOptions) -> Source:
         raise InputError(plain_cause(error)) from None
     if kind == "feed":
         url = _web_address(re.sub(r"^feed:(//)?", "", address))
-        return Source(kind=kind, name=site_of(url), address=url, options=replace(options, server=url))
+        return Source(
+            kind=kind, name=site_of(url), address=url, options=replace(options, server=url)
+        )
     return {"bluesky": _bluesky, "mastodon": _mastodon, "x": _x}[kind](options)
 
 
@@ -138,7 +140,9 @@ def _with_token(options: SourceOptions) -> SourceOptions:
 def _web_address(typed: str) -> str:
     url = typed.strip() if "://" in typed else f"https://{typed.strip()}"
     host = (urlsplit(url).hostname or "") if is_web_url(url) else ""
-    is_bare_word = "://" not in typed and not re.search(r"[.:]", urlsplit(url).netloc if host else "")
+    is_bare_word = "://" not in typed and not re.search(
+        r"[.:]", urlsplit(url).netloc if host else ""
+    )
     if not host or " " in host or is_bare_word:
         raise InputError(f"{typed!r} is not a web address, nor one of bluesky, mastodon and x")
     return url

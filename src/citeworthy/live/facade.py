@@ -83,7 +83,11 @@ class Sources:
         with self._store.database.reading():
             if not (sources := tables.all()):
                 return []
-            healths, totals, candidates = tables.healths(), tables.totals(), tables.count_candidates()
+            healths, totals, candidates = (
+                tables.healths(),
+                tables.totals(),
+                tables.count_candidates(),
+            )
             cited = tables.count_judged(filter(self._store.state.settings().is_hit, GRADES))
         statuses = []
         for source in sources:
@@ -149,7 +153,9 @@ class Sources:
                 if is_sole:
                     with Client() as client:
                         advance = on_progress or (lambda _: None)
-                        follower = Follower(self._store, client, once=once, tell=tell, advance=advance)
+                        follower = Follower(
+                            self._store, client, once=once, tell=tell, advance=advance
+                        )
                         return follower.follow(stop)
             if once:
                 raise WorkspaceError("another process is following this workspace already")

@@ -135,9 +135,7 @@ class FeedPoll(Task):
         # The newest are fetched before they are graded, and the rest on later polls.
         at_once, later = set(short[-_ARTICLES_A_POLL:]), set(short[:-_ARTICLES_A_POLL])
         self._cursor = replace(self._cursor, identities=feed.identities, wordings=done)
-        groups = batches(
-            changed, BATCH_SIZE, weigh=lambda item: len(item.document.text)
-        )
+        groups = batches(changed, BATCH_SIZE, weigh=lambda item: len(item.document.text))
         for group in groups:
             documents, fetched = [], 0
             for item in group:

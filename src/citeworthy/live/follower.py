@@ -100,7 +100,9 @@ class Follower:
                 self._cancel(job)
         erasure.clear_traces()
         report = self._intake.report
-        failing = {job.source.id: job.source.name for job in self._jobs.values() if job.health.error}
+        failing = {
+            job.source.id: job.source.name for job in self._jobs.values() if job.health.error
+        }
         return Followed(report.documents, report.revised, report.deleted, tuple(failing.values()))
 
     def _refresh(self) -> None:
@@ -114,7 +116,7 @@ class Follower:
         for source in sources:
             for kind in [] if source.paused else _tasks(source):
                 key, health = (source.id, kind.name), healths.get(source.id, {}).get(kind.name)
-                job = self._jobs[key] = former.pop(key, None) or _Job(source, kind, Health())
+                job = self._jobs[key] = former.pop(key, _Job(source, kind, Health()))
                 if job.source.options != source.options:
                     self._cancel(job)
                 job.source, job.health = source, health or Health()

@@ -111,7 +111,9 @@ class Search(Task):
             else:
                 self.interval = 0.0
         except CiteworthyError as error:
-            complaint = error.body if isinstance(error, StatusError) and error.status == 400 else b""
+            complaint = (
+                error.body if isinstance(error, StatusError) and error.status == 400 else b""
+            )
             if place.since_id and b"since_id" in complaint:
                 self._notice = "posts may be missing: X searches only the last seven days"
                 yield self._batch(events, _Cursor())

@@ -25,8 +25,8 @@ class Erasure:
         key = digest("document", deletion.document) if deletion.document else _of(deletion.author)
         self._execute("DELETE FROM deletions WHERE expires < ?", (now,))
         self._execute(
-            "INSERT INTO deletions VALUES (?, ?, ?)"
-            " ON CONFLICT DO UPDATE SET time = max(time, excluded.time), expires = excluded.expires",
+            "INSERT INTO deletions VALUES (?, ?, ?) ON CONFLICT DO"
+            " UPDATE SET time = max(time, excluded.time), expires = excluded.expires",
             (key, deletion.time.timestamp() if deletion.time else now, now + _REMEMBERED_FOR),
         )
 

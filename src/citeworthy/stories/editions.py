@@ -14,7 +14,7 @@ from citeworthy.text.urls import canonical_url
 
 def feed_stories(intake: Intake, editions: Sequence[Edition]) -> None:
     """Watch the stories, each merged with its other snapshots. A removed one stays removed."""
-    store = intake._store
+    store = intake.store
     stories: dict[str, Target] = {}
     with store.database.reading():
         for story in (story for edition in editions for story in edition.targets):
@@ -30,7 +30,7 @@ def feed_citations(intake: Intake, editions: Sequence[Edition]) -> None:
 
     A citation counts from the first page that shows it, and never overrules the editor.
     """
-    store = intake._store
+    store = intake.store
     posts = {post.id: post for edition in reversed(editions) for post in edition.documents}
     cited = [judgment for edition in editions for judgment in edition.judgments]
     first: dict[tuple[str, str], Judgment] = {}
