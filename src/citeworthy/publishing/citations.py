@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import UTC, datetime, timedelta
 from typing import Literal
-from urllib.parse import quote, urlsplit
+from urllib.parse import quote
 
 from msgspec import Struct
 
 from citeworthy.records import Document, Grade, Target
 from citeworthy.text.passages import opening
+from citeworthy.text.urls import clean_url, is_web_url, site_of
 
 # XML forbids some of these; the others break a line, a header, or the direction of what follows.
 _BREAKS = re.compile("[\\s\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
@@ -22,7 +23,8 @@ _TITLE_LENGTH, _OPENING_LENGTH, _PASSAGE_LENGTH = 300, 100, 260
 class Citation(Struct, frozen=True):
     """One document. Its texts are single lines, and `url` is an http(s) link or empty.
 
-    `published` is None if the document claims no date. `seen` is always there, for ordering.
+    `published` is None if the document claims no date, or one yet to come.
+    `seen` is always there, for ordering.
     """
 
     document: str
@@ -86,22 +88,25 @@ def once_each(items: Iterable[Item]) -> list[Item]:
 
 def cite(document: Document, passage: str = "") -> Citation:
     """A document's citation. One with no headline goes by its opening words, or by its link."""
-    url, account = link(document.url), document.account
+    url, account = link(clean_url(document.url)), document.account
     headline = opening(one_line(document.title), _TITLE_LENGTH)
     text = opening(one_line(document.text[: 8 * _PASSAGE_LENGTH]), _PASSAGE_LENGTH)
     title = headline or opening(text, _OPENING_LENGTH) or url or one_line(document.id)
     passage = one_line(passage) or text
     is_post = bool(account or document.reply_to or document.thread or (text and not headline))
+    now = datetime.now(UTC)
+    # Some feeds claim the year 9999. Time zones explain up to a day.
+    is_dated = not document.undated and document.time < now + timedelta(days=1)
     return Citation(
         document=document.id,
-        kind="post" if is_post else "news" if headline and not document.undated else "page",
+        kind="post" if is_post else "news" if headline and is_dated else "page",
         title=title,
         url=url,
         author=one_line((account and (account.name or account.handle)) or document.author),
         site=_site(document.source, url),
         lang=document.lang if _LANGUAGE.fullmatch(document.lang) else "",
-        published=None if document.undated else document.time,
-        seen=document.time,
+        published=document.time if is_dated else None,
+        seen=min(document.time, now),
         passage="" if passage == title else passage,
         members_only=bool(account and account.members_only),
     )
@@ -114,11 +119,8 @@ def one_line(text: str) -> str:
 
 def link(url: str) -> str:
     """An http(s) address that no format can take for markup, or else nothing."""
-    try:
-        parts = urlsplit(url := url.strip())
-    except ValueError:
-        return ""
-    if not parts.hostname or not url.lower().startswith(("http://", "https://")):
+    # Parsers of addresses overlook leading control characters.
+    if not is_web_url(url) or not (url := url.strip()).lower().startswith("http"):
         return ""
     return _UNSAFE_IN_LINK.sub(lambda m: quote(m[0], errors="replace").replace("~", "%7E"), url)
 
@@ -127,5 +129,4 @@ def _site(source: str, url: str) -> str:
     """A source's name. Its address may hold a subscriber's key, so only a host is ever given."""
     if source and "://" not in source:
         return one_line(source)
-    address = url or link(source)
-    return (urlsplit(address).hostname or "").removeprefix("www.")
+    return one_line(site_of(url) or site_of(source))

@@ -14,7 +14,6 @@ from citeworthy.errors import CiteworthyError, NotFoundError, WorkspaceError
 from citeworthy.publishing import selection
 from citeworthy.publishing.citations import Item, Listing, once_each, one_line
 from citeworthy.publishing.formats import format_named
-from citeworthy.publishing.markup import markdown
 from citeworthy.publishing.periods import Period
 from citeworthy.publishing.results import Digest, Schedule, Which
 from citeworthy.records import DAY, HOUR, Grade
@@ -47,13 +46,14 @@ class Digests:
         target: str | None = None,
         *,
         to: str = "",
+        format: str = "markdown",
         which: Which = "suggested",
         at_least: Grade = "useful",
         limit: int = 50,
     ) -> Digest:
         """What the next digest would hold. Nothing is sent or noted."""
         delivery = self._checked(Delivery(to, target, which, at_least, limit))
-        return _summary(*self._compose(delivery))
+        return _summary(*self._compose(delivery), format)
 
     def write(
         self,
@@ -253,8 +253,8 @@ def _hash(*parts: str) -> str:
     return sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:32]
 
 
-def _summary(listing: Listing, more: int) -> Digest:
-    return Digest(len(listing.items), more, listing.title, markdown(listing))
+def _summary(listing: Listing, more: int, format: str = "markdown") -> Digest:
+    return Digest(len(listing.items), more, listing.title, format_named(format).write(listing))
 
 
 def _schedule(planned: Planned) -> Schedule:

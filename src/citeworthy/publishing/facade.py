@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from citeworthy.errors import InputError, NotFoundError
@@ -9,11 +10,13 @@ from citeworthy.publishing import selection
 from citeworthy.publishing.citations import Item, Listing, cite, once_each, one_line
 from citeworthy.publishing.digests import Digests
 from citeworthy.publishing.formats import FORMATS, Format, format_named
-from citeworthy.publishing.results import Export, Which
+from citeworthy.publishing.results import Export, Learned, Which
 from citeworthy.records import Grade
+from citeworthy.sources.files import AnyPath
 from citeworthy.store import Store
 
 if TYPE_CHECKING:
+    from citeworthy.publishing.learning.learner import Learner
     from citeworthy.workspace import Workspace
 
 _SUGGESTIONS = 50
@@ -66,6 +69,49 @@ class Publishing:
         if found is None:
             raise NotFoundError(f"there is no document with the id {document!r}")
         return write(cite(found))
+
+    def learn(
+        self,
+        *paths: AnyPath,
+        target: str | None = None,
+        date: datetime | None = None,
+        dry_run: bool = False,
+    ) -> Learned:
+        """Judge as vital the kept documents that the editor's own publications link to.
+
+        A file that cannot be read raises InputError before anything is learned, unless it was
+        only found in a folder. A second run changes nothing.
+        """
+        from citeworthy.publishing.learning.reading import publications_at
+
+        learner = self._learner(target, date)
+        for path in paths:
+            for publication in publications_at(Path(path).expanduser(), learner.report.notes):
+                learner.read(publication)
+        return learner.record(keep=not dry_run)
+
+    def learn_content(
+        self,
+        name: str,
+        content: bytes,
+        *,
+        target: str | None = None,
+        date: datetime | None = None,
+        dry_run: bool = False,
+    ) -> Learned:
+        """As `learn`, for an upload. The name is never opened; it tells format, date and subject."""
+        from citeworthy.publishing.learning.reading import read_publications
+
+        learner = self._learner(target, date)
+        for publication in read_publications(name, content, learner.report.notes):
+            learner.read(publication)
+        return learner.record(keep=not dry_run)
+
+    def _learner(self, target: str | None, date: datetime | None) -> "Learner":
+        from citeworthy.publishing.learning.learner import Learner
+
+        chosen = None if target is None else self._workspace.target(target).id
+        return Learner(self._store, chosen, date)
 
     def _items(
         self,

@@ -1,0 +1,144 @@
+"""Wikitext, and the XML that a wiki's Special:Export gives, as publications."""
+
+import io
+import re
+from collections.abc import Iterator, Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+import mwparserfromhell
+from mwparserfromhell import nodes
+
+from citeworthy.errors import InputError
+from citeworthy.publishing.learning.outline import Outline, Publication
+from citeworthy.sources.shapes import time_or_none
+from citeworthy.text.urls import urls_in
+
+_UNSEEN = ("nowiki", "pre", "syntaxhighlight", "source", "math")
+_LINES = ("li", "dt", "dd", "tr", "p")
+# A link as it stands in wikitext ends where a template's parameter does.
+_WITHOUT_MARKUP = str.maketrans("|{}[]", "     ")
+
+
+def read_wikitext(
+    name: str,
+    text: str,
+    *,
+    title: str = "",
+    time: datetime | None = None,
+    added: Mapping[str, datetime] | None = None,
+) -> Publication:
+    """A page. A link is dated by when it was `added` or by its access date, if either is known."""
+    walker = _Walker(added or {})
+    walker.read(mwparserfromhell.parse(text, skip_style_tags=True))
+    return Publication(name, (title,) if title else (), "", time, walker.outline.paragraphs)
+
+
+def read_export(name: str, data: bytes) -> Iterator[Publication]:
+    """Each page as it last stood, with each link dated by the first revision that had it."""
+    import mwxml
+
+    try:
+        for page in mwxml.Dump.from_file(io.BytesIO(data)):
+            added: dict[str, datetime] = {}
+            latest, text = None, ""
+            for revision in page:
+                time = datetime.fromtimestamp(revision.timestamp.unix(), UTC)
+                for url in urls_in((revision.text or "").translate(_WITHOUT_MARKUP)):
+                    added[url] = min(time, added.get(url, time))
+                if latest is None or time >= latest:
+                    latest, text = time, revision.text or ""
+            yield read_wikitext(f"{name}: {page.title}", text, title=page.title, added=added)
+    except (SyntaxError, mwxml.errors.MalformedXML, AttributeError, ValueError) as error:
+        raise InputError(f"the wiki's export is damaged: {str(error)[:200]}") from None
+
+
+class _Walker:
+    def __init__(self, added: Mapping[str, datetime]) -> None:
+        self.outline = Outline()
+        self._added = added
+        self._named: dict[str, list[tuple[str, datetime | None]]] = {}
+        self._in_list = False
+
+    def read(self, page: Any) -> None:
+        for tag in page.ifilter_tags(matches=lambda tag: _name(tag.tag) == "ref"):
+            if tag.has("name") and not tag.self_closing:
+                self._named[_name(tag.get("name").value)] = list(_links(tag.contents))
+        self._walk(page)
+        self.outline.close()
+
+    def _walk(self, code: Any) -> None:
+        for node in code.nodes:
+            if isinstance(node, nodes.Text):
+                self._text(node.value)
+            elif isinstance(node, nodes.HTMLEntity):
+                self.outline.write(node.normalize())
+            elif isinstance(node, nodes.Heading):
+                self.outline.close()
+                self._walk(node.title)
+                self.outline.close(node.level)
+            elif isinstance(node, nodes.Wikilink):
+                self.outline.write(str(node.title).replace("_", " "))
+                if node.text:
+                    self.outline.write(" ")
+                    self._walk(node.text)
+            elif isinstance(node, nodes.ExternalLink):
+                start = self.outline.position
+                if node.title:
+                    self._walk(node.title)
+                self._link(node.url.strip_code(), None, start)
+            elif isinstance(node, nodes.Template):
+                self._template(node)
+            elif isinstance(node, nodes.Tag):
+                self._tag(node)
+
+    def _text(self, text: str) -> None:
+        first, *others = re.split(r"\n" if self._in_list else r"\n\s*\n", text)
+        self.outline.write(first.replace("\n", " ").replace("''", "  "))
+        for part in others:
+            self.outline.close()
+            self._in_list = False
+            self.outline.write(part.replace("\n", " ").replace("''", "  "))
+
+    def _template(self, template: Any) -> None:
+        if cited := _cited(template):
+            self._link(*cited)
+            return
+        for parameter in template.params:
+            self.outline.write(" ")
+            self._walk(parameter.value)
+
+    def _tag(self, tag: Any) -> None:
+        name = _name(tag.tag)
+        if name == "ref":
+            is_repeat = tag.self_closing and tag.has("name")
+            again = self._named.get(_name(tag.get("name").value), []) if is_repeat else []
+            for url, time in again or _links(tag.contents):
+                self._link(url, time)
+        elif name not in _UNSEEN:
+            if name in _LINES:
+                self.outline.close()
+                self._in_list = tag.self_closing
+            self.outline.write(" " * (name in ("td", "th", "br")))
+            self._walk(tag.contents)
+
+    def _link(self, url: str, time: datetime | None, start: int | None = None) -> None:
+        times = filter(None, (time, self._added.get(url)))
+        self.outline.link(url, start, min(times, default=None))
+
+
+def _links(code: Any) -> Iterator[tuple[str, datetime | None]]:
+    """What a footnote cites. A citation template's other links are archives and the like."""
+    cited = list(filter(None, map(_cited, code.ifilter_templates())))
+    yield from cited or ((link.url.strip_code(), None) for link in code.ifilter_external_links())
+
+
+def _cited(template: Any) -> tuple[str, datetime | None] | None:
+    fields = {_name(each.name).replace("-", ""): each.value for each in template.params}
+    if "url" not in fields or not (url := fields["url"].strip_code().strip()):
+        return None
+    return url, time_or_none(fields["accessdate"].strip_code() if "accessdate" in fields else "")
+
+
+def _name(code: Any) -> str:
+    return str(code).strip().lower()
