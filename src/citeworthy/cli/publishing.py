@@ -103,7 +103,9 @@ def digest(
     target: _OnlyTarget = None,
     to: Annotated[
         list[str] | None,
-        typer.Option(help="A mail address or a webhook; may be repeated. Default: standard output."),
+        typer.Option(
+            help="A mail address or a webhook; may be repeated. Default: standard output."
+        ),
     ] = None,
     every: Annotated[
         str | None,
@@ -135,13 +137,20 @@ def digest(
         for place in to or [""]:
             try:
                 if every:
-                    added = digests.add(place, every=every, at=at, smtp=smtp, sender=sender, **choice)
+                    added = digests.add(
+                        place, every=every, at=at, smtp=smtp, sender=sender, **choice
+                    )
                     print(f"{_describe(added)}\nIt is sent while `citeworthy serve` runs.")
                 elif dry_run:
                     result = digests.preview(to=place, format=format, **choice)
-                    print(result.text if result.count else "Nothing is new.", end="\n" * (not result.count))
+                    print(
+                        result.text if result.count else "Nothing is new.",
+                        end="\n" * (not result.count),
+                    )
                 elif place:
-                    print(_sent(digests.send(place, smtp=smtp, sender=sender, **choice), shown(place)))
+                    print(
+                        _sent(digests.send(place, smtp=smtp, sender=sender, **choice), shown(place))
+                    )
                 elif not digests.write(_print_at_once, format=format, **choice).count:
                     warn("Nothing is new since the last digest.")
             except CiteworthyError as error:

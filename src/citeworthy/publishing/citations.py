@@ -92,7 +92,9 @@ def cite(document: Document, passage: str = "") -> Citation:
     headline = opening(one_line(document.title), _TITLE_LENGTH)
     text = opening(one_line(document.text[: 8 * _PASSAGE_LENGTH]), _PASSAGE_LENGTH)
     title = headline or opening(text, _OPENING_LENGTH) or url or one_line(document.id)
-    passage = one_line(passage) or text
+    passage = one_line(passage)
+    if passage.strip("…") in title:
+        passage = text
     is_post = bool(account or document.reply_to or document.thread or (text and not headline))
     now = datetime.now(UTC)
     # Some feeds claim the year 9999. Time zones explain up to a day.

@@ -193,8 +193,10 @@ class Digests:
             since = datetime.fromtimestamp(mark - _SECOND_CHANCE, UTC)
         target, at_least = delivery.target, delivery.at_least
         if delivery.which == "cited":
-            return selection.cited(self._workspace, self._store, target, at_least, since, None)
-        entries = self._workspace.inbox(target, limit=_MOST_CONSIDERED, at_least=at_least)
+            return selection.cited(self._workspace, target, at_least, since, None)
+        entries = self._workspace.inbox(
+            target, limit=_MOST_CONSIDERED, at_least=at_least, arrived_since=since
+        )
         return [selection.suggestion(entry) for entry in entries]
 
     @contextmanager

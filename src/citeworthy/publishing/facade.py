@@ -41,21 +41,28 @@ class Publishing:
         at_least: Grade = "useful",
         since: datetime | None = None,
         limit: int | None = None,
+        wait: bool = True,
     ) -> Export:
         """All that was cited, the last first; or the best suggestions, 50 unless told.
 
         `since` applies to the time of a citation, and to the date of a suggested document.
+        `wait` is as for `Workspace.inbox`.
         """
         chosen = format_named(format)
-        items = self._items(target, which, at_least, since, limit)
+        items = self._items(target, which, at_least, since, limit, wait)
         return self._export(chosen, items, target, which)
 
     def feed(
-        self, target: str | None = None, *, which: Which = "suggested", address: str = ""
+        self,
+        target: str | None = None,
+        *,
+        which: Which = "suggested",
+        address: str = "",
+        wait: bool = True,
     ) -> Export:
         """An Atom feed of the latest documents. `address` is where it will be served."""
         # A feed of the best would stand still behind a good backlog.
-        items = self._items(target, which, "useful", None, _FEED_POOL)
+        items = self._items(target, which, "useful", None, _FEED_POOL, wait)
         items.sort(key=lambda item: item.judged or item.citation.seen, reverse=True)
         return self._export(FORMATS["atom"], items[:_FEED_LENGTH], target, which, address)
 
@@ -99,7 +106,7 @@ class Publishing:
         date: datetime | None = None,
         dry_run: bool = False,
     ) -> Learned:
-        """As `learn`, for an upload. The name is never opened; it tells format, date and subject."""
+        """As `learn`, for an upload. The name only tells the format, date and subject."""
         from citeworthy.publishing.learning.reading import read_publications
 
         learner = self._learner(target, date)
@@ -120,11 +127,14 @@ class Publishing:
         at_least: Grade,
         since: datetime | None,
         limit: int | None,
+        wait: bool,
     ) -> list[Item]:
         selection.check_choice(which, at_least, limit)
         if which == "cited":
-            return selection.cited(self._workspace, self._store, target, at_least, since, limit)
-        entries = self._workspace.inbox(target, limit=limit or _SUGGESTIONS, at_least=at_least)
+            return selection.cited(self._workspace, target, at_least, since, limit)
+        entries = self._workspace.inbox(
+            target, limit=limit or _SUGGESTIONS, at_least=at_least, since=since, wait=wait
+        )
         return [selection.suggestion(entry) for entry in entries]
 
     def _export(

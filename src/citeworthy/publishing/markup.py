@@ -5,8 +5,8 @@ from html import escape
 
 from citeworthy.publishing.citations import Citation, Item, Listing
 
-# Braces and $ are plain in CommonMark, but are templates and mathematics to site generators.
-_MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>~|#${}]|&(?=#?\w+;)|^[-+=]")
+# $ is plain in CommonMark, but opens a formula on many sites.
+_MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>~|#$]|&(?=#?\w+;)|^[-+=]")
 _LIST_NUMBER = re.compile(r"^(\d+)([.)])")
 _ENTITY_START = re.compile(r"&(?=#?\w+;)")
 _STYLE = "font:16px/1.5 system-ui,sans-serif;max-width:44em;margin:2em auto;padding:0 1em"
@@ -80,7 +80,9 @@ def reasons(item: Item) -> str:
 
 
 def _markdown_text(text: str) -> str:
-    return _LIST_NUMBER.sub(r"\1\\\2", _MARKDOWN_SIGNS.sub(r"\\\g<0>", text))
+    text = _LIST_NUMBER.sub(r"\1\\\2", _MARKDOWN_SIGNS.sub(r"\\\g<0>", text))
+    # Site generators run what stands in {{ }} or {% %}, whatever comes before the brace.
+    return text.replace("{", "&#123;")
 
 
 def _html_item(item: Item) -> str:

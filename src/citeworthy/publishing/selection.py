@@ -8,11 +8,8 @@ from citeworthy.publishing.citations import Item, cite
 from citeworthy.publishing.results import Which
 from citeworthy.records import GRADES, Grade
 from citeworthy.results import Entry
-from citeworthy.store.publishing import Published
-from citeworthy.text.passages import passage
 
 if TYPE_CHECKING:
-    from citeworthy.store import Store
     from citeworthy.workspace import Workspace
 
 _REASONS = 3
@@ -30,7 +27,6 @@ def check_choice(which: Which, at_least: Grade, limit: int | None) -> None:
 
 def cited(
     workspace: "Workspace",
-    store: "Store",
     target: str | None,
     at_least: Grade,
     since: datetime | None,
@@ -38,24 +34,14 @@ def cited(
 ) -> list[Item]:
     """What the editor has judged to be worth citing, the last judged first."""
     grades = GRADES[GRADES.index(at_least) :]
-    items, published = [], Published(store.database.connection)
-    judged = workspace.judged(target, grades=grades, since=since, limit=limit)
-    with store.database.reading():
-        for each in judged:
-            mentions = published.mentions(each.target.id, each.document.id)
-            shown = passage(each.document, [m for m in mentions if not m.in_title])
-            items.append(Item(each.target, cite(each.document, str(shown)), each.grade, each.time))
-    return items
+    return [
+        Item(each.target, cite(each.document, str(each.passage)), each.grade, each.time)
+        for each in workspace.judged(target, grades=grades, since=since, limit=limit)
+    ]
 
 
 def suggestion(entry: Entry) -> Item:
     """An entry of the inbox, with the reasons that speak for it."""
-    in_text = any(not mention.in_title for mention in entry.mentions)
-    reasons = [reason.text for reason in entry.reasons if reason.weight > 0]
-    return Item(
-        entry.target,
-        cite(entry.document, str(entry.passage) if in_text else ""),
-        entry.grade,
-        score=entry.score,
-        reasons=tuple(reasons[:_REASONS]),
-    )
+    reasons = tuple(reason.text for reason in entry.reasons if reason.weight > 0)[:_REASONS]
+    citation = cite(entry.document, str(entry.passage))
+    return Item(entry.target, citation, entry.grade, score=entry.score, reasons=reasons)

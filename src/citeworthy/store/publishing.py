@@ -1,4 +1,4 @@
-"""What digests have sent to whom, their schedules, and look-ups for exports and `learn`."""
+"""What digests have sent to whom, their schedules, and a look-up for `learn`."""
 
 from collections.abc import Iterable
 from sqlite3 import Connection
@@ -6,7 +6,7 @@ from sqlite3 import Connection
 import msgspec
 
 from citeworthy.publishing.results import Which
-from citeworthy.records import Grade, Mention
+from citeworthy.records import Grade
 
 
 class Delivery(msgspec.Struct, frozen=True):
@@ -35,20 +35,11 @@ class Planned(msgspec.Struct, frozen=True):
 
 
 class Published:
-    """Queries on the `digest_` tables, and two on a pair by its ids."""
+    """Queries on the `digest_` tables, and on the judgment that stands for a pair."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
         self._execute = connection.execute
-
-    def mentions(self, target: str, document: str) -> list[Mention]:
-        """Where a document names a target."""
-        row = self._execute(
-            "SELECT mentions FROM documents d JOIN assessments a ON a.document = d.number"
-            " WHERE d.id = ? AND target = ?",
-            (document, target),
-        ).fetchone()
-        return msgspec.json.decode(row[0], type=list[Mention]) if row else []
 
     def standing(self, target: str, document: str) -> tuple[Grade, float] | None:
         """The editor's latest grade for a pair, and when it was given."""
@@ -77,7 +68,11 @@ class Published:
 
     def was_sent(self, reader: str, document: str) -> bool:
         """Whether a reader has had this document, or a copy of it."""
-        query = "SELECT 1 FROM digest_sent WHERE reader = ? AND document = ?"
+        query = """
+            SELECT 1 FROM digest_sent WHERE reader = ? AND document IN (
+                SELECT id FROM documents WHERE number IN (SELECT number FROM same_text WHERE id = ?)
+            )
+        """
         return self._execute(query, (reader, document)).fetchone() is not None
 
     def note_sent(

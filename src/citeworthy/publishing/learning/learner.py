@@ -24,7 +24,7 @@ _ARCHIVED = re.compile(r"https?://web\.archive\.org/web/\w+/(?=https?://)")
 
 
 class _Citing(Struct, frozen=True):
-    """A pair that a publication cites. Unless it `is_dated`, `time` is only the earliest it can be."""
+    """A pair that a publication cites. Unless it `is_dated`, `time` is the earliest possible."""
 
     publication: str
     url: str

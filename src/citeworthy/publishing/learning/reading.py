@@ -30,7 +30,8 @@ _ENDINGS = {
 _UNPUBLISHED = ("_drafts", "drafts", "node_modules")
 _SIGNS = {
     "export": rb"\A[^<]{0,9}(?:<[?!][^>]*>\s*)*<mediawiki\b",
-    "feed": rb'\A[^<]{0,9}(?:<[?!][^>]*>\s*)*<(?:rss|feed|rdf:rdf)\b|\A[^<]{0,9}\{[^<]*jsonfeed\.org',
+    "feed": rb"\A[^<]{0,9}(?:<[?!][^>]*>\s*)*<(?:rss|feed|rdf:rdf)\b'
+    rb'|\A[^<]{0,9}\{[^<]*jsonfeed\.org",
     "html": rb"\A[^<]{0,9}<(?:[?!]|html|head|body|div|p\b|h\d)",
     "markdown": rb"\]\(https?://",
     "wikitext": rb"<ref[ >]|\{\{ ?cite |\[https?://[^\]\s]+ |^==+[^=\n]+==",
@@ -57,7 +58,9 @@ def _files_in(path: Path) -> list[Path]:
         file
         for file in path.rglob("*")
         if file.suffix.lower() in _ENDINGS
-        and not any(part.startswith(".") or part in _UNPUBLISHED for part in file.relative_to(path).parts)
+        and not any(
+            part.startswith(".") or part in _UNPUBLISHED for part in file.relative_to(path).parts
+        )
         and file.is_file()
     )
 
@@ -135,7 +138,9 @@ def _page(name: str, data: bytes, dated: datetime | None) -> Publication:
 
 
 def _entry(name: str, entry: Entry) -> Publication:
-    html = getattr(entry, "html", "") or "".join(f"<p>{escape(line)}" for line in entry.text.splitlines())
+    html = getattr(entry, "html", "") or "".join(
+        f"<p>{escape(line)}" for line in entry.text.splitlines()
+    )
     # A link blog's entry leads to the article that it is about.
     html += "".join(f'<p><a href="{escape(url)}"></a>' for url in entry.links)
     name = f"{name}: {entry.title or entry.link}"
