@@ -62,13 +62,14 @@ class Outline:
 
     def write(self, text: str, *, find_links: bool = False) -> None:
         """Add text. Addresses that are written out become links, and are no part of the text."""
-        for word in re.split(r"(\S*://\S*)", text) if "://" in text else (text,):
-            if "://" not in word:
-                self._pieces.append(word)
-                self.position += len(word)
-            elif find_links:
-                for url in urls_in(word):
-                    self.link(url)
+        done = 0
+        for url in urls_in(text):
+            if (start := text.find(url, done)) >= 0:
+                self._append(text[done:start])
+                done = start + len(url)
+            if find_links:
+                self.link(url)
+        self._append(text[done:])
 
     def link(self, url: str, start: int | None = None, time: datetime | None = None) -> None:
         """Add a link that ends here. One with no `start` is a note on what comes before it."""
@@ -96,6 +97,10 @@ class Outline:
         """End the sections of this level and below."""
         while self._headings and self._headings[-1][0] >= level:
             self._headings.pop()
+
+    def _append(self, text: str) -> None:
+        self._pieces.append(text)
+        self.position += len(text)
 
 
 def date_in(text: str) -> datetime | None:

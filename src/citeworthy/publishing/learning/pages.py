@@ -11,6 +11,7 @@ from citeworthy.errors import InputError
 from citeworthy.publishing.learning.outline import BOLD_LINE, Outline, Publication, date_in
 from citeworthy.sources.markup import web_link, without_controls
 from citeworthy.sources.times import parse_time
+from citeworthy.text.urls import urls_in
 
 _HEADINGS = {f"h{level}": level for level in range(1, 7)} | {"summary": BOLD_LINE, "dt": BOLD_LINE}
 _BLOCKS = {"p", "div", "li", "tr", "dd", "blockquote", "section", "article", "hr", "body", "table"}
@@ -102,7 +103,7 @@ class _Walker:
         if self._open["unseen"]:
             return
         if self._open["note"]:
-            text = " ".join(word for word in text.split() if "://" in word)
+            text = "".join(f"{url} " for url in urls_in(text)).rstrip()
         self._outline.write(text.replace("\n", " "), find_links=self._anchor is None)
         self._all_bold &= bool(self._open["bold"]) or not text.strip(" \t\n:")
 

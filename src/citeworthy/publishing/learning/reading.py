@@ -28,13 +28,13 @@ _ENDINGS = {
     ".txt": "",
 }
 _UNPUBLISHED = ("_drafts", "drafts", "node_modules")
+_PROLOG = rb"\A[^<]{0,9}(?:<[?!][^>]*>\s*)*"
 _SIGNS = {
-    "export": rb"\A[^<]{0,9}(?:<[?!][^>]*>\s*)*<mediawiki\b",
-    "feed": rb"\A[^<]{0,9}(?:<[?!][^>]*>\s*)*<(?:rss|feed|rdf:rdf)\b'
-    rb'|\A[^<]{0,9}\{[^<]*jsonfeed\.org",
-    "html": rb"\A[^<]{0,9}<(?:[?!]|html|head|body|div|p\b|h\d)",
+    "export": _PROLOG + rb"<mediawiki\b",
+    "feed": _PROLOG + rb"<(?:rss|feed|rdf:rdf)\b|\A[^<]{0,9}\{[^<]*jsonfeed\.org",
+    "html": _PROLOG + rb"<(?:html|head|body|div|p|h\d)\b",
     "markdown": rb"\]\(https?://",
-    "wikitext": rb"<ref[ >]|\{\{ ?cite |\[https?://[^\]\s]+ |^==+[^=\n]+==",
+    "wikitext": rb"<ref[ >]|\{\{ ?cite |\[https?://[^\[\]\s]+ |^==+[^=\n]+==",
 }
 
 
