@@ -56,6 +56,8 @@ class Learner:
             for paragraph in publication.paragraphs:
                 for link in paragraph.links:
                     key = clean_url(link.url)
+                    if key == clean_url(publication.address):
+                        continue
                     if not (cause := self._place(publication, paragraph, link)):
                         causes[key] = None
                     elif cause != UNKNOWN or site_of(link.url) != site_of(publication.address):

@@ -15,8 +15,9 @@ from citeworthy.publishing.learning.outline import Publication, date_in
 from citeworthy.publishing.learning.pages import read_html, read_markdown
 from citeworthy.publishing.learning.wiki import read_export, read_wikitext
 from citeworthy.sources.feed_formats import Entry, read_channel
-from citeworthy.sources.markup import web_link
-from citeworthy.sources.pages import _parsed, _published
+from citeworthy.sources.markup import plain, web_link
+from citeworthy.sources.pages import parsed_page, published_time
+from citeworthy.text.urls import site_of, urls_in
 
 LARGEST_FILE = 50_000_000
 
@@ -96,7 +97,7 @@ def _publications(name: str, data: bytes, notes: list[str]) -> Iterator[Publicat
     elif kind == "feed":
         channel = read_channel(data, "", "")
         notes += (f"{name}: {warning}" for warning in channel.warnings)
-        yield from (_entry(name, entry) for entry in channel.entries)
+        yield from (_entry(name, entry, channel.home) for entry in channel.entries)
     elif kind == "html":
         yield _named(_page(name, data, dated), path)
     elif kind == "wikitext":
@@ -126,26 +127,28 @@ def _text(data: bytes) -> str:
 
 
 def _page(name: str, data: bytes, dated: datetime | None) -> Publication:
-    page = _parsed(data, "")
+    page = parsed_page(data, "")
     title = page.css_first("title")
     stated = page.css_first("link[rel=canonical], meta[property='og:url'], base[href]")
     given = stated.attributes if stated else {}
     address = web_link(given.get("href") or given.get("content") or "")
-    time = _published(page) or dated or date_in(address)
+    time = published_time(page) or dated or date_in(address)
     return read_html(
         name, page.html or "", title=title.text() if title else "", address=address, time=time
     )
 
 
-def _entry(name: str, entry: Entry) -> Publication:
-    html = getattr(entry, "html", "") or "".join(
-        f"<p>{escape(line)}" for line in entry.text.splitlines()
-    )
-    # A link blog's entry leads to the article that it is about.
-    html += "".join(f'<p><a href="{escape(url)}"></a>' for url in entry.links)
+def _entry(name: str, entry: Entry, home: str) -> Publication:
+    # A link blog's entry leads to the article that it is about, not to a page of its own.
+    is_own = site_of(home) in ("", site_of(entry.link))
+    address = entry.link if is_own else home
+    html = entry.html or "".join(f"<p>{escape(line)}" for line in entry.text.splitlines())
+    written = set(plain(entry.html, entry.link).links if entry.html else urls_in(entry.text))
+    beside = [url for url in (entry.link * (not is_own), *entry.links) if url not in written]
+    html += "".join(f'<p><a href="{escape(url)}">{escape(entry.title)}</a>' for url in beside)
     name = f"{name}: {entry.title or entry.link}"
     time = entry.published or entry.updated
-    return read_html(name, html, title=entry.title, address=entry.link, time=time)
+    return read_html(name, html, title=entry.title, address=address, time=time)
 
 
 def _named(publication: Publication, path: PurePath) -> Publication:
