@@ -45,7 +45,10 @@ def test_the_target_comes_from_the_nearest_evidence(learn):
         f"## Tidal Works\n\nAda Quill [came]({BOTH}).": ["works 1"],
         f"## Ada Quill\n\nNone.\n\n## Other\n\nTidal Works had [a guest]({BOTH}).": ["works 1"],
         f"**Tidal Works**\n\n- {BOTH}": ["works 1"],
-        f"- Ada Quill\n  - <{HERS}>\n- Tidal Works\n  - [x][1]\n\n[1]: {BOTH}": ["ada 2", "works 1"],
+        f"- Ada Quill\n  - <{HERS}>\n- Tidal Works\n  - [x][1]\n\n[1]: {BOTH}": [
+            "ada 2",
+            "works 1",
+        ],
         f"- Ada Quill\n- [a visit]({BOTH})": [],
         f"Ada Quill came.[^a] Tidal Works grew.\n\n[^a]: [A visit]({BOTH}), Wire.": ["ada 1"],
         f"| Ada Quill | {HERS} |\n|-|-|\n| Tidal Works | {BOTH} |": ["ada 2", "works 1"],
@@ -179,7 +182,9 @@ def test_an_old_newsletter_reorders_the_inbox(workspace):
         subject = ["match", "verdict"][number % 2]
         text = " ".join(["Ada Quill", *rng.sample(FILLER, 8), subject, subject])
         title = "Ada Quill" * (subject == "match")
-        return doc(number, text, title=title, url=f"https://a.example/{number}", time=at(9 * number))
+        return doc(
+            number, text, title=title, url=f"https://a.example/{number}", time=at(9 * number)
+        )
 
     def best():
         entries = workspace.inbox(limit=10, since=at(9 * 100))

@@ -11,7 +11,7 @@ from math import inf
 from msgspec import Struct
 
 from citeworthy.errors import NotFoundError
-from citeworthy.matching.candidates import Candidates, CandidateFinder
+from citeworthy.matching.candidates import CandidateFinder, Candidates
 from citeworthy.publishing.learning.outline import Link, Paragraph, Publication
 from citeworthy.records import Document, Mention, Target
 from citeworthy.store.targets import TargetsByName
