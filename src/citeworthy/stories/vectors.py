@@ -12,9 +12,9 @@ from citeworthy.history.vocabulary import Weights, WordsSeen
 from citeworthy.text.terms import STOP_WORDS, stem
 from citeworthy.text.words import LINK, Hashes, hash_word, words
 
-_READ = 4_000
-_HEADLINE_COUNTS = 3
-_KEPT = 100
+_READ = 3_000
+_HEADLINE_COUNTS = 5
+_KEPT = 200
 _HANDLE = regex.compile(r"@[\w.]+")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}]{2,}")
 # Rarity comes to discount any language's small words, but not within a workspace's first articles.
@@ -70,7 +70,7 @@ class Vector(NamedTuple):
 
 
 def count_terms(title: str, text: str) -> Counter[int]:
-    """How often each term stands in the opening of a text, the headline counting thrice."""
+    """How often each term stands in the opening of a text, the headline counting for more."""
     found = _words(title) * _HEADLINE_COUNTS + _words(text) if title else _words(text)
     return Counter(filter(None, map(_term, found)))
 
