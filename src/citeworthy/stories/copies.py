@@ -3,6 +3,7 @@
 from citeworthy.history.pairs import Arrival
 from citeworthy.records import DAY
 from citeworthy.store.copies import Copies
+from citeworthy.stories.kinds import publisher_of
 from citeworthy.text.copies import Shingles
 
 _REACH = 14 * DAY
@@ -16,7 +17,8 @@ def note_copy(copies: Copies, arrival: Arrival) -> str | None:
         for number, other in copies.likely_originals(
             fingerprints, arrival.time - _REACH, _COMPARED
         ):
-            if shingles.repeats(Shingles(other.title, other.text)):
+            is_own = publisher_of(other) == publisher_of(arrival.document)
+            if shingles.repeats(Shingles(other.title, other.text), same_publisher=is_own):
                 copies.add(arrival.number, number)
                 return other.id
         copies.add_original(arrival.number, fingerprints)

@@ -24,8 +24,8 @@ _WITHDRAWN = "(articles withdrawn)"
 _TERMS_ASKED = 30
 _SHORTLIST = 5
 _FEWEST_SHARED = 3
-_ALIKE = 0.15
-_CROWD = 0.5
+_ALIKE = 0.14
+_CROWD = 0.75
 _AGEING = 0.03
 
 

@@ -14,6 +14,7 @@ _FEWEST_WORDS = 20
 _FINGERPRINTS = 6
 _SHARED = 0.75
 _LONG_ENOUGH_TO_BE_CUT = 100
+_OWN_HEADLINE, _OTHER_HEADLINE = 0.8, 0.5
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -36,16 +37,21 @@ class Shingles:
         """The lowest few hashes. Two copies are all but sure to have one in common."""
         return sorted(self._runs)[:_FINGERPRINTS]
 
-    def repeats(self, other: "Shingles") -> bool:
+    def repeats(self, other: "Shingles", *, same_publisher: bool) -> bool:
         """Whether the two are one article, give or take a headline, a byline and some cuts."""
         fewer, more = sorted((len(self._runs), len(other._runs)))
         # A few sentences may be a mere quotation, unless they are all that either has.
         needed = _SHARED * (fewer if fewer >= _LONG_ENOUGH_TO_BE_CUT else more)
         if not fewer or len(self._runs & other._runs) < needed:
             return False
-        return self._bears_out(other._title) and other._bears_out(self._title)
+        # A paywall's notice has one text under any headline, and so has a publisher's own form.
+        borne_out = (self._bears_out(other._title), other._bears_out(self._title))
+        if same_publisher and fewer < _LONG_ENOUGH_TO_BE_CUT:
+            return min(borne_out) >= _OWN_HEADLINE
+        return max(borne_out) >= _OTHER_HEADLINE
 
-    def _bears_out(self, headline: str) -> bool:
-        """A paywall's notice or a form has the same text under unrelated headlines."""
+    def _bears_out(self, headline: str) -> float:
+        """The share of a headline's terms that this article has."""
         claimed = set(terms(headline))
-        return 2 * len(claimed.intersection(terms(f"{self._title} {self._text}"))) >= len(claimed)
+        found = claimed.intersection(terms(f"{self._title} {self._text}"))
+        return len(found) / len(claimed) if claimed else 1.0
