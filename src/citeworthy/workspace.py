@@ -1,7 +1,7 @@
 """The public API. The command line only calls this and the functions that the package exports."""
 
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Self
@@ -12,16 +12,15 @@ from platformdirs import user_data_path
 from citeworthy.clock import BEGINNING
 from citeworthy.desk.facade import Desk
 from citeworthy.errors import InputError, NotFoundError, OnProblem, refuse
-from citeworthy.importing import feed_dataset, feed_files
+from citeworthy.importing import import_paths
 from citeworthy.intake import Intake, OnProgress
 from citeworthy.live.facade import Sources
 from citeworthy.profiles.facade import Profiles
 from citeworthy.publishing.facade import Publishing
 from citeworthy.records import GRADES, Assessment, Document, Grade, Judgment, Kind, Settings, Target
 from citeworthy.results import Entry, Imported, Judged, Status
-from citeworthy.sources.datasets import Dataset
 from citeworthy.sources.fields import checked, plain_cause
-from citeworthy.sources.files import AnyPath, RecordFile
+from citeworthy.sources.files import AnyPath
 from citeworthy.sources.times import DateOrder
 from citeworthy.store import Database, Store
 from citeworthy.store.inbox import Selection, StoredInbox
@@ -125,10 +124,10 @@ class Workspace:
         with self._store.database.reading():
             return self._store.targets.find(target)
 
-    def targets(self) -> list[Target]:
-        """The watched targets, by id."""
+    def targets(self, *, formed: bool | None = None) -> list[Target]:
+        """The watched targets, by id: all, or only those that were or were not `formed`."""
         with self._store.database.reading():
-            return self._store.targets.watched()
+            return self._store.targets.watched(formed=formed)
 
     def add(
         self,
@@ -158,29 +157,26 @@ class Workspace:
         self,
         *paths: AnyPath,
         dates: DateOrder | None = None,
+        columns: Mapping[str, str] | None = None,
+        learn_from_x: bool = False,
         on_problem: OnProblem = refuse,
         on_progress: OnProgress | None = None,
     ) -> Imported:
-        """Import JSON Lines or CSV files, and dataset folders. A second import changes nothing.
+        """Import files, folders and archives of any format. A second import changes nothing.
 
         A file that cannot be read at all raises InputError before anything is imported. So, by
         default, does the first bad line; give `on_problem` to be told of each and go on.
         """
-        datasets = [Dataset(path) for path in paths if Path(path).is_dir()]
-        files = [RecordFile(path, dates=dates) for path in paths if not Path(path).is_dir()]
-        intake = Intake(self._store, on_progress)
-        for dataset in datasets:
-            if not self._adopt(dataset.settings):
-                intake.report.notes.append(
-                    f"{dataset.folder} has other settings than this workspace, which keeps its own"
-                )
-            feed_dataset(intake, dataset, on_problem)
-        feed_files(intake, files, on_problem)
-        with self._store.database.reading():
-            waiting = self._store.judgments.count("waiting")
-        if waiting and intake.report.judgments:
-            intake.report.notes.append(f"judgments waiting for documents not yet here: {waiting:,}")
-        return intake.report
+        return import_paths(
+            self._store,
+            self.sources,
+            paths,
+            dates=dates,
+            columns=columns,
+            learn_from_x=learn_from_x,
+            on_problem=on_problem,
+            on_progress=on_progress,
+        )
 
     def inbox(
         self,
@@ -288,7 +284,8 @@ class Workspace:
         changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
         if story_hours == 0:
             changes["story_hours"] = None
-        with self._store.database.writing():
+        database = self._store.database
+        with database.writing() if changes else database.reading():
             current = self._store.state.settings()
             try:
                 settings = msgspec.convert(msgspec.to_builtins(current) | changes, Settings)
@@ -316,13 +313,6 @@ class Workspace:
                 awaiting_documents=store.judgments.count("waiting"),
                 outcomes_learned=position.outcomes,
             )
-
-    def _adopt(self, settings: Settings) -> bool:
-        """Take a dataset's settings, unless the editor has a stream or settings of their own."""
-        with self._store.database.writing():
-            if self._store.state.settings() == Settings() and not self._store.documents.count():
-                self._store.change_settings(settings)
-            return self._store.state.settings().for_learning == settings.for_learning
 
 
 def _seconds(since: datetime | None) -> float:

@@ -6,6 +6,7 @@ from math import inf
 from typing import TYPE_CHECKING, get_args
 from urllib.parse import urlsplit
 
+from citeworthy.clock import BEGINNING
 from citeworthy.desk.periods import gather
 from citeworthy.errors import InputError, NotFoundError
 from citeworthy.records import DAY, GRADES
@@ -57,6 +58,11 @@ class Desk:
         """Whether a search would miss the latest candidates until `refresh` has run."""
         with self._store.database.reading():
             return self._index.is_behind()
+
+    def has_documents(self) -> bool:
+        """Whether anything has been read yet."""
+        with self._store.database.reading():
+            return self._store.state.position().clock.now > BEGINNING
 
     def counts(self, facet: Facet) -> dict[str, int]:
         """The number of candidates in the inbox by `target`, `source` or `lang`."""

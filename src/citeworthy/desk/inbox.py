@@ -72,12 +72,17 @@ class Inbox:
             )
             return self._entries([wanted[place] for place in order])
 
-    def chosen(self, targets: Sequence[str], choose: Choose) -> list[Entry]:
-        """For each target in turn, the entries at the places that `choose` picks from its pool."""
+    def chosen(
+        self, targets: Sequence[str], choose: Choose, also: Sequence[int] = ()
+    ) -> list[Entry]:
+        """For each target in turn, the entries at the places that `choose` picks from its pool.
+
+        `also` has the numbers of documents that the pools take in whatever their scores.
+        """
         with self._store.database.reading():
             shown = []
             for target in targets:
-                stored = self._stored.pool(Selection(target), _FOR_CHOICE, _FOR_CHOICE)
+                stored = self._stored.pool(Selection(target), _FOR_CHOICE, _FOR_CHOICE, also)
                 pool = _without_copies(self._graded(stored))
                 shown += [pool[place] for place in choose([(c.pair, c.score) for c in pool])]
             return self._entries(shown)

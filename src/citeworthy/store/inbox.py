@@ -1,6 +1,6 @@
 """The unjudged candidates, and the mutes that keep some out. Triggers keep the table current."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from sqlite3 import Connection
 from typing import Literal, TypeAlias
 
@@ -62,8 +62,13 @@ class StoredInbox:
     def __init__(self, connection: Connection) -> None:
         self._execute = connection.execute
 
-    def pool(self, selection: Selection, best: int, newest: int) -> list[Waiting]:
-        """The best and the newest, and the best few of the leading targets and sources."""
+    def pool(
+        self, selection: Selection, best: int, newest: int, also: Sequence[int] = ()
+    ) -> list[Waiting]:
+        """The best and the newest, and the best few of the leading targets and sources.
+
+        `also` has the numbers of documents to take in besides.
+        """
         given = msgspec.structs.asdict(selection)
         terms = search_terms(selection.search)
         found, words = search_condition(terms, "document")
@@ -73,6 +78,7 @@ class StoredInbox:
         parts = [
             f"{some} ORDER BY score DESC, document DESC LIMIT :best",
             f"{some} ORDER BY document DESC LIMIT :newest",
+            *([f"{some} AND document IN ({','.join(f'{n:d}' for n in also)})"] if also else []),
             *(_best_of_each(f, some) for f in _GROUPS if given[f] is None and not terms),
         ]
         rows = self._execute(

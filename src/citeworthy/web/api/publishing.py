@@ -1,0 +1,79 @@
+"""Exports, digests, and learning from what was published."""
+
+from typing import Annotated, Literal
+
+from fastapi import Body, Query, Response
+
+from citeworthy.publishing.formats import FORMATS
+from citeworthy.publishing.results import Digest, Learned, Schedule, Which
+from citeworthy.web.api.routing import FIELD, Routes, Text, Upload
+from citeworthy.web.filters import Day, midnight
+from citeworthy.web.lending import ONLINE, Lent
+
+router = Routes("Publishing")
+
+Number = Annotated[int, Query(ge=0, le=10**9)]
+
+
+@router.get("/export")
+def export(
+    workspace: Lent,
+    format: Annotated[str, Query(description=", ".join(FORMATS))] = "markdown",
+    target: str = "",
+    which: Which = "cited",
+    since: Day | Literal[""] = "",
+) -> Response:
+    """The cited or the suggested documents, as a file."""
+    start = midnight(since) if since else None
+    file = workspace.publishing.export(format, target=target or None, which=which, since=start)
+    disposition = {"Content-Disposition": f'attachment; filename="{file.filename}"'}
+    return Response(file.content, headers=disposition, media_type=file.media_type)
+
+
+@router.get("/reference")
+def reference(
+    workspace: Lent, document: str, format: Literal["wikitext", "markdown", "html"] = "wikitext"
+) -> str:
+    """One document's reference, to paste into a page."""
+    return workspace.publishing.reference(document, format)
+
+
+@router.post("/learn")
+def learn(workspace: Lent, content: Upload, name: str, target: str = "") -> Learned:
+    """Learn from the links in something published, sent as the body. `name` is its file name."""
+    return workspace.publishing.learn_content(name, content, target=target or None)
+
+
+@router.get("/digests")
+def digests(workspace: Lent) -> list[Schedule]:
+    """The regular digests."""
+    return workspace.publishing.digests.schedules()
+
+
+@router.post("/digests", dependencies=ONLINE)
+def add_digest(
+    workspace: Lent,
+    to: Text,
+    every: Text = "daily",
+    at: Text = "",
+    target: Text = "",
+    which: Annotated[Which, FIELD] = "suggested",
+) -> Schedule:
+    """Send what is new to a mail address or a webhook: hourly, daily or weekly, `at` a time."""
+    return workspace.publishing.digests.add(
+        to.strip(), every=every, at=at or None, target=target or None, which=which
+    )
+
+
+@router.post("/digest/send", dependencies=ONLINE)
+def send_digest(
+    workspace: Lent, number: Annotated[int, Body(embed=True, ge=0, le=10**9)]
+) -> Digest:
+    """Send a regular digest now."""
+    return workspace.publishing.digests.send_now(number)
+
+
+@router.delete("/digest")
+def remove_digest(workspace: Lent, number: Number) -> None:
+    """Stop a regular digest."""
+    workspace.publishing.digests.remove(number)

@@ -1,0 +1,119 @@
+"""Reading and judging."""
+
+from typing import Annotated, Literal
+
+from fastapi import Query
+from msgspec import Struct
+
+from citeworthy.records import GRADES, Document, Grade, Judgment, Settings
+from citeworthy.results import Entry, Judged, Mute, MuteKind, Reliance, Status, Uptake
+from citeworthy.stories.results import Story
+from citeworthy.web.api.routing import FIELD, Routes, Text
+from citeworthy.web.filters import MOST_ENTRIES, PAGE, Filters
+from citeworthy.web.lending import Lent
+
+router = Routes("Reading and judging")
+
+
+class Quality(Struct):
+    """What became of the suggestions, and what the ranker relies on."""
+
+    uptake: list[Uptake]
+    reliance: list[Reliance]
+
+
+@router.get("/inbox")
+def inbox(workspace: Lent, filters: Annotated[Filters, Query()]) -> list[Entry]:
+    """The unjudged candidates, best first."""
+    return filters.entries(workspace)
+
+
+@router.get("/counts")
+def counts(workspace: Lent, by: Literal["target", "source", "lang"] = "target") -> dict[str, int]:
+    """How many candidates wait in the inbox."""
+    return workspace.desk.counts(by)
+
+
+@router.get("/document")
+def document(workspace: Lent, id: str) -> Document:
+    """One document, with its whole text."""
+    return workspace.document(id)
+
+
+@router.post("/judgments")
+def judge(
+    workspace: Lent, target: Text, document: Text, grade: Annotated[Grade, FIELD]
+) -> Judgment:
+    """Grade a document for a target. A later judgment overrules an earlier one."""
+    return workspace.judge(target, document, grade, grace=True)
+
+
+@router.delete("/judgments")
+def undo(workspace: Lent, target: str, document: str) -> Grade | None:
+    """Take back a pair's latest judgment. The answer is the grade that it had before, if any."""
+    return workspace.undo(target, document)
+
+
+@router.get("/judgments")
+def judged(
+    workspace: Lent,
+    target: str | None = None,
+    grade: Annotated[tuple[Grade, ...], Query()] = GRADES,
+    limit: Annotated[int, Query(ge=1, le=MOST_ENTRIES)] = PAGE,
+    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
+) -> list[Judged]:
+    """The judged documents, the last first."""
+    return workspace.judged(target, grades=grade, limit=limit, offset=offset)
+
+
+@router.get("/mutes")
+def mutes(workspace: Lent) -> list[Mute]:
+    """What is kept out of the inbox."""
+    return workspace.desk.mutes()
+
+
+@router.post("/mutes")
+def mute(workspace: Lent, kind: Annotated[MuteKind, FIELD], name: Text) -> Mute:
+    """Keep a site, source or author out of the inbox."""
+    return workspace.desk.mute(kind, name)
+
+
+@router.delete("/mutes")
+def unmute(workspace: Lent, kind: MuteKind, name: str) -> None:
+    """Let it in again."""
+    workspace.desk.unmute(kind, name)
+
+
+@router.get("/stories")
+def stories(workspace: Lent, limit: Annotated[int, Query(ge=1, le=100)] = 10) -> list[Story]:
+    """The open stories, the rising ones first."""
+    return workspace.stories.rising(limit=limit)
+
+
+@router.get("/story")
+def story(workspace: Lent, id: str) -> Story:
+    """One story, with its coverage and the posts worth citing."""
+    return workspace.stories.get(id)
+
+
+@router.get("/quality")
+def quality(workspace: Lent) -> Quality:
+    """The figures of the Quality page."""
+    return Quality(workspace.desk.uptake(), workspace.desk.reliance())
+
+
+@router.get("/status")
+def status(workspace: Lent) -> Status:
+    """The workspace in numbers."""
+    return workspace.status()
+
+
+@router.patch("/settings")
+def configure(
+    workspace: Lent,
+    positive: Annotated[Literal["useful", "vital"] | None, FIELD] = None,
+    unjudged: Annotated[Literal["ignore", "negative"] | None, FIELD] = None,
+    settle_days: Annotated[float | None, FIELD] = None,
+) -> Settings:
+    """Change what counts as a hit and as a miss. The ranker learns again from the judgments."""
+    return workspace.configure(positive=positive, unjudged=unjudged, settle_days=settle_days)

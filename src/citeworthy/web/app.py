@@ -1,0 +1,67 @@
+"""The web application: its routes, and how errors are told."""
+
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from citeworthy.errors import CiteworthyError, NotFoundError, WorkspaceError
+from citeworthy.network.errors import NetworkError
+from citeworthy.profiles.records import AmbiguousError
+from citeworthy.web import pages
+from citeworthy.web.access import Access
+from citeworthy.web.api import ROUTERS
+from citeworthy.web.api.routing import Failure, as_json, describe
+from citeworthy.web.guard import Guard
+from citeworthy.web.lending import Lender
+from citeworthy.web.rendering import render_bare
+
+_STATUSES = {NotFoundError: 404, NetworkError: 502, WorkspaceError: 503}
+
+
+class _Desk(FastAPI):
+    def openapi(self) -> dict[str, Any]:
+        return self.openapi_schema or describe(super().openapi(), ROUTERS)
+
+
+def create_app(path: Path, access: Access | None = None, *, is_demo: bool = False) -> FastAPI:
+    """The desk as an ASGI application, without the background work."""
+    access = access or Access()
+    # FastAPI's own documentation pages load their scripts from other sites.
+    app = _Desk(
+        title="Citeworthy",
+        version=version("citeworthy"),
+        servers=[{"url": access.prefix or "/"}],
+        docs_url=None,
+        redoc_url=None,
+        redirect_slashes=False,
+    )
+    app.state.lender, app.state.access = Lender(path), access
+    app.state.is_demo, app.state.failures = is_demo, {}
+    for router in (*ROUTERS, pages.router):
+        app.include_router(router)
+    app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    app.add_middleware(Guard, access=access)
+    for kind in (CiteworthyError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, _tell)
+    return app
+
+
+def _tell(request: Request, error: Exception) -> Response:
+    if isinstance(error, HTTPException):
+        status, message = error.status_code, error.detail
+    elif isinstance(error, RequestValidationError):
+        causes = (f"{each['loc'][-1]}: {each['msg']}" for each in error.errors()[:5])
+        status, message = 400, "; ".join(causes)
+    else:
+        status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 400)
+        message = str(error)
+    if not request.scope["path"].startswith("/api/"):
+        return render_bare(request, "error", status, message=message)
+    if isinstance(error, AmbiguousError):
+        return as_json(Failure(error.cause, error.choices), status)
+    return as_json(Failure(message), status)

@@ -1,0 +1,117 @@
+"""What every request must pass, and the headers that every answer gets."""
+
+from base64 import b64decode
+from collections import Counter
+from hmac import compare_digest
+from html import escape
+from time import monotonic
+
+from starlette.datastructures import MutableHeaders
+from starlette.requests import Request
+from starlette.responses import HTMLResponse, PlainTextResponse, Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from citeworthy.web.access import Access
+
+LARGEST_UPLOAD = 50_000_000
+GUESSES_A_MINUTE = 10
+FEED_PATH = "/feed.atom"
+
+_HEADERS = {
+    "Content-Security-Policy": (
+        "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; "
+        "connect-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    ),
+    "Cross-Origin-Opener-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+    "X-DNS-Prefetch-Control": "off",
+    "Cache-Control": "private, no-cache",
+}
+_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
+
+
+class Guard:
+    """ASGI middleware."""
+
+    def __init__(self, app: ASGIApp, access: Access) -> None:
+        self._app = app
+        self._access = access
+        self._guesses: Counter[str] = Counter()
+        self._counted_since = monotonic()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        # Some proxies pass the public path on, and some take it off.
+        if f"{scope['path']}/".startswith(f"{self._access.prefix}/"):
+            scope["path"] = scope["path"].removeprefix(self._access.prefix) or "/"
+
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                MutableHeaders(scope=message).update(_HEADERS)
+            await send(message)
+
+        request = Request(scope)
+        refusal = self._stranger(request) or self._unproven(request) or _too_large(request)
+        return await (refusal or self._app)(scope, receive, send_with_headers)
+
+    def _stranger(self, request: Request) -> Response | None:
+        headers, access = request.headers, self._access
+        host = headers.get("host", "")
+        if not access.answers_to(host):
+            return PlainTextResponse(
+                "Unknown host. Behind a proxy, start the desk with --url.", 403
+            )
+        if not access.password and any(name in headers for name in _PROXY_HEADERS):
+            return PlainTextResponse("Behind a proxy, the desk needs --url and a password.", 403)
+        page = headers.get("origin") or headers.get("referer")
+        is_foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
+        if is_foreign or (page and not access.is_own_page(page, host)):
+            link = f'<a href="{escape(access.prefix)}/">Open the desk</a>'
+            return HTMLResponse(f"<p>Requests from other sites are refused. {link}</p>", 403)
+        return None
+
+    def _unproven(self, request: Request) -> Response | None:
+        access = self._access
+        if not access.password:
+            return None
+        key = request.query_params.get("key", "")
+        if request.scope["path"] == FEED_PATH and _same(key.encode(), access.feed_key):
+            return None
+        if monotonic() - self._counted_since > 60:
+            self._guesses.clear()
+            self._counted_since = monotonic()
+        client = request.client.host if request.client else ""
+        if self._guesses[client] >= GUESSES_A_MINUTE:
+            message = "Too many wrong passwords. Try again in a minute."
+            return PlainTextResponse(message, 429, {"Retry-After": "60"})
+        if authorization := request.headers.get("authorization"):
+            if _same(_password_in(authorization), access.password):
+                return None
+            self._guesses[client] += 1
+        challenge = {"WWW-Authenticate": 'Basic realm="Citeworthy", charset="UTF-8"'}
+        return PlainTextResponse("Give the desk's password, with any user name.", 401, challenge)
+
+
+def _same(given: bytes, secret: str) -> bool:
+    return compare_digest(given, secret.encode())
+
+
+def _password_in(authorization: str) -> bytes:
+    scheme, _, credentials = authorization.partition(" ")
+    if scheme.lower() == "bearer":
+        return credentials.encode("latin-1")
+    try:
+        return b64decode(credentials).partition(b":")[2]
+    except ValueError:
+        return b""
+
+
+def _too_large(request: Request) -> Response | None:
+    if "transfer-encoding" in request.headers:
+        return PlainTextResponse("A request's body needs a Content-Length.", 411)
+    if int(request.headers.get("content-length", 0)) > LARGEST_UPLOAD:
+        return PlainTextResponse(f"A file may be {LARGEST_UPLOAD // 10**6} MB at most.", 413)
+    return None

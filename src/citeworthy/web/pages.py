@@ -1,0 +1,178 @@
+"""The pages, and the Atom feeds."""
+
+from collections.abc import Iterable
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query, Request, Response
+
+from citeworthy.publishing.results import Which
+from citeworthy.records import GRADES, Grade
+from citeworthy.results import Entry
+from citeworthy.stories.results import Story
+from citeworthy.tags.results import Suggestion
+from citeworthy.web.charts import timeline_chart, uptake_chart
+from citeworthy.web.filters import MOST_ENTRIES, PAGE, Filters
+from citeworthy.web.guard import FEED_PATH
+from citeworthy.web.lending import Lent
+from citeworthy.web.rendering import feed_address, render
+from citeworthy.workspace import Workspace
+
+router = APIRouter(include_in_schema=False)
+
+_SOURCES_OFFERED = 200
+_STORIES = 13
+_CITED_ON_TARGET = 8
+
+
+@router.get("/")
+def inbox(request: Request, workspace: Lent, filters: Annotated[Filters, Query()]) -> Response:
+    """The inbox; or the first steps, while there is nothing that could fill it."""
+    entries = filters.entries(workspace)
+    has_source = workspace.desk.has_documents() or workspace.sources.list()
+    if not entries and not filters.changed and not (has_source and workspace.targets(formed=False)):
+        return start(request, workspace)
+    sources = workspace.desk.counts("source")
+    busiest = sorted(sources, key=lambda source: -sources[source])[:_SOURCES_OFFERED]
+    return render(
+        request,
+        workspace,
+        "inbox",
+        target=filters.target and workspace.target(filters.target),
+        filters=filters,
+        entries=entries,
+        inferred=_inferred(workspace, entries),
+        sources=sorted({*busiest, filters.source or ""} - {""}, key=str.casefold),
+        languages=sorted({*workspace.desk.counts("lang"), filters.lang or ""} - {""}),
+        more=min(filters.limit + PAGE, MOST_ENTRIES) if len(entries) == filters.limit else 0,
+        is_indexing=bool(filters.q) and workspace.desk.is_indexing(),
+    )
+
+
+@router.get("/start")
+def start(request: Request, workspace: Lent) -> Response:
+    """First run."""
+    return render(
+        request,
+        workspace,
+        "start",
+        sources=workspace.sources.list(),
+        has_documents=workspace.desk.has_documents(),
+        contact=workspace.profiles.configure().contact,
+    )
+
+
+@router.get("/watching")
+def watching(request: Request, workspace: Lent) -> Response:
+    """All targets, and the form for a new one."""
+    return render(request, workspace, "watching", contact=workspace.profiles.configure().contact)
+
+
+@router.get("/target")
+def target(request: Request, workspace: Lent, id: str, name: str = "") -> Response:
+    """An entity's or a story's page. `name` is one to try out."""
+    profile = workspace.profiles.show(id)
+    found = profile.target
+    story = workspace.stories.get(found.id) if found.kind == "story" else None
+    return render(
+        request,
+        workspace,
+        "target",
+        target=found,
+        profile=profile,
+        story=story,
+        inferred=_inferred(workspace, _picks([story] if story else [])),
+        chart=timeline_chart(workspace.desk.timeline(found.id)),
+        cited=workspace.judged(found.id, grades=("vital", "useful"), limit=_CITED_ON_TARGET),
+        own_tags=workspace.tags.own(found.id),
+        preview=workspace.profiles.preview(name, found.id) if name.strip() else None,
+        contact=workspace.profiles.configure().contact,
+    )
+
+
+@router.get("/stories")
+def stories(request: Request, workspace: Lent) -> Response:
+    """The front page."""
+    rising = workspace.stories.rising(limit=_STORIES, picks=2)
+    inferred = _inferred(workspace, _picks(rising))
+    return render(request, workspace, "stories", stories=rising, inferred=inferred)
+
+
+@router.get("/cited")
+def cited(
+    request: Request,
+    workspace: Lent,
+    target: str = "",
+    show: Literal["cited", "all"] = "cited",
+    skip: Annotated[int, Query(ge=0, le=10**9)] = 0,
+) -> Response:
+    """What has been cited, or all that has been judged."""
+    grades: tuple[Grade, ...] = GRADES if show == "all" else ("vital", "useful")
+    judged = workspace.judged(target or None, grades=grades, limit=PAGE + 1, offset=skip)
+    return render(
+        request,
+        workspace,
+        "cited",
+        target=workspace.target(target) if target else None,
+        judged=judged[:PAGE],
+        show=show,
+        newer=max(0, skip - PAGE) if skip else None,
+        older=skip + PAGE if len(judged) > PAGE else None,
+    )
+
+
+@router.get("/publish")
+def publish(request: Request, workspace: Lent) -> Response:
+    """Downloads, feeds, digests, and learning from what was published."""
+    return render(request, workspace, "publish", digests=workspace.publishing.digests.schedules())
+
+
+@router.get("/sources")
+def sources(request: Request, workspace: Lent) -> Response:
+    """The sources' health and yield, and the mutes."""
+    return render(
+        request,
+        workspace,
+        "sources",
+        sources=sorted(workspace.sources.list(), key=lambda each: each.state != "failing"),
+        yields=workspace.desk.yields(),
+        mutes=workspace.desk.mutes(),
+    )
+
+
+@router.get("/quality")
+def quality(request: Request, workspace: Lent) -> Response:
+    """How the suggestions fare, and what the ranker relies on."""
+    uptake = workspace.desk.uptake()
+    return render(
+        request,
+        workspace,
+        "quality",
+        uptake=uptake,
+        chart=uptake_chart(uptake),
+        reliance=workspace.desk.reliance(),
+        settings=workspace.configure(),
+    )
+
+
+@router.get("/api")
+def api(request: Request, workspace: Lent) -> Response:
+    """The OpenAPI document, for reading."""
+    return render(request, workspace, "api", openapi=request.app.openapi())
+
+
+@router.get(FEED_PATH)
+def feed(
+    request: Request, workspace: Lent, target: str = "", which: Which = "suggested"
+) -> Response:
+    """The Atom feed of one target, or of all."""
+    address = feed_address(request, target, which, key=False)
+    file = workspace.publishing.feed(target or None, which=which, address=address)
+    return Response(file.content, media_type=file.media_type)
+
+
+def _picks(stories: Iterable[Story]) -> list[Entry]:
+    return [pick.entry for story in stories for pick in story.picks]
+
+
+def _inferred(workspace: Workspace, entries: Iterable[Entry]) -> dict[str, list[Suggestion]]:
+    return workspace.tags.inferred([entry.document.id for entry in entries])

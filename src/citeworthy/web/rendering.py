@@ -1,0 +1,146 @@
+"""Templates, and the ways in which they put values into words."""
+
+from collections.abc import Iterable
+from datetime import UTC, date, datetime
+from functools import partial
+from typing import Any
+from urllib.parse import urlencode, urlsplit
+
+from fastapi import Request
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from citeworthy.publishing.formats import FORMATS
+from citeworthy.records import Account, Document, Grade, Target, Tie
+from citeworthy.text.passages import opening
+from citeworthy.web.access import origin_of
+from citeworthy.web.guard import FEED_PATH
+from citeworthy.workspace import Workspace
+
+ACTIONS: dict[Grade, str] = {
+    "vital": "Cite",
+    "useful": "Useful",
+    "neutral": "Skip",
+    "garbage": "Wrong entity",
+}
+VERDICTS: dict[Grade, str] = ACTIONS | {"vital": "Cited", "neutral": "Skipped"}
+_GROUNDS = {
+    "article": "is one of the story's articles",
+    "link": "links to the story",
+    "reply": "replies to a post about it",
+    "quote": "quotes a post about it",
+    "thread": "is in a thread about it",
+    "similar": "uses similar words",
+    "author": "is by someone who writes about it",
+}
+_TARGETS_BESIDE = 30
+
+
+def render(request: Request, workspace: Workspace, page: str, **values: Any) -> HTMLResponse:
+    """A page, with the editor's targets beside it."""
+    waiting = workspace.unjudged()
+    targets = sorted(workspace.targets(formed=False), key=lambda target: target.name.casefold())
+    busiest = set(sorted(waiting, key=lambda id: -waiting[id])[:_TARGETS_BESIDE])
+    chosen = sorted(targets, key=lambda target: target.id not in busiest)[:_TARGETS_BESIDE]
+    beside: list[Target] = sorted(chosen, key=lambda target: target.name.casefold())
+    return render_bare(request, page, targets=targets, beside=beside, waiting=waiting, **values)
+
+
+def render_bare(request: Request, page: str, status: int = 200, **values: Any) -> HTMLResponse:
+    """A page that asks nothing of the workspace."""
+    state = request.app.state
+    shared = {
+        "page": page,
+        "link": partial(_link, state.access.prefix),
+        "feed": partial(feed_address, request),
+        "is_demo": state.is_demo,
+        "failures": state.failures.copy(),
+        "targets": [],
+        "beside": [],
+        "waiting": {},
+        "target": None,
+    }
+    return HTMLResponse(_TEMPLATES.get_template(f"{page}.html").render(shared | values), status)
+
+
+def feed_address(request: Request, target: str | None, which: str, *, key: bool = True) -> str:
+    """The whole address of an Atom feed."""
+    access = request.app.state.access
+    root = access.url or f"{request.url.scheme}://{request.url.netloc}"
+    return _link(root, FEED_PATH, target=target, which=which, key=access.feed_key if key else "")
+
+
+def _link(root: str, path: str, /, **query: object) -> str:
+    given = urlencode({name: value for name, value in query.items() if value not in (None, "")})
+    return root + path + (given and f"?{given}")
+
+
+def _web(address: str) -> str:
+    """The address if it may be clicked, and else nothing."""
+    return (
+        address
+        if address.lower().startswith(("http://", "https://")) and origin_of(address)
+        else ""
+    )
+
+
+def _site(address: str) -> str:
+    return urlsplit(address).netloc.lower().removeprefix("www.") if _web(address) else ""
+
+
+def _author(document: Document) -> str:
+    account = document.account or Account()
+    return account.handle or account.name or document.author
+
+
+def _grounds(ties: Iterable[Tie]) -> str:
+    said = (f"has {t.detail}" if t.how == "tag" else _GROUNDS.get(t.how, t.how) for t in ties)
+    return f"Here because it {' and '.join(dict.fromkeys(said))}"
+
+
+def _day(day: date) -> str:
+    return f"{day.day} {day:%b} {day.year}"
+
+
+def _when(time: datetime) -> str:
+    minutes = (datetime.now(UTC) - time).total_seconds() // 60
+    if 0 <= minutes < 24 * 60:
+        hours = minutes // 60
+        return (
+            f"{hours:.0f} h ago" if hours else f"{minutes:.0f} min ago" if minutes else "just now"
+        )
+    # The calendar's first and last days have no place in some zones.
+    local = time.astimezone() if 1970 < time.year < 3000 else time
+    return f"{_day(local)}, {local:%H:%M}" if abs(minutes) < 7 * 24 * 60 else _day(local)
+
+
+def _counted(number: int, one: str, many: str = "") -> str:
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
+
+
+def _percent(share: float) -> str:
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("citeworthy.web"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.globals |= {"ACTIONS": ACTIONS, "VERDICTS": VERDICTS, "FORMATS": FORMATS}
+_TEMPLATES.filters |= {
+    "web": _web,
+    "site": _site,
+    "author": _author,
+    "grounds": _grounds,
+    "day": _day,
+    "when": _when,
+    "counted": _counted,
+    "percent": _percent,
+    "opening": opening,
+    "number": "{:,}".format,
+    "sentence": lambda text: text[:1].upper() + text[1:],
+}

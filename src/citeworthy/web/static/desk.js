@@ -1,0 +1,105 @@
+// What clicks and keys do.
+import { api, complain, say } from "./common.js";
+import { current, judge, lookForNews, move, mute, rerank, select, undo } from "./entries.js";
+import { press, submit } from "./forms.js";
+
+const help = document.getElementById("help");
+const keysOn = document.getElementById("keys-on");
+const openMenus = () => [...document.querySelectorAll(".menu[open]")];
+
+const commands = {
+  undo,
+  help: () => help.showModal(),
+  mute: (button) => mute(button.dataset),
+  async refresh() {
+    select(null, { focus: false });
+    await rerank({ anew: true });
+    scrollTo(0, 0);
+  },
+  async more(link) {
+    history.replaceState(null, "", link.href);
+    select([...document.querySelectorAll(".entry")].at(-1), { focus: false });
+    await rerank();
+  },
+  async read(button) {
+    const entry = button.closest(".entry");
+    const whole = entry.querySelector(".whole");
+    whole.textContent ||= (await api("GET /document", { id: entry.dataset.document })).text || "It has no text.";
+    whole.hidden = !whole.hidden;
+    button.ariaExpanded = String(!whole.hidden);
+  },
+  async copy({ dataset }) {
+    const reference = await api("GET /reference", { document: dataset.document, format: dataset.format });
+    try {
+      await navigator.clipboard.writeText(reference);
+      say("Copied.");
+    } catch {
+      // Browsers keep the clipboard from a page that is served over plain HTTP.
+      prompt("Copy this:", reference);
+    }
+  },
+};
+
+document.addEventListener("click", async (event) => {
+  const control = event.target.closest("button, a");
+  const entry = event.target.closest(".entry");
+  for (const menu of openMenus()) if (control || !menu.contains(event.target)) close(menu);
+  if (entry) select(entry, { focus: false });
+  if (!control) return;
+  const { grade, call, do: command } = control.dataset;
+  if (grade || call || command) event.preventDefault();
+  // The second half of a double click would land on the next entry.
+  if (grade && !(event.detail > 1 && event.timeStamp - judgedAt < 350)) {
+    judgedAt = event.timeStamp;
+    judge(entry, grade);
+  } else if (call) press(control);
+  else if (command) Promise.resolve(commands[command](control)).catch(complain);
+});
+let judgedAt = 0;
+
+function close(menu) {
+  if (menu.contains(document.activeElement)) menu.firstElementChild.focus();
+  menu.open = false;
+}
+
+document.addEventListener("submit", (event) => {
+  if (!event.target.dataset.call) return;
+  event.preventDefault();
+  submit(event.target, event.submitter);
+});
+
+document.addEventListener("focusin", ({ target }) => {
+  if (target.closest(".entry")) select(target.closest(".entry"), { focus: false });
+});
+
+const keys = {
+  j: () => move(1),
+  k: () => move(-1),
+  z: undo,
+  o: () => current()?.dataset.url && open(current().dataset.url, "_blank", "noopener,noreferrer"),
+  "/": () => document.querySelector('[type="search"]')?.select(),
+  "?": commands.help,
+};
+
+document.addEventListener("keydown", (event) => {
+  const key = event.key?.toLowerCase();
+  const isTyping = event.target.matches("input, textarea, select");
+  if (key === "escape") {
+    openMenus().forEach(close);
+    if (isTyping && current() && !help.open) select(current());
+  }
+  if (isTyping || help.open || !keysOn.checked || event.ctrlKey || event.metaKey || event.altKey) return;
+  const control = [...(current()?.querySelectorAll("[data-key]") ?? [])].find((each) => each.dataset.key === key);
+  if (!control && !Object.hasOwn(keys, key)) return;
+  event.preventDefault();
+  // A key that is held down must not judge entries unseen.
+  if (event.repeat && key !== "j" && key !== "k") return;
+  if (!control) return keys[key]();
+  if (key === "m") control.focus();
+  control.click();
+});
+
+keysOn.checked = localStorage.getItem("keys") !== "off";
+keysOn.onchange = () => localStorage.setItem("keys", keysOn.checked ? "on" : "off");
+select(document.querySelector("#entries .entry"), { focus: false });
+setInterval(() => lookForNews().catch(() => {}), 3000);
