@@ -154,18 +154,25 @@ class Jetstream(Task):
         return bluesky.jetstream_events(frame)
 
     def _advance(self, position: bluesky.Position) -> None:
-        cursor, is_first, self._is_first = self._cursor, self._is_first, False
-        if is_first and cursor.time_us and position.time_us > cursor.time_us + _GAP:
-            if cursor.seq and position.seq and position.seq < cursor.seq:
-                # A server that numbers its events anew has started live; the time still holds.
-                self._cursor = replace(cursor, seq=None)
-                raise NetworkError("the server has started its sequence again")
-            follows_on = cursor.seq is not None and position.seq == cursor.seq + 1
-            if not (self._is_filtered or follows_on):
-                self._tell_of_gap(cursor.time_us / _MICRO, position.time_us / _MICRO)
+        cursor = self._cursor
+        if self._is_first and 0 < cursor.time_us < position.time_us:
+            self._check_for_gap(position)
+        self._is_first = False
         # One event dated in the future must not make the next connection skip the present.
         latest = max(cursor.time_us, min(position.time_us, int(time.time() * _MICRO)))
         self._cursor = _Cursor(latest, position.seq if self._is_v2 else None, cursor.heard)
+
+    def _check_for_gap(self, first: bluesky.Position) -> None:
+        """The cursor is inclusive, so a first event that is new may mean that some were skipped."""
+        cursor = self._cursor
+        is_far = first.time_us > cursor.time_us + _GAP
+        if cursor.seq and first.seq:
+            if first.seq < cursor.seq or (is_far and first.seq != cursor.seq + 1):
+                # Another machine has taken over the address, but times hold on all of them.
+                self._cursor = replace(cursor, seq=None)
+                raise NetworkError("the server numbers its events anew")
+        elif is_far and not self._is_filtered:
+            self._tell_of_gap(cursor.time_us / _MICRO, first.time_us / _MICRO)
 
     def _batch(self, events: list[Event]) -> Batch:
         self._cursor = replace(self._cursor, heard=time.time())

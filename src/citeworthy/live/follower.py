@@ -5,6 +5,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from queue import Empty, SimpleQueue
 from threading import Event
+from urllib.parse import urlsplit
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -22,7 +23,6 @@ from citeworthy.network.errors import NetworkError
 from citeworthy.store import Store
 from citeworthy.store.erasure import Erasure
 from citeworthy.store.sources import Health, SourceTables
-from citeworthy.text.urls import site_of
 
 _TICK = 0.2
 _FEEDS_AT_ONCE = 8
@@ -46,6 +46,10 @@ def _tasks(source: Source) -> list[type[Task]]:
     if source.kind == "mastodon":
         return [mastodon.Timeline, mastodon.Rereading]
     return [x.Search if source.kind == "x" else feeds.FeedPoll]
+
+
+def _host(source: Source) -> str:
+    return urlsplit(source.address).netloc.lower()
 
 
 class Follower:
@@ -126,17 +130,23 @@ class Follower:
     def _start_due(self) -> None:
         now = time.time()
         busy = [job.source for job in self._jobs.values() if job.run]
-        sites = [site_of(source.address) for source in busy if source.kind == "feed"]
+        polled = [_host(source) for source in busy if source.kind == "feed"]
+        # A refusal holds for the whole host, also when an earlier process met it.
+        refusing = {
+            _host(job.source)
+            for job in self._jobs.values()
+            if job.source.kind == "feed" and job.health.error and job.health.rest_until > now
+        }
         for job in self._jobs.values():
             source, health = job.source, job.health
-            if job.run or health.rest_until > now:
+            if job.run or source.paused or health.rest_until > now:
                 continue
             if (job.was_tried or source in busy) if self._once else health.due > now:
                 continue
             if source.kind == "feed":
-                if len(sites) >= _FEEDS_AT_ONCE or (site := site_of(source.address)) in sites:
+                if len(polled) >= _FEEDS_AT_ONCE or _host(source) in (*polled, *refusing):
                     continue
-                sites.append(site)
+                polled.append(_host(source))
             self._start(job)
             if job.run:
                 busy.append(source)
@@ -199,7 +209,7 @@ class Follower:
             self._note(job, health)
             if isinstance(error, GoneError) and (source := self._tables.get(job.source.id)):
                 self._tables.put(replace(source, paused=True))
-                job.health = replace(health, rest_until=float("inf"))
+                job.source = replace(job.source, paused=True)
 
     def _note(self, job: _Job, health: Health) -> None:
         if job.health.error and not health.error:
