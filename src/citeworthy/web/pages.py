@@ -166,7 +166,7 @@ def feed(
 ) -> Response:
     """The Atom feed of one target, or of all."""
     address = feed_address(request, target, which, key=False)
-    file = workspace.publishing.feed(target or None, which=which, address=address)
+    file = workspace.publishing.feed(target or None, which=which, address=address, wait=False)
     return Response(file.content, media_type=file.media_type)
 
 

@@ -25,7 +25,9 @@ def export(
 ) -> Response:
     """The cited or the suggested documents, as a file."""
     start = midnight(since) if since else None
-    file = workspace.publishing.export(format, target=target or None, which=which, since=start)
+    file = workspace.publishing.export(
+        format, target=target or None, which=which, since=start, wait=False
+    )
     disposition = {"Content-Disposition": f'attachment; filename="{file.filename}"'}
     return Response(file.content, headers=disposition, media_type=file.media_type)
 
