@@ -40,6 +40,11 @@ _CONDITIONS = {
     "arrived_since": "arrival >= :arrived_since",
 }
 
+# Otherwise a few wire stories on thirty sites each would fill the pool.
+_NO_EARLIER_COPY = """(document = original OR NOT EXISTS (
+    SELECT 1 FROM inbox first WHERE first.document = inbox.original AND first.target = inbox.target
+))"""
+
 
 class Waiting(Struct, frozen=True, gc=False):
     """A candidate as it is stored. `original` is the first document with the same text."""
@@ -73,6 +78,8 @@ class StoredInbox:
         terms = search_terms(selection.search)
         found, words = search_condition(terms, "document")
         conditions = [sql for field, sql in _CONDITIONS.items() if given[field] is not None]
+        if selection == Selection(selection.target):
+            conditions.append(_NO_EARLIER_COPY)
         where = " AND ".join([*conditions, found, "1" if selection.target else "NOT formed"])
         some = f"SELECT document, target FROM inbox WHERE {where}"
         parts = [
@@ -120,7 +127,7 @@ class StoredInbox:
             query = "DELETE FROM inbox WHERE document = ? AND target = ? RETURNING *"
             for row in self._execute(query, pair).fetchall():
                 values = (*row[:3], score, grade, *row[5:])
-                self._execute("INSERT INTO inbox VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", values)
+                self._execute(f"INSERT INTO inbox VALUES ({', '.join('?' * len(row))})", values)
 
     def mutes(self) -> list[Mute]:
         """All that is muted."""

@@ -6,13 +6,14 @@ CREATE TABLE mutes (
 
 -- What belongs in the inbox. A judgment of a document stands for its copies too.
 CREATE VIEW unjudged AS
-SELECT document, target, formed, score, grade, arrival, dated, source, lang FROM (
+SELECT document, target, formed, score, grade, arrival, dated, source, lang, original FROM (
     SELECT a.document, a.target, t.formed, a.score, a.grade, d.arrival, d.dated, d.record,
         coalesce(json_extract(d.record, '$.source'), '') AS source,
         lower(coalesce(json_extract(d.record, '$.lang'), '')) AS lang,
         substr(json_extract(d.record, '$.url'), instr(json_extract(d.record, '$.url'), '://') + 3)
             || '/' AS address,
-        coalesce((SELECT original FROM copies c WHERE c.document = a.document), a.document) AS first
+        coalesce((SELECT original FROM copies c WHERE c.document = a.document), a.document)
+            AS original
     FROM assessments a CROSS JOIN targets t ON t.id = a.target
     CROSS JOIN documents d ON d.number = a.document
     WHERE t.watched AND a.score IS NOT NULL
@@ -20,10 +21,10 @@ SELECT document, target, formed, score, grade, arrival, dated, source, lang FROM
 WHERE json_extract(record, '$.deleted') IS NOT 1
 AND NOT EXISTS (
     SELECT 1 FROM documents d CROSS JOIN judgments j INDEXED BY judgments_by_pair
-    WHERE d.number = first AND j.document = d.id AND j.target = pair.target
+    WHERE d.number = pair.original AND j.document = d.id AND j.target = pair.target
 ) AND NOT EXISTS (
     SELECT 1 FROM copies c CROSS JOIN documents d CROSS JOIN judgments j INDEXED BY judgments_by_pair
-    WHERE c.original = first AND d.number = c.document
+    WHERE c.original = pair.original AND d.number = c.document
     AND j.document = d.id AND j.target = pair.target
 ) AND NOT EXISTS (
     SELECT 1 FROM mutes WHERE CASE kind
@@ -45,6 +46,7 @@ CREATE TABLE inbox (
     dated REAL NOT NULL,
     source TEXT NOT NULL,
     lang TEXT NOT NULL,
+    original INTEGER NOT NULL,
     PRIMARY KEY (document, target)
 ) WITHOUT ROWID;
 CREATE INDEX inbox_by_time ON inbox (document) WHERE NOT formed;
@@ -55,7 +57,7 @@ CREATE INDEX inbox_by_target_and_time ON inbox (target, document);
 CREATE INDEX inbox_by_target_and_source ON inbox (target, source, score);
 
 -- How many pairs the inbox holds for each target, source and language. Formed stories and what
--- is graded garbage do not count.
+-- is graded garbage do not count, and a target's count leaves out copies.
 CREATE TABLE inbox_counts (
     facet TEXT NOT NULL,
     name TEXT NOT NULL,
@@ -65,12 +67,15 @@ CREATE TABLE inbox_counts (
 CREATE TRIGGER inbox_grows AFTER INSERT ON inbox
 WHEN NOT new.formed AND new.grade IS NOT 'garbage' BEGIN
     INSERT INTO inbox_counts
-    VALUES ('target', new.target, 1), ('source', new.source, 1), ('lang', new.lang, 1)
+    VALUES ('source', new.source, 1), ('lang', new.lang, 1)
+    ON CONFLICT DO UPDATE SET pairs = pairs + 1;
+    INSERT INTO inbox_counts SELECT 'target', new.target, 1 WHERE new.document = new.original
     ON CONFLICT DO UPDATE SET pairs = pairs + 1;
 END;
 CREATE TRIGGER inbox_shrinks AFTER DELETE ON inbox
 WHEN NOT old.formed AND old.grade IS NOT 'garbage' BEGIN
-    UPDATE inbox_counts SET pairs = pairs - 1 WHERE facet = 'target' AND name = old.target;
+    UPDATE inbox_counts SET pairs = pairs - 1 WHERE facet = 'target' AND name = old.target
+    AND old.document = old.original;
     UPDATE inbox_counts SET pairs = pairs - 1 WHERE facet = 'source' AND name = old.source;
     UPDATE inbox_counts SET pairs = pairs - 1 WHERE facet = 'lang' AND name = old.lang;
 END;
