@@ -1,5 +1,33 @@
 """The paper's configurations, by the names that `--method` takes."""
 
-from citeworthy.grading.methods import Method
+from functools import partial
 
-METHODS: dict[str, Method] = {}
+from citeworthy.grading.methods import Method
+from citeworthy.studies.stories.filtering import Filtering, Grid
+from citeworthy.studies.stories.forests import TREES, ForestRanker
+from citeworthy.studies.stories.model_a import Likes, ModelA
+
+# The thesis's best settings, from its Tables 6.3 and 6.5.
+B_STORIES, C_STORIES, C_NEIGHBOURS = 50, 10, 100
+# Forests cost more than the default's trees, so they are grown less often.
+GROWTH = 0.25
+
+
+def thesis_methods(trees: int = TREES) -> dict[str, Method]:
+    """The base case, the three models and the hybrid, with forests of `trees` trees."""
+    method = partial(
+        Method, ForestRanker.load, partial(ForestRanker.train, trees=trees), growth=GROWTH
+    )
+    grids = {
+        "model-b": Grid(b=(B_STORIES,)),
+        "model-c": Grid(c_stories=(C_STORIES,), c_neighbours=(C_NEIGHBOURS,)),
+        "model-bc": Grid(hybrid=((B_STORIES, C_NEIGHBOURS),)),
+    }
+    return {
+        "likes": method(lambda shelf, context: Likes()),
+        "model-a": method(ModelA),
+        **{name: method(partial(Filtering, grid=g, trees=trees)) for name, g in grids.items()},
+    }
+
+
+METHODS = thesis_methods()
