@@ -4,7 +4,7 @@ Far too slow for a stream: the tests and the benchmark hold `neighbours.py` agai
 """
 
 from collections.abc import Callable, Sequence
-from math import isnan, nan, sqrt
+from math import fsum, isnan, nan, sqrt
 
 from citeworthy.studies.stories.neighbours import DECIMALS, Limit
 
@@ -48,8 +48,9 @@ class Literal:
         nearest = self._nearest(j)
 
         def sim(v: str) -> float:
-            common = [s for s in nearest if (u, s) in self._r and (v, s) in self._r][:k]
-            return sum(self.shingles_sim(j, s) for s in common) / len(common) if common else 0.0
+            common = self._i(u, nearest) & self._i(v, nearest)
+            p = [s for s in nearest if s in common][:k]
+            return sum(self.shingles_sim(j, s) for s in p) / len(p) if p else 0.0
 
         return self._d_hat(j, u, sim, limit)
 
@@ -65,11 +66,13 @@ class Literal:
     def _cluster(self, j: str, k: Limit) -> list[str]:
         return [j, *[s for s in self._nearest(j) if self.shingles_sim(j, s) > 0][:k]]
 
+    def _i(self, u: str, stories: list[str]) -> set[str]:
+        return {s for s in stories if (u, s) in self._r}
+
     def _cosine(self, u: str, v: str, cluster: list[str]) -> float:
-        r = self._r
-        i_u, i_v = ([s for s in cluster if (user, s) in r] for user in (u, v))
-        product = sum(r[u, s] * r[v, s] for s in i_u if s in i_v)
-        lengths = sqrt(sum(r[u, s] ** 2 for s in i_u)) * sqrt(sum(r[v, s] ** 2 for s in i_v))
+        r, i_u, i_v = self._r, self._i(u, cluster), self._i(v, cluster)
+        product = fsum(r[u, s] * r[v, s] for s in i_u & i_v)
+        lengths = sqrt(fsum(r[u, s] ** 2 for s in i_u)) * sqrt(fsum(r[v, s] ** 2 for s in i_v))
         return product / lengths if lengths else 0.0
 
     def _d_hat(self, j: str, u: str, sim: Callable[[str], float], limit: Limit) -> list[float]:

@@ -3,7 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
-from os.path import commonprefix
+from itertools import takewhile
+from operator import eq
 
 import numpy as np
 from msgspec import Struct
@@ -100,6 +101,6 @@ def _ends(name: str) -> tuple[str, str]:
 
 
 def _one_edit(one: str, other: str) -> bool:
-    same = len(commonprefix([one, other]))
+    same = sum(takewhile(bool, map(eq, one, other)))
     shorter, longer = sorted((one[same:], other[same:]), key=len)
     return longer[1:] == shorter[len(shorter) == len(longer) :]
