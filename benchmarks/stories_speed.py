@@ -18,7 +18,7 @@ from citeworthy.context import Context
 from citeworthy.history.pairs import Arrival
 from citeworthy.store import Database, Store
 
-ROUNDS, ARTICLES, POSTS = 30, 200, 1_000
+ROUNDS, ARTICLES, POSTS = 30, 200, 600
 PUBLISHERS = 20
 GOALS = {"article": 1.0, "post": 0.5}
 

@@ -1,9 +1,7 @@
-"""The open stories, and the two indexes that lead to them: by term and by address."""
+"""The open stories, and the indexes that lead to them: by term and by address."""
 
-from collections.abc import Container, Iterable
 from functools import cached_property
-from heapq import nlargest
-from math import inf, log
+from math import inf
 
 import msgspec
 import numpy as np
@@ -14,6 +12,7 @@ from citeworthy.history.vocabulary import WordsSeen
 from citeworthy.records import DAY
 from citeworthy.store import Store
 from citeworthy.store.stories import StoredStories
+from citeworthy.stories.index import TermIndex
 from citeworthy.stories.vectors import Vector
 
 QUIET = 14 * DAY
@@ -22,8 +21,6 @@ QUIET = 14 * DAY
 # An open story is indexed again each time it falls due, so entries need last only a little longer.
 _INDEX_LASTS = QUIET + 2 * DAY
 _KEY_TERMS = 20
-_STORIES_A_TERM = 12
-_WEIGHT_FADES = 3 * DAY
 _STORIES_AN_ADDRESS = 5
 _MOST_ADDRESSES = 500
 # With no such start, the words that the first few articles share would seem too common to count.
@@ -59,11 +56,6 @@ class Cluster(Struct, array_like=True):
         return max(self.first - date, date - self.last, 0.0)
 
 
-class _Postings(Struct, array_like=True):
-    stories: dict[str, tuple[float, float]] = {}
-    """The term's weight in each story, and when that was noted."""
-
-
 class _Holders(Struct, array_like=True):
     stories: list[str] = []
 
@@ -83,7 +75,9 @@ class Clusters:
         self._store = store
         self._stored = stored
         days = _INDEX_LASTS / DAY
-        self._by_term = Table(store.history, "story terms", _Postings, keep_days=days)
+        self.for_articles = TermIndex(store.history, "story terms", lasts=_INDEX_LASTS)
+        # Posts join only targets, which the many lone articles must not crowd out.
+        self.for_posts = TermIndex(store.history, "story target terms", lasts=_INDEX_LASTS)
         self._by_address = Table(store.history, "story addresses", _Holders, keep_days=days)
         self._loaded: dict[str, Cluster | None] = {}
         self._changed: dict[str, Cluster] = {}
@@ -143,17 +137,11 @@ class Clusters:
         return self._weighted[cluster.id]
 
     def index_terms(self, cluster: Cluster, now: float) -> None:
-        """Let a story be found by its key terms. A term leads only to its strongest stories."""
-        for term, weight in self.weighted(cluster).strongest(_KEY_TERMS):
-            postings = self._by_term.get(str(term), now)
-            stories = postings.stories
-            if cluster.id in stories and stories[cluster.id][1] > now - DAY:
-                continue
-            stories[cluster.id] = (weight, now)
-            if len(stories) > _STORIES_A_TERM:
-                claims = [(log(w) + time / _WEIGHT_FADES, s) for s, (w, time) in stories.items()]
-                del stories[min(claims)[1]]
-            self._by_term.put(str(term), postings, now)
+        """Let a story be found by its key terms."""
+        terms = self.weighted(cluster).strongest(_KEY_TERMS)
+        self.for_articles.add(cluster.id, terms, now)
+        if cluster.is_target:
+            self.for_posts.add(cluster.id, terms, now)
 
     def index_address(self, cluster: Cluster, address: str, now: float) -> None:
         """Let a story be found by the canonical address of one of its articles."""
@@ -169,35 +157,12 @@ class Clusters:
         found = map(self.get, self._by_address.get(address, now).stories)
         return [cluster for cluster in found if cluster and address in cluster.addresses]
 
-    def shortlist(
-        self,
-        terms: Iterable[tuple[int, float]],
-        now: float,
-        most: int,
-        *,
-        at_least: float = 0.0,
-        among: Container[str] | None = None,
-    ) -> list[Cluster]:
-        """The stories whose key terms have most in common with these weighted terms."""
-        sums: dict[str, float] = {}
-        since = now - _INDEX_LASTS
-        for term, amount in terms:
-            for story, (weight, time) in self._by_term.get(str(term), now).stories.items():
-                if time >= since:
-                    sums[story] = sums.get(story, 0.0) + weight * amount
-        wanted = [
-            (total, story)
-            for story, total in sums.items()
-            if total >= at_least and (among is None or story in among)
-        ]
-        return [cluster for _, story in nlargest(most, wanted) if (cluster := self.get(story))]
-
     def save(self) -> None:
         """Write what has changed to the store."""
         encode = msgspec.msgpack.encode
         self._stored.save_clusters((encode(each), each.id) for each in self._changed.values())
-        self._by_term.save()
-        self._by_address.save()
+        for index in (self.for_articles, self.for_posts, self._by_address):
+            index.save()
         if self._has_counted:
             self.vocabulary.save()
             self._store.state.put("story articles", self.seen)

@@ -49,7 +49,7 @@ def feed_citations(intake: Intake, editions: Sequence[Edition]) -> None:
 def _kept_id(store: Store, post: Document) -> str | None:
     if store.documents.get(post.id):
         return post.id
-    return None  # BYADDRESS
+    return next((document.id for _, _, document in store.documents.by_address(post.url)), None)
 
 
 def _merged(known: Target, met: Target) -> Target:

@@ -21,7 +21,7 @@ _SEVERAL = 3
 _ARTICLES_LISTED = 8
 _TEXT_LISTED = 3_000
 _WITHDRAWN = "(articles withdrawn)"
-_TERMS_ASKED = 30
+_TERMS_ASKED = 24
 _SHORTLIST = 5
 _FEWEST_SHARED = 3
 _ALIKE = 0.14
@@ -40,7 +40,8 @@ def nearest(
     """The story that an article belongs to, if any, and how alike they are."""
     query, date = article.weighted(clusters.vocabulary), date_of(arrival)
     found = []
-    for cluster in clusters.shortlist(query.strongest(_TERMS_ASKED), now, _SHORTLIST, among=among):
+    near = clusters.for_articles.best(query.strongest(_TERMS_ASKED), now, _SHORTLIST, among=among)
+    for cluster in filter(None, map(clusters.get, near)):
         likeness, shared = query.overlap(clusters.weighted(cluster))
         if shared >= _FEWEST_SHARED and (pause := cluster.distance(date)) <= LONGEST_PAUSE:
             found.append((cluster, likeness / (1 + _AGEING * log1p(pause / DAY))))

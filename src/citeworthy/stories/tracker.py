@@ -83,6 +83,7 @@ class StoryTracker(Observer):
         cluster = self._listing(arrival, now, targets) or self._like(arrival, vector, now, targets)
         if cluster and not self._watchlist.get(self._stored.story_of(document.id) or ""):
             self._join(cluster, arrival, vector, now)
+            self._clusters.index_terms(cluster, now)
 
     def forget(self, arrival: Arrival) -> None:
         """Take an article out of its group of copies and out of its story."""
@@ -127,8 +128,10 @@ class StoryTracker(Observer):
             cluster = self._lifetime.begin(story_id(document), date_of(arrival), now)
         was_target = cluster.is_target
         self._join(cluster, arrival, vector, now)
-        if vector is not None and self._settings.form_stories:
-            self._former.add(cluster, document)
+        if vector is not None:
+            if self._settings.form_stories:
+                self._former.add(cluster, document)
+            self._clusters.index_terms(cluster, now)
         if cluster.is_target and self._watchlist.get(cluster.id):
             for address in [canonical_url(document.url)] if was_target else cluster.addresses:
                 self._call_in(cluster.id, address, now)
@@ -168,7 +171,6 @@ class StoryTracker(Observer):
         if vector is not None:
             cluster.first = min(cluster.first, date)
             self._clusters.absorb(cluster, vector)
-            self._clusters.index_terms(cluster, now)
 
     def _call_in(self, story: str, address: str, now: float) -> None:
         for kept in self._stored.strangers(story, self._ties.release(address, now)):

@@ -25,7 +25,7 @@ _FRESH = 3 * DAY
 _SHORTLIST = 5
 _FEWEST_SHARED = 3
 _ALIKE = 0.17
-_KEY_SHARE = 0.4
+_KEY_SHARE = 0.6
 _WAIT_DAYS = 3
 _MOST_WAITING = 50
 
@@ -113,15 +113,15 @@ class Ties:
         # Most posts are about no story, and the key terms show that before any arithmetic.
         floor = _KEY_SHARE * _ALIKE * sqrt(len(counts))
         terms = ((term, 1.0) for term in counts)
-        near = self._clusters.shortlist(terms, now, _SHORTLIST, at_least=floor, among=among)
-        near = [each for each in near if each.distance(date_of(arrival)) <= _FRESH]
-        if not any(self._takes(cluster, arrival) for cluster in near):
+        ids = self._clusters.for_posts.best(terms, now, _SHORTLIST, at_least=floor, among=among)
+        found = filter(None, map(self._clusters.get, ids))
+        near = [each for each in found if each.distance(date_of(arrival)) <= _FRESH]
+        if not near:
             return []
         query = vector_of(counts).weighted(self._clusters.vocabulary)
-        overlaps = [(query.overlap(self._clusters.weighted(each)), each) for each in near]
-        (likeness, shared), best = max(
-            (each for each in overlaps if each[1].is_target), key=lambda each: each[0]
-        )
+        overlaps = ((query.overlap(self._clusters.weighted(each)), each) for each in near)
+        (likeness, shared), best = max(overlaps, key=lambda each: each[0])
+        # A post about a story that the editor removed does not go to the next best.
         if likeness < _ALIKE or shared < _FEWEST_SHARED or not self._takes(best, arrival):
             return []
         return [(best, Tie("similar", round(min(likeness, 1.0), 3), member=True))]
