@@ -79,7 +79,7 @@ def main(data: Path, count: int) -> None:
         started, memory = time.monotonic(), {}
         process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-            read = workspace.sources.list()[0].documents
+            read = workspace.sources.list(counts=False)[0].documents
             memory[read] = max(memory.get(read, 0.0), megabytes(process.pid))
             time.sleep(0.5)
         wall, cpu = time.monotonic() - started, ended[2].ru_utime + ended[2].ru_stime

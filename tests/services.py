@@ -179,6 +179,7 @@ class Mastodon:
         if request.path.startswith("/api/v1/timelines/"):
             limit = min(40, int(request.query.get("limit", 20)))
             ids = [n for n in sorted(self.statuses) if n > int(request.query.get("min_id", -1))]
+            ids = [n for n in ids if n < int(request.query.get("max_id", 10**9))]
             ids = ids[:limit] if "min_id" in request.query else ids[-limit:]
         elif request.path == "/api/v1/statuses":
             ids = [int(each) for each in request.queries["id[]"] if int(each) in self.statuses]

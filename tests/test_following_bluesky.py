@@ -72,6 +72,20 @@ def test_no_trouble_on_the_line_loses_or_doubles_a_post(workspace, jetstream, ad
     assert "left out" in health(workspace).notice
 
 
+def test_a_pause_hangs_up_and_resuming_catches_up(workspace, jetstream, monkeypatch):
+    monkeypatch.setattr("citeworthy.live.bluesky.SILENCE", 60)
+    jetstream.scripts = [lambda connection: (jetstream.replay(connection), hold(connection))]
+    jetstream.post(1, "One")
+    workspace.sources.add(jetstream.url)
+    with following(workspace):
+        wait_until(lambda: texts(workspace))
+        workspace.sources.pause("bluesky")
+        wait_until(lambda: jetstream.requests[0].close_code)
+        jetstream.post(2, "Two")
+        workspace.sources.resume("bluesky")
+        wait_until(lambda: texts(workspace) == ["One", "Two"])
+
+
 def test_a_gap_is_told(workspace, jetstream, added):
     jetstream.post(1, "Before")
     catch_up(workspace)

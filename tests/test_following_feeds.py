@@ -146,6 +146,14 @@ def test_a_summary_is_filled_in_where_robots_txt_allows(workspace, server, poll)
     assert [len(server.asked(path)) for path in ("/1", "/2", "/hidden", "/4")] == [1, 0, 0, 2]
 
 
+def test_an_article_outlasts_an_edit_at_which_its_page_was_down(workspace, server, poll):
+    server["/1"] = PAGE, Answer(status=500), PAGE
+    poll(rss(summary(server, 1)), options=LOCAL)
+    poll(rss(summary(server, 1).replace("Title", "Headline")))
+    poll()
+    assert [(each.title, each.text) for each in kept(workspace)] == [("Headline 1", BODY.strip())]
+
+
 def test_nothing_is_fetched_while_robots_txt_cannot_be_had(server, poll):
     server["/robots.txt"], server["/1"] = Answer(status=503), PAGE
     poll(rss(summary(server, 1)), options=LOCAL)

@@ -79,6 +79,15 @@ def test_a_closed_or_empty_timeline_is_explained(workspace, server):
     assert (health(workspace).state, "empty" in health(workspace).notice) == ("ok", True)
 
 
+def test_a_burst_on_a_timeline_that_was_empty_is_read_whole(workspace, server):
+    mastodon = Mastodon(server)
+    add(workspace, server)
+    workspace.sources.follow(once=True)
+    for number in range(1, 91):
+        mastodon.post(number)
+    assert (workspace.sources.follow(once=True).documents, health(workspace).notice) == (90, "")
+
+
 def test_it_rests_before_the_rate_limit_runs_out(workspace, server, mastodon):
     reset = (datetime.now(UTC) + timedelta(minutes=4)).isoformat()
     limits = {"X-RateLimit-Remaining": "1", "X-RateLimit-Reset": reset}

@@ -90,7 +90,7 @@ def add(
             print(plain(f"Added {counted(len(added), 'new feed')} from {address}."))
             return
         source = workspace.sources.add(address, name=name, options=options)
-        [status] = [each for each in workspace.sources.list() if each.source.id == source.id]
+        [status] = [each for each in workspace.sources.list(counts=False) if each.source.id == source.id]
     print(plain(f"Source {source.id} is {source.name}, at {source.address}"))
     if status.error:
         warn(f"warning: {status.error}. It will be tried again.")
@@ -147,7 +147,7 @@ def follow(
     """
     stop = Event()
     with open_workspace(context, db) as workspace:
-        if not workspace.sources.list():
+        if not workspace.sources.list(counts=False):
             raise InputError("there are no sources yet; see citeworthy source add --help")
         usual = signal.signal(signal.SIGTERM, lambda *_: stop.set())
         interrupt = signal.signal(signal.SIGINT, lambda *_: _wind_down(stop))

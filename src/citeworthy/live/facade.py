@@ -77,18 +77,16 @@ class Sources:
                     added.append(self._tables.add(replace(source, name=title or source.name)))
         return added
 
-    def list(self) -> builtins.list[SourceStatus]:
-        """Each source with its health and yield, in the order added."""
+    def list(self, *, counts: bool = True) -> builtins.list[SourceStatus]:
+        """Each source, in the order added. Without `counts`, `candidates` and `cited` are 0."""
         tables = self._tables
         with self._store.database.reading():
             if not (sources := tables.all()):
                 return []
-            healths, totals, candidates = (
-                tables.healths(),
-                tables.totals(),
-                tables.count_candidates(),
-            )
-            cited = tables.count_judged(filter(self._store.state.settings().is_hit, GRADES))
+            healths, totals = tables.healths(), tables.totals()
+            hits = filter(self._store.state.settings().is_hit, GRADES)
+            candidates = tables.count_candidates() if counts else {}
+            cited = tables.count_judged(hits) if counts else {}
         statuses = []
         for source in sources:
             tasks = healths.get(source.id, {})
@@ -128,6 +126,7 @@ class Sources:
         """Follow a source again from where it stood. A failing one is tried at once."""
         with self._store.database.writing():
             self._tables.put(found := replace(self._find(source), paused=False))
+            self._tables.put_notice(found.id, "")
             self._make_due(found)
         return found
 

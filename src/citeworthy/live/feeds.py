@@ -75,7 +75,8 @@ class FeedPoll(Task):
         super().__init__(source, cursor, store, outing)
         self._cursor = msgspec.json.decode(cursor, type=FeedCursor)
         kept = map(store.documents.get, self._cursor.owed if self.options.full_text else ())
-        self._summaries = {each.id: each for each in kept if each and not each.deleted}
+        listed = self._cursor.wordings
+        self._summaries = {d.id: d for d in kept if d and wording(d) == listed.get(d.id)}
         self._owed = {id: self._cursor.owed[id] for id in self._summaries}
         self._fetches_left = _ARTICLES_A_POLL
         self._hosts_down: set[str] = set()
@@ -108,7 +109,12 @@ class FeedPoll(Task):
                 modified=reply.headers.get("last-modified", self._cursor.modified),
             )
         self.rest_until = time.time() + min(DAY, max(self._cursor.ttl, _fresh_for(reply.headers)))
-        made_up = [self._whole(summary) for summary in self._summaries.values()]
+        # An edit may have put a summary in its article's place, and only a later one can undo that.
+        made_up = [
+            replace(whole, edited=whole.edited and datetime.now(UTC))
+            for summary in self._summaries.values()
+            if (whole := self._whole(summary)) is not summary
+        ]
         yield Batch(
             events=made_up,
             cursor=replace(self._cursor, owed=self._owed),

@@ -29,6 +29,7 @@ _FEEDS_AT_ONCE = 8
 # A post dated further ahead is graded as of now, and does not make all after it late.
 _TOLERATED_SKEW = 300.0
 _CLEAR_TRACES_EVERY = 60.0
+_SHARE_FOR_A_CHORE = 0.05
 _WAIT_AFTER_FAULT = 10.0
 
 
@@ -77,10 +78,11 @@ class Follower:
         self._outside_changes: int | None = None
         self._started = time.time()
         self._notices: dict[int, str] = {}
+        self._chores_due: dict[Callable[[], object], float] = {}
 
     def follow(self, stop: Event) -> Followed:
         """Go on until stopped or, with `once`, until every task has had its turn."""
-        erasure, cleared = Erasure(self._store.database), time.monotonic()
+        erasure = Erasure(self._store.database)
         try:
             while not stop.is_set():
                 try:
@@ -90,9 +92,7 @@ class Follower:
                         break
                     with suppress(Empty):
                         self._receive(*self._reports.get(timeout=_TICK))
-                    if time.monotonic() - cleared > _CLEAR_TRACES_EVERY:
-                        cleared = time.monotonic()
-                        erasure.clear_traces()
+                    self._now_and_then(erasure.clear_traces, _CLEAR_TRACES_EVERY)
                 except WorkspaceError as error:
                     # A long import holds the file for a while, and a full disk may be cleared.
                     if self._once:
@@ -108,6 +108,14 @@ class Follower:
             job.source.id: job.source.name for job in self._jobs.values() if job.health.error
         }
         return Followed(report.documents, report.revised, report.deleted, tuple(failing.values()))
+
+    def _now_and_then(self, chore: Callable[[], object], seconds: float) -> None:
+        """A chore that grows with the workspace comes less often, so that the posts keep flowing."""
+        start = time.monotonic()
+        if start >= self._chores_due.setdefault(chore, start + seconds):
+            chore()
+            took = time.monotonic() - start
+            self._chores_due[chore] = start + max(seconds, took / _SHARE_FOR_A_CHORE)
 
     def _refresh(self) -> None:
         """Take in the sources that another process or thread added, changed, paused or removed."""

@@ -24,6 +24,7 @@ from citeworthy.store.sources import SourceTables
 
 GATHER_SECONDS = 1.0
 _PAGE = 40
+_PAGES_BACKWARDS = 25
 _PARENTS_KNOWN = 2_000
 # A stream has no replay and can stall unseen, so the timeline is still paged now and then.
 _POLL_WHILE_STREAMING = 300.0
@@ -35,6 +36,7 @@ _REREAD_SINGLY = 40
 
 class _Cursor(msgspec.Struct, frozen=True):
     min_id: str = ""
+    was_empty: bool = False
 
 
 class _Server(Task):
@@ -84,7 +86,8 @@ class Timeline(_Server):
 
     def __init__(self, source: Source, cursor: bytes, store: Store, outing: Outing) -> None:
         super().__init__(source, cursor, store, outing)
-        self._min_id = msgspec.json.decode(cursor, type=_Cursor).min_id
+        self._cursor = msgspec.json.decode(cursor, type=_Cursor)
+        self._has_streamed = False
         self._known = self._tables.recent_threads(source.id, _PARENTS_KNOWN)
 
     def run(self) -> Iterator[Batch]:
@@ -92,36 +95,42 @@ class Timeline(_Server):
         yield from self._catch_up()
         if not self._token or self.outing.once or not self._may_ask():
             return
-        streamed = False
         try:
             url = self._stream_address()
             with listening(url, trusted=self.source.address, token=self._token) as listener:
-                streamed = True
                 yield from self._listen(listener)
         except (InputError, NetworkError) as error:
-            if streamed:
+            if self._has_streamed and isinstance(error, NetworkError):
                 # The next run pages over the gap, and tells if the server itself is down.
-                self.interval = 5 * GATHER_SECONDS
+                self.interval = 10 * GATHER_SECONDS
             else:
                 yield Batch(notice=f"polled, not streamed, since {error}")
 
     def _catch_up(self) -> Iterator[Batch]:
-        options = self.options
-        path = "/api/v1/timelines/public"
-        if options.tag or options.list:
-            kind = "tag" if options.tag else "list"
-            path = f"/api/v1/timelines/{kind}/{quote(options.tag or options.list, safe='')}"
         while self._may_ask():
-            query = {"limit": str(_PAGE), "min_id": self._min_id, "local": "true" * options.local}
-            page = self._get(path, {k: v for k, v in query.items() if v}).json(list[Json])
-            newest = next((str(status["id"]) for status in page if "id" in status), self._min_id)
-            if newest == self._min_id:
-                if not newest:
-                    yield Batch(notice="the timeline is empty; the server may have switched it off")
+            before = self._cursor
+            page = self._page(min_id=before.min_id)
+            if not page or _id(page[0]) == before.min_id:
+                if not before.min_id:
+                    self._cursor = _Cursor(was_empty=True)
+                    notice = "the timeline is empty; the server may have switched it off"
+                    yield Batch(cursor=self._cursor, notice=notice)
                 return
-            first = {} if self._min_id else {"notice": ""}
-            self._min_id = newest
-            yield self._batch(reversed(page), cursor=_Cursor(newest), healthy=True, **first)
+            # With no status to page on from, all that came since has to be read backwards.
+            for _ in range(_PAGES_BACKWARDS * before.was_empty):
+                if not (older := self._page(max_id=_id(page[-1]))) or older[-1] in page:
+                    break
+                page += older
+            self._cursor = _Cursor(_id(page[0]))
+            first = {} if before.min_id else {"notice": ""}
+            yield self._batch(reversed(page), cursor=self._cursor, healthy=True, **first)
+
+    def _page(self, **place: str) -> list[Json]:
+        options = self.options
+        timeline = "tag/" if options.tag else "list/" if options.list else "public"
+        path = f"/api/v1/timelines/{timeline}{quote(options.tag or options.list, safe='')}"
+        query = {"limit": str(_PAGE), "local": "true" * options.local, **place}
+        return self._get(path, {k: v for k, v in query.items() if v}).json(list[Json])
 
     @reads("the server's description")
     def _stream_address(self) -> str:
@@ -152,6 +161,7 @@ class Timeline(_Server):
             statuses = [payload for name, payload in told if name in ("update", "status.update")]
             gone = [str(payload) for name, payload in told if name == "delete"]
             if statuses or gone:
+                self._has_streamed = True
                 yield self._batch(statuses, gone=gone, healthy=True)
 
 
@@ -200,8 +210,13 @@ class Rereading(_Server):
 
 
 @reads("the status")
+def _id(status: Json) -> str:
+    return str(status["id"])
+
+
+@reads("the status")
 def _keys(status: Json) -> dict[str, str]:
-    return {each["uri"]: str(each["id"]) for each in (status, status.get("reblog")) if each}
+    return {each["uri"]: _id(each) for each in (status, status.get("reblog")) if each}
 
 
 @reads("a streaming event")

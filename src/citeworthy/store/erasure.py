@@ -1,5 +1,7 @@
 """Making a deletion last: against repeats of the post, and in every corner of the file."""
 
+import sqlite3
+
 from citeworthy.records import DAY, Deletion, Document
 from citeworthy.revisions import digest
 from citeworthy.store.database import Database
@@ -84,6 +86,8 @@ class Erasure:
         self._execute(f"PRAGMA busy_timeout = {_WAIT_FOR_READERS_MS}")
         try:
             return not self._execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]
+        except sqlite3.OperationalError:
+            return False
         finally:
             self._execute(f"PRAGMA busy_timeout = {usual}")
 
