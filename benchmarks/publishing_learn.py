@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
-from sklearn.metrics import average_precision_score
+from sklearn.metrics import average_precision_score, f1_score
 
 from citeworthy import Dataset, Document, Judgment, Target, Workspace
 
@@ -48,16 +48,20 @@ def measure(dataset, before, after, scratch):
     truth = {(each.target, each.document) for each in hits}
     cited = {(each.target, each.document) for each in published}
 
+    figures = {}
     with Workspace(scratch / "workspace.db") as workspace:
 
-        def inbox_ap():
+        def score_inbox(when):
             entries = workspace.inbox(limit=10**6, since=dataset.test_from)
             labels = [(entry.target.id, entry.document.id) in truth for entry in entries]
-            return average_precision_score(labels, [entry.score for entry in entries])
+            suggested = [entry.grade in ("useful", "vital") for entry in entries]
+            scores = [entry.score for entry in entries]
+            figures[f"inbox AP {when}"] = average_precision_score(labels, scores)
+            figures[f"suggestions' F1 {when}"] = f1_score(labels, suggested)
 
         workspace.configure(form_stories=False)
         workspace.add([*targets, *documents.values()])
-        figures = {"inbox AP before": inbox_ap()}
+        score_inbox("before")
         bare = write_issues(scratch / "bare", published, documents)
         named = write_issues(
             scratch / "named", published, documents, {each.id: each.name for each in targets}
@@ -69,9 +73,7 @@ def measure(dataset, before, after, scratch):
             figures[f"{label} links: precision"] = len(found & cited) / len(found)
             figures[f"{label} links: recall"] = len(found & cited) / len(cited)
         figures["CPU seconds of learn"] = time.process_time() - started
-        figures["inbox AP after"] = inbox_ap()
-        workspace.configure(unjudged="negative", settle_days=dataset.settings.settle_days)
-        figures["inbox AP after, with silence"] = inbox_ap()
+        score_inbox("after")
     return len(documents), len(cited), figures
 
 

@@ -38,6 +38,9 @@ def learn(
     paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")],
     target: Annotated[str | None, typer.Option(help="Every link is cited for this.")] = None,
     date: Annotated[str | None, typer.Option(help="When all of it was published.")] = None,
+    silence: Annotated[
+        bool, typer.Option(help="Learn the candidates that it left out as misses.")
+    ] = True,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what it would do.")] = False,
     as_json: Json = False,
     db: Db = None,
@@ -50,7 +53,7 @@ def learn(
     """
     with open_workspace(context, db) as workspace:
         learned = workspace.publishing.learn(
-            *paths, target=target, date=_time(date), dry_run=dry_run
+            *paths, target=target, date=_time(date), silence=silence, dry_run=dry_run
         )
     if as_json:
         print_json(learned)
@@ -248,5 +251,7 @@ def _show_learned(learned: Learned, *, dry_run: bool) -> None:
         + "".join(f", {number:,} {words}" for number, words in counts if number)
         + ".",
     )
+    if learned.passed_over:
+        print(f"Passed over in those days, and so misses: {counted(learned.passed_over, 'candidate')}.")
     for note in learned.notes:
         warn(f"note: {note}")

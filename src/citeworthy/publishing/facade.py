@@ -82,10 +82,12 @@ class Publishing:
         *paths: AnyPath,
         target: str | None = None,
         date: datetime | None = None,
+        silence: bool = True,
         dry_run: bool = False,
     ) -> Learned:
         """Judge as vital the kept documents that the editor's own publications link to.
 
+        With `silence`, the candidates of those days that they leave out are learned as misses.
         A file that cannot be read raises InputError before anything is learned, unless it was
         only found in a folder. A second run changes nothing.
         """
@@ -95,7 +97,7 @@ class Publishing:
         for path in paths:
             for publication in publications_at(Path(path).expanduser(), learner.report.notes):
                 learner.read(publication)
-        return learner.record(keep=not dry_run)
+        return learner.record(keep=not dry_run, silence=silence)
 
     def learn_content(
         self,
@@ -104,6 +106,7 @@ class Publishing:
         *,
         target: str | None = None,
         date: datetime | None = None,
+        silence: bool = True,
         dry_run: bool = False,
     ) -> Learned:
         """As `learn`, for an upload. The name only tells the format, date and subject."""
@@ -112,7 +115,7 @@ class Publishing:
         learner = self._learner(target, date)
         for publication in read_publications(name, content, learner.report.notes):
             learner.read(publication)
-        return learner.record(keep=not dry_run)
+        return learner.record(keep=not dry_run, silence=silence)
 
     def _learner(self, target: str | None, date: datetime | None) -> "Learner":
         from citeworthy.publishing.learning.learner import Learner
@@ -140,7 +143,7 @@ class Publishing:
     def _export(
         self, format: Format, items: list[Item], target: str | None, which: Which, address: str = ""
     ) -> Export:
-        title, key = which.capitalize(), which
+        title, key = which.capitalize(), str(which)
         if target is not None:
             found = self._workspace.target(target)
             title, key = f"{title} for {one_line(found.name)}", f"{which} {found.id}"

@@ -43,10 +43,11 @@ class Unplaced(Struct, frozen=True):
 
 
 class Learned(Struct):
-    """What became of the links in some publications."""
+    """What became of the links in some publications, and how many candidates they `passed_over`."""
 
     publications: int = 0
     links: int = 0
+    passed_over: int = 0
     placed: list[Placed] = []
     unplaced: list[Unplaced] = []
     notes: list[str] = []

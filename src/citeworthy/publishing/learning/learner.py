@@ -10,10 +10,12 @@ from msgspec import Struct
 
 from citeworthy.publishing.learning.outline import Link, Paragraph, Publication, date_in
 from citeworthy.publishing.learning.placing import Choice, Placer
+from citeworthy.publishing.learning.silence import passed_over
 from citeworthy.publishing.results import Learned, Outcome, Placed, Unplaced
 from citeworthy.records import Judgment
 from citeworthy.store import Store
 from citeworthy.store.documents import Kept
+from citeworthy.store.passed_over import PassedOver
 from citeworthy.store.publishing import Published
 from citeworthy.text.folding import fold
 from citeworthy.text.urls import clean_url, site_of
@@ -45,9 +47,11 @@ class Learner:
         self._date = date and date.replace(tzinfo=date.tzinfo or UTC)
         self._now = datetime.now(UTC)
         self._citings: list[_Citing] = []
+        self._linked: set[str] = set()
         self.report = Learned()
         with store.database.reading():
-            self._placer = Placer(store.targets.watched(formed=False))
+            self._targets = store.targets.watched(formed=False)
+        self._placer = Placer(self._targets)
 
     def read(self, publication: Publication) -> None:
         """Place a publication's links. Nothing is recorded yet."""
@@ -67,7 +71,7 @@ class Learner:
         self.report.links += len(causes)
         self.report.unplaced += filter(None, causes.values())
 
-    def record(self, *, keep: bool) -> Learned:
+    def record(self, *, keep: bool, silence: bool) -> Learned:
         """Judge what was placed, oldest first; without `keep`, only tell what that would do."""
         seen = set()
         with self._store.database.writing(keep=keep):
@@ -78,11 +82,21 @@ class Learner:
                     seen.add(key)
                     fields = (each.publication, each.url, each.target, each.document)
                     self.report.placed.append(Placed(*fields, each.time, each.why, outcome))
+            if silence:
+                self._note_silence()
         if undated := {(c.target, c.document) for c in self._citings if not c.is_dated}:
             self.report.notes.append(
                 f"citations with no date of publication, dated by their documents: {len(undated):,}"
             )
         return self.report
+
+    def _note_silence(self) -> None:
+        issues: dict[str, set[float]] = {}
+        for each in self._citings:
+            issues.setdefault(each.target, set()).add(each.time.timestamp())
+        stored = PassedOver(self._store.database.connection)
+        pairs = list(passed_over(stored, self._targets, issues, self._linked))
+        self.report.passed_over = stored.add(pairs)
 
     def _judge(self, citing: _Citing) -> Outcome:
         if standing := self._published.standing(citing.target, citing.document):
@@ -98,6 +112,7 @@ class Learner:
     def _place(self, publication: Publication, paragraph: Paragraph, link: Link) -> str:
         """Note whom a link cites, or else tell why that cannot be done."""
         kept = self._documents(_ARCHIVED.sub("", link.url))
+        self._linked.update(document.id for _, _, document in kept)
         if len({fold(document.title or document.text) for _, _, document in kept}) > 1:
             # Some feeds give every entry the same link.
             words = fold(paragraph.text[link.start : link.end])

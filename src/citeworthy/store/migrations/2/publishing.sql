@@ -30,3 +30,20 @@ CREATE TABLE digest_sent (
 CREATE TRIGGER digest_on_dropped_document AFTER DELETE ON documents BEGIN
     DELETE FROM digest_sent WHERE document = old.id;
 END;
+
+-- Candidates that a publication did not cite. From `due` on they are learned as silence.
+CREATE TABLE passed_over (
+    document TEXT NOT NULL,
+    target TEXT NOT NULL,
+    due REAL NOT NULL,
+    learned INTEGER NOT NULL DEFAULT 0,
+    PRIMARY KEY (document, target)
+) WITHOUT ROWID;
+CREATE INDEX passed_over_ready ON passed_over (due) WHERE NOT learned;
+CREATE TRIGGER passed_over_on_unlearning AFTER DELETE ON outcomes BEGIN
+    UPDATE passed_over SET learned = 0
+    WHERE document = (SELECT id FROM documents WHERE number = old.document) AND target = old.target;
+END;
+CREATE TRIGGER passed_over_on_dropped_document AFTER DELETE ON documents BEGIN
+    DELETE FROM passed_over WHERE document = old.id;
+END;
