@@ -95,8 +95,11 @@ class Learner:
         for each in self._citings:
             issues.setdefault(each.target, set()).add(each.time.timestamp())
         stored = PassedOver(self._store.database.connection)
-        pairs = list(passed_over(stored, self._targets, issues, self._linked))
-        self.report.passed_over = stored.add(pairs)
+        pairs = passed_over(stored, self._targets, issues, self._linked)
+        # The inbox heeds citations that the stream has not reached, so their misses cannot wait.
+        latest = self._store.state.position().clock.now - 1
+        due = [(document, target, min(issue, latest)) for document, target, issue in pairs]
+        self.report.passed_over = stored.add(due)
 
     def _judge(self, citing: _Citing) -> Outcome:
         if standing := self._published.standing(citing.target, citing.document):

@@ -21,7 +21,9 @@ def passed_over(
     `issues` holds the times of publication that speak for each target.
     """
     # A story is over soon, so the stories that were never cited are most of what was left out.
-    of_stories = sorted({t for each in targets if each.kind == "story" for t in issues.get(each.id, ())})
+    of_stories = sorted(
+        {t for each in targets if each.kind == "story" for t in issues.get(each.id, ())}
+    )
     for target in targets:
         times = of_stories if target.kind == "story" else sorted(issues.get(target.id, ()))
         if not times:
