@@ -109,7 +109,9 @@ class Trial:
         scores = np.zeros(len(of_tweet))
         for fold in range(FOLDS):
             kept = [item for item, its in zip(items, folds, strict=True) if its != fold]
-            asked = [t for i, its in zip(items, folds, strict=True) if its == fold for t in i.tweets]
+            asked = [
+                t for i, its in zip(items, folds, strict=True) if its == fold for t in i.tweets
+            ]
             scores[of_tweet == fold] = [score for _, score in method(kept, asked)]
         return scores
 

@@ -9,7 +9,7 @@ import typer
 
 from citeworthy import Document, InputError
 from citeworthy.cli.options import Db, Json, open_workspace
-from citeworthy.cli.terminal import counted, plain, print_json, reporting
+from citeworthy.cli.terminal import counted, plain, print_json, reporting, warn
 from citeworthy.stories.results import Coverage, Story
 from citeworthy.text.passages import opening
 
@@ -72,6 +72,9 @@ def show(
 def import_techmeme(
     context: typer.Context,
     paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Pages or feeds.")],
+    fetch: Annotated[
+        bool, typer.Option("--fetch", help="Read each article's text from its site.")
+    ] = False,
     db: Db = None,
 ) -> None:
     """Import saved Techmeme pages or its feed. The posts that they cite become judgments.
@@ -83,7 +86,11 @@ def import_techmeme(
         if not path.exists():
             raise InputError(f"cannot read {path}: there is no such file")
     with open_workspace(context, db, create=True) as workspace, reporting() as reporter:
-        report = workspace.stories.import_techmeme(*paths, on_progress=reporter.advance)
+        report = workspace.stories.import_techmeme(
+            *paths, fetch=fetch, on_progress=reporter.advance
+        )
+    for note in report.notes:
+        warn(f"note: {note}")
     stories = f"{report.targets:,} {'story' if report.targets == 1 else 'stories'}"
     print(
         f"Imported {stories}, {counted(report.documents, 'post')}"

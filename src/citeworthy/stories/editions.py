@@ -12,7 +12,7 @@ from citeworthy.store import Store
 from citeworthy.text.urls import canonical_url
 
 
-def feed_stories(intake: Intake, editions: Sequence[Edition]) -> None:
+def feed_stories(intake: Intake, editions: Sequence[Edition], *, fetch: bool = False) -> None:
     """Watch the stories, each merged with its other snapshots. A removed one stays removed."""
     store = intake.store
     stories: dict[str, Target] = {}
@@ -22,7 +22,12 @@ def feed_stories(intake: Intake, editions: Sequence[Edition]) -> None:
                 stories[story.id] = _merged(known, story)
             elif not store.targets.was_ever_watched(story.id):
                 stories[story.id] = story
-    intake.add_targets(enumerate(stories.values()), _refuse)
+    targets = list(stories.values())
+    if fetch:
+        from citeworthy.stories.fetching import with_texts
+
+        targets = with_texts(targets, intake.report.notes)
+    intake.add_targets(enumerate(targets), _refuse)
 
 
 def feed_citations(intake: Intake, editions: Sequence[Edition]) -> None:

@@ -1,6 +1,7 @@
 """`Workspace.stories`. It is imported at every start, so heavy libraries are imported late."""
 
 from collections.abc import Iterable, Sequence
+from heapq import nlargest
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -22,6 +23,7 @@ if TYPE_CHECKING:
     from citeworthy.workspace import Workspace
 
 _POSTS_READ = 10_000
+_NOTICED = 30
 _CITED_READ = 50
 
 
@@ -58,14 +60,19 @@ class Stories:
         with self._store.database.reading():
             return {each: others for each in documents if (others := copies.others(each))}
 
-    def import_techmeme(self, *paths: AnyPath, on_progress: OnProgress | None = None) -> Imported:
-        """Import saved Techmeme pages and feeds. Raises InputError first for any other file."""
+    def import_techmeme(
+        self, *paths: AnyPath, fetch: bool = False, on_progress: OnProgress | None = None
+    ) -> Imported:
+        """Import saved Techmeme pages and feeds. Raises InputError first for any other file.
+
+        With `fetch`, the text of each article is read from its site.
+        """
         from citeworthy.sources.techmeme import open_techmeme
         from citeworthy.stories.editions import feed_citations, feed_stories
 
         editions = [open_techmeme(Path(path)) for path in paths]
         intake = Intake(self._store, on_progress)
-        feed_stories(intake, editions)
+        feed_stories(intake, editions, fetch=fetch)
         feed_citations(intake, editions)
         return intake.report
 
@@ -99,6 +106,8 @@ class Stories:
         with self._store.database.reading():
             reactions = self._stored.reactions(story, _POSTS_READ)
         drawn = responses(reactions)
+        by_response = nlargest(_NOTICED, reactions, key=lambda post: drawn[post.id].amount)
+        noticed = [post.number for post in by_response if drawn[post.id].amount]
         echoes: list[int] = []
 
         def lifted(post: Document, score: float) -> float:
@@ -112,7 +121,7 @@ class Stories:
             echoes.extend(chosen.values())
             return [places[n] for n in chosen]
 
-        entries = self._workspace.desk.inbox.chosen([story], choose)
+        entries = self._workspace.desk.inbox.chosen([story], choose, noticed)
         return tuple(
             Pick(e, lifted(e.document, e.score), *drawn.get(e.document.id, Response()), count)
             for e, count in zip(entries, echoes, strict=True)

@@ -21,7 +21,8 @@ _SEVERAL = 3
 _ARTICLES_LISTED = 8
 _TEXT_LISTED = 3_000
 _WITHDRAWN = "(articles withdrawn)"
-_TERMS_ASKED = 24
+_TERMS_ASKED = 20
+_FAINT = 0.02
 _SHORTLIST = 5
 _FEWEST_SHARED = 3
 _ALIKE = 0.14
@@ -40,7 +41,9 @@ def nearest(
     """The story that an article belongs to, if any, and how alike they are."""
     query, date = article.weighted(clusters.vocabulary), date_of(arrival)
     found = []
-    near = clusters.for_articles.best(query.strongest(_TERMS_ASKED), now, _SHORTLIST, among=among)
+    near = clusters.for_articles.best(
+        query.strongest(_TERMS_ASKED), now, _SHORTLIST, at_least=_FAINT, among=among
+    )
     for cluster in filter(None, map(clusters.get, near)):
         likeness, shared = query.overlap(clusters.weighted(cluster))
         if shared >= _FEWEST_SHARED and (pause := cluster.distance(date)) <= LONGEST_PAUSE:

@@ -9,7 +9,7 @@ from msgspec import Struct
 from citeworthy.history.tables import Shelf, Table
 from citeworthy.records import DAY
 
-_STORIES_A_TERM = 12
+_STORIES_A_TERM = 10
 _WEIGHT_FADES = 3 * DAY
 
 

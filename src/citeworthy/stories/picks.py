@@ -13,7 +13,6 @@ from citeworthy.stories.vectors import count_terms
 _ECHO = 0.6
 _SAME_AUTHOR = 0.5
 _LIKES_TO_A_REPLY = 3
-_PULL = 0.5
 
 
 class Response(NamedTuple):
@@ -22,9 +21,14 @@ class Response(NamedTuple):
     likes: int = 0
     replies: int = 0
 
+    @property
+    def amount(self) -> int:
+        """Likes and replies together, in likes."""
+        return self.likes + _LIKES_TO_A_REPLY * self.replies
+
     def lift(self, score: float) -> float:
         """A score with its odds raised by the square root of the response."""
-        odds = (1 + self.likes + _LIKES_TO_A_REPLY * self.replies) ** _PULL * score
+        odds = sqrt(1 + self.amount) * score
         return odds / (odds + 1 - score)
 
 

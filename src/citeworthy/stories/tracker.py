@@ -6,7 +6,7 @@ from citeworthy.history.history import History
 from citeworthy.history.observer import Observer
 from citeworthy.history.pairs import Arrival, Pair
 from citeworthy.matching.watchlist import Watchlist
-from citeworthy.records import HOUR, Settings, Tie
+from citeworthy.records import HOUR, Document, Settings, Tie
 from citeworthy.store import Store
 from citeworthy.store.copies import Copies
 from citeworthy.store.stories import StoredStories
@@ -37,11 +37,13 @@ class StoryTracker(Observer):
         self._former = Former(stored, self._clusters, watchlist)
         self._ties = Ties(store, stored, self._clusters, self._lifetime, watchlist)
         self._latecomers: list[Pair] = []
+        self._revisited: Collection[str] = ()
+        self._has_stories = False
 
     def place(self, arrival: Arrival) -> None:
         """Let an article join a story, or tie a post to the stories that it is about."""
         document = arrival.document
-        if document.story or document.repost_of or document.deleted:
+        if _passes_by(document):
             return
         self._lifetime.advance(arrival.time)
         if is_article(document):
@@ -73,7 +75,13 @@ class StoryTracker(Observer):
     def revisit(self, arrival: Arrival, targets: Collection[str]) -> None:
         """Tie a kept document to those of `targets` that are stories, which came after it."""
         document, now = arrival.document, self._history.now
-        if document.story or document.repost_of or document.deleted or not self._lifetime.any_open:
+        if targets is not self._revisited:
+            given = (self._watchlist.given.get(target) for target in targets)
+            self._revisited, self._has_stories = (
+                targets,
+                any(t and t.kind == "story" for t in given),
+            )
+        if not self._has_stories or _passes_by(document):
             return
         self._lifetime.advance(now)
         if not is_article(document):
@@ -178,3 +186,8 @@ class StoryTracker(Observer):
             if self.admits(story, post) and not post.document.deleted:
                 tie = Tie("link", detail=address, member=True)
                 self._latecomers.append(Pair(post, story, [], [tie]))
+
+
+def _passes_by(document: Document) -> bool:
+    """Whether a document knows its story already, or says nothing of its own."""
+    return bool(document.story or document.repost_of or document.deleted)

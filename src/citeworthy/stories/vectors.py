@@ -63,6 +63,8 @@ class Vector(NamedTuple):
         """The most telling terms once an article is added. Long or short, each counts the same."""
         weights = article.amounts * vocabulary.rarity(article.terms)
         share = article.amounts / (np.sqrt(weights @ weights) or 1)
+        if not len(self.terms) and len(share) <= _KEPT:
+            return Vector(article.terms, share)
         terms, places = np.unique(np.concatenate([self.terms, article.terms]), return_inverse=True)
         amounts = np.bincount(places, np.concatenate([self.amounts, share])).astype(np.float32)
         kept = np.sort(np.argsort(-amounts * vocabulary.rarity(terms), kind="stable")[:_KEPT])
