@@ -153,7 +153,7 @@ def test_the_text_of_articles_can_be_fetched_but_not_from_this_machine(
     [
         ("2018-excerpt.html", 2, 11, 3),
         ("2026-feed-excerpt.xml", 2, 2, 0),
-        ("2010-frontpage.http-response.html", 40, 0, 2),
+        ("2010-frontpage.http-response.html", 40, 322, 2),
     ],
 )
 def test_real_pages(shared, name, stories, articles, cited):

@@ -21,10 +21,10 @@ _SEVERAL = 3
 _ARTICLES_LISTED = 8
 _TEXT_LISTED = 3_000
 _WITHDRAWN = "(articles withdrawn)"
-_TERMS_ASKED = 20
-_FAINT = 0.02
+_TERMS_ASKED = 30
 _SHORTLIST = 5
 _FEWEST_SHARED = 3
+_MORE_SHARED = 2
 _ALIKE = 0.14
 _CROWD = 0.75
 _AGEING = 0.03
@@ -40,18 +40,22 @@ def nearest(
 ) -> tuple[Cluster, float] | None:
     """The story that an article belongs to, if any, and how alike they are."""
     query, date = article.weighted(clusters.vocabulary), date_of(arrival)
-    found = []
-    near = clusters.for_articles.best(
-        query.strongest(_TERMS_ASKED), now, _SHORTLIST, at_least=_FAINT, among=among
-    )
+    near = clusters.for_articles.best(query.strongest(_TERMS_ASKED), now, _SHORTLIST, among=among)
+    best, crowd = None, []
     for cluster in filter(None, map(clusters.get, near)):
-        likeness, shared = query.overlap(clusters.weighted(cluster))
-        if shared >= _FEWEST_SHARED and (pause := cluster.distance(date)) <= LONGEST_PAUSE:
-            found.append((cluster, likeness / (1 + _AGEING * log1p(pause / DAY))))
-    found.sort(key=lambda each: -each[1])
+        cosine, shared = query.overlap(clusters.weighted(cluster))
+        if shared >= _FEWEST_SHARED:
+            crowd.append(cosine)
+        pause = cluster.distance(date)
+        staleness = log1p(pause / DAY)
+        likeness = cosine / (1 + _AGEING * staleness)
+        # A name in common may do on the day. Weeks later it is likelier to be other news.
+        is_enough = shared >= _FEWEST_SHARED + _MORE_SHARED * staleness and pause <= LONGEST_PAUSE
+        if is_enough and (best is None or likeness > best[1]):
+            best = (cluster, likeness)
     # Where many stories are somewhat alike, they share a subject, and the best must stand out.
-    crowd = found[2][1] if len(found) > 2 else 0.0
-    return found[0] if found and found[0][1] >= _ALIKE + _CROWD * crowd else None
+    third = sorted(crowd)[-3] if len(crowd) > 2 else 0.0
+    return best if best and best[1] >= _ALIKE + _CROWD * third else None
 
 
 class Former:

@@ -5,7 +5,7 @@ from math import inf
 from msgspec.structs import replace
 
 from citeworthy.matching.watchlist import Watchlist
-from citeworthy.records import DAY, HOUR, Settings, Target
+from citeworthy.records import DAY, HOUR, Document, Settings, Target
 from citeworthy.store import Store
 from citeworthy.store.stories import StoredStories
 from citeworthy.stories.clusters import QUIET, Cluster, Clusters
@@ -64,15 +64,21 @@ class Lifetime:
         """Whether a story is open to a post of this date. A fixed window is checked elsewhere."""
         return self._hours is not None or date - cluster.last <= QUIET
 
+    def is_shaped_by(self, story: str, article: Document) -> bool:
+        """Whether an article adds its terms. The editor's story must not drift from its subject."""
+        given = self._watchlist.given.get(story)
+        return given is None or canonical_url(article.url) in addresses_of(given)
+
     def read_again(self, cluster: Cluster, *, is_new: bool = False, now: float = -inf) -> None:
         """Work out a story's terms from its description and the articles that it has now."""
         target = self._watchlist.get(cluster.id)
         given = _vectors(target) if target and not target.formed else []
         for vector in given if is_new else ():
             self._clusters.count(vector, now)
-        kept = self._stored.articles(cluster.id, _ARTICLES_READ)
+        joined = self._stored.articles(cluster.id, _ARTICLES_READ)
+        kept = [article for article, _ in joined if self.is_shaped_by(cluster.id, article)]
         cluster.terms = cluster.amounts = b""
-        for vector in (*given, *(vector_of(count_terms(d.title, d.text)) for d, _ in kept)):
+        for vector in (*given, *(vector_of(count_terms(d.title, d.text)) for d in kept)):
             self._clusters.absorb(cluster, vector)
         self._clusters.put(cluster)
 

@@ -176,7 +176,7 @@ class StoryTracker(Observer):
         self._clusters.touch(cluster, date, arrival.time)
         if arrival.document.url:
             self._clusters.index_address(cluster, canonical_url(arrival.document.url), now)
-        if vector is not None:
+        if vector is not None and self._lifetime.is_shaped_by(cluster.id, arrival.document):
             cluster.first = min(cluster.first, date)
             self._clusters.absorb(cluster, vector)
 
