@@ -1,11 +1,17 @@
 """Forming stories, copies, and tying posts."""
 
+import json
 import random
+import subprocess
+import sys
+from math import log
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 from msgspec.structs import replace
 from news import EVENTS, article, covered, filler, post
-from streams import Stream, at
+from streams import Stream, at, write_lines
 from typer.testing import CliRunner
 
 from citeworthy import InputError, Target
@@ -14,6 +20,7 @@ from citeworthy.evaluation.replay import replay
 from citeworthy.evaluation.stories import replay_stories
 from citeworthy.intake import Intake
 from citeworthy.records import Account, Article, Deletion, Like
+from citeworthy.stories.vectors import vector_of
 
 LINK = "https://a.example/ferry"
 GIVEN = Target(
@@ -149,6 +156,42 @@ def test_a_story_is_open_while_it_is_active(workspace):
     assert workspace.stories.get("ferry").is_open
 
 
+def test_stories_whose_posts_name_them_close_too(workspace):
+    old, new = post("old", "Hm", 2, story="ferry"), post("new", "Hm", 24 * 30, story="comet")
+    workspace.add([GIVEN, Target("comet", "story", "A comet", time=at(0)), old, new])
+    assert [story.target.id for story in workspace.stories.rising()] == ["comet"]
+
+
+def test_a_story_that_becomes_an_entity_takes_no_more_links(workspace):
+    workspace.add([GIVEN, post("before", LINK, 2)])
+    workspace.edit("ferry", kind="entity")
+    workspace.add([post("after", LINK, 3)])
+    assert "after" not in ties(workspace)
+
+
+def test_events_are_told_apart_in_chinese(workspace):
+    texts = [
+        "渡轮在港口外触礁搁浅，救生艇接走全部乘客",
+        "天文学家用望远镜发现一颗新彗星，轨道接近太阳",
+    ]
+    workspace.add(
+        article(f"{n}", site, 0, title=text[start:], text="")
+        for start, site in enumerate("abc")
+        for n, text in enumerate(texts)
+    )
+    assert [story.sources for story in workspace.stories.rising()] == [3, 3]
+
+
+@given(*[st.dictionaries(st.integers(1, 30), st.integers(1, 9))] * 2)
+def test_the_overlap_of_two_vectors_is_their_dot_product(first, second):
+    shared = first.keys() & second.keys()
+    product = sum((1 + log(first[term])) * (1 + log(second[term])) for term in shared)
+    assert vector_of(first).overlap(vector_of(second)) == (
+        pytest.approx(product, 1e-4),
+        len(shared),
+    )
+
+
 def test_a_story_with_no_time_stays_open(workspace):
     days = range(0, 400, 80)
     workspace.add([replace(GIVEN, time=None), *(post(f"{d}", "Hm", 24 * d) for d in days)])
@@ -277,3 +320,10 @@ def test_batches_restarts_and_the_future_change_nothing(tmp_path, workspace):
         workspace.add(documents[start : start + 7])
     assert len(workspace.assessments()) > 30
     assert workspace.assessments() == list(replay(whole))
+
+
+def test_real_news_is_gathered_as_people_grouped_it(shared, tmp_path):
+    folder, run = shared / "data" / "news-events", tmp_path / "run.jsonl"
+    write_lines(run, replay_stories(folder))
+    scored = subprocess.check_output([sys.executable, shared / "tools" / "score.py", folder, run])
+    assert json.loads(scored)["bcubed_f1"] >= 0.9

@@ -6,12 +6,22 @@ from sqlite3 import Connection
 
 import msgspec
 
-from citeworthy.records import Document, Grade, Target, Tie
+from citeworthy.records import DAY, Document, Grade, Target, Tie
 from citeworthy.store.documents import Kept
 
 _decode = msgspec.json.Decoder(Document).decode
 _decode_ties = msgspec.json.Decoder(list[Tie]).decode
 
+QUIET = 14 * DAY
+"""A story that nothing has joined for so long takes no more posts."""
+
+# Where every post names its story, the tracker has no cause to read the stories or to close them.
+_IS_OPEN = f"""
+NOT quiet AND (
+    given IS NULL OR json_extract(record, '$.time') IS NULL OR max(due, given) > :now - {QUIET}
+    OR (SELECT made FROM assessments WHERE target = id ORDER BY document DESC) > :now - {QUIET}
+)
+"""
 _IS_POST = "NOT EXISTS (SELECT 1 FROM story_articles s WHERE s.document = a.document)"
 
 
@@ -71,10 +81,10 @@ class StoredStories:
         query = "SELECT id, given FROM open_stories WHERE due <= ? ORDER BY due, id"
         return self._execute(query, (time,)).fetchall()
 
-    def is_open(self, story: str) -> bool:
+    def is_open(self, story: str, now: float) -> bool:
         """Whether a story still takes posts."""
-        query = "SELECT 1 FROM open_stories WHERE id = ? AND NOT quiet"
-        return self._execute(query, (story,)).fetchone() is not None
+        query = f"SELECT 1 FROM open_stories JOIN targets USING (id) WHERE id = :id AND {_IS_OPEN}"
+        return self._execute(query, {"id": story, "now": now}).fetchone() is not None
 
     def formed(self, story: str) -> Target | None:
         """A story that was formed from the stream, even if it is no longer watched."""
@@ -87,14 +97,15 @@ class StoredStories:
         record = msgspec.json.encode(story).decode()
         self._execute("UPDATE targets SET record = ? WHERE id = ?", (record, story.id))
 
-    def open_targets(self) -> list[str]:
-        """The open stories that are watched, the latest first."""
+    def open_targets(self, now: float) -> list[str]:
+        """The watched stories that still take posts, the latest first."""
         rows = self._execute(
-            """
-            SELECT id FROM targets CROSS JOIN open_stories USING (id)
-            WHERE watched AND NOT quiet AND json_extract(record, '$.kind') = 'story'
+            f"""
+            SELECT id FROM open_stories CROSS JOIN targets USING (id)
+            WHERE watched AND json_extract(record, '$.kind') = 'story' AND {_IS_OPEN}
             ORDER BY json_extract(record, '$.time') DESC, id
-            """
+            """,
+            {"now": now},
         )
         return [story for (story,) in rows]
 

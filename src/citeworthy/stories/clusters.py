@@ -11,12 +11,9 @@ from citeworthy.history.tables import Table
 from citeworthy.history.vocabulary import WordsSeen
 from citeworthy.records import DAY
 from citeworthy.store import Store
-from citeworthy.store.stories import StoredStories
+from citeworthy.store.stories import QUIET, StoredStories
 from citeworthy.stories.index import TermIndex
 from citeworthy.stories.vectors import Vector
-
-QUIET = 14 * DAY
-"""A story that nothing has joined for so long takes no more posts."""
 
 # An open story is indexed again each time it falls due, so entries need last only a little longer.
 _INDEX_LASTS = QUIET + 2 * DAY

@@ -40,8 +40,9 @@ class Stories:
         if limit < 1:
             raise InputError("the limit must be 1 or more")
         with self._store.database.reading():
-            momentum = momenta(self._stored, self._store.state.position().clock.now)
-            ranked = sorted(self._stored.open_targets(), key=lambda story: momentum[story].rank)
+            now = self._store.state.position().clock.now
+            momentum = momenta(self._stored, now)
+            ranked = sorted(self._stored.open_targets(now), key=lambda story: momentum[story].rank)
             targets = [self._store.targets.find(story) for story in ranked[:limit]]
         return [self._describe(target, momentum[target.id], picks) for target in targets]
 
@@ -79,7 +80,7 @@ class Stories:
     def _describe(self, target: Target, momentum: Momentum, picks: int) -> Story:
         with self._store.database.reading():
             settings = self._store.state.settings()
-            is_open = self._stored.is_open(target.id)
+            is_open = self._stored.is_open(target.id, self._store.state.position().clock.now)
             articles = coverage_of(target, self._stored.articles(target.id))
             posts = self._stored.count_posts(target.id)
             judged = self._stored.judged(target.id)

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from citeworthy.matching.watchlist import Watchlist
 from citeworthy.records import DAY, HOUR, Document, Settings, Target
 from citeworthy.store import Store
-from citeworthy.store.stories import StoredStories
-from citeworthy.stories.clusters import QUIET, Cluster, Clusters
+from citeworthy.store.stories import QUIET, StoredStories
+from citeworthy.stories.clusters import Cluster, Clusters
 from citeworthy.stories.kinds import addresses_of
 from citeworthy.stories.vectors import Vector, count_terms, vector_of
 from citeworthy.text.urls import canonical_url

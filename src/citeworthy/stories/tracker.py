@@ -9,8 +9,8 @@ from citeworthy.matching.watchlist import Watchlist
 from citeworthy.records import HOUR, Document, Settings, Tie
 from citeworthy.store import Store
 from citeworthy.store.copies import Copies
-from citeworthy.store.stories import StoredStories
-from citeworthy.stories.clusters import QUIET, Cluster, Clusters
+from citeworthy.store.stories import QUIET, StoredStories
+from citeworthy.stories.clusters import Cluster, Clusters
 from citeworthy.stories.copies import note_copy
 from citeworthy.stories.forming import Former, nearest, story_id
 from citeworthy.stories.kinds import addresses_of, date_of, is_article, language_of

@@ -51,6 +51,10 @@ CREATE TRIGGER story_added AFTER INSERT ON targets BEGIN
     INSERT INTO open_stories (id, due, given) SELECT * FROM given_stories WHERE id = new.id
     ON CONFLICT (id) DO UPDATE SET due = excluded.due, given = excluded.given, quiet = 0;
 END;
+CREATE TRIGGER story_made_entity AFTER INSERT ON targets
+WHEN json_extract(new.record, '$.kind') = 'entity' BEGIN
+    DELETE FROM open_stories WHERE id = new.id;
+END;
 CREATE TRIGGER story_changed AFTER UPDATE ON targets BEGIN
     INSERT INTO open_stories (id, due, given) SELECT * FROM given_stories WHERE id = new.id
     ON CONFLICT (id) DO UPDATE SET due = excluded.due, given = excluded.given, quiet = 0;
