@@ -9,6 +9,7 @@ from citeworthy import Document, Target
 from citeworthy.intake import Intake
 from citeworthy.records import Account, Deletion, Follow, Like
 from citeworthy.store import Database, Store
+from citeworthy.store.search import SearchIndex
 
 START = datetime(2025, 3, 1, tzinfo=UTC)
 LATER = START + timedelta(hours=1)
@@ -87,7 +88,9 @@ def test_with_the_users_own_ids_only_a_marked_edit_replaces(workspace, store):
 def test_deleted_text_leaves_the_file_and_does_not_come_back(workspace, store, deletion):
     repost = Document("r", START, f"RT @kim: {POST.text}", repost_of="p")
     filler = [Document(str(n), START, "Ada Quill " * 40) for n in range(60)]
-    take(store, replace(POST, account=Account(bio="zyzzogeton fan")), repost, *filler)
+    fan = Account(bio="zyzzogeton fan")
+    take(store, replace(POST, account=fan, tags=("bugs",)), repost, *filler)
+    SearchIndex(store.database).extend()
     workspace.judge("ada", "p", "useful")
     assert take(store, deletion)[0].deleted == 2
     for file in workspace.path.parent.glob("workspace.db*"):

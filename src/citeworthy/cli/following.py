@@ -90,7 +90,9 @@ def add(
             print(plain(f"Added {counted(len(added), 'new feed')} from {address}."))
             return
         source = workspace.sources.add(address, name=name, options=options)
-        [status] = [each for each in workspace.sources.list(counts=False) if each.source.id == source.id]
+        [status] = [
+            each for each in workspace.sources.list(counts=False) if each.source.id == source.id
+        ]
     print(plain(f"Source {source.id} is {source.name}, at {source.address}"))
     if status.error:
         warn(f"warning: {status.error}. It will be tried again.")

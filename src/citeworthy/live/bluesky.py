@@ -122,7 +122,7 @@ class Jetstream(Task):
             elif self._is_filtered and now - self._cursor.heard > _HEARTBEAT:
                 since = self._cursor.time_us or int(connected * _MICRO)
                 self._cursor = replace(self._cursor, time_us=since)
-                yield self._batch([])
+                yield self._batch([], healthy=True)
             elif now - last_frame > silence:
                 if self._is_filtered or (once and last_frame > connected):
                     return
@@ -130,16 +130,17 @@ class Jetstream(Task):
 
     def _read(self, frames: Sequence[bytes]) -> Iterator[Batch]:
         events: list[Event] = []
-        for number, raw in enumerate(frames):
+        before = self._cursor
+        for raw in frames:
             try:
                 events += self._events(raw)
             except InputError as error:
                 self._notice = f"an event was left out: {error}"
             except NetworkError:
-                if number:
-                    yield self._batch(events)
+                yield self._batch(events, healthy=False)
                 raise
-        yield self._batch(events)
+        # A server that sends only repeats and hangs up is failing.
+        yield self._batch(events, healthy=self._has_moved(before))
 
     @reads("a Jetstream event")
     def _events(self, raw: bytes) -> list[Event]:
@@ -174,10 +175,10 @@ class Jetstream(Task):
         elif is_far and not self._is_filtered:
             self._tell_of_gap(cursor.time_us / _MICRO, first.time_us / _MICRO)
 
-    def _batch(self, events: list[Event]) -> Batch:
+    def _batch(self, events: list[Event], *, healthy: bool) -> Batch:
         self._cursor = replace(self._cursor, heard=time.time())
         notice, self._notice = self._notice, None
-        return Batch(events=events, cursor=self._cursor, notice=notice, healthy=True)
+        return Batch(events=events, cursor=self._cursor, notice=notice, healthy=healthy)
 
     def _tell_of_gap(self, start: float, end: float) -> None:
         since, until = (

@@ -199,7 +199,8 @@ class Follower:
             if batch.healthy:
                 self._note(job, Health(last_success=time.time()))
         job.source = replace(job.source, address=batch.address or source.address)
-        self._advance(admission.added)
+        if admission.added:
+            self._advance(admission.added)
         if batch.notice and self._notices.get(source.id) != batch.notice:
             self._notices[source.id] = batch.notice
             self._tell(f"{source.name}: {batch.notice}")
