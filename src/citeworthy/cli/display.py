@@ -8,6 +8,7 @@ from rich.text import Text
 
 from citeworthy import Entry
 from citeworthy.cli.terminal import plain
+from citeworthy.desk.bylines import author_of
 from citeworthy.text.passages import opening
 
 _GRADE_STYLES = {"garbage": "dim", "neutral": "", "useful": "green", "vital": "bold green"}
@@ -27,7 +28,9 @@ def show_inbox(entries: Sequence[Entry]) -> None:
                 (plain(opening(headline, _HEADLINE_LENGTH)), "bold"),
             )
         )
-        facts = (entry.target.name, document.source, document.author, f"{document.time:%Y-%m-%d}")
+        facts = [entry.target.name, document.source, author_of(document), f"{document.time:%Y-%m-%d}"]
+        if entry.copies:
+            facts.append(f"also in {len(entry.copies)} more")
         lines = [Text(plain(" · ".join(filter(None, facts))), "dim")]
         if str(passage):
             match = (plain(passage.match), "bold underline")

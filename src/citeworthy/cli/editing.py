@@ -11,6 +11,10 @@ from citeworthy.cli.terminal import plain, print_json
 
 app = typer.Typer()
 
+DocumentId = Annotated[
+    str, typer.Argument(metavar="DOCUMENT", help="The document's id, as the inbox shows it.")
+]
+
 
 @app.command()
 def inbox(
@@ -22,6 +26,9 @@ def inbox(
     at_least: Annotated[
         Grade, typer.Option(help="The lowest grade to show.", case_sensitive=False)
     ] = "garbage",
+    search: Annotated[str, typer.Option(help='Words, "a phrase", a prefix* or a -word.')] = "",
+    source: Annotated[str | None, typer.Option(help="Only this source.")] = None,
+    lang: Annotated[str | None, typer.Option(help="Only this language, such as en.")] = None,
     as_json: Json = False,
     db: Db = None,
 ) -> None:
@@ -30,13 +37,15 @@ def inbox(
     Example: citeworthy inbox "Ada Lovelace" --at-least useful
     """
     with open_workspace(context, db) as workspace:
-        entries = workspace.inbox(target, limit=limit, at_least=at_least)
+        entries = workspace.inbox(target, limit=limit, at_least=at_least, search=search, source=source, lang=lang)
     if as_json:
         for entry in entries:
             print_json(entry)
     elif entries:
         show_inbox(entries)
         print("To teach it: citeworthy judge TARGET DOCUMENT vital|useful|neutral|garbage")
+    elif search or source or lang:
+        print("Nothing in the inbox passes these filters.")
     elif at_least != "garbage":
         print(f"Nothing in the inbox is graded {at_least} or above.")
     else:
@@ -47,9 +56,7 @@ def inbox(
 def judge(
     context: typer.Context,
     target: TargetName,
-    document: Annotated[
-        str, typer.Argument(metavar="DOCUMENT", help="The document's id, as the inbox shows it.")
-    ],
+    document: DocumentId,
     grade: Annotated[Grade, typer.Argument(metavar="GRADE", case_sensitive=False)],
     db: Db = None,
 ) -> None:
@@ -63,6 +70,17 @@ def judge(
     with open_workspace(context, db) as workspace:
         judgment = workspace.judge(target, document, grade)
     print(plain(f"Judged {judgment.document} as {judgment.grade} for {judgment.target}."))
+
+
+@app.command()
+def undo(context: typer.Context, target: TargetName, document: DocumentId, db: Db = None) -> None:
+    """Take back the latest judgment of a document for a target.
+
+    Example: citeworthy undo ada-lovelace 1042
+    """
+    with open_workspace(context, db) as workspace:
+        grade = workspace.undo(target, document)
+    print(plain(f"{document} is {grade or 'unjudged'} again."))
 
 
 @app.command()

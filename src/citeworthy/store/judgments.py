@@ -91,14 +91,13 @@ class Judgments:
         latest = "SELECT number FROM standing WHERE document = :document AND target = :target"
         query = f"DELETE FROM judgments WHERE number = ({latest}) RETURNING stage"
         stages = self._execute(query, pair).fetchall()
-        if stages == [("learned",)]:
-            number = "SELECT number FROM documents WHERE id = :document"
-            outcome = f"target = :target AND document = ({number})"
-            query = f"UPDATE judgments SET stage = 'ready' WHERE number = ({latest})"
-            if self._execute(query, pair).rowcount:
-                self._execute(f"UPDATE outcomes SET made = NULL WHERE {outcome}", pair)
-            else:
-                self._execute(f"DELETE FROM outcomes WHERE {outcome}", pair)
+        number = "SELECT number FROM documents WHERE id = :document"
+        outcome = f"target = :target AND document = ({number}) AND grade IS NOT NULL"
+        if self.grade(target, document) is None:
+            self._execute(f"DELETE FROM outcomes WHERE {outcome}", pair)
+        elif stages == [("learned",)]:
+            self._execute(f"UPDATE outcomes SET made = NULL WHERE {outcome}", pair)
+            self._execute(f"UPDATE judgments SET stage = 'ready' WHERE number = ({latest})", pair)
         return bool(stages)
 
     def past_grace(self, now: float) -> bool:

@@ -28,8 +28,7 @@ _CITED_ON_TARGET = 8
 def inbox(request: Request, workspace: Lent, filters: Annotated[Filters, Query()]) -> Response:
     """The inbox; or the first steps, while there is nothing that could fill it."""
     entries = filters.entries(workspace)
-    has_source = workspace.desk.has_documents() or workspace.sources.list()
-    if not entries and not filters.changed and not (has_source and workspace.targets(formed=False)):
+    if not entries and not filters.changed and not _is_set_up(workspace):
         return start(request, workspace)
     sources = workspace.desk.counts("source")
     busiest = sorted(sources, key=lambda source: -sources[source])[:_SOURCES_OFFERED]
@@ -168,6 +167,11 @@ def feed(
     address = feed_address(request, target, which, key=False)
     file = workspace.publishing.feed(target or None, which=which, address=address, wait=False)
     return Response(file.content, media_type=file.media_type)
+
+
+def _is_set_up(workspace: Workspace) -> bool:
+    has_source = workspace.desk.has_documents() or workspace.sources.list()
+    return bool(has_source and workspace.targets(formed=False))
 
 
 def _picks(stories: Iterable[Story]) -> list[Entry]:

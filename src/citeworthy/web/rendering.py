@@ -10,6 +10,7 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from citeworthy.desk.bylines import author_of
 from citeworthy.publishing.formats import FORMATS
 from citeworthy.records import Account, Document, Grade, Target, Tie
 from citeworthy.text.passages import opening
@@ -88,11 +89,6 @@ def _site(address: str) -> str:
     return urlsplit(address).netloc.lower().removeprefix("www.") if _web(address) else ""
 
 
-def _author(document: Document) -> str:
-    account = document.account or Account()
-    return account.handle or account.name or document.author
-
-
 def _grounds(ties: Iterable[Tie]) -> str:
     said = (f"has {t.detail}" if t.how == "tag" else _GROUNDS.get(t.how, t.how) for t in ties)
     return f"Here because it {' and '.join(dict.fromkeys(said))}"
@@ -134,7 +130,7 @@ _TEMPLATES.globals |= {"ACTIONS": ACTIONS, "VERDICTS": VERDICTS, "FORMATS": FORM
 _TEMPLATES.filters |= {
     "web": _web,
     "site": _site,
-    "author": _author,
+    "author": author_of,
     "grounds": _grounds,
     "day": _day,
     "when": _when,

@@ -1,0 +1,19 @@
+"""A real desk on loopback, in a thread."""
+
+from contextlib import contextmanager
+from threading import Thread
+
+from citeworthy.web.access import Access
+from citeworthy.web.server import DeskServer
+
+
+@contextmanager
+def serving(path, *, is_demo=False, **access):
+    server = DeskServer(path, Access(**access), 0, is_demo=is_demo)
+    thread = Thread(target=server.run)
+    thread.start()
+    try:
+        yield server.url
+    finally:
+        server.stop()
+        thread.join()
