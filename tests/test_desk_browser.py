@@ -213,6 +213,8 @@ def test_text_from_a_stream_stays_text_and_fits_a_phone(page, workspace):
             assert page.locator("img, body script, [href^=javascript], [href^=data]").count() == 0
             assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), address
             unnamed = "[...document.querySelectorAll('input:not([type=hidden]), select, textarea')]"
-            assert page.evaluate(f"{unnamed}.every(field => field.labels.length || field.ariaLabel)")
+            assert page.evaluate(
+                f"{unnamed}.every(field => field.labels.length || field.ariaLabel)"
+            )
         page.goto(url + "cited")
-        expect(page.locator(".headline")).to_contain_text(markup)
+        expect(page.locator(".passage")).to_contain_text(markup)

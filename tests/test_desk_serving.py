@@ -163,7 +163,11 @@ def test_an_upload_past_the_limit_is_refused(demo, monkeypatch):
 
 def test_behind_a_proxy_with_a_password(workspace):
     workspace.add([ADA, doc(1, "Ada Quill")])
-    public = {"Host": "wiki.example", "Origin": "https://wiki.example", "X-Forwarded-For": "203.0.113.9"}
+    public = {
+        "Host": "wiki.example",
+        "Origin": "https://wiki.example",
+        "X-Forwarded-For": "203.0.113.9",
+    }
     with serving(workspace.path, url="https://wiki.example/desk", password=PASSWORD) as url:
         root = url.removesuffix("desk/")
         with client(root, headers=public, auth=("me", PASSWORD)) as desk:

@@ -31,7 +31,9 @@ def scores(workspace, **options):
 
 
 def wire(number, site):
-    return doc(number, WIRE, title="A school for pilots", url=f"https://{site}/{number}", source=site)
+    return doc(
+        number, WIRE, title="A school for pilots", url=f"https://{site}/{number}", source=site
+    )
 
 
 @pytest.fixture(scope="module")
@@ -98,7 +100,9 @@ def test_a_busy_target_or_source_does_not_flood(workspace):
     assert "1" in {entry.document.id for entry in workspace.inbox("ada", limit=8)}
 
 
-@given(st.lists(st.tuples(st.floats(0, 1), st.sampled_from("ab"), st.sampled_from("xy")), max_size=20))
+@given(
+    st.lists(st.tuples(st.floats(0, 1), st.sampled_from("ab"), st.sampled_from("xy")), max_size=20)
+)
 def test_variety_keeps_every_entry_and_each_groups_order(items):
     columns = [[item[n] for item in items] for n in range(3)]
     order = varied(*columns, limit=99)

@@ -17,7 +17,17 @@ from citeworthy.intake import Intake, OnProgress
 from citeworthy.live.facade import Sources
 from citeworthy.profiles.facade import Profiles
 from citeworthy.publishing.facade import Publishing
-from citeworthy.records import GRADES, Assessment, Document, Grade, Judgment, Kind, Settings, Target
+from citeworthy.records import (
+    GRADES,
+    Assessment,
+    Document,
+    Event,
+    Grade,
+    Judgment,
+    Kind,
+    Settings,
+    Target,
+)
 from citeworthy.results import Entry, Imported, Judged, Status
 from citeworthy.sources.fields import checked, plain_cause
 from citeworthy.sources.files import AnyPath
@@ -131,16 +141,17 @@ class Workspace:
 
     def add(
         self,
-        records: Iterable[Target | Document | Judgment],
+        records: Iterable[Target | Judgment | Event],
         *,
         on_progress: OnProgress | None = None,
     ) -> Imported:
         """Take in records like the files of one import. Raises InputError for a bad one."""
-        by_kind: dict[type, list[Any]] = {Target: [], Judgment: [], Document: []}
+        by_kind: dict[type, list[Any]] = {Target: [], Judgment: []}
+        events: list[Any] = []
         for place, record in enumerate(records, 1):
-            if type(record) not in by_kind:
-                raise InputError(f"record {place} is not a Target, Document or Judgment")
-            by_kind[type(record)].append(
+            if not isinstance(record, Target | Judgment | Event):
+                raise InputError(f"record {place} is not a Target, Document or other such record")
+            by_kind.get(type(record), events).append(
                 (place, checked(type(record), msgspec.to_builtins(record)))
             )
 
@@ -150,7 +161,7 @@ class Workspace:
         intake = Intake(self._store, on_progress)
         intake.add_targets(by_kind[Target], reject)
         intake.add_judgments(intake.of_known_targets(by_kind[Judgment], reject))
-        intake.add_documents(by_kind[Document], reject)
+        intake.add_events(events, reject)
         return intake.report
 
     def import_files(

@@ -28,7 +28,12 @@ def show_inbox(entries: Sequence[Entry]) -> None:
                 (plain(opening(headline, _HEADLINE_LENGTH)), "bold"),
             )
         )
-        facts = [entry.target.name, document.source, author_of(document), f"{document.time:%Y-%m-%d}"]
+        facts = [
+            entry.target.name,
+            document.source,
+            author_of(document),
+            f"{document.time:%Y-%m-%d}",
+        ]
         if entry.copies:
             facts.append(f"also in {len(entry.copies)} more")
         lines = [Text(plain(" · ".join(filter(None, facts))), "dim")]

@@ -37,7 +37,9 @@ def inbox(
     Example: citeworthy inbox "Ada Lovelace" --at-least useful
     """
     with open_workspace(context, db) as workspace:
-        entries = workspace.inbox(target, limit=limit, at_least=at_least, search=search, source=source, lang=lang)
+        entries = workspace.inbox(
+            target, limit=limit, at_least=at_least, search=search, source=source, lang=lang
+        )
     if as_json:
         for entry in entries:
             print_json(entry)
