@@ -175,23 +175,45 @@ def test_the_command_reports_what_it_could_not_place(learn, workspace, tmp_path)
         assert expected in output
 
 
-def test_an_old_newsletter_reorders_the_inbox(workspace):
+def test_markup_that_never_closes_is_refused(learn):
+    with pytest.raises(InputError, match="never closed"):
+        learn("{{a|" * 3000, "page.wiki")
+
+
+def test_an_old_newsletter_trains_the_ranker(workspace):
     rng = random.Random(1)
 
     def article(number):
         subject = ["match", "verdict"][number % 2]
         text = " ".join(["Ada Quill", *rng.sample(FILLER, 8), subject, subject])
         title = "Ada Quill" * (subject == "match")
-        return doc(
-            number, text, title=title, url=f"https://a.example/{number}", time=at(9 * number)
-        )
+        return doc(number, text, title=title, url=f"{POST}/{number}", time=at(9 * number))
 
-    def best():
-        entries = workspace.inbox(limit=10, since=at(9 * 100))
-        return {int(entry.document.id) % 2 for entry in entries}
+    def subjects(**choice):
+        entries = workspace.inbox(since=at(9 * 100), **choice)
+        return [entry.document.text.split()[-1] for entry in entries]
 
     workspace.add([ADA, *map(article, range(120))])
-    assert best() == {0}
-    letter = "".join(f"## {at(9 * n + 30):%Y-%m-%d}\n\n{article(n).url}\n" for n in range(1, 90, 2))
-    workspace.publishing.learn_content("letter.md", letter.encode())
-    assert best() == {1}
+    assert subjects(limit=5) == ["match"] * 5
+    letter = "".join(f"## {at(9 * n + 30):%Y-%m-%d}\n\n{POST}/{n}\n" for n in range(1, 90, 2))
+    runs = [workspace.publishing.learn_content("letter.md", letter.encode()) for _ in range(2)]
+    assert [(run.added, run.passed_over) for run in runs] == [(45, 46), (0, 0)]
+    assert subjects(at_least="useful") == ["verdict"] * 10
+    workspace.configure(positive="vital")
+    assert subjects(limit=10) == ["verdict"] * 10
+    assert workspace.status().outcomes_learned == 45 + 46
+
+
+def test_only_the_days_and_targets_that_were_covered_are_passed_over(workspace):
+    days = (1, 2, 50, 97, 98, 120)
+    text = "Ada Quill of Tidal Works, on day {}."
+    workspace.add(
+        [ADA, WORKS, *(doc(n, text.format(n), url=f"{POST}/{n}", time=at(24 * n)) for n in days)]
+    )
+    letter = "".join(f"# {at(24 * n + 48):%Y-%m-%d}\nAda Quill {POST}/{n}\n" for n in (1, 97))
+
+    def passed_over(**options):
+        return workspace.publishing.learn_content("a.md", letter.encode(), **options).passed_over
+
+    assert passed_over(silence=False) == 0
+    assert passed_over() == len([2, 98])

@@ -252,8 +252,6 @@ def _show_learned(learned: Learned, *, dry_run: bool) -> None:
         + ".",
     )
     if learned.passed_over:
-        print(
-            f"Passed over in those days, and so misses: {counted(learned.passed_over, 'candidate')}."
-        )
+        print(f"Left out, and so learned as misses: {counted(learned.passed_over, 'candidate')}.")
     for note in learned.notes:
         warn(f"note: {note}")

@@ -84,6 +84,12 @@ class Learner:
                     self.report.placed.append(Placed(*fields, each.time, each.why, outcome))
             if silence:
                 self._note_silence()
+            if keep and (self.report.added or self.report.passed_over):
+                # Imported late: LightGBM takes a while to load.
+                from citeworthy.engine import Engine
+                from citeworthy.grading.methods import method_named
+
+                Engine(self._store, method_named("default")).catch_up()
         if undated := {(c.target, c.document) for c in self._citings if not c.is_dated}:
             self.report.notes.append(
                 f"citations with no date of publication, dated by their documents: {len(undated):,}"

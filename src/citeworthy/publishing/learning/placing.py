@@ -7,6 +7,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 from math import inf
+from operator import attrgetter
 
 from msgspec import Struct
 
@@ -20,6 +21,7 @@ from citeworthy.text.urls import canonical_url
 _SENTENCE_END = re.compile(r"(?<!\b\w)[.!?][\"”’)]?\s+|[。！？\n]")
 # "Ada Quill (engineer) - Wikipedia"
 _AFTER_SUBJECT = re.compile(r"\s+[-–—|·(].*|\[edit.*|[:¶#]\s*$", re.DOTALL)
+_START, _END = attrgetter("start"), attrgetter("end")
 _ANY_TIME = datetime(1970, 1, 1, tzinfo=UTC)
 
 
@@ -106,7 +108,12 @@ class Placer:
         before, after = bisect_right(breaks, start), bisect_left(breaks, max(link.end, start + 1))
         first = breaks[before - 1] if before else 0
         last = breaks[after] if after < len(breaks) else inf
-        within = {t: [m for m in ms if first < m.end and m.start < last] for t, ms in names.items()}
+        within = {
+            target: found[
+                bisect_right(found, first, key=_END) : bisect_left(found, last, key=_START)
+            ]
+            for target, found in names.items()
+        }
         yield "sentence", {target: found for target, found in within.items() if found}
         yield "paragraph", names
         for heading in paragraph.headings or ("",):

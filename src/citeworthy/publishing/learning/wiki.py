@@ -15,6 +15,8 @@ from citeworthy.sources.shapes import time_or_none
 from citeworthy.text.urls import urls_in
 
 _UNSEEN = ("nowiki", "pre", "syntaxhighlight", "source", "math")
+_BRACKETS = (("{{", "}}"), ("[[", "]]"), ("<ref>", "</ref>"))
+_MOST_UNCLOSED = 200
 _LINES = ("li", "dt", "dd", "tr", "p")
 # A link as it stands in wikitext ends where a template's parameter does.
 _WITHOUT_MARKUP = str.maketrans("|{}[]", "     ")
@@ -29,6 +31,9 @@ def read_wikitext(
     added: Mapping[str, datetime] | None = None,
 ) -> Publication:
     """A page. A link is dated by when it was `added` or by its access date, if either is known."""
+    # The parser reads to the end of the page for each of these that is left open.
+    if sum(max(0, text.count(a) - text.count(b)) for a, b in _BRACKETS) > _MOST_UNCLOSED:
+        raise InputError(f"over {_MOST_UNCLOSED} templates, links or footnotes are never closed")
     walker = _Walker(added or {})
     walker.read(mwparserfromhell.parse(text, skip_style_tags=True))
     return Publication(name, (title,) if title else (), "", time, walker.outline.paragraphs)
