@@ -9,7 +9,7 @@ import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
 from servers import Answer, Server, wait_until
-from streams import ADA, at, doc
+from streams import ADA, FILLER, at, doc
 from typer.testing import CliRunner
 
 from citeworthy import CiteworthyError, InputError, Target, Workspace
@@ -90,6 +90,14 @@ def test_nothing_is_repeated_and_a_late_document_is_new(digests, workspace):
     assert take(digests) == take(digests, target="ada") == []
     workspace.add([news(4, time=at(-2000))])
     assert take(digests) == ["4"]
+
+
+def test_a_copy_of_what_was_sent_is_not_new(digests, workspace):
+    text = "Ada Quill won. " + " ".join(f"{a} {b}" for a in FILLER[:8] for b in FILLER[8:])
+    workspace.add([doc(6, text, title="Ada Quill wins", source="wire")])
+    assert take(digests) == ["1", "2", "6"]
+    workspace.add([doc(7, text, title="Ada Quill wins")])
+    assert take(digests) == []
 
 
 def test_what_does_not_fit_comes_next(digests):
@@ -198,8 +206,8 @@ def test_a_schedule_tries_again_until_it_is_delivered(digests, workspace, hook):
     [(failed, digest)] = digests.send_due(now)
     assert digest is None and "500" in failed.error and "secret" not in repr(failed)
     assert digests.send_due(now + timedelta(seconds=30)) == []
-    [(sent, digest)] = digests.send_due(later := now + timedelta(minutes=2))
-    assert (digest.count, sent.error, sent.due) == (2, "", later + timedelta(hours=6))
+    [(sent, digest)] = digests.send_due(now + timedelta(minutes=2))
+    assert (digest.count, sent.error, sent.due) == (2, "", failed.due + timedelta(hours=6))
     first, second = hook.requests
     assert first.headers["Idempotency-Key"] == second.headers["Idempotency-Key"]
     assert digests.send_due(sent.due + timedelta(seconds=1))[0][1].count == 0
@@ -244,5 +252,5 @@ def berlin(monkeypatch):
 )
 def test_a_time_of_day_holds_across_summer_time(berlin, every, time_of_day, following):
     saturday = datetime(2024, 3, 30, 6, 30, 5, tzinfo=UTC).timestamp()
-    due = datetime.fromtimestamp(Period(every, time_of_day).after(saturday), UTC)
+    due = datetime.fromtimestamp(Period(every, time_of_day).after(saturday - 5, saturday), UTC)
     assert f"{due:%m-%d %H:%M}" == following

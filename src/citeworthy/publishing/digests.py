@@ -148,7 +148,7 @@ class Digests:
             due = retry if is_due else planned.due
             self._save(replace(planned, due=due, failures=planned.failures + 1, error=str(error)))
             raise
-        due = period.after(now) if is_due else planned.due
+        due = period.after(planned.due, now) if is_due else planned.due
         last_sent = now if digest.count else planned.last_sent
         self._save(replace(planned, due=due, last_sent=last_sent, failures=0, error=""))
         return digest

@@ -84,9 +84,15 @@ class Mailbox:
         return smtplib.SMTP(self._host, self._port, timeout=_TIMEOUT)
 
     def _open(self, server: smtplib.SMTP) -> None:
-        may_be_plain = self._scheme == "smtp+plain" or self._host in _THIS_MACHINE
-        if not may_be_plain and not isinstance(server, smtplib.SMTP_SSL):
-            server.starttls(context=ssl.create_default_context())
+        server.ehlo_or_helo_if_needed()
+        if self._scheme == "smtp" and not isinstance(server, smtplib.SMTP_SSL):
+            context = ssl.create_default_context()
+            if self._host not in _THIS_MACHINE:
+                server.starttls(context=context)
+            elif server.has_extn("starttls"):
+                # Nothing leaves the machine, and a local bridge signs its own certificate.
+                context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+                server.starttls(context=context)
         if self._user:
             if not (password := load_token("CITEWORTHY_SMTP_PASSWORD")):
                 raise InputError("the mail server's password is not in CITEWORTHY_SMTP_PASSWORD")

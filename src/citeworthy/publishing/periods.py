@@ -39,10 +39,10 @@ class Period:
             day += timedelta(days=1)
         return _on(day, self._at)
 
-    def after(self, now: float) -> float:
-        """The time after a digest sent `now`. Those that were missed are not made up for."""
+    def after(self, due: float, now: float) -> float:
+        """The time after a digest that was `due` and is sent `now`. None missed is made up for."""
         if self._at is None:
-            return now + self._seconds
+            return now + self._seconds - (now - due) % self._seconds
         upcoming = self.first(now + 1)
         if self._weekday is not None:
             return upcoming
