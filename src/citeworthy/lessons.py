@@ -13,6 +13,7 @@ from citeworthy.history.pairs import Arrival, Pair
 from citeworthy.records import DAY, Settings
 from citeworthy.store import Store
 from citeworthy.store.judgments import Outcome, Ready
+from citeworthy.store.passed_over import PassedOver
 from citeworthy.store.position import Position
 
 
@@ -71,6 +72,8 @@ class Lessons:
             self._position.silent_until = arrived if judgment.clock is None else judgment.clock
 
     def _settle(self, now: float) -> None:
+        for target, document in PassedOver(self._store.database.connection).take(now):
+            self._teach(target, document, Outcome(), None)
         since, before = self._position.silent_until, now - self._settings.settle_days * DAY
         if self._settings.unjudged == "negative" and since is not None and since < before:
             for target, document in self._store.assessments.unanswered(since, before):

@@ -38,6 +38,7 @@ def inbox(request: Request, workspace: Lent, filters: Annotated[Filters, Query()
         "inbox",
         target=filters.target and workspace.target(filters.target),
         filters=filters,
+        states=[each.state for each in workspace.sources.list(counts=False)],
         entries=entries,
         inferred=_inferred(workspace, entries),
         sources=sorted({*busiest, filters.source or ""} - {""}, key=str.casefold),
@@ -54,7 +55,7 @@ def start(request: Request, workspace: Lent) -> Response:
         request,
         workspace,
         "start",
-        sources=workspace.sources.list(),
+        sources=workspace.sources.list(counts=False),
         has_documents=workspace.desk.has_documents(),
         contact=workspace.profiles.configure().contact,
     )
@@ -83,7 +84,7 @@ def target(request: Request, workspace: Lent, id: str, name: str = "") -> Respon
         chart=timeline_chart(workspace.desk.timeline(found.id)),
         cited=workspace.judged(found.id, grades=("vital", "useful"), limit=_CITED_ON_TARGET),
         own_tags=workspace.tags.own(found.id),
-        preview=workspace.profiles.preview(name, found.id) if name.strip() else None,
+        preview=workspace.profiles.preview(name, found.id, sure=True) if name.strip() else None,
         contact=workspace.profiles.configure().contact,
     )
 
@@ -170,7 +171,7 @@ def feed(
 
 
 def _is_set_up(workspace: Workspace) -> bool:
-    has_source = workspace.desk.has_documents() or workspace.sources.list()
+    has_source = workspace.desk.has_documents() or workspace.sources.list(counts=False)
     return bool(has_source and workspace.targets(formed=False))
 
 

@@ -88,7 +88,7 @@ export async function rerank({ anew = false } = {}) {
   const asked = ++changes;
   const page = await fetchPage();
   if (asked !== changes) return;
-  document.querySelector(".side").replaceWith(page.querySelector(".side"));
+  renew(".side", page);
   if (!list || !page.getElementById("entries")) {
     return document.querySelector("main").replaceWith(page.querySelector("main"));
   }
@@ -100,11 +100,20 @@ export async function rerank({ anew = false } = {}) {
     for (const entry of shown.values()) if (!kept.includes(entry)) entry.remove();
     list.append(...fresh.filter((entry) => !kept.includes(entry)));
   });
-  document.getElementById("after").replaceWith(page.getElementById("after"));
+  renew("#after", page);
   document.querySelector(".empty")?.toggleAttribute("hidden", kept.length > 0);
   document.querySelector('[data-do="refresh"]').hidden = true;
   if (!kept.length) select(current() ?? entries()[0], { focus: hadFocus });
   else if (document.activeElement === document.body) select(current());
+}
+
+/** Replace a part only if it has changed, so that focus and scrolling within it are left alone. */
+function renew(part, page) {
+  const [old, fresh] = [document.querySelector(part), page.querySelector(part)];
+  if (old.innerHTML === fresh.innerHTML) return;
+  const { scrollTop } = old;
+  old.replaceWith(fresh);
+  fresh.scrollTop = scrollTop;
 }
 
 /** The entry on the page with its new score, grade and reasons, and how far the score moved. */
@@ -139,14 +148,14 @@ const shortened = (text) => (text.length > 60 ? `${text.slice(0, 58)}…` : text
 /** Fill an empty inbox as documents come, and offer them above one that is being read. */
 export async function lookForNews() {
   if (document.hidden || unsaved || !document.getElementById("entries")) return;
+  if (!entries().length && !location.search.includes("q=")) return rerank({ anew: true });
   const asked = changes;
   const counts = await api("GET /counts");
   const target = new URLSearchParams(location.search).get("target");
   const counter = [...document.querySelectorAll("[data-count]")].find((each) => each.dataset.count === (target || ""));
   const now = target ? (counts[target] ?? 0) : Object.values(counts).reduce((a, b) => a + b, 0);
   if (asked !== changes || !counter || now <= Number(counter.textContent.replaceAll(",", ""))) return;
-  if (entries().length) document.querySelector('[data-do="refresh"]').hidden = false;
-  else await rerank({ anew: true });
+  document.querySelector('[data-do="refresh"]').hidden = false;
 }
 
 addEventListener("beforeunload", (event) => { if (unsaved) event.preventDefault(); });

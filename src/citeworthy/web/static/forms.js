@@ -63,9 +63,10 @@ async function finish(element, answer) {
   else say(done ?? "Done.");
 }
 
-function learned({ links, placed, unplaced, notes }) {
+function learned({ links, placed, unplaced, notes, passed_over: passedOver }) {
   const added = placed.filter(({ outcome }) => outcome === "new").length;
   const lines = [`Learned ${counted(added, "new citation")} from ${counted(links, "link")}.`, ...notes];
+  if (passedOver) lines.push(`It left out ${counted(passedOver, "candidate")}, now taken as skipped.`);
   if (unplaced.length) lines.push(`${counted(unplaced.length, "link")} could not be placed:`);
   const causes = unplaced.slice(0, 500).map(({ url, cause }) => make("li", {}, `${url}: ${cause}`));
   return [...lines.map((line) => make("p", {}, sentence(line))), make("ul", {}, ...causes)];
