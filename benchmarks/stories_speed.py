@@ -2,7 +2,7 @@
 
 The articles of `reuters`, dealt out among twenty publishers, arrive with tweets from `congress`
 between them. Only the tracker's CPU time is counted, its writes included. The stream is shown in
-thirds, so that any growth with the number of stories can be seen.
+parts, so that any growth with the number of stories can be seen.
 """
 
 import sys
@@ -18,7 +18,7 @@ from citeworthy.context import Context
 from citeworthy.history.pairs import Arrival
 from citeworthy.store import Database, Store
 
-ROUNDS, ARTICLES, POSTS = 30, 200, 600
+PARTS, BATCHES, ARTICLES, POSTS = 5, 15, 200, 300
 PUBLISHERS = 20
 GOALS = {"article": 1.0, "post": 0.5}
 
@@ -42,16 +42,16 @@ def main(data: Path) -> None:
     with closing(Database(None)) as database:
         store = Store(database)
         context = Context(store, Settings(), 0.0)
-        for _ in range(3):
+        for _ in range(PARTS):
             costs = dict.fromkeys(GOALS, 0.0)
-            for _ in range(ROUNDS // 3):
+            for _ in range(BATCHES):
                 batch = [
                     replace(each, source=f"paper {place % PUBLISHERS}")
                     for place, each in enumerate(islice(articles, ARTICLES))
                 ]
-                costs["article"] += milliseconds(store, context, batch) / (ROUNDS // 3)
+                costs["article"] += milliseconds(store, context, batch) / BATCHES
                 batch = [replace(each, time=batch[-1].time) for each in islice(posts, POSTS)]
-                costs["post"] += milliseconds(store, context, batch) / (ROUNDS // 3)
+                costs["post"] += milliseconds(store, context, batch) / BATCHES
             [(stories,)] = database.connection.execute("SELECT count(*) FROM open_stories")
             for each, cost in costs.items():
                 print(

@@ -136,6 +136,20 @@ def test_new_coverage_of_the_editors_story_is_a_candidate_and_forms_no_other(wor
     assert [each.document for each in story.coverage] == ["ferry@b", "ferry@c", "ferry@d"]
 
 
+def test_a_formed_story_does_not_starve_the_editors_on_the_same_event(workspace):
+    workspace.add(covered("ferry", 2, "bcd"))
+    workspace.add([GIVEN])
+    workspace.add([article("ferry", "e", 3), post("p", EVENTS["ferry"], 4)])
+    found = {each.document for each in workspace.assessments() if each.target == "ferry"}
+    assert found >= {"ferry@e", "p"}
+
+
+def test_a_link_to_a_home_page_joins_no_story(workspace):
+    home = article("ferry", "d", 1, url="https://d.example/")
+    workspace.add([*covered("ferry"), home, post("p", home.url, 2)])
+    assert ties(workspace) == {}
+
+
 def test_posts_that_came_before_the_story_formed_or_was_added_are_taken_in(workspace):
     comet = "https://c.example/comet"
     workspace.add([article("comet", "a", 0), post("scoop", comet, 1), *covered("comet", 2, "bc")])

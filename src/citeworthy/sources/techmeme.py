@@ -23,13 +23,13 @@ from citeworthy.text.urls import canonical_url, is_web_url, site_of
 LARGEST_EDITION = 20_000_000
 
 _START = re.compile(rb"(\xef\xbb\xbf)?\s*(<|HTTP/)")
-_TITLE = re.compile(rb"<title[^>]*>\s*([^<]*?)\s*<", re.IGNORECASE)
+_TITLE = re.compile(rb"<title[^>]{0,200}>([^<]*)", re.IGNORECASE)
 _OWN_TITLE = re.compile(rb"Techmeme(: .*| River)?")
 _OWN_MARKUP = re.compile(rb"""class=["']?itc2["']? id=["']?\d{6}p\d""", re.IGNORECASE)
 _FEED = re.compile(rb"<rss[\s>]")
 _ID = re.compile(r"\d{6}p\d+")
 _PERMALINK = re.compile(r"/(\d{6})/(p\d+)")
-_PAGE_TIME = re.compile(rb"pgrdad\s*=\s*'([^']+)'")
+_PAGE_TIME = re.compile(rb"pgrdad\s*=\s*'([^']{1,50})'")
 _POST = re.compile(
     r"https://(?:x\.com/i/status/(?P<tweet>\d+)|bsky\.app/profile/.+/post/.+"
     r"|threads\.(?:net|com)/@.+/post/.+|linkedin\.com/(?:posts|feed/update)/.+|[^/]+/@[^/]+/\d+)"
@@ -61,7 +61,7 @@ def is_techmeme(head: bytes) -> bool:
         return False
     # Its sister sites have the same markup, so the title decides wherever there is one.
     if title := _TITLE.search(head):
-        return bool(_OWN_TITLE.fullmatch(title[1])) and b"techmeme.com" in head.lower()
+        return bool(_OWN_TITLE.fullmatch(title[1].strip())) and b"techmeme.com" in head.lower()
     return bool(_OWN_MARKUP.search(head))
 
 

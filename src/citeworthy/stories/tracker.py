@@ -1,6 +1,7 @@
 """This package's place in the stream loop: each document meets the open stories here."""
 
-from collections.abc import Collection, Container
+from collections.abc import Container
+from functools import cached_property
 
 from citeworthy.history.history import History
 from citeworthy.history.observer import Observer
@@ -17,7 +18,7 @@ from citeworthy.stories.kinds import addresses_of, date_of, is_article, language
 from citeworthy.stories.lifetime import Lifetime
 from citeworthy.stories.tying import Ties
 from citeworthy.stories.vectors import Vector, count_terms, vector_of
-from citeworthy.text.urls import canonical_url
+from citeworthy.text.urls import canonical_url, site_of
 
 
 class StoryTracker(Observer):
@@ -37,8 +38,10 @@ class StoryTracker(Observer):
         self._former = Former(stored, self._clusters, watchlist)
         self._ties = Ties(store, stored, self._clusters, self._lifetime, watchlist)
         self._latecomers: list[Pair] = []
-        self._revisited: Collection[str] = ()
-        self._has_stories = False
+
+    @cached_property
+    def _given(self) -> set[str]:
+        return {id for id, target in self._watchlist.given.items() if target.kind == "story"}
 
     def place(self, arrival: Arrival) -> None:
         """Let an article join a story, or tie a post to the stories that it is about."""
@@ -72,16 +75,10 @@ class StoryTracker(Observer):
         pairs, self._latecomers = self._latecomers, []
         return pairs
 
-    def revisit(self, arrival: Arrival, targets: Collection[str]) -> None:
+    def revisit(self, arrival: Arrival, targets: Container[str]) -> None:
         """Tie a kept document to those of `targets` that are stories, which came after it."""
         document, now = arrival.document, self._history.now
-        if targets is not self._revisited:
-            given = (self._watchlist.given.get(target) for target in targets)
-            self._revisited, self._has_stories = (
-                targets,
-                any(t and t.kind == "story" for t in given),
-            )
-        if not self._has_stories or _passes_by(document):
+        if _passes_by(document) or not any(story in targets for story in self._given):
             return
         self._lifetime.advance(now)
         if not is_article(document):
@@ -163,7 +160,11 @@ class StoryTracker(Observer):
         if found is None:
             return None
         cluster, likeness = found
-        if cluster.id in self._watchlist.given and self._watchlist.exists(cluster.id, arrival.time):
+        if cluster.id not in self._given:
+            # A story that formed on the same event must not starve the editor's.
+            if self._given and among is None:
+                self._like(arrival, vector, now, self._given)
+        elif self._watchlist.exists(cluster.id, arrival.time):
             arrival.tie(cluster.id, Tie("article", round(min(likeness, 1.0), 3)))
         return cluster
 
@@ -174,8 +175,10 @@ class StoryTracker(Observer):
             self._stored.revive(cluster.id)
         self._stored.add_article(cluster.id, arrival.number, date)
         self._clusters.touch(cluster, date, arrival.time)
-        if arrival.document.url:
-            self._clusters.index_address(cluster, canonical_url(arrival.document.url), now)
+        address = canonical_url(arrival.document.url)
+        # Some feeds give their home page as the address of every item.
+        if address not in ("", f"https://{site_of(address)}"):
+            self._clusters.index_address(cluster, address, now)
         if vector is not None and self._lifetime.is_shaped_by(cluster.id, arrival.document):
             cluster.first = min(cluster.first, date)
             self._clusters.absorb(cluster, vector)

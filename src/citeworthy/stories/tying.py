@@ -119,12 +119,16 @@ class Ties:
         if not near:
             return []
         query = vector_of(counts).weighted(self._clusters.vocabulary)
-        overlaps = ((query.overlap(self._clusters.weighted(each)), each) for each in near)
-        (likeness, shared), best = max(overlaps, key=lambda each: each[0])
-        # A post about a story that the editor removed does not go to the next best.
-        if likeness < _ALIKE or shared < _FEWEST_SHARED or not self._takes(best, arrival):
-            return []
-        return [(best, Tie("similar", round(min(likeness, 1.0), 3), member=True))]
+        overlaps = [(*query.overlap(self._clusters.weighted(each)), each) for each in near]
+        alike = [
+            (cluster, Tie("similar", round(min(likeness, 1.0), 3), member=True))
+            for likeness, shared, cluster in sorted(overlaps, key=lambda each: -each[0])
+            if likeness >= _ALIKE and shared >= _FEWEST_SHARED
+        ]
+        # The best takes it, even if it was removed. A formed story shares it with the editor's.
+        given = [each for each in alike if each[0].id in self._watchlist.given][:1]
+        best = given if alike[:1] == given else alike[:1] + given
+        return [each for each in best if self._takes(each[0], arrival)]
 
 
 def _addresses(post: Document) -> list[str]:

@@ -62,7 +62,7 @@ class Vector(NamedTuple):
     def plus(self, article: "Vector", vocabulary: WordsSeen) -> "Vector":
         """The most telling terms once an article is added. Long or short, each counts the same."""
         weights = article.amounts * vocabulary.rarity(article.terms)
-        share = article.amounts / (np.sqrt(weights @ weights) or 1)
+        share: Weights = article.amounts / (np.sqrt(weights @ weights) or 1)
         if not len(self.terms) and len(share) <= _KEPT:
             return Vector(article.terms, share)
         terms, places = np.unique(np.concatenate([self.terms, article.terms]), return_inverse=True)
