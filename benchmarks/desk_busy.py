@@ -25,7 +25,7 @@ import httpx
 from citeworthy import Dataset, Document, Judgment, Target, Workspace
 from citeworthy.live.records import SourceOptions
 
-BEFORE, FEEDS, FEED_LENGTH = 1_500, 8, 500
+BEFORE, FEEDS, FEED_LENGTH = 1_500, 60, 50
 IDLE_ROUNDS = 20
 
 
@@ -96,7 +96,12 @@ def main(data: Path) -> None:
     print("| Wall time | Idle, median | Busy, median | Nine in ten | Slowest | Rounds |")
     print("|---|---|---|---|---|---|")
     for name, times in busy.items():
-        figures = (median(idle[name]), median(times), quantiles(times, n=10, method="inclusive")[-1], max(times))
+        figures = (
+            median(idle[name]),
+            median(times),
+            quantiles(times, n=10, method="inclusive")[-1],
+            max(times),
+        )
         print(f"| {name} | {' | '.join(f'{each:,.0f} ms' for each in figures)} | {len(times)} |")
 
 

@@ -51,8 +51,15 @@ class Desk:
             self._rescored_after = latest
             for target in (None, *(judged.target.id for judged in latest)):
                 self.inbox.rescore(target)
-        while search and self.is_indexing():
-            self._index.extend()
+        while search and self.index_some():
+            pass
+
+    def index_some(self) -> bool:
+        """Make a few hundred more candidates searchable, and tell whether others remain."""
+        if not self.is_indexing():
+            return False
+        self._index.extend()
+        return self.is_indexing()
 
     def is_indexing(self) -> bool:
         """Whether a search would miss the latest candidates until `refresh` has run."""

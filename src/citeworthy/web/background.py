@@ -6,33 +6,56 @@ from contextlib import contextmanager
 from pathlib import Path
 from threading import Event, Thread
 from time import monotonic
+from typing import TypeAlias
 
 from citeworthy.publishing import scheduler
 from citeworthy.workspace import Workspace
 
 _log = logging.getLogger(__name__)
-_PAUSE = 3.0
 _PAUSE_AFTER_FAILURE = 30.0
 _PATIENCE_AT_EXIT = 5.0
+
+
+Job: TypeAlias = Callable[[Workspace, Event], float]
+"""Does some work, and tells how many seconds to wait before the next."""
+
+
+def _learn(workspace: Workspace, stop: Event) -> float:
+    workspace.desk.refresh(search=False)
+    return 3.0
+
+
+def _index(workspace: Workspace, stop: Event) -> float:
+    # Seldom, since the reader of the sources reloads its memory after anyone else's write.
+    return 0.1 if workspace.desk.index_some() else 60.0
+
+
+def _follow(workspace: Workspace, stop: Event) -> float:
+    workspace.sources.follow(stop, on_message=_log.warning)
+    return 0.0
+
+
+def _send(workspace: Workspace, stop: Event) -> float:
+    scheduler.run(workspace.path, stop)
+    return 0.0
+
+
+_LOCAL: dict[str, Job] = {"Learning": _learn, "Indexing": _index}
+_LIVE: dict[str, Job] = {"Reading the sources": _follow, "Sending digests": _send}
 
 
 @contextmanager
 def working(path: Path, failures: dict[str, str], *, online: bool) -> Iterator[None]:
     """Run the jobs for the length of the block. `failures` holds the cause for each that fails."""
-    stop = Event()
-    jobs: dict[str, Callable[[Workspace], object]] = {"Learning": lambda w: w.desk.refresh()}
-    if online:
-        jobs["Reading the sources"] = lambda w: w.sources.follow(stop, on_message=_log.warning)
-        jobs["Sending digests"] = lambda w: scheduler.run(path, stop)
+    stop, jobs = Event(), _LOCAL | _LIVE if online else _LOCAL
 
     def repeat(name: str) -> None:
         while not stop.is_set():
             try:
+                failures.pop(name, None)
                 with Workspace(path, create=False) as workspace:
-                    while not stop.is_set():
-                        failures.pop(name, None)
-                        jobs[name](workspace)
-                        stop.wait(_PAUSE)
+                    while not stop.wait(jobs[name](workspace, stop)):
+                        pass
             except Exception as error:
                 # A thread that died would leave a desk that looks well and never changes.
                 failures[name] = str(error) or repr(error)

@@ -39,6 +39,8 @@ class Filters(BaseModel):
 
     def entries(self, workspace: Workspace) -> list[Entry]:
         """The inbox, without waiting for any training."""
+        if self.q:
+            workspace.desk.index_some()
         return workspace.inbox(
             self.target,
             limit=self.limit,

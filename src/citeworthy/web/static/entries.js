@@ -158,4 +158,12 @@ export async function lookForNews() {
   document.querySelector('[data-do="refresh"]').hidden = false;
 }
 
+// While a large batch is being read, a judgment may wait a moment for its turn.
+document.addEventListener("click", (event) => {
+  const link = event.target.closest("a[href]:not([target], [data-do])");
+  if (!unsaved || !link || event.ctrlKey || event.metaKey) return;
+  event.preventDefault();
+  say("Saving your judgments…");
+  queue.then(() => location.assign(link.href));
+});
 addEventListener("beforeunload", (event) => { if (unsaved) event.preventDefault(); });
