@@ -14,6 +14,7 @@ from citeworthy.tags.posts import Post, is_pair, stems_of_tag
 
 # These bounds keep the work for a post the same however long the history is.
 _POSTS_A_TERM = 150
+_COMMONEST_SHARE = 0.06
 _NEIGHBOURS = 100
 _OWN_POSTS = 300
 _RECENT_POSTS = 1_500
@@ -21,6 +22,7 @@ _CANDIDATES = 40
 
 _WORDS_A_TAG = 6
 _PAIR_WEIGHT = 0.5
+_YEAR = 365 * DAY
 _TINY = 1e-9
 
 
@@ -72,6 +74,7 @@ class Candidates:
         values |= self._of_neighbours() | self._of_terms(values["uses"])
         values |= self._of_habits() | self._of_trend()
         values["guess"] = self.guesses
+        values["votes_a_use"] = values["votes"] / np.sqrt(values["uses"])
         for name in (
             "votes",
             "nearest",
@@ -81,6 +84,7 @@ class Candidates:
             "profile",
             "guess",
             "kin_day",
+            "own_term_votes",
         ):
             values[f"{name}_of_best"] = values[name] / (values[name].max() + _TINY)
         values["terms"] = np.full(len(self.tags), len(self._post.terms), float)
@@ -92,22 +96,26 @@ class Candidates:
 
     def _search(self) -> None:
         index, terms = self._index, self._post.terms
-        found = index.postings.find(terms, self._before, _POSTS_A_TERM)
+        commonest = max(_POSTS_A_TERM, self._before * _COMMONEST_SHARE)
+        found = index.postings.find(terms, self._before, _POSTS_A_TERM, commonest)
         self._rarity = np.log((self._before + 2) / (found.frequencies + 1))
         self._weights = self._rarity * np.where(is_pair(terms), _PAIR_WEIGHT, 1)
         self._frequencies = found.frequencies
         self._read = np.minimum(found.frequencies, _POSTS_A_TERM)
+        # Holidays and anniversaries come round, so a post from this time last year is fresh again.
+        ages = self._post.time - index.times(found.posts)
+        ages = np.minimum(ages, np.abs(ages - _YEAR) + 2 * DAY)
         which, tags = index.uses(found.posts)
         self._shared = Uses(
-            found.posts[which], tags, self._post.time - index.times(found.posts)[which]
+            found.posts[which], tags, ages[which]
         )
         self._shared_terms = found.terms[which]
 
         shares = self._weights * self._rarity
-        overlap = np.bincount(found.posts, (shares / (shares.sum() + _TINY))[found.terms])
-        posts = (overlap > 0).nonzero()[0]
-        likeness = overlap[posts] * np.sqrt((len(terms) + 10) / (index.lengths(posts) + 10))
-        ages = self._post.time - index.times(posts)
+        firsts = _run_starts(found.posts)
+        posts, ages = found.posts[firsts], ages[firsts]
+        overlap = np.add.reduceat((shares / (shares.sum() + _TINY))[found.terms], firsts)
+        likeness = overlap * np.sqrt((len(terms) + 10) / (index.lengths(posts) + 10))
         best = _top(likeness * (1 + 1 / (1 + ages / (3 * DAY))), _NEIGHBOURS)
         which, tags = index.uses(posts[best])
         self._near = Uses(posts[best][which], tags, ages[best][which])
@@ -148,13 +156,11 @@ class Candidates:
             np.concatenate([tags for _, tags, _ in votes]),
             np.concatenate([each * (say / (each.sum() + _TINY)) for say, _, each in votes]),
         )
-        # Sums differ in their last digits with the order in which the index holds its entries.
         known = (guesses > 0).nonzero()[0]
-        rounded = guesses[known].astype(np.float32)
-        best = _top(rounded, _CANDIDATES)
-        names = [self._index.tags[tag].identity for tag in known[best].tolist()]
-        best = best[np.lexsort((names, -rounded[best]))[:_CANDIDATES]]
-        return known[best], rounded[best].astype(float)
+        best = known[_top(guesses[known], _CANDIDATES)]
+        names = [self._index.tags[tag].identity for tag in best.tolist()]
+        best = best[np.lexsort((names, -guesses[best]))[:_CANDIDATES]]
+        return best, guesses[best]
 
     def _totals(self, tags: Ints, weights: Floats) -> Floats:
         return np.bincount(tags, weights, len(self._index.tags))
@@ -168,41 +174,27 @@ class Candidates:
         return most[:-1]
 
     def _of_tags(self) -> dict[str, Floats]:
-        index, post = self._index, self._post
-        stems, letters, spelled = set(post.stems), "".join(post.words), set(self._spelled)
-        rows, ends = [], []
-        for number in self.tags.tolist():
-            tag, uses = index.tags[number], self._count(number)
-            parts = stems_of_tag(tag.spelling)
-            present = sum(map(len, parts & stems))
-            spelt = 2 if number in spelled else tag.identity in letters
-            rows.append(
-                (
-                    uses,
-                    spelt,
-                    present,
-                    present / (sum(map(len, parts)) or 1),
-                    len(tag.identity),
-                    len(parts),
-                )
-            )
-            ends.append(
-                (
-                    tag.posts[0],
-                    tag.posts[uses // 2],
-                    tag.posts[max(0, uses - 3)],
-                    tag.posts[uses - 1],
-                )
-            )
-        names = ("uses", "spelled", "letters_present", "share_present", "letters", "parts")
-        ages = (post.time - index.times(np.array(ends))) / DAY
-        return dict(
-            zip(
-                (*names, "first_use", "middle_use", "third_last_use", "last_use"),
-                np.hstack([rows, ages]).T,
-                strict=True,
-            )
-        )
+        post, tags = self._post, [self._index.tags[number] for number in self.tags.tolist()]
+        uses = [bisect_left(tag.posts, self._before) for tag in tags]
+        landmarks = [
+            (tag.posts[0], tag.posts[n // 2], tag.posts[max(0, n - 3)], tag.posts[n - 1])
+            for tag, n in zip(tags, uses, strict=True)
+        ]
+        first, middle, third_last, last = (post.time - self._index.times(np.array(landmarks))).T
+        stems, letters = set(post.stems), "".join(post.words)
+        parts = [stems_of_tag(tag.spelling) for tag in tags]
+        present = np.array([len(stems.intersection(some)) for some in parts], float)
+        spelled = self._sum(self._slots[self._spelled])
+        return {
+            "uses": np.array(uses, float),
+            "first_use": first / DAY,
+            "middle_use": middle / DAY,
+            "third_last_use": third_last / DAY,
+            "last_use": last / DAY,
+            "letters": np.array([len(tag.identity) for tag in tags], float),
+            "spelled": spelled + np.array([tag.identity in letters for tag in tags]),
+            "share_present": present / np.array([len(some) or 1 for some in parts]),
+        }
 
     def _of_neighbours(self) -> dict[str, Floats]:
         slots, likeness, ages = self._slots[self._near.tags], self._likeness, self._near.ages
@@ -216,6 +208,7 @@ class Candidates:
             "nearest": self._max(slots, likeness),
             "fresh_votes": self._sum(slots, squares / (1 + ages / DAY)),
             "fresh_nearest": self._max(slots, likeness / (1 + ages / (2 * DAY))),
+            "own_votes": self._sum(slots, squares * is_own),
             "own_nearest": self._max(slots, likeness * is_own),
         }
 
@@ -229,22 +222,24 @@ class Candidates:
         counts = table(None)[:, :-1]
         fresh = table(1 / (1 + self._shared.ages / DAY))
         fresh = fresh[:, :-1] / (fresh.sum(1, keepdims=True) + 1)
-        own = np.zeros(shape, bool)
-        own.flat[cells[self._index.authors(self._shared.posts) == (self._author or -1)]] = True
+        is_own = self._index.authors(self._shared.posts) == (self._author or -1)
+        own = np.bincount(cells[is_own], minlength=shape[0] * shape[1]).reshape(shape)
+        own_given_term = own[:, :-1] / (own.sum(1, keepdims=True) + 0.5)
         tag_given_term = counts / (self._read[:, None] + 2)
         term_given_tag = np.minimum(tag_given_term * self._frequencies[:, None] / (uses + 2), 1)
         weights = self._weights[:, None] / (self._weights.sum() + _TINY)
         return {
             "term_votes": (weights * tag_given_term).sum(0),
             "best_term": tag_given_term.max(0, initial=0),
-            "sure_terms": (tag_given_term**2).sum(0),
             "fresh_terms": (weights * fresh).sum(0),
             "best_fresh_term": fresh.max(0, initial=0),
             "profile": (weights * np.sqrt(term_given_tag)).sum(0),
             "typical_term": (self._rarity[:, None] * term_given_tag).max(0, initial=0),
             "mutual_term": (tag_given_term * term_given_tag).max(0, initial=0),
             "terms_met": (weights * (counts > 0)).sum(0),
-            "own_terms_met": (weights * own[:, :-1]).sum(0),
+            "own_terms_met": (weights * (own_given_term > 0)).sum(0),
+            "own_term_votes": (weights * own_given_term).sum(0),
+            "own_best_term": (self._rarity[:, None] * own_given_term).max(0, initial=0),
         }
 
     def _of_habits(self) -> dict[str, Floats]:
@@ -259,7 +254,6 @@ class Candidates:
             "own_latest": self._sum(slots, latest),
             "own_freshness": self._max(slots, 1 / (1 + ages / DAY)),
             "own_posts": np.full(len(own), len(slots), float),
-            "own_variety": np.full(len(own), len(set(self._own.tags.tolist())) / (len(slots) + 1)),
         }
 
     def _of_trend(self) -> dict[str, Floats]:
@@ -267,7 +261,7 @@ class Candidates:
         hour, day = 1 / (1 + ages / HOUR) ** 2, 1 / (1 + ages / DAY) ** 2
         kin, followed, uses = self._kinship, self._followed, self._sum(slots)
         cells = np.sort(self._recent_authors * (len(self.tags) + 1) + slots)
-        writers = cells[np.diff(cells, prepend=-1) > 0] % (len(self.tags) + 1)
+        writers = cells[_run_starts(cells)] % (len(self.tags) + 1)
         return {
             "trend_hour": self._sum(slots, hour) / (hour.sum() + 0.1),
             "trend_day": self._sum(slots, day) / (day.sum() + 0.1),
@@ -282,7 +276,14 @@ class Candidates:
         }
 
 
-def _top(values: NDArray[np.floating], count: int) -> Ints:
+def _run_starts(values: Ints) -> Ints:
+    """The places in a sorted array at which a new value begins."""
+    begins = np.ones(len(values), bool)
+    np.not_equal(values[1:], values[:-1], out=begins[1:])
+    return begins.nonzero()[0]
+
+
+def _top(values: Floats, count: int) -> Ints:
     """The places of the `count` largest values and of any that tie with them, in order of place."""
     if len(values) <= count:
         return np.arange(len(values))

@@ -1,8 +1,10 @@
 """An inverted index that takes one post at a time and answers for many terms at once."""
 
+from array import array
 from bisect import bisect_left
 from collections import defaultdict
-from itertools import chain
+from functools import partial
+from math import inf
 from typing import NamedTuple
 
 import numpy as np
@@ -15,10 +17,11 @@ Ints = NDArray[np.int64]
 _PLACE_BITS = 32
 _PLACE = (1 << _PLACE_BITS) - 1
 _LOOSE_POSTS = 2_000
+_NO_POSTS = array("i")
 
 
 class Found(NamedTuple):
-    """Entry by entry, which of the terms asked for is in which post; and each term's frequency."""
+    """In order of post, which of the terms asked for is in which; and each term's frequency."""
 
     terms: Ints
     posts: Ints
@@ -37,7 +40,7 @@ class Postings:
     def __init__(self) -> None:
         self._sorted: Ints = np.empty(0, np.int64)
         self._waiting: list[Terms] = []
-        self._loose: defaultdict[int, list[int]] = defaultdict(list)
+        self._loose: defaultdict[int, array[int]] = defaultdict(partial(array, "i"))
         self._loosened = 0
         self._merged = 0
         self._removed: list[int] = []
@@ -50,25 +53,27 @@ class Postings:
         """Take a post out. The others keep their numbers."""
         self._removed.append(post)
 
-    def find(self, terms: Terms, before: int, latest: int) -> Found:
-        """For each term, its `latest` posts among those numbered below `before`."""
+    def find(self, terms: Terms, before: int, latest: int, commonest: float = inf) -> Found:
+        """For each term, its `latest` posts below the number `before`; none if over `commonest`."""
         self._settle()
-        loose = [self._loose.get(term, ()) for term in terms.tolist()]
+        loose = [self._loose.get(term, _NO_POSTS) for term in terms.tolist()]
         if before < self._merged + len(self._waiting):
             loose = [posts[: bisect_left(posts, before)] for posts in loose]
         loose_counts = np.fromiter(map(len, loose), np.int64, len(loose))
         keys = terms.astype(np.int64) << _PLACE_BITS
         starts, ends = self._sorted.searchsorted(keys), self._sorted.searchsorted(keys + before)
-        from_loose = np.minimum(loose_counts, latest)
-        from_sorted = np.minimum(ends - starts, latest - from_loose)
-        older = self._sorted[spans(ends - from_sorted, from_sorted)] & _PLACE
-        newer = np.fromiter(chain.from_iterable([posts[-latest:] for posts in loose]), np.int64)
+        frequencies = ends - starts + loose_counts
+        wanted = np.where(frequencies > commonest, 0, latest)
+        from_loose = np.minimum(loose_counts, wanted)
+        from_sorted = np.minimum(ends - starts, wanted - from_loose)
+        older = self._sorted.take(spans(ends - from_sorted, from_sorted)) & _PLACE
+        newer = [posts[-n:] for posts, n in zip(loose, from_loose.tolist(), strict=True) if n]
+        posts = np.concatenate([older, np.frombuffer(b"".join(newer), np.int32)])
         which = np.arange(len(terms))
-        return Found(
-            np.concatenate([which.repeat(from_sorted), which.repeat(from_loose)]),
-            np.concatenate([older, newer]),
-            ends - starts + loose_counts,
-        )
+        entries = posts << _PLACE_BITS
+        entries |= np.concatenate([which.repeat(from_sorted), which.repeat(from_loose)])
+        entries.sort()
+        return Found(entries & _PLACE, entries >> _PLACE_BITS, frequencies)
 
     def entries(self) -> tuple[Ints, Ints]:
         """Every term and post, in order of term."""

@@ -1,7 +1,10 @@
 """A post as the recoverers see it: its terms without its tags, and the tags apart."""
 
+import re
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
-from itertools import islice, pairwise
+from itertools import chain, islice, pairwise
+from zlib import crc32
 
 import numpy as np
 import regex
@@ -18,8 +21,10 @@ MOST_TAGS = 12
 _MOST_WORDS = 120
 # Cutting words short stands in for a stemmer in every language.
 _STEM = 6
+_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
 _EMOJI = regex.compile(r"\p{Regional_Indicator}{2}|\p{Extended_Pictographic}")
-_HANDLE = regex.compile(r"(?<!\w)@\w+(?:[.@-]\w+)*")
+_NO_WORD = regex.compile(r"\W|\ufe0f")
+_HANDLE = regex.compile(r"@(?<!\w@)\w+(?:[.@-]\w+)*")
 _UNSPACED = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{4}")
 _HUMP = regex.compile(
     r"_|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|(?<=\D)(?=\d)|(?<=\d)(?=\D)", regex.V1
@@ -53,9 +58,9 @@ def handles(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=20_000)
-def stems_of_tag(spelling: str) -> frozenset[str]:
+def stems_of_tag(spelling: str) -> tuple[str, ...]:
     """The stems of the words that are run together in a tag such as "BuildBackBetter"."""
-    return frozenset(word[:_STEM] for word in _plain_words(_HUMP.sub(" ", spelling)))
+    return tuple(word[:_STEM] for word in _plain_words(_HUMP.sub(" ", spelling)))
 
 
 def is_pair(terms: Terms) -> NDArray[np.bool_]:
@@ -83,7 +88,7 @@ class Post:
     @cached_property
     def stems(self) -> list[str]:
         """The beginnings of its words, or for scripts without spaces, all runs of letters."""
-        if self._text.isascii() or not _UNSPACED.search(self._text):
+        if all(map(str.isascii, self.words)):
             return [word[:_STEM] for word in self.words]
         pieces = (_UNSPACED.findall(word, overlapped=True) or [word[:_STEM]] for word in self.words)
         return [piece for some in pieces for piece in some][: 2 * _MOST_WORDS]
@@ -93,11 +98,29 @@ class Post:
         """Sorted hashes of its stems, handles, links and emoji (even) and pairs of stems (odd)."""
         marks = [f"@{handle}" for handle in handles(self._text)]
         marks += [*LINK.findall(self._text), *self.document.links]
-        marks += [] if self._text.isascii() else _EMOJI.findall(self._text)
-        singles = {hash_word(each) >> 2 << 1 for each in {*self.stems, *marks[:_MOST_WORDS]}}
-        pairs = {hash_word(pair) >> 1 | 1 for pair in map(" ".join, pairwise(self.stems))}
-        return np.array(sorted(singles | pairs), np.int32)
+        marks += [] if self._text.isascii() else _EMOJI.findall(" ".join(_NOT_ASCII.findall(self._text)))
+        return _hashed([*self.stems, *marks[:_MOST_WORDS]], map(" ".join, pairwise(self.stems)))
+
+    def terms_with(self, spellings: Iterable[str]) -> Terms:
+        """Its terms and those of its tags, by which later posts in plain words can find it."""
+        parts = [stems_of_tag(spelling) for spelling in spellings]
+        pairs = (" ".join(pair) for some in parts for pair in pairwise(some))
+        return _distinct(np.concatenate([self.terms, _hashed(chain(*parts), pairs)]))
+
+
+def _hashed(singles: Iterable[str], pairs: Iterable[str]) -> Terms:
+    even, odd = (np.fromiter(map(crc32, map(str.encode, some)), np.int64) for some in (singles, pairs))
+    return _distinct(np.concatenate([even >> 2 << 1, odd >> 1 | 1]))
+
+
+def _distinct(hashes: NDArray[np.integer]) -> Terms:
+    return np.array(sorted(set(hashes.tolist())), np.int32)
 
 
 def _plain_words(text: str) -> list[str]:
+    if not text.isascii():
+        # Curly quotes and emoji alone should not cost a post the fast path for ASCII.
+        text = _NOT_ASCII.sub(lambda run: _NO_WORD.sub(" ", run[0]), text)
+    if text.isascii():
+        return words(text)
     return [word if word.isascii() else hashtags.identity(word) for word in words(text)]

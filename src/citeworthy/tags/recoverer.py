@@ -20,7 +20,7 @@ from citeworthy.tags.ranker import TagRanker, as_rows, train
 KEPT_POSTS = 150_000
 _DROPPED_TOGETHER = 25_000
 _FIRST_TRAINING = 125
-_TRAINING_STEP = 4_000
+_TRAINING_STEP = 2_000
 _KEPT_EXAMPLES = 8_000
 _WIDEST_GAP = 50
 _RANKER = "tag ranker"
@@ -58,12 +58,12 @@ class Recoverer:
         """Take in a post and the tags that its author wrote."""
         count = self._stored.count()
         # Examples cost far more than indexing, so they thin out as the history grows.
-        if count % min(2 + isqrt(count) // 35, _WIDEST_GAP) == 0:
+        if count % min(2 + isqrt(count) // 25, _WIDEST_GAP) == 0:
             candidates = self._candidates(post)
             if len(candidates.tags):
                 hits = bytes(self.index.tags[tag].identity in tags for tag in candidates.tags)
                 self._stored.add_example((as_rows(candidates.features()).tobytes(), hits))
-        terms = post.terms.astype("<i4").tobytes()
+        terms = post.terms_with(tags.values()).astype("<i4").tobytes()
         self._stored.add(post.document.id, post.time, post.author, " ".join(tags.values()), terms)
         if count > KEPT_POSTS and count % _DROPPED_TOGETHER == 0:
             self._stored.drop_before(count - KEPT_POSTS)

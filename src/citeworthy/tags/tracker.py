@@ -1,6 +1,6 @@
 """Hashtags in the stream loop: learning from tagged posts, and tying posts to targets by tag."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from weakref import WeakKeyDictionary
 
@@ -30,12 +30,10 @@ class TagTracker(Observer):
         history: History,
         watchlist: Watchlist,
         settings: Settings,
-        admits: Callable[[str, Arrival], bool] = lambda *_: True,
     ) -> None:
         self._store = store
         self._history = history
         self._watchlist = watchlist
-        self._admits = admits
         self._ownership = Ownership(store.history)
         self._cues = Cues(store.state)
         self._has_learned = False
@@ -104,5 +102,5 @@ class TagTracker(Observer):
             for target, share in self._ownership.owners(tag, arrival.time).items():
                 strongest[target] = max(strongest.get(target, (0, "")), (share * chance, shown))
         for target, (strength, shown) in strongest.items():
-            if self._watchlist.exists(target, arrival.time) and self._admits(target, arrival):
+            if self._watchlist.exists(target, arrival.time):
                 arrival.tie(target, Tie("tag", strength, shown))
