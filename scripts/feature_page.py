@@ -17,8 +17,11 @@ SUBJECTS = {
     "document": "The document",
     "mentions": "How it names the target",
     "target": "The target",
+    "likeness": "How it resembles an entity",
     "author": "Author and source",
     "thread": "The thread",
+    "story_posts": "A story's post",
+    "story_authors": "Its author",
     "timing": "Time",
 }
 

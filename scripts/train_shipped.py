@@ -24,6 +24,8 @@ from citeworthy.grading.trees import Trees, grow_trees
 from citeworthy.intake import Intake
 
 MODEL = Path(__file__).parents[1] / "src/citeworthy/grading/shipped.json"
+_OF_NAMES = ("document", "mentions", "target", "likeness")
+_OF_POSTS = ("document", "thread", "story_posts", "story_authors")
 
 
 def examples_before_test(folder: Path) -> Examples:
@@ -36,6 +38,9 @@ def examples_before_test(folder: Path) -> Examples:
         return takewhile(lambda each: each[1].time < dataset.test_from, dataset.numbered(kind))
 
     dataset = Dataset(folder)
+    if dataset.settings.unjudged == "ignore":
+        # The entities that nobody listed for an article show what a wrong guess looks like.
+        dataset.settings = msgspec.structs.replace(dataset.settings, unjudged="negative")
     with temporary_store(dataset) as store:
         # Features are the same under any method, and the rule needs no shipped model.
         intake = Intake(store, method="rule")
@@ -62,9 +67,9 @@ def train(data: Path) -> Shipped:
     )
     portable = {f.name: f.subject for f in FEATURES if f.portable}
     of_names = [
-        name for name, subject in portable.items() if subject != "thread" and name != "links"
+        name for name, subject in portable.items() if subject in _OF_NAMES and name != "links"
     ]
-    of_posts = [name for name, subject in portable.items() if subject in ("thread", "document")]
+    of_posts = [name for name, subject in portable.items() if subject in _OF_POSTS]
     model = Shipped(
         useful=grow([(news, "useful"), (topics, "vital")], of_names),
         vital=grow([(news, "vital"), (topics, "vital")], of_names),

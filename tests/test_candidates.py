@@ -13,29 +13,54 @@ def candidates(targets, document):
 @pytest.mark.parametrize(
     ("name", "guesses"),
     [
-        ("Ada Quill", ["Quill"]),
-        ("Robin Leigh-Marsh, economist", ["Leigh-Marsh"]),
-        ("Sam Tolland Jr.", ["Tolland"]),
-        ("Ada Quill (writer)", ["Quill"]),
-        ("OPEC", ["OPEC"]),
-        ("WHO", []),
-        ("Sellow", []),
-        ("Bank of Sellow", []),
-        ("Tidal Holdings Inc.", []),
-        ("Tidal power", []),
-        ("climate change", []),
+        ("Ada Quill", {"Quill"}),
+        ("Robin Leigh-Marsh, economist", {"Robin Leigh-Marsh", "Leigh-Marsh", "RLM"}),
+        ("Sam Tolland Jr.", {"Sam Tolland", "Tolland"}),
+        ("OPEC", {"OPEC"}),
+        ("US", set()),
+        ("Bank of Sellow", set()),
+        ("University of Sellow", {"Sellow"}),
+        ("Tidal Holdings Inc.", {"Tidal"}),
+        ("National Bank", set()),
+        ("Tidal power", {"Tidal powers"}),
+        ("Replace-by-fee (RBF)", {"Replace-by-fee", "RBF", "RBFs"}),
     ],
 )
 def test_guessed_names(name, guesses):
-    assert [guess.text for guess in guessed_names(Target("t", "entity", name))] == guesses
+    assert {guess.text for guess in guessed_names(Target("t", "entity", name))} == guesses
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "found"),
+    [
+        ("Sellow University", "a sellow study", "sellow"),
+        ("Sellow University", "#SellowLaw", "Sellow"),
+        ("Ada Quill", "go #quill", "quill"),
+        ("Ada Quill", "a quill pen", None),
+        ("Sellia", "Two Sellians left", "Sellians"),
+        ("TWX", "at twx today", "twx"),
+        ("WHO", "who knows", None),
+        ("WHO", "#who", "who"),
+        ("International Tide Agency", "the ITA said", "ITA"),
+    ],
+)
+def test_short_names_are_weak_matches(name, text, found):
+    mentions = candidates([Target("t", "entity", name)], doc(1, text)).get("t", [])
+    assert [(text[m.start : m.end], m.weak) for m in mentions] == [(found, True)] * bool(found)
+
+
+def test_a_banned_name_is_not_guessed_and_a_variant_is():
+    ada = Target("ada", "entity", "Ada Quill", variants=("Countess",), banned=("quill",))
+    [mention] = candidates([ada], doc(1, "Quill met the Countess, not a countess"))["ada"]
+    assert mention == Mention("Countess", False, 14, 22, True, "variant")
 
 
 def test_a_surname_alone_is_a_weak_match_if_capitalised():
     assert candidates([ADA], doc(1, "Ada Quill wrote. Quill's quill broke.", title="QUILL")) == {
         "ada": [
-            Mention("Quill", True, 0, 5, weak=True),
+            Mention("Quill", True, 0, 5, True, "surname"),
             Mention("Ada Quill", False, 0, 9),
-            Mention("Quill", False, 17, 22, weak=True),
+            Mention("Quill", False, 17, 22, True, "surname"),
         ]
     }
 

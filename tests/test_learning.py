@@ -74,9 +74,16 @@ def test_judgments_that_are_all_alike_keep_the_ranking(workspace, grade):
         doc(n, [lead, PASSING][n % 2], title=["Ada Quill", "Fair"][n % 2]) for n in range(82)
     ]
     workspace.add([ADA, *documents, *(Judgment("ada", str(n), grade, at(n)) for n in range(80))])
-    best, worst = workspace.inbox()
-    assert best.document.text == lead
+    *_, best, worst = workspace.assessments()
     assert 0 < worst.score < best.score < 1
+
+
+def test_citations_alone_do_not_make_everything_citable(workspace):
+    leads = [doc(n, f"Ada Quill {n}. Quill said {n}.", title="Ada Quill") for n in range(60)]
+    cited = [Judgment("ada", str(n), "vital", at(n)) for n in range(60)]
+    news = doc(60, "Ada Quill resigned today. Quill said little.", title="Ada Quill resigns")
+    workspace.add([ADA, *leads, *cited, news, doc(61, PASSING, title="Fair opens")])
+    assert [answer.grade for answer in workspace.assessments()[60:]] == ["vital", "neutral"]
 
 
 def test_a_few_judgments_of_one_target_leave_the_others_alone(workspace):

@@ -6,6 +6,8 @@ The names in `__all__` are the public API; see docs/python.md.
 from citeworthy.errors import CiteworthyError, InputError, NotFoundError, Problem, WorkspaceError
 from citeworthy.evaluation.measures import evaluate
 from citeworthy.evaluation.replay import replay
+from citeworthy.evaluation.stories import replay_stories
+from citeworthy.evaluation.tags import replay_tags
 from citeworthy.matching.scanning import scan
 from citeworthy.records import (
     GRADES,
@@ -53,5 +55,7 @@ __all__ = [
     "evaluate",
     "read_records",
     "replay",
+    "replay_stories",
+    "replay_tags",
     "scan",
 ]

@@ -20,7 +20,7 @@ from citeworthy.grading.methods import Method, Ranker
 from citeworthy.history.pairs import Arrival, Pair
 from citeworthy.lessons import Lessons
 from citeworthy.matching.candidates import CandidateFinder
-from citeworthy.records import DAY, Document, Target
+from citeworthy.records import DAY, Document, Follow, Like, Target
 from citeworthy.store import Store
 
 # However many outcomes there are, this many times the method's `growth` is enough to retrain.
@@ -41,7 +41,7 @@ class Engine:
         self._observers = [*self.context.observers, self._describer]
         self.lessons = Lessons(store, self._observers, self.settings, self.position)
         self._layout = store.assessments.layout(self._describer.names)
-        self._unscored: dict[int, Matrix] = {}
+        self._unscored: dict[int, tuple[Pair, Matrix]] = {}
 
     @cached_property
     def _finder(self) -> CandidateFinder:
@@ -51,35 +51,43 @@ class Engine:
     def _ranker(self) -> Ranker:
         return self._method.load(self._store.state.get("ranker", bytes), self.settings)
 
-    def read(self, documents: Sequence[Document], horizon: float) -> int:
-        """Take in new documents, and tell how many had a date over a day from their arrival."""
+    def read(self, events: Sequence[Document | Follow | Like], horizon: float) -> int:
+        """Take in new events, and tell how many documents were dated over a day from arrival."""
+        documents = [event for event in events if isinstance(event, Document)]
         dates = [document.time.timestamp() for document in documents]
         ticks = accumulate(
             dates, lambda c, date: c.after(date, horizon), initial=self.position.clock
         )
         clocks = list(ticks)[1:]
-        found = self._finder.find(documents, [clock.now for clock in clocks])
-        for document, clock, candidates in zip(documents, clocks, found, strict=True):
+        steps = zip(clocks, self._finder.grounds(documents, [c.now for c in clocks]), strict=True)
+        for event in events:
+            if not isinstance(event, Document):
+                self._store.graph.add(event)
+                continue
+            clock, grounds = next(steps)
+            if self._describer.hears_grades and clock.now // DAY != self.history.now // DAY:
+                self._score()
             self.lessons.learn(clock.now, clock.now)
             self.position.clock, self.history.now = clock, clock.now
-            arrival = Arrival(self._store.documents.add(document, clock.now), clock.now, document)
-            arrival.candidates = candidates
+            arrival = Arrival(self._store.documents.add(event, clock.now), clock.now, event)
+            arrival.candidates, arrival.ties = grounds
             self._take(arrival)
-            self._store.judgments.release(document.id)
+            self._store.judgments.release(event.id)
         self._save()
         return sum(abs(date - clock.now) > DAY for date, clock in zip(dates, clocks, strict=True))
 
     def revise(self, arrival: Arrival) -> None:
         """Match a document again once its edited text is stored; assess new matches as of now."""
         assessments = self._store.assessments
-        [arrival.candidates] = self._finder.find([arrival.document], [arrival.time])
-        stored = assessments.mentions_by_target(arrival.number)
-        for target in sorted(stored.keys() | arrival.candidates.keys()):
+        [(arrival.candidates, _)] = self._finder.grounds([arrival.document], [arrival.time])
+        for target in assessments.mentions_by_target(arrival.number):
             _, ties = assessments.grounds(target, arrival.number)
+            if ties and self.context.watchlist.get(target):
+                arrival.ties[target] = ties
             assessments.drop_unlearned(target, arrival.number)
             assessments.clear_mentions(target, arrival.number)
-            if (ties or target in arrival.candidates) and self.context.watchlist.get(target):
-                self._assess(Pair(arrival, target, arrival.candidates.get(target, []), ties))
+        for pair in self._pairs(arrival):
+            self._assess(pair)
         self._save()
 
     def forget(self, arrivals: Iterable[Arrival]) -> None:
@@ -100,9 +108,16 @@ class Engine:
         matched: dict[str, set[int]] = {target: set() for target in targets}
         for target in targets:
             self.history.forget_activity(target)
+        revisit = self.context.similarity.revisiting(targets, self._store.documents.count())
         arrivals = starmap(Arrival, self._store.documents.arrivals())
         for batch in batches(arrivals, weigh=lambda a: len(a.document.text)):
-            self._rematch(batch, matched)
+            found = self._finder.grounds([a.document for a in batch], [a.time for a in batch])
+            for arrival, grounds in zip(batch, found, strict=True):
+                arrival.candidates, arrival.ties = grounds
+                self.context.stories.revisit(arrival, matched.keys())
+                revisit(arrival)
+                self._rematch(arrival, matched)
+            self._score()
             advance(len(batch))
         for target, documents in matched.items():
             self._store.assessments.drop_unmatched(target, documents)
@@ -118,18 +133,25 @@ class Engine:
     def _take(self, arrival: Arrival) -> None:
         for observer in self._observers:
             observer.place(arrival)
-        # A repost says nothing of its own.
-        targets = () if arrival.document.repost_of else {*arrival.candidates, *arrival.ties}
-        pairs = [
-            Pair(arrival, target, arrival.candidates.get(target, []), arrival.ties.get(target, []))
-            for target in sorted(targets)
-        ]
+        pairs = self._pairs(arrival)
         if pairs:
             self._retrain_if_due()
         for pair in pairs:
             self._assess(pair)
         for observer in self._observers:
             observer.see(arrival, pairs)
+        for pair in self.context.stories.latecomers():
+            self._assess(pair)
+
+    def _pairs(self, arrival: Arrival) -> list[Pair]:
+        if arrival.document.repost_of or arrival.document.deleted:
+            return []
+        pairs = (
+            Pair(arrival, target, arrival.candidates.get(target, []), arrival.ties.get(target, []))
+            for target in sorted({*arrival.candidates, *arrival.ties})
+            if self.context.stories.admits(target, arrival)
+        )
+        return list(filter(self._describer.accepts, pairs))
 
     def _save(self) -> None:
         """Leave in the store all that a new engine needs to go on from here."""
@@ -140,30 +162,25 @@ class Engine:
         self._store.history.sweep(self.history.now)
         self._store.state.put("position", self.position)
 
-    def _rematch(self, arrivals: list[Arrival], matched: dict[str, set[int]]) -> None:
+    def _rematch(self, arrival: Arrival, matched: dict[str, set[int]]) -> None:
         assessments = self._store.assessments
-        found = self._finder.find([a.document for a in arrivals], [a.time for a in arrivals])
-        for arrival, candidates in zip(arrivals, found, strict=True):
-            arrival.candidates = candidates
-            pairs = [
-                Pair(arrival, target, mentions, assessments.grounds(target, arrival.number)[1])
-                for target, mentions in candidates.items()
-                if target in matched and not arrival.document.repost_of
-            ]
-            stored = assessments.mentions_by_target(arrival.number) if pairs else {}
-            for pair in pairs:
-                if stored.get(pair.target) != pair.mentions:
-                    assessments.drop_unlearned(pair.target, arrival.number)
-                    self._assess(pair)
-                self.history.count_for_target(pair)
-                matched[pair.target].add(arrival.number)
-            if pairs and not stored:
-                self.history.words_seen.add(arrival.wording.hashes)
-        self._score()
+        pairs = [pair for pair in self._pairs(arrival) if pair.target in matched]
+        stored = assessments.mentions_by_target(arrival.number) if pairs else {}
+        for found in pairs:
+            ties = assessments.grounds(found.target, arrival.number)[1] or found.ties
+            pair = Pair(arrival, found.target, found.mentions, ties)
+            if stored.get(pair.target) != pair.mentions:
+                assessments.drop_unlearned(pair.target, arrival.number)
+                self._assess(pair)
+            self.history.count_for_target(pair)
+            matched[pair.target].add(arrival.number)
+        if pairs and not stored:
+            self.history.words_seen.add(arrival.wording.hashes)
 
     def _assess(self, pair: Pair) -> None:
         target = self.context.watchlist.get(pair.target)
         assert target is not None
+        self.context.discussions.join(pair)
         row = self._describer.describe(Evidence(pair, target, self.context))
         number = self._store.assessments.add(
             pair.target,
@@ -176,12 +193,15 @@ class Engine:
             no_learning=pair.document.no_learning,
         )
         if number is not None:
-            self._unscored[number] = row
+            self._unscored[number] = (pair, row)
 
     def _score(self) -> None:
         if self._unscored:
-            scores, grades = self._ranker.grade(np.array(list(self._unscored.values())))
+            pairs, rows = zip(*self._unscored.values(), strict=True)
+            scores, grades = self._ranker.grade(np.array(rows))
             self._store.assessments.set_scores(zip(scores, grades, self._unscored, strict=True))
+            for pair, grade in zip(pairs, grades, strict=True):
+                self._describer.graded(pair, grade)
             self._unscored.clear()
 
     def _retrain_if_due(self) -> None:

@@ -22,14 +22,14 @@ class WorkspaceError(CiteworthyError):
 
 
 class Problem(Struct, frozen=True):
-    """One piece of input that was left out while the rest was read."""
+    """One piece of input that was left out while the rest was read. `line` is 0 if it has none."""
 
     file: str
     line: int
     cause: str
 
     def __str__(self) -> str:
-        return f"{self.file}, line {self.line}: {self.cause}"
+        return f"{self.file}{f', line {self.line}' * bool(self.line)}: {self.cause}"
 
 
 OnProblem = Callable[[Problem], None]

@@ -165,20 +165,24 @@ class Tie(Record, frozen=True, array_like=True):
     `strength` runs from 0 to 1. A `member` counts as one of a story's own posts.
     """
 
-    how: Literal["article", "link", "reply", "quote", "thread", "similar", "tag"]
+    how: Literal["article", "link", "reply", "quote", "thread", "similar", "tag", "author"]
     strength: float = 1.0
     detail: str = ""
     member: bool = False
 
 
 class Mention(Record, frozen=True, array_like=True):
-    """Where `name` stands in a document's original title or text, counted in characters."""
+    """Where `name` stands in a document's original title or text, counted in characters.
+
+    A `weak` name is only a guess, and `guess` says of which kind.
+    """
 
     name: str
     in_title: bool
     start: int
     end: int
     weak: bool = False
+    guess: str = ""
 
 
 class Assessment(Record, frozen=True):

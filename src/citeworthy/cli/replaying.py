@@ -1,12 +1,15 @@
 """Replaying a dataset, and measuring the run."""
 
 import json
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
 import citeworthy
+from citeworthy import InputError
 from citeworthy.cli.options import DatasetFolder, Json, Out
 from citeworthy.cli.output import write_lines
 from citeworthy.cli.terminal import reporting
@@ -18,17 +21,32 @@ app = typer.Typer()
 def replay(
     dataset: DatasetFolder,
     out: Out = None,
-    method: Annotated[str, typer.Option(help="default, or rule for the baseline.")] = "default",
+    task: Annotated[
+        Literal["grades", "tags", "stories"], typer.Option(help="What to answer.")
+    ] = "grades",
+    only: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="For tags: the posts to answer.")
+    ] = None,
+    method: Annotated[
+        str, typer.Option(help="default, rule, or a paper's; an unknown name lists them all.")
+    ] = "default",
 ) -> None:
-    """Grade a dataset's stream as it would have been graded live.
+    """Run a dataset's stream as it would have run live: grade it, tag it, or form its stories.
 
     Example: citeworthy replay data/reuters --out run.jsonl
     """
+    if only and task != "tags":
+        raise InputError("--only goes with --task tags")
+    if task == "stories" and method != "default":
+        raise InputError("stories are formed in one way only: leave --method out")
     with reporting() as reporter:
-        run = citeworthy.replay(
-            dataset, method=method, on_problem=reporter.problem, on_progress=reporter.advance
-        )
-        write_lines(run, out, inputs=citeworthy.Dataset(dataset).files())
+        replays: dict[str, Callable[..., Iterable[object]]] = {
+            "grades": partial(citeworthy.replay, method=method),
+            "tags": partial(citeworthy.replay_tags, method=method, only=only),
+            "stories": citeworthy.replay_stories,
+        }
+        run = replays[task](dataset, on_problem=reporter.problem, on_progress=reporter.advance)
+        write_lines(run, out, inputs=[*citeworthy.Dataset(dataset).files(), *filter(None, [only])])
 
 
 @app.command()

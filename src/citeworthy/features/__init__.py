@@ -1,13 +1,19 @@
 """The numbers that describe a pair. Each module declares the features of one subject."""
 
+from importlib import import_module
+from pkgutil import iter_modules
+
 import numpy as np
 from numpy.typing import NDArray
 
-from citeworthy.features import author, document, mentions, target, thread, timing  # noqa: F401
 from citeworthy.features.evidence import Evidence
 from citeworthy.features.registry import DECLARED, Feature
 
 Matrix = NDArray[np.float32]
+
+for _module in iter_modules(__path__):
+    if _module.name != "describer":
+        import_module(f"{__name__}.{_module.name}")
 
 # Sorted, so that the order of the columns does not hang on that of the imports.
 FEATURES = tuple(sorted(DECLARED, key=lambda feature: feature.name))

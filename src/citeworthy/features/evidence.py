@@ -4,9 +4,11 @@ from functools import cached_property, lru_cache
 from math import log, nan
 
 from citeworthy.context import Context
+from citeworthy.history.likeness import Verdict
 from citeworthy.history.pairs import Pair
 from citeworthy.history.tallies import Tally
 from citeworthy.records import Target
+from citeworthy.text.bags import Bag
 from citeworthy.text.words import Hashes, hash_words, words
 
 
@@ -27,6 +29,7 @@ class Evidence:
         self.activity = history.target(target.id).at(pair.arrival.time)
         self.usual_rate = history.usual_rate(pair)
         self._tallies = history.tallies(pair)
+        self._compared: dict[Verdict, tuple[float, float]] = {}
 
     def tally(self, subject: str) -> Tally:
         """The record of this pair's target, author, source and so on."""
@@ -38,6 +41,21 @@ class Evidence:
             return nan
         tally, usual = self._tallies[subject], self.usual_rate
         return _log_odds(tally.rate(usual)) - _log_odds(usual) if tally.judged else 0.0
+
+    @property
+    def bag(self) -> Bag:
+        """The document's terms, weighed by their rarity."""
+        return self.context.likeness.bag(self.pair.arrival)
+
+    def beside(self, verdict: Verdict) -> tuple[float, float]:
+        """The highest cosine with a document so judged, and the most of this one that one holds."""
+        if verdict not in self._compared:
+            judged = self.context.likeness.judged(self.target.id, verdict)
+            cosines, shares = judged.compare(self.bag) if judged.kept else (None, None)
+            self._compared[verdict] = (
+                (nan, 0.0) if cosines is None else (cosines.max(), shares.max())
+            )
+        return self._compared[verdict]
 
     @cached_property
     def profile_hashes(self) -> Hashes:

@@ -9,7 +9,7 @@ import regex
 from citeworthy.features.evidence import Evidence
 from citeworthy.features.phrases import bands, count, either, times
 from citeworthy.features.registry import Compute, feature
-from citeworthy.matching.names import is_acronym
+from citeworthy.matching.guesses import is_acronym
 from citeworthy.records import Mention
 
 _AFTER_CAPITALISED = regex.compile(r"(?<=\w,? (?!Mr|Ms|Dr)\p{Lu}\p{Ll}{1,20}[ -])")
@@ -19,6 +19,7 @@ _IN_LIST = regex.compile(r"(?<=(?:,|\band) (?:the )?)|(?:,| and)(?: the)? \p{Lu}
 _SENTENCE_START = regex.compile(r"(?<=(?:^|[.!?\"”]\s{1,3}|\n)(?:\p{Lu}[\w.]{0,20} ){0,4})")
 _SENTENCE_END = regex.compile(r"(?<=\p{Ll}{2}|\d)[.!?][\"”]?\s|\n\n|[。！？]")
 _MENTIONS_READ = 50
+_GUESS_RANKS = {"variant": 1, "form": 1, "core": 1, "initials": 3, "people": 4}
 
 
 def _if_named(compute: Compute) -> Compute:
@@ -48,6 +49,13 @@ def in_headline(e: Evidence) -> float:
 def in_full(e: Evidence) -> float:
     """Whether a name or alias appears, and not just a surname or another guess."""
     return e.pair.is_named
+
+
+@feature(bands(None, 2, "matched only on a surname", 3, "matched only on a guess"), portable=True)
+@_if_named
+def guess_kind(e: Evidence) -> float:
+    """The surest name: 0 given, 1 a form of one, 2 a surname, 3 initials, 4 its people."""
+    return min(_GUESS_RANKS.get(mention.guess, 2 * mention.weak) for mention in e.mentions)
 
 
 @feature(bands("named only once", 2, lambda n: f"named {times(n)}"), trend=1, portable=True)

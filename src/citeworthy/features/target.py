@@ -70,5 +70,5 @@ def target_recent(e: Evidence) -> float:
     learned=True,
 )
 def topic(e: Evidence) -> float:
-    """How much its words, and those by the name, are like the target's cited ones, in log-odds."""
-    return 0.0 if e.pair.is_member else e.history.topic_lean(e.pair)
+    """How much its words, and the name's setting, are like the target's cited ones, in log-odds."""
+    return e.context.senses.lean(e.pair)

@@ -1,7 +1,8 @@
 """A yes-or-no classifier that starts from a prior and departs from it as examples come.
 
 With no examples it is the prior plus the history's leanings. A few examples reweigh those.
-Once there are enough of both answers, trees correct the sum, and the prior's part in it falls.
+Once there are enough of both answers, trees and a regression on all the features correct the sum,
+and the prior's part in it falls.
 """
 
 from math import exp
@@ -12,6 +13,7 @@ from msgspec import Struct
 from citeworthy.features import COLUMN, Matrix
 from citeworthy.grading.calibration import fit_logistic
 from citeworthy.grading.examples import Flags, Floats
+from citeworthy.grading.linear import Linear, fit_linear
 from citeworthy.grading.trees import Trees, grow_trees
 
 _FEWEST_FOR_TREES = 10
@@ -21,21 +23,22 @@ _HANDOVER = 100
 
 
 class Classifier(Struct):
-    """Log-odds as intercept + trust * prior + weighted leanings + scale * the trees' mean."""
+    """Log-odds as intercept + trust * prior + weighted leanings + scale * the corrections' mean."""
 
     leanings: dict[str, float]
     intercept: float = 0.0
     trust: float = 1.0
     forest: list[Trees] = []
     scale: float = 1.0
+    lines: list[Linear] = []
 
     def margins(self, rows: Matrix, prior: Floats) -> Floats:
         """Each row's log-odds."""
         margins = self.intercept + self.trust * prior
         for name, factor in self.leanings.items():
             margins += factor * _leaning(rows, name)
-        for trees in self.forest:
-            margins += self.scale / len(self.forest) * trees.margins(rows)
+        for correction in self._corrections:
+            margins += self.scale / len(self._corrections) * correction.margins(rows)
         return margins
 
     def contributions(self, rows: Matrix, prior_shares: Floats) -> Floats:
@@ -44,8 +47,8 @@ class Classifier(Struct):
         for name, factor in self.leanings.items():
             if name in COLUMN:
                 shares[:, COLUMN[name]] += factor * _leaning(rows, name)
-        for trees in self.forest:
-            shares += self.scale / len(self.forest) * trees.contributions(rows)
+        for correction in self._corrections:
+            shares += self.scale / len(self._corrections) * correction.contributions(rows)
         return shares
 
     def stretched(self, factor: float, shift: float) -> "Classifier":
@@ -53,14 +56,18 @@ class Classifier(Struct):
         leanings = {name: factor * weight for name, weight in self.leanings.items()}
         intercept = factor * self.intercept + shift
         return Classifier(
-            leanings, intercept, factor * self.trust, self.forest, factor * self.scale
+            leanings, intercept, factor * self.trust, self.forest, factor * self.scale, self.lines
         )
+
+    @property
+    def _corrections(self) -> list[Trees | Linear]:
+        return [*self.forest, *self.lines]
 
 
 def fit_classifier(
     default: Classifier, rows: Matrix, prior: Floats, hits: Flags, weights: Floats
 ) -> tuple[Classifier, Floats]:
-    """A calibrated classifier, and each example's log-odds by trees that did not see it."""
+    """A calibrated classifier, and each example's log-odds by models that did not see it."""
     scarcer = int(min(hits.sum(), (~hits).sum()))
     if not scarcer:
         # An editor who records only what they cite is not saying that everything is citable.
@@ -79,12 +86,14 @@ def fit_classifier(
     start = model.margins(rows, prior)
     # Folds are runs of time, since neighbours in a stream are near copies of each other.
     folds = np.arange(len(hits)) * _FOLDS // len(hits)
-    forest, held_out = [], start.copy()
+    forest, lines, held_out = [], [], start.copy()
     for fold in range(_FOLDS):
         seen = folds != fold
-        forest.append(grow_trees(rows[seen], hits[seen], weights[seen], start[seen], seed=fold))
-        held_out[~seen] += forest[-1].margins(rows[~seen])
-    model.forest = forest
+        examples = (rows[seen], hits[seen], weights[seen], start[seen])
+        forest.append(grow_trees(*examples, seed=fold))
+        lines.append(fit_linear(*examples))
+        held_out[~seen] += (forest[-1].margins(rows[~seen]) + lines[-1].margins(rows[~seen])) / 2
+    model.forest, model.lines = forest, lines
     recency = np.geomspace(0.5, 2.0, len(hits))
     shift, (factor,) = fit_logistic([held_out], hits, weights * recency, [1.0])
     return model.stretched(factor, shift), factor * held_out + shift

@@ -2,7 +2,7 @@
 
 import msgspec
 import numpy as np
-from scipy.special import expit
+from scipy.special import expit, logit
 
 from citeworthy.features import Matrix
 from citeworthy.grading.calibration import learned_cutoff
@@ -12,7 +12,11 @@ from citeworthy.grading.shipped import shipped
 from citeworthy.records import GRADES, Grade, Settings
 
 # These features are log-odds already, so they can count from the very first judgment.
-_LEANINGS = dict.fromkeys(("wording", "topic", "target_record", "author_record"), 0.5)
+_LEANINGS = dict.fromkeys(("wording", "topic", "target_record", "author_record"), 0.5) | {
+    "right_sense": 0.5,
+    "novelty": 1.0,
+}
+_HITS_FOR_EACH_MISS = 20
 _MOST_MISSES = 12_000
 _MOST_FOR_STEPS = 5_000
 
@@ -30,9 +34,7 @@ class LearnedRanker(msgspec.Struct):
         """The ranker of a new workspace."""
         steps = {grade: Classifier({}) for grade in GRADES[1:] if grade != settings.positive}
         # Garbage is mostly a namesake, which is a matter of one target and its words.
-        steps["neutral"] = Classifier(
-            {name: _LEANINGS[name] for name in ("topic", "target_record")}
-        )
+        steps["neutral"] = Classifier({"topic": 1.0, "target_record": 0.5, "right_sense": 1.5})
         return cls(settings.positive, Classifier(_LEANINGS), shipped().cutoff, steps)
 
     @classmethod
@@ -74,8 +76,11 @@ class LearnedRanker(msgspec.Struct):
         rows, hits, weights = examples.rows[kept], hits[kept], weights[kept]
         prior = shipped().margins(rows, self.bar)
         self.hit, held_out = fit_classifier(self.hit, rows, prior, hits, weights)
-        scores = expit(self.hit.margins(rows, prior))
-        self.cutoff = learned_cutoff(held_out, scores, hits, weights, self.cutoff)
+        margins = self.hit.margins(rows, prior)
+        if hits.sum() >= _HITS_FOR_EACH_MISS * (1 + (~hits).sum()):
+            # This editor records only citations. They lift every score, but show no new cutoff.
+            self.cutoff = float(expit(logit(self.cutoff) + max(0, (margins - prior).mean())))
+        self.cutoff = learned_cutoff(held_out, expit(margins), hits, weights, self.cutoff)
 
     def _learn_step(self, examples: Examples, grade: Grade) -> None:
         levels, bar = examples.levels, level(self.bar)

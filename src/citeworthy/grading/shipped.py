@@ -46,7 +46,8 @@ class Shipped(msgspec.Struct):
             # No training set has garbage. A guessed name is doubted when it is mostly seen alone.
             trust = logit(np.nan_to_num(rows[:, COLUMN["usually_in_full"]], nan=0.5).clip(0.1, 0.9))
             doubt = _CLEAR * (rows[:, COLUMN["other_forename"]] > 0)
-            return np.where(_is_guess(rows), trust - doubt, _CLEAR)
+            is_far = (rows[:, COLUMN["unnamed"]] > 0) & ~(rows[:, COLUMN["own_account"]] > 0)
+            return np.where(_is_guess(rows), trust - doubt, np.where(is_far, -_CLEAR, _CLEAR))
         useful = self.margins(rows, "useful")
         if grade == "useful":
             return useful

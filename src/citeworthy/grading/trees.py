@@ -16,7 +16,7 @@ _PARAMETERS = {
     "learning_rate": 0.05,
     "num_leaves": 8,
     "min_data_in_leaf": 20,
-    "lambda_l2": 5,
+    "lambda_l2": 20,
     "feature_fraction": 0.5,
     "max_bin": 63,
     # Random split points overfit less when hits are few.

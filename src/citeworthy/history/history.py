@@ -10,7 +10,8 @@ from citeworthy.history.pairs import Arrival, Pair
 from citeworthy.history.tables import TALLIES, WORDS_CITED, Shelf, Table
 from citeworthy.history.tallies import Tally
 from citeworthy.history.threads import Post, Thread, thread_of
-from citeworthy.history.vocabulary import Weights, WordsCited, WordsSeen
+from citeworthy.history.vocabulary import WordsCited, WordsSeen
+from citeworthy.text.bags import Weights
 from citeworthy.text.words import Hashes
 
 
@@ -26,7 +27,6 @@ class History(Observer):
         self._tallies = Table(shelf, TALLIES, Tally, keep_days=1_500)
         self.words_seen = WordsSeen(shelf, "words seen")
         self._wording = WordsCited(shelf, WORDS_CITED, "any target", step=0.3)
-        self._topic = WordsCited(shelf, WORDS_CITED, "each target", step=1.0)
 
     def place(self, arrival: Arrival) -> None:
         """Note a document's place in its conversation. Every document comes here, graded or not."""
@@ -48,6 +48,8 @@ class History(Observer):
 
     def count_for_target(self, pair: Pair) -> None:
         """Add a candidate to its target's activity."""
+        if not pair.mentions and not pair.is_member:
+            return
         counted = self.target(pair.target).plus_one(pair.arrival.time, named=pair.is_named)
         self._targets.put(pair.target, counted, self.now)
 
@@ -60,8 +62,6 @@ class History(Observer):
         usual = self.usual_rate(pair)
         odds = usual / (1 - usual)
         self._wording.learn(*self._words(pair), odds, hit)
-        if not pair.is_member:
-            self._topic.learn(*self._target_words(pair), odds, hit)
         for subject, key in self._subjects(pair).items():
             self._tallies.edit(f"{subject}\n{key}", self.now).add(pair.arrival.number, hit, before)
 
@@ -91,21 +91,23 @@ class History(Observer):
         """How much the words are like those cited for any target, in log-odds."""
         return self._wording.lean(*self._words(pair))
 
-    def topic_lean(self, pair: Pair) -> float:
-        """How much the words are like those cited for this target, in log-odds."""
-        return self._topic.lean(*self._target_words(pair))
+    def weighted(self, hashes: Hashes) -> Weights:
+        """A weight for each word by its rarity, at a length of 1."""
+        rarity = self.words_seen.rarity(hashes) + np.float32(0.1)
+        weights: Weights = rarity / np.sqrt((rarity * rarity).sum() or np.float32(1))
+        return weights
 
     def save(self) -> None:
         """Write what has changed to the shelf."""
         for table in (self._targets, self._authors, self._threads, self._posts, self._tallies):
             table.save()
-        for words in (self.words_seen, self._wording, self._topic):
+        for words in (self.words_seen, self._wording):
             words.save()
 
     def _sort(self, pair: Pair) -> str:
         if not pair.is_named:
             # Citing a document that never matched says nothing about the worth of a bare surname.
-            return "guess" if pair.mentions else "unmatched"
+            return "guess" if pair.mentions else "tied" if pair.ties else "unmatched"
         is_reply = pair.document.reply_to or self.post(pair.document.id).position > 0
         return "reply" if is_reply else "opening"
 
@@ -121,18 +123,6 @@ class History(Observer):
             subjects["thread"] = f"{pair.target}\n{thread}"
         return subjects
 
-    def _weighted(self, hashes: Hashes) -> Weights:
-        rarity = self.words_seen.rarity(hashes) + np.float32(0.1)
-        weights: Weights = rarity / np.sqrt((rarity * rarity).sum() or np.float32(1))
-        return weights
-
     def _words(self, pair: Pair) -> tuple[Hashes, Weights]:
         hashes = pair.arrival.wording.hashes
-        return hashes, self._weighted(hashes)
-
-    def _target_words(self, pair: Pair) -> tuple[Hashes, Weights]:
-        (everywhere, weights), nearby = self._words(pair), pair.nearby_hashes
-        return (
-            np.concatenate([pair.for_target(everywhere), pair.for_target(nearby, "near ")]),
-            np.concatenate([weights, self._weighted(nearby)]),
-        )
+        return hashes, self.weighted(hashes)

@@ -3,12 +3,12 @@
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from citeworthy.records import Document, Mention, Tie
-from citeworthy.text.words import Hashes, Wording, hash_word, hash_words, words
+from citeworthy.records import Document, Grade, Mention, Tie
+from citeworthy.text.bags import Bag
+from citeworthy.text.words import Wording
 
-_NEARBY = 60
-_MENTIONS_READ = 20
-_SPREAD = 0x9E3779B1
+_HEADLINE_WEIGHT = 3
+_LEAD = 50
 
 
 class Arrival:
@@ -28,8 +28,23 @@ class Arrival:
 
     @cached_property
     def wording(self) -> Wording:
-        """Its words. Most documents match nothing and are never taken apart."""
+        """Its words."""
         return Wording(self.document.title, self.document.text)
+
+    @cached_property
+    def bag(self) -> Bag:
+        """Its terms. Those of the headline count several times."""
+        return Bag.counting(self.wording.title_words * _HEADLINE_WEIGHT + self.wording.body_words)
+
+    @cached_property
+    def headline_bag(self) -> Bag:
+        """The headline's terms."""
+        return Bag.counting(self.wording.title_words)
+
+    @cached_property
+    def lead_bag(self) -> Bag:
+        """The terms of the headline and of the text's opening."""
+        return Bag.counting(self.wording.title_words + self.wording.body_words[:_LEAD])
 
     @cached_property
     def claims(self) -> dict[tuple[bool, int], list[int]]:
@@ -52,22 +67,11 @@ class Pair:
         self.target = target
         self.mentions = mentions
         self.ties = ties
+        # Set when its outcome is taught, and None for silence.
+        self.grade: Grade | None = None
         self.is_member = self.document.story == target or any(tie.member for tie in ties)
         self.is_named = self.is_member or any(not mention.weak for mention in mentions)
 
     def text_of(self, mention: Mention) -> str:
         """The title or text that a mention's positions refer to."""
         return self.document.title if mention.in_title else self.document.text
-
-    @cached_property
-    def nearby_hashes(self) -> Hashes:
-        """The words around the mentions."""
-        spans = (
-            self.text_of(mention)[max(0, mention.start - _NEARBY) : mention.end + _NEARBY]
-            for mention in self.mentions[:_MENTIONS_READ]
-        )
-        return hash_words(words(" ".join(spans)))
-
-    def for_target(self, hashes: Hashes, salt: str = "") -> Hashes:
-        """Other numbers for the same words, so that each target gets its own weights."""
-        return (hashes >> 7) + (hash_word(salt + self.target) >> 4) * _SPREAD

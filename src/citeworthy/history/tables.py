@@ -9,7 +9,7 @@ from citeworthy.records import DAY
 
 V = TypeVar("V", bound=msgspec.Struct)
 
-TALLIES, WORDS_CITED = LEARNED_TABLES = ("tallies", "words cited")
+TALLIES, WORDS_CITED, EXEMPLARS = LEARNED_TABLES = ("tallies", "words cited", "exemplars")
 """The tables that come from outcomes, and can be made again from the judgments."""
 
 _CACHED_ENTRIES = 50_000

@@ -3,12 +3,10 @@
 from math import exp, inf
 
 import numpy as np
-from numpy.typing import NDArray
 
 from citeworthy.history.tables import Shelf
+from citeworthy.text.bags import Weights
 from citeworthy.text.words import Hashes
-
-Weights = NDArray[np.float32]
 
 _SLOTS = 1 << 18
 _HALVE_AT = 50_000
@@ -33,11 +31,16 @@ class _Array:
 
 
 class WordsSeen:
-    """In how many recent candidates each word stood."""
+    """In how many recent documents each word stood."""
 
     def __init__(self, shelf: Shelf, table: str) -> None:
         self._counts = _Array(shelf, table, "counts")
         self._changed = False
+
+    @property
+    def documents(self) -> float:
+        """How many documents the counts stand for."""
+        return float(self._counts.values[-1])
 
     def add(self, hashes: Hashes) -> None:
         """Count one document's words."""
@@ -47,6 +50,14 @@ class WordsSeen:
         if counts[-1] >= _HALVE_AT:
             np.floor_divide(counts, 2, out=counts)
         self._changed = True
+
+    def catch_up(self, running: "WordsSeen", growth: float) -> bool:
+        """Copy other counts, if they have grown by a factor or been halved since the last copy."""
+        if self.documents <= running.documents <= self.documents * growth:
+            return False
+        self._counts.values[:] = running._counts.values
+        self._changed = True
+        return True
 
     def rarity(self, hashes: Hashes) -> Weights:
         """Each word's inverse document frequency, from near 0 (in all) to 1 (in none)."""

@@ -4,14 +4,18 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from citeworthy.matching.matcher import Found, Matcher
 from citeworthy.matching.names import given_names, guessed_names
-from citeworthy.records import Document, Mention, Target
+from citeworthy.records import Document, Mention, Target, Tie
 
 Candidates = dict[str, list[Mention]]
 """One document's mentions, by target id. A story's own post may have none."""
+Grounds = tuple[Candidates, dict[str, list[Tie]]]
+
+# Not a surname or initials, which many people share.
+_ACCOUNT_NAMES = ("", "variant", "form", "core")
 
 
 class CandidateFinder:
-    """Casts the net wide: given names, guessed names, and the story that a post belongs to."""
+    """Given and guessed names, the author, and the story that a post belongs to."""
 
     def __init__(self, targets: Iterable[Target]) -> None:
         self.targets = {target.id: target for target in targets}
@@ -29,11 +33,40 @@ class CandidateFinder:
             self._gather(*each) for each in zip(documents, arrivals, titles, texts, strict=True)
         ]
 
+    def grounds(self, documents: Sequence[Document], arrivals: Sequence[float]) -> list[Grounds]:
+        """Those candidates, and each document's ties to the entities whose account posted it."""
+        owners = self._owners({name for document in documents for name in _account(document)})
+        ties = [
+            {
+                target: [Tie("author")]
+                for name in _account(document)
+                for target in owners[name]
+                if self._exists(target, arrival)
+            }
+            for document, arrival in zip(documents, arrivals, strict=True)
+        ]
+        return list(zip(self.find(documents, arrivals), ties, strict=True))
+
     def affected_by(self, changed: Sequence[Target]) -> list[str]:
         """The watched ones among `changed`, and those with a surname inside one of their names."""
         found = self._matcher.find([name for target in changed for name in target.names])
         namesakes = {name.target for each in found for _, _, name in each if name.weak}
         return sorted(namesakes | ({target.id for target in changed} & self.targets.keys()))
+
+    def _owners(self, accounts: set[str]) -> dict[str, list[str]]:
+        """For each handle or display name, the entities whose name it opens with."""
+        # As a handle, so that "AudiUK" and "VW_Mexico" are split into words.
+        found = self._matcher.find([f"@{account.lstrip('@')}" for account in accounts])
+        return {
+            account: [
+                name.target
+                for start, _, name in matches
+                if start == 1
+                and name.guess in _ACCOUNT_NAMES
+                and self.targets[name.target].kind == "entity"
+            ]
+            for account, matches in zip(accounts, found, strict=True)
+        }
 
     def _gather(
         self, document: Document, arrival: float, title: list[Found], text: list[Found]
@@ -52,13 +85,20 @@ class CandidateFinder:
 
         for in_title, found in ((True, title), (False, text)):
             for start, end, name in _without_overlaps([f for f in found if applies(f[2].target)]):
-                mention = Mention(name.text, in_title, start, end, name.weak)
+                mention = Mention(name.text, in_title, start, end, name.weak, name.guess)
                 candidates.setdefault(name.target, []).append(mention)
         return dict(sorted(candidates.items()))
 
     def _exists(self, target_id: str, time: float) -> bool:
         target = self.targets.get(target_id)
         return target is not None and (target.time is None or target.time.timestamp() <= time)
+
+
+def _account(document: Document) -> list[str]:
+    account = document.account
+    return [
+        name for name in ((account.handle, account.name) if account else (document.author,)) if name
+    ]
 
 
 def _without_overlaps(found: list[Found]) -> Iterator[Found]:

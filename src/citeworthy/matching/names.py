@@ -3,36 +3,14 @@
 from collections.abc import Iterator
 from typing import Literal
 
-import regex
 from msgspec import Struct
 
+from citeworthy.matching.guesses import Case, Guess, guesses, is_acronym
 from citeworthy.records import Target
 from citeworthy.text.folding import fold
 
-# Longer words in capitals, like UNESCO or a name typed with caps lock on, are no common words.
-_ACRONYM = regex.compile(r"(?:\p{Lu}[.\-]?){1,5}|(?:\p{Lu}\. ){1,4}\p{Lu}\.")
-_SURNAME = regex.compile(r"\p{L}[\p{L}\p{M}'’-]{2,}")
-_AFTER_NAME = regex.compile(r"(?i)[,(:].*|\s(?:jr|sr|ii|iii|iv)\.?\s*$", regex.DOTALL)
-# A name that holds one of these is no person's, and its last word is too common to follow.
-_IMPERSONAL = frozenset(
-    regex.findall(
-        r"\S+",
-        """
-        and for of on the with
-        ab ag co corp corporation gmbh inc llc llp ltd nv plc sa spa
-        academy act administration agency agreement airlines airport airways alliance army
-        assembly association authority bank board bureau capital center centre city club college
-        commission committee community company conference congress council county court cup
-        department east energy exchange federation festival force foundation fund games government
-        group holding holdings hospital industries institute international island islands league
-        limited ministry motor motors museum national nations network new news north office
-        organisation organization parliament partners party press program programme project
-        railway republic research resources river school senate service services society south
-        state states station street system systems team technologies technology times trust union
-        united university war west world
-        """,
-    )
-)
+# Up to this length a variant may well be a common word: "Can" for Canada.
+_SHORT_VARIANT = 4
 
 
 class Name(Struct, frozen=True, gc=False):
@@ -40,13 +18,13 @@ class Name(Struct, frozen=True, gc=False):
 
     target: str
     text: str
-    case: Literal["any", "upper", "initial"] = "any"
-    weak: bool = False
+    case: Case = "any"
+    guess: Guess | Literal[""] = ""
 
-
-def is_acronym(name: str) -> bool:
-    """Whether only its capitals tell this name from a word, as with US or WHO."""
-    return _ACRONYM.fullmatch(name.lstrip(".")) is not None
+    @property
+    def weak(self) -> bool:
+        """Whether it is only a guess."""
+        return bool(self.guess)
 
 
 def given_names(target: Target) -> Iterator[Name]:
@@ -56,19 +34,23 @@ def given_names(target: Target) -> Iterator[Name]:
 
 
 def guessed_names(target: Target) -> Iterator[Name]:
-    """What writers shorten an entity's names to: a surname, or "Opec" for OPEC."""
+    """An entity's variants, and what writers make of its names, less those that are banned."""
     if target.kind != "entity":
         return
-    guesses = [_surname(name) for name in target.names]
-    guesses += [name for name in target.names if is_acronym(name) and len(fold(name)) > 3]
-    for text in dict.fromkeys(filter(None, guesses)):
-        yield Name(target.id, text, "initial", weak=True)
+    found = [(text, _case_of_variant(text), "variant") for text in target.variants]
+    found += [guess for name in target.names for guess in guesses(name.strip())]
+    taken = {fold(text) for text in target.banned}
+    taken |= {fold(name.text) for name in given_names(target) if name.case == "any"}
+    seen = {(fold(name.text), name.case) for name in given_names(target)}
+    for text, case, guess in found:
+        folded = fold(text)
+        if folded not in taken and (folded, case) not in seen:
+            seen.add((folded, case))
+            yield Name(target.id, text, case, guess)
 
 
-def _surname(name: str) -> str | None:
-    words = _AFTER_NAME.sub("", name).split()
-    if not 2 <= len(words) <= 5 or not _IMPERSONAL.isdisjoint(map(fold, words)):
-        return None
-    last: str = words[-1]
-    looks_proper = name.isupper() or not (last.islower() or last.isupper())
-    return last if looks_proper and _SURNAME.fullmatch(last) else None
+def _case_of_variant(text: str) -> Case:
+    if is_acronym(text):
+        return "upper"
+    is_word = " " not in text or len(text) <= _SHORT_VARIANT
+    return "initial" if is_word and text[0].isupper() else "any"

@@ -34,6 +34,8 @@ def spells(name: Name, text: str, start: int, end: int) -> bool:
         return False
     if name.case == "initial" and written[0].islower():
         return False
+    if name.case == "tag" and not inside_tag(text, start + 1):
+        return False
     if _BOUND_BEFORE.match(text, start) or _BOUND_AFTER.match(text, end):
         return False
     if name.text.startswith(".") and text[start - 1 : start] != ".":

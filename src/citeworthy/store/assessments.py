@@ -16,7 +16,6 @@ NOT EXISTS (
     WHERE d.number = a.document AND j.target = a.target
 )
 """
-_OPEN = f"{_UNJUDGED} AND EXISTS (SELECT 1 FROM targets t WHERE t.id = a.target AND watched)"
 
 
 def _encode(grounds: Sequence[Mention | Tie]) -> str:
@@ -29,16 +28,6 @@ class Example(msgspec.Struct, frozen=True, gc=False):
     layout: int
     features: bytes
     grade: Grade | None
-
-
-class Open(msgspec.Struct, frozen=True):
-    """A candidate that the editor has not judged."""
-
-    target: str
-    document: int
-    layout: int
-    features: bytes
-    score: float
 
 
 class Assessments:
@@ -123,12 +112,16 @@ class Assessments:
     def drop_unmatched(self, target: str, matched: set[int]) -> None:
         """Drop a target's unjudged assessments of documents other than those `matched`.
 
-        One that rests on a tie as well does not hang on the target's names, and stays.
+        One that rests on a tie that is not found again by matching, such as a link, stays.
         """
-        query = (
-            "SELECT number, document FROM assessments a"
-            f" WHERE target = ? AND ties IS NULL AND {_UNJUDGED}"
-        )
+        query = f"""
+            SELECT number, document FROM assessments a WHERE target = ? AND {_UNJUDGED}
+            AND NOT EXISTS (
+                SELECT 1 FROM json_each(ties)
+                WHERE json_extract(value, '$[0]') NOT IN ('author', 'similar', 'thread')
+                OR json_extract(value, '$[3]')
+            )
+        """
         stale = [(n,) for n, document in self._execute(query, (target,)) if document not in matched]
         self._connection.executemany("DELETE FROM assessments WHERE number = ?", stale)
 
@@ -150,7 +143,10 @@ class Assessments:
         return self._execute(
             """
             SELECT target, document FROM assessments a JOIN targets t ON t.id = a.target
-            WHERE made >= ? AND made < ? AND watched AND NOT EXISTS (
+            WHERE made >= ? AND made < ? AND watched
+            -- The editor is not shown a formed story's posts unless they open it.
+            AND (NOT formed OR EXISTS (SELECT 1 FROM judgments j WHERE j.target = t.id))
+            AND NOT EXISTS (
                 SELECT 1 FROM outcomes o WHERE o.document = a.document AND o.target = a.target
             ) ORDER BY made, a.number
             """,
@@ -168,25 +164,6 @@ class Assessments:
             (before, most),
         )
         return [Example(*row) for row in rows][::-1]
-
-    def open(self, target: str | None, most: int) -> list[Open]:
-        """The `most` newest open candidates together with the `most` best at arrival."""
-        of_target = "target = :target AND" if target else ""
-        rows = {
-            row[:2]: row
-            for order in ("document DESC", "score DESC, number DESC")
-            for row in self._execute(
-                "SELECT target, document, layout, features, score FROM assessments a"
-                f" WHERE {of_target} {_OPEN} ORDER BY {order} LIMIT :most",
-                {"target": target, "most": most},
-            )
-        }
-        return [Open(*row) for row in rows.values()]
-
-    def count_open(self) -> dict[str, int]:
-        """How many open candidates each target has."""
-        query = f"SELECT target, count(*) FROM assessments a WHERE {_OPEN} GROUP BY target"
-        return dict(self._execute(query))
 
     def since(self, time: float) -> Iterator[Assessment]:
         """The answers for the documents that are dated or arrived at `time` or later, in order."""

@@ -73,6 +73,8 @@ class Database:
         with self._explained():
             self.connection.execute("PRAGMA journal_mode = WAL")
             self.connection.execute("PRAGMA synchronous = FULL")
+            # A post that its author took back must not linger in a free page.
+            self.connection.execute("PRAGMA secure_delete = ON")
             self.connection.execute("PRAGMA cache_size = -32000")
         if version < len(MIGRATIONS):
             with self.writing():

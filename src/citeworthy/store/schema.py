@@ -9,12 +9,15 @@ from functools import partial
 from pathlib import Path
 from sqlite3 import Connection, complete_statement
 
+from citeworthy.text.urls import canonical_url
+
 Migration = Callable[[Connection], None]
 
 APPLICATION_ID = int.from_bytes(b"Cite")
 
 
 def _run_step(folder: Path, connection: Connection) -> None:
+    connection.create_function("canonical_url", 1, canonical_url)
     # executescript would commit, and a step must be all or nothing.
     for path in sorted(folder.glob("*.sql")):
         for statement in _statements(path.read_text("utf-8")):

@@ -1,0 +1,179 @@
+"""What each entity is like: its description, and the documents that were judged for it."""
+
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from citeworthy.history.exemplars import Exemplars
+from citeworthy.history.history import History
+from citeworthy.history.observer import Observer
+from citeworthy.history.pairs import Arrival, Pair
+from citeworthy.history.rarity import TermRarity
+from citeworthy.history.tables import EXEMPLARS, Shelf, Table
+from citeworthy.matching.index import TermIndex
+from citeworthy.matching.watchlist import Watchlist
+from citeworthy.records import Target
+from citeworthy.text.bags import Bag
+from citeworthy.text.words import words
+
+Verdict = Literal["cited", "wrong"]
+
+_TERMS_INDEXED = 80
+_NAME_WEIGHT = 3
+_REFERENCE_READ = 4_000
+_RELATIONS_READ = 100
+_CITED_WEIGHT = 0.7
+
+
+class Portrait(NamedTuple):
+    """A target's own words, weighed by their rarity."""
+
+    name: Bag
+    described: Bag
+
+
+class _Indexes:
+    """The first `size` entities, in order of their start, by profile and by name."""
+
+    def __init__(self) -> None:
+        self.profiles, self.names, self.size = TermIndex(), TermIndex(), 0
+
+
+class Likeness(Observer):
+    """Compares documents with entities. With no entity watched it does nothing."""
+
+    def __init__(self, shelf: Shelf, history: History, watchlist: Watchlist) -> None:
+        self._history = history
+        self._watchlist = watchlist
+        self._rarity = TermRarity(shelf)
+        self._judged = Table(shelf, EXEMPLARS, Exemplars, keep_days=np.inf)
+        self._portraits: dict[str, Portrait] = {}
+        self._indexes: _Indexes | None = None
+        self._weighed: tuple[Arrival, Bag] | None = None
+        self._ranked: tuple[Arrival, dict[str, float]] | None = None
+
+    @property
+    def now(self) -> float:
+        """The stream's clock."""
+        return self._history.now
+
+    def is_watched(self, target: str) -> bool:
+        """Whether this is the id of a watched entity."""
+        found = self._watchlist.given.get(target)
+        return found is not None and found.kind == "entity"
+
+    def bag(self, arrival: Arrival) -> Bag:
+        """A document's terms, weighed by their rarity."""
+        if self._weighed is None or self._weighed[0] is not arrival:
+            self._weighed = (arrival, self._rarity.weigh(arrival.bag))
+        return self._weighed[1]
+
+    def portrait(self, target: Target) -> Portrait:
+        """The terms of a target's name, and of all that describes it."""
+        if target.id not in self._portraits:
+            relations = [
+                *target.relations.mutual,
+                *target.relations.outgoing,
+                *target.relations.incoming,
+            ]
+            about = [
+                target.description,
+                target.reference[:_REFERENCE_READ],
+                *relations[:_RELATIONS_READ],
+            ]
+            every = words(" ".join(target.names)) * _NAME_WEIGHT + words(" ".join(about))
+            self._portraits[target.id] = Portrait(
+                self._rarity.weigh(Bag.counting(set(words(target.name)))),
+                self._rarity.weigh(Bag.counting(every)).strongest(_TERMS_INDEXED),
+            )
+        return self._portraits[target.id]
+
+    def judged(self, target: str, verdict: Verdict) -> Exemplars:
+        """The latest documents that were cited for a target, or that were about something else."""
+        return self._judged.get(f"{verdict}\n{target}", self.now)
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether no entity is watched."""
+        return not self._entities
+
+    @property
+    def has_seen_nothing(self) -> bool:
+        """Whether no document has come while an entity was watched."""
+        return self._rarity.is_blank
+
+    def existed(self, target: str, arrival: Arrival) -> bool:
+        """Whether an entity had begun when a document arrived."""
+        return self._watchlist.exists(target, arrival.time)
+
+    def similarities(self, arrival: Arrival) -> dict[str, float]:
+        """A document's cosine with the profile of each entity that it shares a term with."""
+        if self._ranked is None or self._ranked[0] is not arrival:
+            self._ranked = (arrival, self._current().profiles.products(self.bag(arrival)))
+        return self._ranked[1]
+
+    def shared_terms(self, arrival: Arrival, target: str) -> int:
+        """How many of a document's terms are in an entity's profile."""
+        return int(np.count_nonzero(arrival.bag.weights_of(self._current().profiles.terms(target))))
+
+    def names_in_lead(self, arrival: Arrival) -> dict[str, float]:
+        """For names of several words, the share that a document's opening holds, in any order."""
+        terms = arrival.lead_bag.terms
+        return self._current().names.products(Bag(terms, np.ones(len(terms), np.float32)))
+
+    def see(self, arrival: Arrival, pairs: Sequence[Pair]) -> None:
+        """Count a document's terms."""
+        if self._entities and not arrival.document.repost_of and self._rarity.count(arrival.bag):
+            self._portraits.clear()
+            self._indexes = None
+
+    def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
+        """Remember a cited document, or one about a namesake."""
+        if not self.is_watched(pair.target):
+            return
+        arrival = pair.arrival
+        verdicts: dict[Verdict, bool] = {"cited": hit, "wrong": pair.grade == "garbage"}
+        for verdict, applies in verdicts.items():
+            if applies or before is not None:
+                known = self.judged(pair.target, verdict).minus(arrival.number)
+                if applies:
+                    known = known.plus(
+                        arrival.number, arrival.time, self._rarity.weigh(arrival.bag)
+                    )
+                self._judged.put(f"{verdict}\n{pair.target}", known, self.now)
+        if (hit or before) and self._indexes and self._watchlist.exists(pair.target, self.now):
+            self._ranked = None
+            self._index(self._watchlist.given[pair.target], self._indexes)
+
+    def save(self) -> None:
+        """Write to the shelf."""
+        self._rarity.save()
+        self._judged.save()
+
+    @cached_property
+    def _entities(self) -> list[tuple[float, Target]]:
+        entities = (t for t in self._watchlist.given.values() if t.kind == "entity")
+        starts = ((t.time.timestamp() if t.time else -np.inf, t) for t in entities)
+        return sorted(starts, key=lambda each: each[0])
+
+    def _current(self) -> _Indexes:
+        """The indexes, with every entity that has begun and none that has not."""
+        indexes = self._indexes = self._indexes or _Indexes()
+        while indexes.size < len(self._entities) and self._entities[indexes.size][0] <= self.now:
+            self._index(self._entities[indexes.size][1], indexes)
+            indexes.size += 1
+        return indexes
+
+    def _index(self, target: Target, indexes: _Indexes) -> None:
+        portrait, cited = self.portrait(target), self.judged(target.id, "cited")
+        parts = [portrait.described]
+        if cited.kept:
+            centre = cited.centre.strongest(_TERMS_INDEXED)
+            parts.append(Bag(centre.terms, centre.weights * _CITED_WEIGHT))
+        indexes.profiles.put(
+            target.id, Bag.summing(*map(np.concatenate, zip(*parts, strict=True))).unit()
+        )
+        if len(portrait.name.terms) > 1:
+            indexes.names.put(target.id, Bag(portrait.name.terms, portrait.name.weights**2))

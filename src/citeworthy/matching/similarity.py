@@ -1,0 +1,108 @@
+"""Candidates that never name an entity: they resemble its profile, or share a thread with it."""
+
+from collections.abc import Callable, Iterable, Sequence
+from heapq import nsmallest
+from itertools import count
+
+from msgspec import Struct
+
+from citeworthy.history.likeness import Likeness
+from citeworthy.history.observer import Observer
+from citeworthy.history.pairs import Arrival, Pair
+from citeworthy.history.tables import Shelf, Table
+from citeworthy.records import Tie
+
+_FEWEST_SHARED = 3
+_MOST_SIMILAR = 5
+_LEAST_SIMILARITY = 0.07
+_MOST_BY_NAME = 30
+_LEAST_OF_NAME = 0.5
+_MOST_BY_THREAD = 1
+_SUBJECTS_KEPT = 8
+# Comparing costs many times as much as matching names, so a new target looks back only so far.
+_MOST_REVISITED = 20_000
+
+
+class Subjects(Struct, array_like=True):
+    """How much a thread has been about each entity: a post that names it counts 1."""
+
+    weights: dict[str, float] = {}
+
+    def add(self, target: str, weight: float) -> None:
+        """Count towards an entity. Only the thread's main ones are kept."""
+        self.weights[target] = self.weights.get(target, 0.0) + weight
+        self.weights = dict(_best(self.weights, _SUBJECTS_KEPT))
+
+
+class SimilarityFinder(Observer):
+    """Ties a document to at most a few entities, however many are watched."""
+
+    def __init__(self, shelf: Shelf, likeness: Likeness) -> None:
+        self._likeness = likeness
+        self._threads = Table(shelf, "thread subjects", Subjects, keep_days=180)
+
+    def place(self, arrival: Arrival) -> None:
+        """Tie a document to the entities that it resembles most, and to its thread's."""
+        if self._likeness.is_idle or arrival.document.repost_of:
+            return
+        self._tie_alike(arrival)
+        for target, weight in _best(self.subjects(arrival), _MOST_BY_THREAD):
+            if target not in arrival.candidates and self._likeness.is_watched(target):
+                arrival.tie(target, Tie("thread", round(weight / (weight + 1), 4)))
+
+    def revisiting(self, targets: Iterable[str], kept: int) -> Callable[[Arrival], None]:
+        """A function to give the `kept` documents in turn, after `targets` have changed."""
+        skipped = kept - _MOST_REVISITED if any(map(self._likeness.is_watched, targets)) else kept
+        places, is_uncounted = count(), self._likeness.has_seen_nothing
+
+        def revisit(arrival: Arrival) -> None:
+            if next(places) >= skipped:
+                self._tie_alike(arrival)
+                if is_uncounted:
+                    self._likeness.see(arrival, ())
+
+        return revisit
+
+    def subjects(self, arrival: Arrival) -> dict[str, float]:
+        """The entities that the document's thread has been about."""
+        thread = arrival.document.thread
+        return self._threads.get(thread, self._likeness.now).weights if thread else {}
+
+    def see(self, arrival: Arrival, pairs: Sequence[Pair]) -> None:
+        """Note the entities that a post names as its thread's subjects."""
+        for pair in pairs:
+            if pair.mentions:
+                self._count(pair, min(len(pair.mentions), 3) / 3 * (1 if pair.is_named else 0.5))
+
+    def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
+        """A citation tells most of what a thread is about."""
+        if hit:
+            self._count(pair, 3)
+
+    def save(self) -> None:
+        """Write to the shelf."""
+        self._threads.save()
+
+    def _tie_alike(self, arrival: Arrival) -> None:
+        likeness = self._likeness
+        alike = {
+            target: similarity
+            for target, similarity in _best(likeness.similarities(arrival), _MOST_SIMILAR)
+            if similarity >= _LEAST_SIMILARITY
+            and likeness.shared_terms(arrival, target) >= _FEWEST_SHARED
+        }
+        # In a post, half of a name is mostly chance.
+        if arrival.document.title:
+            shares = _best(likeness.names_in_lead(arrival), _MOST_BY_NAME)
+            alike = {target: share for target, share in shares if share >= _LEAST_OF_NAME} | alike
+        for target, strength in alike.items():
+            if target not in arrival.candidates and likeness.existed(target, arrival):
+                arrival.tie(target, Tie("similar", round(min(strength, 1), 4)))
+
+    def _count(self, pair: Pair, weight: float) -> None:
+        if pair.document.thread and self._likeness.is_watched(pair.target):
+            self._threads.edit(pair.document.thread, self._likeness.now).add(pair.target, weight)
+
+
+def _best(values: dict[str, float], most: int) -> list[tuple[str, float]]:
+    return nsmallest(most, values.items(), key=lambda each: (-each[1], each[0]))

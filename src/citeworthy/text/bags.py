@@ -1,0 +1,68 @@
+"""Texts as weighted bags of hashed terms, for telling how alike they are."""
+
+from collections import Counter
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from citeworthy.text.terms import STOP_WORDS, stem
+from citeworthy.text.words import Hashes, hash_word
+
+Weights = NDArray[np.float32]
+
+_NO_TERM = -1
+
+
+class Bag(NamedTuple):
+    """Distinct terms in order of their hashes, and a weight for each."""
+
+    terms: Hashes
+    weights: Weights
+
+    @classmethod
+    def counting(cls, words: Iterable[str]) -> "Bag":
+        """The terms of lower-case words. A repeat counts less than the first time."""
+        counts = Counter(map(_term, words))
+        counts.pop(_NO_TERM, None)
+        terms = np.fromiter(counts, np.int64, len(counts))
+        order = terms.argsort()
+        return cls(terms[order], 1 + np.log(np.fromiter(counts.values(), np.float32)[order]))
+
+    @classmethod
+    def summing(cls, terms: Hashes, weights: Weights) -> "Bag":
+        """The bag of terms that may repeat."""
+        distinct, places = np.unique(terms, return_inverse=True)
+        return cls(distinct, np.bincount(places, weights).astype(np.float32))
+
+    def unit(self, factors: Weights | float = 1.0) -> "Bag":
+        """The weights times `factors`, scaled to a length of 1."""
+        weights = self.weights * factors
+        return Bag(self.terms, weights / np.sqrt((weights * weights).sum() or np.float32(1)))
+
+    def strongest(self, most: int) -> "Bag":
+        """Only the heaviest terms."""
+        if len(self.terms) <= most:
+            return self
+        kept = np.sort(np.argsort(-self.weights, kind="stable")[:most])
+        return Bag(self.terms[kept], self.weights[kept])
+
+    def weights_of(self, terms: Hashes) -> Weights:
+        """This bag's weight for each of some terms, or 0."""
+        if not len(self.terms):
+            return np.zeros(len(terms), np.float32)
+        places = self.terms.searchsorted(terms)
+        found: Weights = self.weights.take(places, mode="clip")
+        found *= self.terms.take(places, mode="clip") == terms
+        return found
+
+    def dot(self, other: "Bag") -> float:
+        """The cosine, if both bags have a length of 1."""
+        return float((self.weights_of(other.terms) * other.weights).sum())
+
+
+@lru_cache(maxsize=200_000)
+def _term(word: str) -> int:
+    return _NO_TERM if word in STOP_WORDS else hash_word(stem(word))
