@@ -4,4 +4,3 @@ ALTER TABLE assessments ADD COLUMN ties TEXT;
 -- Stories formed from the stream come to outnumber the editor's own targets by far.
 ALTER TABLE targets ADD COLUMN formed INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX targets_by_origin ON targets (formed, id);
-CREATE INDEX IF NOT EXISTS judgments_by_target ON judgments (target);
