@@ -1,14 +1,18 @@
+import sqlite3
+from contextlib import closing
 from datetime import UTC, datetime, timedelta
 
+import msgspec
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from citeworthy import Document, Target
+from citeworthy import Document, InputError, Target, Workspace
 from citeworthy.intake import Intake
 from citeworthy.records import Account, Deletion, Follow, Like
 from citeworthy.store import Database, Store
+from citeworthy.store.schema import MIGRATIONS
 from citeworthy.store.search import SearchIndex
 
 START = datetime(2025, 3, 1, tzinfo=UTC)
@@ -79,7 +83,7 @@ def test_an_unrelated_document_never_replaces_one_with_its_id(store, url):
 
 def test_with_the_users_own_ids_only_a_marked_edit_replaces(workspace, store):
     workspace.add([POST])
-    with pytest.raises(Exception, match="different document already has the id"):
+    with pytest.raises(InputError, match="different document already has the id"):
         workspace.add([replace(POST, text="Ada Quill saw a zebra")])
     assert workspace.add([replace(POST, text="Ada Quill saw a zebra", edited=LATER)]).revised == 1
 
@@ -112,6 +116,17 @@ def test_documents_are_found_by_any_form_of_their_address(store):
     take(store, POST)
     assert store.documents.by_address("http://www.a.example/p/?utm_source=x")[0][2] == POST
     assert store.documents.by_address("") == []
+
+
+def test_so_are_those_of_a_format_1_file(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "old.db")) as old, old:
+        MIGRATIONS[0](old)
+        old.execute("PRAGMA user_version = 1")
+        record = msgspec.json.encode(replace(POST, url="http://www.a.example/p/")).decode()
+        old.execute("INSERT INTO documents VALUES (1, 'p', 0, 0, ?)", (record,))
+    with Workspace(tmp_path / "old.db") as workspace:
+        documents = workspace._store.documents
+        assert documents.by_address(POST.url) == documents.by_author("kim") != []
 
 
 def post(number, version):

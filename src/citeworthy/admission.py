@@ -57,14 +57,7 @@ class Admission:
     def flush(self) -> None:
         """Hand the engine all that waits for it. Call this before the transaction ends."""
         if self._unread:
-            from itertools import groupby
-
-            for is_document, run in groupby(self._unread, lambda e: isinstance(e, Document)):
-                if is_document:
-                    self.out_of_order += self._engine().read(list(run), self._horizon)
-                else:
-                    for edge in run:
-                        self._store.graph.add(edge)
+            self.out_of_order += self._engine().read(self._unread, self._horizon)
             self._unread, self._new = [], {}
         self._forget()
 

@@ -3,7 +3,7 @@ ALTER TABLE documents ADD COLUMN address TEXT;
 ALTER TABLE documents ADD COLUMN author TEXT;
 ALTER TABLE documents ADD COLUMN repost_of TEXT;
 UPDATE documents SET
-    address = nullif(coalesce(json_extract(record, '$.url'), ''), ''),
+    address = nullif(canonical_url(coalesce(json_extract(record, '$.url'), '')), ''),
     author = json_extract(record, '$.author');
 CREATE INDEX documents_by_address ON documents (address) WHERE address IS NOT NULL;
 CREATE INDEX documents_by_author ON documents (author) WHERE author IS NOT NULL;
