@@ -1,6 +1,6 @@
 """Replaying a dataset to recover the hashtags of its untagged posts."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
@@ -35,10 +35,12 @@ class TagMethod(Protocol):
 class DefaultMethod:
     """The product's recoverer, without the rest of the engine."""
 
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, follows: Iterable[Follow]) -> None:
         from citeworthy.tags.memory import Memory
         from citeworthy.tags.recoverer import Recoverer
 
+        for follow in follows:
+            store.graph.add(follow)
         self.recoverer = Recoverer(store, Memory())
 
     def see(self, post: "Post", tags: dict[str, str]) -> None:
@@ -111,6 +113,4 @@ def _method_named(name: str, dataset: Dataset, store: Store, on_problem: OnProbl
         from citeworthy.studies.tags.methods import thesis_method
 
         return thesis_method(name, dataset, on_problem)
-    for follow in dataset.records(Follow, on_problem):
-        store.graph.add(follow)
-    return DefaultMethod(store)
+    return DefaultMethod(store, dataset.records(Follow, on_problem))

@@ -106,9 +106,7 @@ class Candidates:
         ages = self._post.time - index.times(found.posts)
         ages = np.minimum(ages, np.abs(ages - _YEAR) + 2 * DAY)
         which, tags = index.uses(found.posts)
-        self._shared = Uses(
-            found.posts[which], tags, ages[which]
-        )
+        self._shared = Uses(found.posts[which], tags, ages[which])
         self._shared_terms = found.terms[which]
 
         shares = self._weights * self._rarity

@@ -98,7 +98,9 @@ class Post:
         """Sorted hashes of its stems, handles, links and emoji (even) and pairs of stems (odd)."""
         marks = [f"@{handle}" for handle in handles(self._text)]
         marks += [*LINK.findall(self._text), *self.document.links]
-        marks += [] if self._text.isascii() else _EMOJI.findall(" ".join(_NOT_ASCII.findall(self._text)))
+        marks += (
+            [] if self._text.isascii() else _EMOJI.findall(" ".join(_NOT_ASCII.findall(self._text)))
+        )
         return _hashed([*self.stems, *marks[:_MOST_WORDS]], map(" ".join, pairwise(self.stems)))
 
     def terms_with(self, spellings: Iterable[str]) -> Terms:
@@ -109,7 +111,9 @@ class Post:
 
 
 def _hashed(singles: Iterable[str], pairs: Iterable[str]) -> Terms:
-    even, odd = (np.fromiter(map(crc32, map(str.encode, some)), np.int64) for some in (singles, pairs))
+    even, odd = (
+        np.fromiter(map(crc32, map(str.encode, some)), np.int64) for some in (singles, pairs)
+    )
     return _distinct(np.concatenate([even >> 2 << 1, odd >> 1 | 1]))
 
 
