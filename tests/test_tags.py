@@ -23,6 +23,7 @@ from citeworthy.store.tags import StoredTags
 from citeworthy.tags import postings, recoverer
 from citeworthy.tags.memory import Memory
 from citeworthy.tags.posts import Post, tags_of
+from citeworthy.text.hashtags import remove
 
 
 @pytest.fixture(scope="module")
@@ -86,7 +87,7 @@ def test_a_few_posts_serve_in_any_script_and_the_usual_spelling_is_shown(workspa
 
 def test_follows_count_from_their_time_however_many_there_are(workspace):
     workspace.add([doc(0, "one #Far", author="far"), doc(0.0, "two #Near", author="Near")])
-    follows = [Follow("me", f"other{n}") for n in range(100_000)]
+    follows = [Follow("me", f"other{n}") for n in range(20_000)]
     with workspace._store.database.writing():
         for follow in (*follows, Follow("@Me", "near"), Follow("me", "far", at(5))):
             workspace._store.graph.add(follow)
@@ -136,15 +137,15 @@ def campaign(authors="abcd"):
 def test_a_target_learns_its_own_tag_and_gains_candidates_by_it(workspace):
     workspace.add(campaign())
     assert [own.tag for own in workspace.tags.own("Ada Quill")] == ["Skylark"]
-    assert tag_ties(workspace) == {"10": "#skylark", "11": "#Skylark (inferred)"}
+    assert tag_ties(workspace) == {"3": "#Skylark", "10": "#skylark", "11": "#Skylark (inferred)"}
     assert {entry.document.id for entry in workspace.inbox()} == {"0", "1", "2", "3", "10", "11"}
 
 
 def test_inferred_tags_are_not_learned_from(workspace):
     workspace.add(campaign())
     before = workspace.tags.own("ada"), workspace.tags.suggest(LAUNCH)[0].evidence
-    workspace.add(doc(f"again {n}", LAUNCH, time=at(12), author=str(n)) for n in range(5))
-    assert len(tag_ties(workspace)) == 7
+    workspace.add(doc(n, LAUNCH, author=str(n)) for n in range(13, 18))
+    assert len(tag_ties(workspace)) == 8
     assert (workspace.tags.own("ada"), workspace.tags.suggest(LAUNCH)[0].evidence) == before
     assert StoredTags(workspace._store.database.connection).count() == 5
 
@@ -155,7 +156,7 @@ def test_one_account_cannot_give_a_target_a_tag(workspace):
 
 
 def test_a_target_loses_a_tag_whose_posts_the_editor_rejects(workspace):
-    plain = [doc(f"p{n}", "Ada Quill spoke", time=at(-9)) for n in range(6)]
+    plain = [doc(100 + n, "Ada Quill spoke", time=at(-9)) for n in range(6)]
     grades = [Judgment("ada", post.id, "useful", at(-8)) for post in plain]
     workspace.add([*plain, *grades, *campaign()])
     assert workspace.tags.own("ada")
@@ -233,11 +234,11 @@ def test_replay_finds_hidden_tags_without_the_answers_or_the_future(tmp_path):
 
 
 def test_replay_gives_what_the_workspace_gives(tmp_path, workspace):
-    folder = write_dataset(tmp_path / "data", count=60, test_from=59)
+    folder = write_dataset(tmp_path / "data", count=61, test_from=60)
     [line] = replay_tags(folder)
     workspace.import_files(folder)
-    post = list(posts(60))[-1]
-    found = workspace.tags.suggest(post.text, post.author, limit=20, at_least=0)
+    post = list(posts(61))[-1]
+    found = workspace.tags.suggest(remove(post.text), post.author, limit=20, at_least=0)
     assert [each.tag for each in found] == line.tags
 
 

@@ -78,7 +78,7 @@ class ThesisRanker:
         return self.rank(query, self.model_for(query))[0]
 
     def model_for(self, query: Query) -> Linear | None:
-        """The author's own model, if that is asked for and they have enough posts, or the shared."""
+        """The author's own model, if it is asked for and they have the posts, or the shared."""
         count = checkpoint(query.before)
         if count != self._fitted_on:
             later_half = np.linspace(count // 2, count - 1, TRAINING_POSTS, dtype=int)

@@ -97,7 +97,7 @@ class SocialGraph:
     def ties(
         self, name: str, others: Iterable[str], time: float, *, follows: bool
     ) -> tuple[Floats, Ints]:
-        """A row of TIE_FEATURES for each of `others`, and the places of those whom `name` follows."""
+        """A row of TIE_FEATURES for each of `others`, and the places of those `name` follows."""
         author, them = self._accounts[name], tuple(map(self._accounts.__getitem__, others))
         known = self._follows.count(time) if follows else 0
         friends, followers, reciprocal, followed = self._by_follows(author, them, known)

@@ -80,7 +80,7 @@ def _personal(report: Report, trials: Trials) -> None:
     report.section("Personal against shared models (Table 6.7)")
     report.paragraph(
         f"A shared model trains on {methods.TRAINING_POSTS} earlier posts, a personal one on its "
-        f"author's latest {methods.PERSONAL_POSTS}, each with up to {methods.PAIRS_A_POST:,} of its "
+        f"author's latest {methods.PERSONAL_POSTS}, each with up to {methods.PAIRS_A_POST:,} "
         f"candidates. An author with under {methods.FEWEST_PERSONAL_POSTS} gets the shared model."
     )
     names = ("e-tweetsense-personal", "e-tweetsense")
