@@ -3,18 +3,27 @@
 Targets go first and documents last, so that each document meets all that was known before it.
 """
 
-from collections.abc import Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 from pathlib import Path
+from typing import Any, get_args
 
-from citeworthy.errors import InputError, OnProblem, Problem
+from citeworthy.errors import OnProblem, Problem
 from citeworthy.intake import Intake, OnProgress, Reject
 from citeworthy.live.facade import Sources
-from citeworthy.records import Document, Follow, Judgment, Settings, Target
+from citeworthy.records import Document, Follow, Judgment, Like, Settings, Target
 from citeworthy.results import Imported
 from citeworthy.sources.datasets import Dataset
-from citeworthy.sources.files import AnyPath, RecordFile, plural
+from citeworthy.sources.fields import Columns
+from citeworthy.sources.files import AnyPath, open_files
+from citeworthy.sources.ordering import Placed, oldest_first
+from citeworthy.sources.reading import Carried, File, Reading, plural
 from citeworthy.sources.times import DateOrder
 from citeworthy.store import Store
+
+# An intake knows a record by one number, which here stands for both a file and a line.
+_PLACES_IN_A_FILE = 2**40
 
 
 def import_paths(
@@ -23,52 +32,30 @@ def import_paths(
     paths: Sequence[AnyPath],
     *,
     dates: DateOrder | None,
-    columns: Mapping[str, str] | None,
+    columns: Columns | None,
     learn_from_x: bool,
     on_problem: OnProblem,
     on_progress: OnProgress | None,
 ) -> Imported:
-    """Import files and datasets. All are recognised before anything is changed."""
-    datasets = [Dataset(path) for path in paths if Path(path).is_dir()]
-    files = [RecordFile(path, dates=dates) for path in paths if not Path(path).is_dir()]
+    """Import files, folders and datasets. All are recognised before anything is changed."""
+    reading = Reading(on_problem, dates, columns or {}, learn_from_x)
+    datasets = [Dataset(path) for path in paths if _is_dataset(path)]
+    files = open_files([path for path in paths if not _is_dataset(path)], reading)
     intake = Intake(store, on_progress)
+    notes = intake.report.notes
     for dataset in datasets:
         if not _adopt(store, dataset.settings):
-            intake.report.notes.append(
+            notes.append(
                 f"{dataset.folder} has other settings than this workspace, which keeps its own"
             )
         feed_dataset(intake, dataset, on_problem)
-    feed_files(intake, files, on_problem)
+    _feed_files(intake, files, on_problem)
+    notes += reading.notes()
     with store.database.reading():
         waiting = store.judgments.count("waiting")
     if waiting and intake.report.judgments:
-        intake.report.notes.append(f"judgments waiting for documents not yet here: {waiting:,}")
+        notes.append(f"judgments waiting for documents not yet here: {waiting:,}")
     return intake.report
-
-
-def _adopt(store: Store, settings: Settings) -> bool:
-    """Take a dataset's settings, unless the editor has a stream or settings of their own."""
-    with store.database.writing():
-        if store.state.settings() == Settings() and not store.documents.count():
-            store.change_settings(settings)
-        return store.state.settings().for_learning == settings.for_learning
-
-
-def feed_files(intake: Intake, files: Sequence[RecordFile], on_problem: OnProblem) -> None:
-    """Import files of any kinds, in any order."""
-    for file in files:
-        if file.kind is Follow:
-            raise InputError(f"{file.path} holds follows, which a workspace does not keep")
-    for file in files:
-        if file.kind is Target:
-            intake.add_targets(file.numbered(Target, on_problem), _in(file.path, on_problem))
-    for file in files:
-        if file.kind is Judgment:
-            judgments = file.numbered(Judgment, on_problem)
-            intake.add_judgments(intake.of_known_targets(judgments, _in(file.path, on_problem)))
-    for file in files:
-        if file.kind is Document:
-            intake.add_documents(file.numbered(Document, on_problem), _in(file.path, on_problem))
 
 
 def feed_dataset(intake: Intake, dataset: Dataset, on_problem: OnProblem) -> None:
@@ -79,6 +66,62 @@ def feed_dataset(intake: Intake, dataset: Dataset, on_problem: OnProblem) -> Non
     follows = _in(dataset.table(plural(Follow)), on_problem)
     intake.add_events(dataset.numbered(Follow, on_problem), follows)
     intake.add_documents(dataset.numbered(Document, on_problem), _in(documents, on_problem))
+
+
+def _is_dataset(path: AnyPath) -> bool:
+    return Path(path, "dataset.toml").exists()
+
+
+def _adopt(store: Store, settings: Settings) -> bool:
+    """Take a dataset's settings, unless the editor has a stream or settings of their own."""
+    with store.database.writing():
+        if store.state.settings() == Settings() and not store.documents.count():
+            store.change_settings(settings)
+        return store.state.settings().for_learning == settings.for_learning
+
+
+def _feed_files(intake: Intake, files: Sequence[File], on_problem: OnProblem) -> None:
+    editions = [file.edition for file in files if file.edition]
+    files = [file for file in files if file.holds and not file.edition]
+    for file in files:
+        if file.holds == ("targets",):
+            intake.add_targets(file.read(), _in(file.source.name, on_problem))
+    if editions:
+        # Imported late: it needs the parsers of feeds and pages.
+        from citeworthy.stories.editions import feed_citations, feed_stories
+
+        feed_stories(intake, editions)
+    for file in files:
+        if file.holds == ("judgments",):
+            reject = _in(file.source.name, on_problem)
+            intake.add_judgments(intake.of_known_targets(file.read(), reject))
+    streams = [file for file in files if file.holds[0] in get_args(Carried)]
+    # Follows and likes first, so that files that are read in turn have them in time.
+    _feed_streams(intake, sorted(streams, key=lambda file: "documents" in file.holds), on_problem)
+    if editions:
+        feed_citations(intake, editions)
+
+
+def _feed_streams(intake: Intake, files: Sequence[File], on_problem: OnProblem) -> None:
+    ties: Counter[str] = Counter()
+
+    def reject(place: int, cause: str) -> None:
+        index, line = divmod(place, _PLACES_IN_A_FILE)
+        on_problem(Problem(files[index].source.name, line, cause))
+
+    def numbered(run: Iterable[Placed]) -> Iterator[tuple[int, Any]]:
+        for index, line, event in run:
+            if isinstance(event, Follow | Like):
+                ties[plural(type(event))] += 1
+            yield index * _PLACES_IN_A_FILE + line, event
+
+    has_own_ids = [file.own and "documents" in file.holds for file in files]
+    for is_own, run in groupby(oldest_first(files), key=lambda each: has_own_ids[each.file]):
+        if is_own:
+            intake.add_documents(numbered(run), reject)
+        else:
+            intake.add_events(numbered(run), reject)
+    intake.report.notes += [f"{kind} read: {count:,}" for kind, count in ties.items()]
 
 
 def _in(path: object, on_problem: OnProblem) -> Reject:

@@ -1,9 +1,9 @@
 """The commands that read files: import, scan and convert."""
 
+import sys
 from collections.abc import Iterator
-from itertools import chain
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
@@ -12,30 +12,58 @@ from citeworthy import Document, InputError, Target, read_records
 from citeworthy.cli.options import Dates, Db, Out, open_workspace
 from citeworthy.cli.output import write_lines
 from citeworthy.cli.terminal import Reporter, counted, reporting, warn
+from citeworthy.sources.files import open_files, records_in
+from citeworthy.sources.gathering import STANDARD_INPUT
+from citeworthy.sources.reading import Carried, File, Reading
 
 app = typer.Typer()
 
-Inputs = Annotated[list[Path], typer.Argument(metavar="INPUT...", help="Files of documents.")]
+Inputs = Annotated[
+    list[Path] | None,
+    typer.Argument(metavar="INPUT...", help="Files, folders or archives; - is standard input."),
+]
+ColumnNames = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="FIELD=HEADING",
+        help="The CSV column or JSON key that holds a field, as in text=Message. Repeatable.",
+    ),
+]
+LearnFromX = Annotated[
+    bool,
+    typer.Option(
+        "--learn-from-x", help="Learn from posts of X's API too. X's terms restrict training."
+    ),
+]
 
 
 @app.command("import")
 def import_files(
     context: typer.Context,
-    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Files or datasets.")],
+    inputs: Inputs = None,
+    column: ColumnNames = None,
     dates: Dates = None,
+    learn_from_x: LearnFromX = False,
     db: Db = None,
 ) -> None:
-    """Import documents, targets or judgments, as JSON Lines or CSV.
+    """Import feeds, pages, posts, mail, targets, judgments or a dataset.
 
-    Example: citeworthy import targets.csv articles.jsonl
+    Example: citeworthy import targets.csv feeds/ twitter-archive.zip
     """
+    paths, columns = _paths(inputs), _columns(column)
     for path in paths:
         # Told here too, so that a typing mistake does not leave an empty workspace behind.
-        if not path.exists():
+        if str(path) != STANDARD_INPUT and not path.exists():
             raise InputError(f"cannot read {path}: there is no such file")
     with open_workspace(context, db, create=True) as workspace, reporting() as reporter:
         report = workspace.import_files(
-            *paths, dates=dates, on_problem=reporter.problem, on_progress=reporter.advance
+            *paths,
+            dates=dates,
+            columns=columns,
+            learn_from_x=learn_from_x,
+            on_problem=reporter.problem,
+            on_progress=reporter.advance,
         )
         reporter.clear()
         for note in report.notes:
@@ -48,32 +76,73 @@ def import_files(
 
 @app.command()
 def scan(
-    inputs: Inputs,
     targets: Annotated[Path, typer.Option(metavar="FILE", help="A file of targets.")],
+    inputs: Inputs = None,
     out: Out = None,
+    column: ColumnNames = None,
     dates: Dates = None,
 ) -> None:
     """List the documents that hold each target's name or alias, without grading.
 
     Example: citeworthy scan --targets targets.csv --out pairs.jsonl articles.jsonl.zst
     """
+    paths, columns = _paths(inputs), _columns(column)
+    if str(targets) == STANDARD_INPUT and targets in paths:
+        raise InputError("standard input can be read only once")
     with reporting() as reporter:
-        wanted = read_records(targets, Target, on_problem=reporter.problem, dates=dates)
-        pairs = citeworthy.scan(wanted, _documents(inputs, dates, reporter))
+        wanted = read_records(
+            targets, Target, on_problem=reporter.problem, dates=dates, columns=columns
+        )
+        reading = Reading(reporter.problem, dates, columns)
+        files = open_files(paths, reading, "documents", Document)
+        pairs = citeworthy.scan(wanted, _records(files, "documents", reading, reporter))
         lines = ({"target": target, "document": document} for target, document in pairs)
-        write_lines(lines, out, inputs=[targets, *inputs])
+        write_lines(lines, out, inputs=[targets, *paths, *_holding_records(files)])
 
 
 @app.command()
-def convert(inputs: Inputs, dates: Dates = None) -> None:
-    """Print the documents in JSON Lines or CSV files, as JSON Lines."""
+def convert(
+    inputs: Inputs = None,
+    records: Annotated[Carried, typer.Option(help="What to print.")] = "documents",
+    column: ColumnNames = None,
+    dates: Dates = None,
+    learn_from_x: LearnFromX = False,
+) -> None:
+    """Print the documents in any supported files, as JSON Lines.
+
+    Example: citeworthy convert --column text=Message --column time=Posted export.csv
+    """
+    paths = _paths(inputs)
     with reporting() as reporter:
-        write_lines(_documents(inputs, dates, reporter), None, inputs)
+        reading = Reading(reporter.problem, dates, _columns(column), learn_from_x)
+        files = open_files(paths, reading, records, Document if records == "documents" else None)
+        write_lines(_records(files, records, reading, reporter), None, paths)
 
 
-def _documents(inputs: list[Path], dates: Dates, reporter: Reporter) -> Iterator[Document]:
-    # Every file is opened first, so that a missing one is told before any work is done.
-    files = [read_records(p, Document, on_problem=reporter.problem, dates=dates) for p in inputs]
-    for document in chain.from_iterable(files):
+def _paths(inputs: list[Path] | None) -> list[Path]:
+    if not inputs and (sys.stdin is None or sys.stdin.isatty()):
+        raise InputError("name a file or folder to read, or pipe one in")
+    return inputs or [Path(STANDARD_INPUT)]
+
+
+def _columns(given: list[str] | None) -> dict[str, str]:
+    columns = {}
+    for each in given or ():
+        field, _, heading = each.partition("=")
+        if not heading.strip():
+            raise InputError(f"--column {each}: write FIELD=HEADING, as in text=Message")
+        columns[field] = heading
+    return columns
+
+
+def _holding_records(files: list[File]) -> list[Path]:
+    """The files that were found in folders, which the output must not replace either."""
+    return [Path(file.source.name) for file in files if file.source.found and file.holds]
+
+
+def _records(files: list[File], kind: str, reading: Reading, reporter: Reporter) -> Iterator[Any]:
+    for record in records_in(files, kind, reading):
         reporter.advance(1)
-        yield document
+        yield record
+    for note in reading.notes():
+        warn(f"note: {note}")

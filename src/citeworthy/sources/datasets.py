@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 import msgspec
@@ -9,7 +10,8 @@ import msgspec
 from citeworthy.errors import InputError, OnProblem, Problem, refuse
 from citeworthy.records import Judgment, Settings
 from citeworthy.sources.fields import R, plain_cause
-from citeworthy.sources.files import AnyPath, RecordFile, plural
+from citeworthy.sources.files import AnyPath, open_files
+from citeworthy.sources.reading import Reading, plural
 from citeworthy.sources.times import parse_time
 
 _TABLES = ("documents", "targets", "judgments", "follows", "hidden-tags", "true-stories")
@@ -50,7 +52,8 @@ class Dataset:
         path = self.table(plural(kind))
         if path is None:
             return
-        for line, record in RecordFile(path, expect=kind).numbered(kind, on_problem):
+        files = open_files([path], Reading(on_problem), plural(kind), kind)
+        for line, record in chain.from_iterable(file.read() for file in files):
             if isinstance(record, Judgment) and record.time is None:
                 # It would be learned at once, which in a replay is a look ahead.
                 on_problem(Problem(str(path), line, "a dataset's judgments need a 'time'"))

@@ -1,14 +1,15 @@
 """The XML and JSON dialects of feeds, brought to one shape."""
 
 import io
+import json
 import re
 from codecs import BOM_UTF8
+from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Any
 from xml.sax import SAXParseException
 
 import feedparser
-import msgspec
 from msgspec import Struct
 
 from citeworthy.errors import InputError
@@ -21,6 +22,8 @@ _GOES_ON = re.compile(r"(…|\.\.\.)\W{0,3}$|(read more|continue reading)\b.{0,1
 _CLOSED_ENTRY = re.compile(rb"</(?:\w+:)?(?:item|entry)\s*>")
 _CLOSED_FEED = re.compile(rb"</(?:\w+:)?(?:rss|feed|rdf|channel)\s*>", re.IGNORECASE)
 _HAS_DAY_AND_TIME = re.compile(r"\d{4}.*\d:\d\d")
+_ITEMS = re.compile(r'"items"\s*:\s*\[')
+_NEXT_ITEM = re.compile(r"[\s,]*(?=\{)")
 _ESCAPED = re.compile(r"&#?\w+;")
 
 
@@ -55,7 +58,7 @@ class Channel(Struct, frozen=True):
 def read_channel(data: bytes, content_type: str, address: str) -> Channel:
     """Raises InputError if the bytes hold no feed."""
     if (bare := data.removeprefix(BOM_UTF8).lstrip()).startswith(b"{"):
-        return _json_channel(msgspec.json.decode(bare), address)
+        return _json_channel(*_whole_items(bare.decode()), address)
     charset = trusted_charset(data, content_type)
     parsed = feedparser.parse(
         # Given bare bytes, feedparser would try them as the name of a file.
@@ -148,17 +151,34 @@ def _is_summary(text: str, *, is_content: bool) -> bool:
     return bool(_GOES_ON.search(text[-200:])) or (not is_content and len(text) < _LONGEST_SUMMARY)
 
 
-def _json_channel(feed: Json, address: str) -> Channel:
+def _whole_items(text: str) -> tuple[Json, str]:
+    """A JSON feed, or what it holds before a break, and where that is."""
+    try:
+        return json.loads(text, strict=False), ""
+    except json.JSONDecodeError as error:
+        if (opening := _ITEMS.search(text)) is None:
+            raise
+        damage = f"the feed is cut off or damaged on line {error.lineno:,}"
+    feed, end = json.loads(text[: opening.end()] + "]}"), opening.end()
+    with suppress(json.JSONDecodeError):
+        while next_item := _NEXT_ITEM.match(text, end):
+            item, end = json.JSONDecoder(strict=False).raw_decode(text, next_item.end())
+            feed["items"].append(item)
+    return feed, damage
+
+
+def _json_channel(feed: Json, damage: str, address: str) -> Channel:
     if "jsonfeed.org" not in str(feed.get("version")) or "items" not in feed:
         raise InputError("this is JSON, but not a feed")
     home = web_link(feed.get("home_page_url") or "", address)
-    entries, warnings = [], []
+    entries, warnings = [], [damage] if damage else []
     for item in feed["items"]:
         try:
             entries.append(_json_entry(item, feed, address or home))
         except InputError as error:
             warnings.append(str(error))
-    return Channel(str(feed.get("title") or ""), home, entries, warnings=tuple(warnings))
+    title = _title({"title": feed.get("title") or ""})
+    return Channel(title, home, entries, warnings=tuple(warnings), damage=damage)
 
 
 @reads("an entry")

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Collection, Mapping
+from contextlib import suppress
 from functools import lru_cache
-from typing import Any, TypeVar
+from typing import Any, TypeAlias, TypeVar, get_type_hints
 
 import msgspec
 
 from citeworthy.errors import InputError
-from citeworthy.records import GRADES, Document, Follow, Judgment, Record, Target
+from citeworthy.records import GRADES, Document, Follow, Judgment, Like, Record, Target
 from citeworthy.sources.times import DateOrder, parse_time
 from citeworthy.text.folding import fold, slug
 
@@ -17,17 +18,31 @@ R = TypeVar("R", bound=Record)
 Row = tuple[int, dict[str, Any]]
 """The line on which a row starts, and its values by field name."""
 
+Columns: TypeAlias = Mapping[str, str]
+"""For some fields, the heading or key that holds them. `user.name` reaches into a JSON object."""
+
+KINDS = (Document, Target, Judgment, Follow, Like)
 EXPECTED_FIELDS = (
     "documents need id, time and text; targets need name; judgments need target, document and grade"
+    ". Name other columns like this: --column text=Message"
 )
 
 _SYNONYMS = {
-    **dict.fromkeys(("date", "datetime", "timestamp", "published"), "time"),
+    **dict.fromkeys(("date", "datetime", "timestamp", "published", "created_at"), "time"),
     **dict.fromkeys(("body", "content"), "text"),
     "headline": "title",
     **{"alias": "aliases", "target_id": "target", "document_id": "document"},
 }
-_IDS = ("id", "target", "document", "reply_to", "thread", "story", "author", "follower", "followee")
+_IDS = (
+    *("id", "target", "document", "reply_to", "thread", "story", "quote_of", "repost_of"),
+    *("author", "account", "follower", "followee"),
+)
+# Other programs' exports use these names for things of their own.
+_LOOSE: dict[type[Record], tuple[str, ...]] = {
+    Document: ("account", "mentioned", "likes", "reposts", "replies", "edited", "deleted"),
+    Target: ("relations", "reference", "formed"),
+}
+_FLAGS = ("undated", "no_learning")
 _CHOICES = {"grade": GRADES, "kind": ("entity", "story")}
 
 
@@ -36,7 +51,8 @@ def _plain(heading: str) -> str:
     return re.sub(r"[\s_-]+", "_", heading.strip().lower())
 
 
-def field_names(headings: Collection[str]) -> list[str]:
+@lru_cache(maxsize=256)
+def field_names(headings: tuple[str, ...]) -> list[str]:
     """The field that each column heading or key stands for: "Reply To" is `reply_to`."""
     plain = [_plain(heading) for heading in headings]
     taken = set(plain)
@@ -45,6 +61,38 @@ def field_names(headings: Collection[str]) -> list[str]:
             plain[index] = meant
             taken.add(meant)
     return plain
+
+
+def checked_columns(columns: Columns) -> Columns:
+    """The columns in plain spelling. Raises InputError for a field that no record has."""
+    plain = {_plain(field): _plain(heading) for field, heading in columns.items()}
+    for field in plain:
+        if not any(field in kind.__struct_fields__ for kind in KINDS):
+            usual = ", ".join(Document.__struct_fields__[:12])
+            raise InputError(f"no record has a field {field!r}; a document's are {usual}")
+    return plain
+
+
+def named_values(values: Mapping[str, Any], columns: Columns | None = None) -> dict[str, Any]:
+    """A JSON object's values by field."""
+    named = dict(zip(field_names(tuple(values)), values.values(), strict=True))
+    for field, key in (columns or {}).items():
+        with suppress(KeyError):
+            named[field] = _reach(values, key)
+    return named
+
+
+def column_places(headings: list[str], columns: Columns) -> dict[str, int]:
+    """The column that holds each field."""
+    plain = [_plain(heading) for heading in headings]
+    named = {field: plain.index(heading) for field, heading in columns.items() if heading in plain}
+    return {field: place for place, field in enumerate(field_names(tuple(headings)))} | named
+
+
+def _reach(values: Any, path: str) -> Any:
+    inner = {_plain(key): each for key, each in values.items()} if isinstance(values, dict) else {}
+    first, dot, rest = path.partition(".")
+    return _reach(inner[first], rest) if dot and path not in inner else inner[path]
 
 
 def record_type(fields: Collection[str]) -> type[Record] | None:
@@ -56,6 +104,8 @@ def record_type(fields: Collection[str]) -> type[Record] | None:
         return Follow
     if {"id", "time", "text"} <= names:
         return Document
+    if {"account", "document"} <= names:
+        return Like
     return Target if "name" in names and "text" not in names else None
 
 
@@ -81,10 +131,31 @@ def to_record(kind: type[R], row: Mapping[str, Any], order: DateOrder | None = N
         if isinstance(aliases, list | tuple) and not all(fold(str(alias)) for alias in aliases):
             raise ValueError("an alias is empty")
         values = {"id": slug(values["name"]), "kind": "entity"} | values
-    try:
+    with suppress(msgspec.ValidationError):
         return msgspec.convert(values, kind)
+    try:
+        return msgspec.convert(_loosened(kind, values, order), kind)
     except msgspec.ValidationError as error:
         raise ValueError(plain_cause(error)) from None
+
+
+def _loosened(kind: type[Record], values: dict[str, Any], order: DateOrder | None) -> dict[str, Any]:
+    """Read counts and flags that are written as text, and drop what only shares a field's name."""
+    for name in values.keys() & {*_LOOSE.get(kind, ()), *_FLAGS} & _types(kind).keys():
+        value = values.pop(name)
+        try:
+            if name == "edited":
+                value = parse_time(str(value), order)
+            values[name] = msgspec.convert(value, _types(kind)[name], strict=False)
+        except ValueError:
+            if name in _FLAGS:
+                raise ValueError(f"in {name!r}: expected true or false") from None
+    return values
+
+
+@lru_cache
+def _types(kind: type[Record]) -> dict[str, Any]:
+    return get_type_hints(kind, include_extras=True)
 
 
 def checked(kind: type[R], values: Mapping[str, Any]) -> R:

@@ -1,96 +1,105 @@
-"""Any supported file as records. Its content, not its name, says what it holds."""
+"""Any supported file, folder or archive as records."""
 
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
 from os import PathLike
-from pathlib import Path
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from citeworthy.errors import InputError, OnProblem, Problem, refuse
 from citeworthy.records import Record
-from citeworthy.sources.fields import EXPECTED_FIELDS, R, Row, record_type, to_record
-from citeworthy.sources.jsonl import read_jsonl
-from citeworthy.sources.lines import NOT_UTF8, read_lines
-from citeworthy.sources.tables import HEADER_WITHIN, Table, find_table
+from citeworthy.sources.fields import Columns, R
+from citeworthy.sources.gathering import STANDARD_INPUT, gather
+from citeworthy.sources.reading import File, Reading, UnrecognisedError, kind_of, plural
+from citeworthy.sources.recognising import recognise
 from citeworthy.sources.times import DateOrder
 
 AnyPath: TypeAlias = str | PathLike[str]
 
+_NAMES_SHOWN = 3
+_READ_WITH_OTHERS = ("actor.json", "account.js", "note-tweet.js")
 
-class RecordFile:
-    """A file of one kind of record. `kind` is None if it is empty.
 
-    Opening raises InputError if no part of it can be read, so a caller can check all its files
-    before it changes anything.
+def open_files(
+    paths: Iterable[AnyPath],
+    reading: Reading,
+    wanted: str | None = None,
+    expect: type[Record] | None = None,
+) -> list[File]:
+    """The files at some paths that hold `wanted`, or any records.
+
+    Raises InputError for a path that gives none. Other files in a folder are passed over.
     """
-
-    def __init__(
-        self, path: AnyPath, *, expect: type[Record] | None = None, dates: DateOrder | None = None
-    ) -> None:
-        self.path = Path(path)
-        self.kind: type[Record] | None = None
-        self._table: Table | None = None
-        self._dates = dates
-        if self.path.exists() and not self.path.is_file():
-            raise InputError(f"cannot read {self.path}: it is not a regular file")
-        self._recognise(expect)
-        if expect is not None and self.kind not in (expect, None):
-            raise InputError(f"{self.path} holds {plural(self.kind)}, not {plural(expect)}")
-
-    def numbered(self, kind: type[R], on_problem: OnProblem = refuse) -> Iterator[tuple[int, R]]:
-        """Each good record with its line number. Each bad one goes to `on_problem`."""
-        for number, values in self._rows(on_problem):
-            try:
-                record = to_record(kind, values, self._dates)
-            except ValueError as error:
-                on_problem(Problem(str(self.path), number, str(error)))
-            else:
-                yield number, record
-
-    def _rows(self, on_problem: OnProblem) -> Iterator[Row]:
-        return self._table.rows(on_problem) if self._table else read_jsonl(self.path, on_problem)
-
-    def _recognise(self, expect: type[Record] | None) -> None:
-        damage: list[Problem] = []
-        filled = (line for line in read_lines(self.path, damage.append) if not line[1].isspace())
-        opening = list(islice(filled, HEADER_WITHIN))
-        if not opening:
-            if damage:
-                refuse(damage[0])
-            return
-        first = opening[0][1].lstrip()
-        if "\0" in first:
-            raise InputError(f"{self.path}: {NOT_UTF8}, in CSV or JSON Lines")
-        if not first.startswith("{") and (table := find_table(self.path, opening)):
-            self._table, self.kind = table, record_type(table.fields)
-            self._dates = self._dates or table.date_order()
-            return
-        objects = [values for _, values in islice(self._rows(lambda _: None), HEADER_WITHIN)]
-        kinds = [kind for values in objects if (kind := record_type(values))]
-        if kinds:
-            self.kind = max(kinds, key=kinds.count)
-        elif objects and expect:
-            self.kind = expect
-        elif first.startswith("["):
-            raise InputError(f"{self.path} is a JSON array: write one object on each line instead")
-        else:
-            raise InputError(
-                f"{self.path}, line {opening[0][0]}: expected one JSON object on each line, "
-                f"or a CSV header; {EXPECTED_FIELDS}"
-            )
+    files, piped = [], False
+    for path in paths:
+        if piped and str(path) == STANDARD_INPUT:
+            raise InputError("standard input can be read only once")
+        piped |= str(path) == STANDARD_INPUT
+        files += _open(path, reading, wanted, expect)
+    return files
 
 
-def plural(kind: type[Record] | None) -> str:
-    """What users call the records of a kind."""
-    return f"{kind.__name__.lower()}s" if kind else "nothing"
+def records_in(files: Iterable[File], wanted: str, reading: Reading) -> Iterator[Any]:
+    """The records of one kind, as the files list them."""
+    for file in files:
+        for _, record in file.read():
+            kind = wanted if file.own else kind_of(record)
+            if kind == wanted:
+                yield record
+            elif wanted == "documents":
+                reading.left_out[f"{kind}, which are not documents"] += 1
 
 
 def read_records(
-    path: AnyPath, kind: type[R], *, on_problem: OnProblem = refuse, dates: DateOrder | None = None
+    path: AnyPath,
+    kind: type[R],
+    *,
+    on_problem: OnProblem = refuse,
+    on_note: Callable[[str], None] = lambda _: None,
+    dates: DateOrder | None = None,
+    columns: Columns | None = None,
+    learn_from_x: bool = False,
 ) -> Iterator[R]:
-    """The records in a JSON Lines or CSV file, plain or compressed.
+    """The records of a kind in a file, folder or archive of any supported format.
 
-    Raises InputError for an unreadable file at once, and by default for a malformed line too.
+    Raises InputError for an unreadable file at once, and by default for a malformed record too.
+    At the end, `on_note` is told what was left out on purpose.
     """
-    file = RecordFile(path, expect=kind, dates=dates)
-    return (record for _, record in file.numbered(kind, on_problem))
+    reading = Reading(on_problem, dates, columns or {}, learn_from_x)
+    files = open_files([path], reading, plural(kind), kind)
+
+    def records() -> Iterator[R]:
+        yield from records_in(files, plural(kind), reading)
+        for note in reading.notes():
+            on_note(note)
+
+    return records()
+
+
+def _open(
+    path: AnyPath, reading: Reading, wanted: str | None, expect: type[Record] | None
+) -> list[File]:
+    files, passed_over = [], []
+    for source in gather(path):
+        try:
+            file = recognise(source, reading, None if source.found else expect)
+            if wanted and file.holds and wanted not in file.holds:
+                raise UnrecognisedError(f"{source.name} holds {file.holds[0]}, not {wanted}")
+        except UnrecognisedError as error:
+            if not source.found:
+                raise
+            if source.base_name not in _READ_WITH_OTHERS:
+                passed_over.append((source.base_name, error))
+        except InputError as error:
+            if not source.found:
+                raise
+            reading.on_problem(Problem(str(path), 0, f"left out {error}"))
+        else:
+            files.append(file)
+    if not files:
+        example = f" ({passed_over[0][1]})" if passed_over else ""
+        raise InputError(f"no file in {path} holds {wanted or 'records'}{example}")
+    if passed_over:
+        names = ", ".join(name for name, _ in passed_over[:_NAMES_SHOWN])
+        more = len(passed_over) - _NAMES_SHOWN
+        rest = f" and {more:,} more" if more > 0 else ""
+        reading.warnings.append(f"passed over in {path}, with no {wanted or 'records'}: {names}{rest}")
+    return files

@@ -1,14 +1,15 @@
 """The numbered lines of a text file, plain or compressed."""
 
+import io
 import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from xopen import xopen
-
-from citeworthy.errors import InputError, OnProblem, Problem
+from citeworthy.errors import OnProblem, Problem
+from citeworthy.sources.streams import DamageError, Input
 
 LONGEST_LINE = 16_000_000
+MOST_BLANK_LINES = 2_000_000
 NOT_UTF8 = "this is not UTF-8 text: save the file as UTF-8"
 
 Line = tuple[int, str]
@@ -21,26 +22,26 @@ def has_bad_bytes(text: str) -> bool:
     return not text.isascii() and _UNDECODED.search(text) is not None
 
 
-def read_lines(path: Path, on_problem: OnProblem) -> Iterator[Line]:
+def read_lines(file: Input | Path, on_problem: OnProblem) -> Iterator[Line]:
     """Every line up to the end of the file, or up to the place where it is damaged."""
-    try:
+    source = Input.of_file(file) if isinstance(file, Path) else file
+    with source.open() as stream:
         # Bad bytes pass through as surrogates, so that they cost one record and not the rest.
-        file = xopen(path, "rt", encoding="utf-8-sig", errors="surrogateescape", threads=0)
-    except OSError as error:
-        raise InputError(f"cannot read {path}: {error.strerror or error}") from None
-    with file:
-        number = 0
-        while True:
-            number += 1
-            try:
-                line = file.readline(LONGEST_LINE + 1)
-            except Exception as error:  # Each compression library has error classes of its own.
-                on_problem(Problem(str(path), number, f"the file is cut off or damaged ({error})"))
-                return
-            if len(line) > LONGEST_LINE:
-                cause = f"the line has over {LONGEST_LINE:,} characters; reading stopped here"
-                on_problem(Problem(str(path), number, cause))
-                return
-            if not line:
-                return
-            yield number, line
+        text = io.TextIOWrapper(stream, "utf-8-sig", "surrogateescape")
+        number = last_filled = 0
+        try:
+            while line := text.readline(LONGEST_LINE + 1):
+                if len(line) > LONGEST_LINE:
+                    raise _past_limit(f"the line has over {LONGEST_LINE:,} characters")
+                if not line.isspace():
+                    last_filled = number
+                elif number - last_filled > MOST_BLANK_LINES:
+                    raise _past_limit(f"over {MOST_BLANK_LINES:,} lines in a row are blank")
+                number += 1
+                yield number, line
+        except DamageError as error:
+            on_problem(Problem(source.name, number + 1, str(error)))
+
+
+def _past_limit(cause: str) -> DamageError:
+    return DamageError(f"{cause}; reading stopped here")

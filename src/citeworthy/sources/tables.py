@@ -5,19 +5,24 @@ import re
 from collections import deque
 from collections.abc import Iterator
 from itertools import dropwhile, islice
-from pathlib import Path
 from typing import Any
 
 import msgspec
 
 from citeworthy.errors import InputError, OnProblem, Problem
-from citeworthy.sources.fields import Row, field_names, record_type
+from citeworthy.sources.fields import Columns, Row, column_places, field_names, record_type
 from citeworthy.sources.lines import LONGEST_LINE, NOT_UTF8, Line, has_bad_bytes, read_lines
+from citeworthy.sources.streams import Input
 from citeworthy.sources.times import DateOrder, ambiguity, needs_order, shown_order
 
 HEADER_WITHIN = 50
 _MOST_REREADINGS = 20
-_LIST_SEPARATORS = {"aliases": r"[|;\n]", "tags": r"[|;,\s]", "links": r"[|;,]?\s+|\|"}
+_DATES_SHOWN_WITHIN = 10_000
+_LIST_SEPARATORS = {
+    **dict.fromkeys(("aliases", "variants", "banned"), r"[|;\n]"),
+    **dict.fromkeys(("tags", "mentioned"), r"[|;,\s]"),
+    "links": r"[|;,]?\s+|\|",
+}
 
 csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
 
@@ -25,15 +30,16 @@ csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
 class Table(msgspec.Struct, frozen=True):
     """A CSV file whose header has been found."""
 
-    path: Path
+    source: Input
     header_line: int
     separator: str
-    fields: list[str]
+    headings: list[str]
+    places: dict[str, int]
 
     def rows(self, on_problem: OnProblem) -> Iterator[Row]:
         """The rows below the header. Empty rows and repeats of the header are passed over."""
         lines = dropwhile(
-            lambda line: line[0] <= self.header_line, read_lines(self.path, on_problem)
+            lambda line: line[0] <= self.header_line, read_lines(self.source, on_problem)
         )
         for number, cells in _split(lines, self.separator):
             try:
@@ -41,7 +47,7 @@ class Table(msgspec.Struct, frozen=True):
                     raise ValueError(f"a quotation mark is unclosed or misplaced ({cells})")
                 values = self._values(cells)
             except ValueError as error:
-                on_problem(Problem(str(self.path), number, str(error)))
+                on_problem(Problem(self.source.name, number, str(error)))
             else:
                 if values:
                     yield number, values
@@ -54,7 +60,9 @@ class Table(msgspec.Struct, frozen=True):
             time = values.get("time", "")
             shown.add(shown_order(time))
             if doubtful is None and needs_order(time):
-                doubtful = Problem(str(self.path), number, ambiguity(time))
+                doubtful = Problem(self.source.name, number, ambiguity(time))
+            if number > _DATES_SHOWN_WITHIN and doubtful is None and shown == {None}:
+                break  # The file writes its dates in another way, and need not be read twice.
         shown.discard(None)
         if len(shown) == 1:
             return shown.pop()
@@ -64,33 +72,35 @@ class Table(msgspec.Struct, frozen=True):
 
     def _values(self, cells: list[str]) -> dict[str, Any]:
         cells = [cell.strip() for cell in cells]
-        if not any(cells) or [c.lower() for c in cells] == self.fields:
+        if not any(cells) or [c.lower() for c in cells] == self.headings:
             return {}
         if any(map(has_bad_bytes, cells)):
             raise ValueError(NOT_UTF8)
-        if any(cells[len(self.fields) :]):
+        if any(cells[len(self.headings) :]):
             raise ValueError(
-                f"{len(cells)} cells under {len(self.fields)} headings: "
+                f"{len(cells)} cells under {len(self.headings)} headings: "
                 f"put quotation marks around text that holds {self.separator!r}"
             )
         return {
-            field: _cell_value(field, cell)
-            for field, cell in zip(self.fields, cells, strict=False)
-            if cell or field == "text"
+            field: _cell_value(field, cells[place])
+            for field, place in self.places.items()
+            if place < len(cells) and (cells[place] or field == "text")
         }
 
 
-def find_table(path: Path, opening: list[Line]) -> Table | None:
+def find_table(source: Input, opening: list[Line], columns: Columns) -> Table | None:
     """The table whose header is among a file's opening lines, if there is one."""
     for number, line in islice(opening, HEADER_WITHIN):
         splits = {s: next(csv.reader([line], delimiter=s, skipinitialspace=True)) for s in ",;\t|"}
         separator = max(splits, key=lambda s: len(splits[s]))
-        fields = field_names(splits[separator])
-        if kind := record_type(fields):
+        headings = [heading.strip().lower() for heading in splits[separator]]
+        places = column_places(headings, columns)
+        if kind := record_type(places):
             for field in kind.__struct_fields__:
-                if fields.count(field) > 1:
-                    raise InputError(f"{path}, line {number}: two columns are headed {field!r}")
-            return Table(path, number, separator, fields)
+                if field not in columns and field_names(tuple(headings)).count(field) > 1:
+                    where = f"{source.name}, line {number}"
+                    raise InputError(f"{where}: two columns are headed {field!r}")
+            return Table(source, number, separator, headings, places)
     return None
 
 

@@ -1,0 +1,118 @@
+"""From what the user names to single inputs: folders, zip and tar archives, standard input."""
+
+import mimetypes
+import os
+import re
+import shutil
+import sys
+import tarfile
+import weakref
+import zipfile
+from collections.abc import Iterable, Iterator
+from pathlib import Path, PurePosixPath
+from typing import IO
+
+from citeworthy.errors import InputError
+from citeworthy.sources.streams import DamageError, Input, Pipe, scratch_file, swells, too_swollen
+
+STANDARD_INPUT = "-"
+
+_ZIP = b"PK\x03\x04"
+# Hidden files, the leavings of macOS, and what a browser or X stores beside a page.
+_CLUTTER = re.compile(r"\..*|__MACOSX|.*_files|Your archive\.html")
+_MEDIA = ("image/", "video/", "audio/", "font/", "text/css")
+
+
+def gather(path: str | os.PathLike[str]) -> list[Input]:
+    """The inputs at a path, in order of name. Raises InputError if it cannot be opened."""
+    if str(path) == STANDARD_INPUT:
+        return _opened_up(Pipe("standard input", sys.stdin.buffer))
+    if not Path(path).is_dir():
+        return _opened_up(Input.of_file(Path(path)))
+    files = (Input.of_file(file, found=True) for file in _files_under(Path(path)))
+    return [each for file in files for each in _opened_up(file)]
+
+
+def _files_under(folder: Path) -> Iterator[Path]:
+    try:
+        entries = [folder / name for name in _wanted(each.name for each in folder.iterdir())]
+    except OSError as error:
+        raise InputError(f"cannot read {folder}: {error.strerror}") from None
+    for entry in entries:
+        if entry.is_file():
+            yield entry
+        elif entry.is_dir() and not entry.is_symlink():
+            yield from _files_under(entry)
+
+
+def _wanted(names: Iterable[str]) -> list[str]:
+    """The names that may hold text, with part2 before part10."""
+    return sorted(
+        filter(_is_wanted, names), key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(20), name)
+    )
+
+
+def _is_wanted(name: str) -> bool:
+    is_media = (mimetypes.guess_type(name)[0] or "").startswith(_MEDIA)
+    return not is_media and not any(map(_CLUTTER.fullmatch, PurePosixPath(name).parts))
+
+
+def _opened_up(source: Input) -> list[Input]:
+    """An archive's members, or else the input itself. An archive within one is not opened."""
+    head = source.head()
+    is_tar = head[257:262] == b"ustar" and b"\0" in head[:257]
+    # Office documents are zip files too.
+    if not is_tar and (not head.startswith(_ZIP) or b"[Content_Types].xml" in head):
+        return [source]
+    try:
+        file = _tar_as_zip(source) if is_tar else _seekable(source)
+        archive = zipfile.ZipFile(file)
+    except (zipfile.BadZipFile, tarfile.TarError, DamageError) as error:
+        raise InputError(f"cannot open the archive {source.name}: {error}") from None
+    names = _wanted(each.filename for each in archive.infolist() if not each.is_dir())
+    if swells(file.seek(0, os.SEEK_END), sum(archive.getinfo(name).file_size for name in names)):
+        raise InputError(f"cannot open the archive {source.name}: {too_swollen()}")
+    members: dict[PurePosixPath, Input] = {}
+
+    def member(name: str) -> Input:
+        return Input(
+            f"{source.name}/{name}",
+            lambda: archive.open(name),
+            source.saved,
+            found=True,
+            beside=lambda other: members.get(PurePosixPath(name).with_name(other)),
+        )
+
+    members.update((PurePosixPath(name), member(name)) for name in names)
+    return list(members.values())
+
+
+def _seekable(source: Input) -> IO[bytes]:
+    """A zip file has its index at the end, so one from a pipe is copied first."""
+    file = source.opener()
+    weakref.finalize(source, file.close)
+    if file.seekable() and file.read(len(_ZIP)) == _ZIP:
+        return file
+    copy = scratch_file(source)
+    source.last_pass()
+    with source.open() as stream:
+        shutil.copyfileobj(stream, copy)
+    return copy
+
+
+def _tar_as_zip(source: Input) -> IO[bytes]:
+    """A compressed tar file cannot be read out of order, so its text is copied once."""
+    copy = scratch_file(source)
+    source.last_pass()
+    with (
+        source.open() as stream,
+        tarfile.open(fileobj=stream, mode="r|") as tar,
+        zipfile.ZipFile(copy, "w") as archive,
+    ):
+        for each in tar:
+            is_text = each.isfile() and not each.issparse() and _is_wanted(each.name)
+            if is_text and (content := tar.extractfile(each)):
+                name = each.name.encode(errors="replace").decode()
+                with archive.open(name, "w", force_zip64=True) as member:
+                    shutil.copyfileobj(content, member)
+    return copy
