@@ -1,4 +1,6 @@
 import gzip
+import io
+import json
 from datetime import UTC, datetime
 
 import pytest
@@ -8,7 +10,10 @@ from streams import doc, write_lines
 from xopen import xopen
 
 from citeworthy import Dataset, Document, Follow, InputError, Judgment, Target, read_records
-from citeworthy.sources import lines
+from citeworthy.errors import refuse
+from citeworthy.records import Like
+from citeworthy.sources import jsonl, lines
+from citeworthy.sources.streams import Input
 from citeworthy.sources.times import parse_time
 from citeworthy.text import words
 
@@ -82,6 +87,12 @@ def test_a_time_is_never_guessed(text):
         "sep=;\nid;time;text;;\n1;1707816600;Café, open;;\nid;time;text;;\n2;1707816600;Shut;;\n",
         '\ufeff{"id": 1, "time": "2024-02-13T09:30:00", "text": "Café, open", "title": null}\n\n'
         '{"ID": "2", "Time": "2024-02-13T10:30+01:00", "Text": "Shut", "mood": [1]}',
+        '[\n {"id": 1, "time": 1707816600,\n  "text": "Café, open"},\n'
+        ' {"id": 2, "created_at": 1707816600, "text": "Shut"}\n]\n',
+        '{\n "id": 1, "time": 1707816600, "text": "Café, open"\n}\n'
+        '{\n "id": 2, "time": 1707816600, "text": "Shut"\n}\n',
+        "id,time,text,account,likes,edited\n1,1707816600,\"Café, open\",bo,many,no\n"
+        "2,1707816600,Shut,al,,no\n",
     ],
 )
 def test_files_as_people_save_them(read, content):
@@ -156,7 +167,8 @@ def test_targets_and_judgments_need_few_columns(read):
         ("id,time,text\n".encode("utf-16"), "not UTF-8"),
         ("id,when,words\n1,2,3\n", "documents need id, time and text"),
         ("id,time,text,text\n", "two columns are headed 'text'"),
-        ('[{"id": "1"}]', "is a JSON array"),
+        ('[{"id": "1", "ti', "line 1: the file is cut off"),
+        ("PK\x03\x04 and no more", "cannot open the archive"),
         ("name\nAda\n", "holds targets, not documents"),
         (gzip.compress(b"id,time,text\n")[:12], "cut off"),
     ],
@@ -164,6 +176,67 @@ def test_targets_and_judgments_need_few_columns(read):
 def test_an_unreadable_file_is_refused_whole(read, content, message):
     with pytest.raises(InputError, match=message):
         read(content)
+
+
+def test_counts_and_flags_may_be_written_as_text(read):
+    table = "id,time,text,likes,no_learning,edited\n1,2024-01-01,a,12,TRUE,13 Feb 2024 9:30\n"
+    [document], [(line, cause)] = read(table + "2,2024-01-01,a,1,perhaps,\n")
+    assert (document.likes, document.no_learning, document.edited) == (12, True, WHEN)
+    assert (line, cause) == (3, "in 'no_learning': expected true or false")
+
+
+def test_columns_can_be_named(read):
+    columns = {"id": "Link", "url": "link", "time": "Posted At", "text": "message"}
+    table = "Link;Posted at;Message;Text\nhttp://a.test/1;13.02.2024 9:30;Shut;other\n"
+    expected = Document("http://a.test/1", WHEN, "Shut", url="http://a.test/1")
+    assert read(table, columns=columns) == ([expected], [])
+    line = '{"n": 2, "at": 1707816600, "post": {"Words": "Shut"}}'
+    assert read(line, columns={"id": "n", "time": "at", "text": "post.words"}) == (CLEAN[1:], [])
+    with pytest.raises(InputError, match="no record has a field 'txt'"):
+        read(table, columns={"txt": "Message"})
+
+
+def test_likes_need_an_account_and_a_document(read):
+    assert read("Account,Document\n7,1\n", Like) == ([Like("7", "1")], [])
+
+
+@given(
+    st.lists(st.dictionaries(st.text(), st.text() | st.lists(st.integers()), max_size=3)),
+    st.sampled_from([None, 0, 2]),
+    st.integers(1, 9),
+)
+def test_an_array_read_piece_by_piece_agrees_with_reading_it_whole(values, indent, piece):
+    data = json.dumps(values, indent=indent, ensure_ascii=False).encode()
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(jsonl, "HEAD", piece)
+        found = jsonl.spread_values(Input("array", lambda: io.BytesIO(data), WHEN), refuse)
+        assert [value for _, value in found] == values
+
+
+@pytest.mark.parametrize(
+    ("tail", "cause"),
+    [
+        ('{"id": "2", "te', "cut off"),
+        ("", "cut off"),
+        ('{"id" "2", "time": "2024-01-01"}]', "damaged"),
+        ('{"a":' * 100_000, "nested too deeply"),
+        ("[" * 100_000, "nested too deeply"),
+        ('{"a": "' + "x" * 900_000, "over 600,000 characters"),
+    ],
+    ids=range(6),
+)
+def test_an_array_gives_what_came_before_a_break(read, monkeypatch, tail, cause):
+    monkeypatch.setattr(lines, "LONGEST_LINE", 600_000)
+    records, [problem] = read('[\n{"id": "1", "time": "2024-01-01", "text": "a"},\n' + tail)
+    assert (len(records), problem[0]) == (1, 3)
+    assert cause in problem[1]
+
+
+def test_endless_blank_lines_are_refused(read, monkeypatch):
+    monkeypatch.setattr(lines, "MOST_BLANK_LINES", 100)
+    records, [(_, cause)] = read("id,time,text\n1,2024-01-01,a" + "\n" * 500)
+    assert len(records) == 1
+    assert "in a row are blank" in cause
 
 
 def test_an_endless_line_is_refused(read, monkeypatch):

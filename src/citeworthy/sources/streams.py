@@ -1,5 +1,6 @@
 """The bytes behind a file, a pipe or a member of an archive, decompressed as they are read."""
 
+import gzip
 import io
 import tempfile
 import weakref
@@ -176,11 +177,18 @@ class _Unpacked(_Raw):
 
     def _take(self, size: int) -> bytes:
         try:
-            # The stream has no name, so xopen goes by the content and not by the ending.
-            self._stream = self._stream or xopen(io.BufferedReader(self._packed), "rb", threads=0)
+            self._stream = self._stream or _decompressing(io.BufferedReader(self._packed))
             data: bytes = self._stream.read1(size)
         except Exception as error:  # Each compression library has error classes of its own.
             raise DamageError(f"the file is cut off or damaged ({error})") from None
         if swells(self._packed.count, self.count):
             raise DamageError(f"{too_swollen()}; reading stopped here")
         return data
+
+
+def _decompressing(packed: io.BufferedReader) -> object:
+    # xopen's choice for gzip loses up to 256 KB of good text before a break.
+    if packed.peek(2).startswith(b"\x1f\x8b"):
+        return gzip.GzipFile(fileobj=packed)
+    # The stream has no name, so xopen goes by the content and not by the ending.
+    return xopen(packed, "rb", threads=0)
