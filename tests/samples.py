@@ -65,7 +65,9 @@ def activity(number, to, cc=()):
 
 
 def outbox(*activities):
-    return json.dumps({"@context": "https://www.w3.org/ns/activitystreams", "orderedItems": activities})
+    return json.dumps(
+        {"@context": "https://www.w3.org/ns/activitystreams", "orderedItems": activities}
+    )
 
 
 def tweet(number, text="Tide", **fields):

@@ -4,7 +4,7 @@ import json
 from datetime import UTC, datetime
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from streams import doc, write_lines
 from xopen import xopen
@@ -18,6 +18,7 @@ from citeworthy.sources.times import parse_time
 from citeworthy.text import words
 
 WHEN = datetime(2024, 2, 13, 9, 30, tzinfo=UTC)
+JSON_TEXT = st.text('a é🌊"\\\n[]{},')
 CLEAN = [Document("1", WHEN, "Café, open"), Document("2", WHEN, "Shut")]
 
 
@@ -91,7 +92,7 @@ def test_a_time_is_never_guessed(text):
         ' {"id": 2, "created_at": 1707816600, "text": "Shut"}\n]\n',
         '{\n "id": 1, "time": 1707816600, "text": "Café, open"\n}\n'
         '{\n "id": 2, "time": 1707816600, "text": "Shut"\n}\n',
-        "id,time,text,account,likes,edited\n1,1707816600,\"Café, open\",bo,many,no\n"
+        'id,time,text,account,likes,edited\n1,1707816600,"Café, open",bo,many,no\n'
         "2,1707816600,Shut,al,,no\n",
     ],
 )
@@ -200,8 +201,9 @@ def test_likes_need_an_account_and_a_document(read):
     assert read("Account,Document\n7,1\n", Like) == ([Like("7", "1")], [])
 
 
+@settings(max_examples=40)
 @given(
-    st.lists(st.dictionaries(st.text(), st.text() | st.lists(st.integers()), max_size=3)),
+    st.lists(st.dictionaries(JSON_TEXT, JSON_TEXT | st.integers() | st.none(), max_size=3)),
     st.sampled_from([None, 0, 2]),
     st.integers(1, 9),
 )

@@ -3,11 +3,25 @@
 import gzip
 import io
 import json
+import os
 import tarfile
 import zipfile
 
 import pytest
-from samples import PUBLIC, activity, commit, item, json_lines, outbox, page, read_all, rss, tweet, x_table
+from samples import (
+    PUBLIC,
+    SEEN,
+    activity,
+    commit,
+    item,
+    json_lines,
+    outbox,
+    page,
+    read_all,
+    rss,
+    tweet,
+    x_table,
+)
 from typer.testing import CliRunner
 
 from citeworthy import InputError
@@ -58,7 +72,9 @@ def printed(result, field):
 
 def arrivals(workspace):
     with workspace._store.database.reading():
-        rows = workspace._store.database.connection.execute("SELECT id FROM documents ORDER BY rowid")
+        rows = workspace._store.database.connection.execute(
+            "SELECT id FROM documents ORDER BY rowid"
+        )
         return [id for (id,) in rows]
 
 
@@ -69,7 +85,10 @@ def test_a_folder_or_archive_gives_what_its_files_hold(tmp_path, pack):
         (path / name).parent.mkdir(parents=True, exist_ok=True)
         (path / name).write_text(content)
     found, problems, notes = read_all(path, pack and pack(FILES))
-    assert ([each.text for each in found], problems) == (["Tide 5", "Tide 3", "Tide 1", "Post 1"], [])
+    assert ([each.text for each in found], problems) == (
+        ["Tide 5", "Tide 3", "Tide 1", "Post 1"],
+        [],
+    )
     assert notes[0].endswith("with no records: README.txt, package.json")
 
 
@@ -129,7 +148,9 @@ def test_a_small_cut_gzip_file_keeps_what_came_before(tmp_path):
 
 
 def test_convert_prints_other_records_on_request():
-    capture = json_lines(commit("feed.post", {"text": "a"}), commit("graph.follow", {"subject": "b"}))
+    capture = json_lines(
+        commit("feed.post", {"text": "a"}), commit("graph.follow", {"subject": "b"})
+    )
     assert printed(run("convert", "--records", "follows", given=capture), "followee") == ["b"]
     assert "left out follows, which are not documents: 1" in run("convert", given=capture).stderr
 
@@ -142,7 +163,9 @@ def test_scan_reads_a_folder_with_named_columns(tmp_path):
     result = run("scan", "--targets", tmp_path / "targets.csv", *columns, tmp_path)
     assert printed(result, "document") == ["8", "5", "3", "1"]
     with pytest.raises(InputError, match="is one of the inputs"):
-        run("scan", "--targets", tmp_path / "targets.csv", "--out", tmp_path / "tweets.js", tmp_path)
+        run(
+            "scan", "--targets", tmp_path / "targets.csv", "--out", tmp_path / "tweets.js", tmp_path
+        )
 
 
 def test_files_that_list_the_newest_first_are_imported_oldest_first(tmp_path, workspace):
@@ -154,6 +177,7 @@ def test_files_that_list_the_newest_first_are_imported_oldest_first(tmp_path, wo
     (folder / "rows.csv").write_text("id,time,text\n6,2025-06-01 00:06,a\n2,2025-06-01 00:02,b\n")
     entries = (item(guid=f"urn:{n}", pubDate=f"1 Jun 2025 00:0{n} GMT") for n in (7, 4))
     (folder / "feed.xml").write_text(rss(item(guid="urn:8"), *entries))
+    os.utime(folder / "feed.xml", (0, SEEN.timestamp() + 3600))
     first = workspace.import_files(folder)
     assert arrivals(workspace) == ["1", "2", "3", "urn:4", "5", "6", "urn:7", "urn:8"]
     assert "likes read: 1" in first.notes

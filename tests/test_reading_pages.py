@@ -87,7 +87,9 @@ def test_a_warc_with_chunked_and_gzipped_bodies(tmp_path, packing):
     data = b"".join(map(gzip.compress, records) if packing == "each record" else records)
     data = gzip.compress(data) if packing == "whole" else data
     found, problems, notes = read_all(tmp_path / "crawl", data)
-    assert [(each.url[-1], each.text) for each in found] == [(n, (PROSE * 4).strip()) for n in "123"]
+    assert [(each.url[-1], each.text) for each in found] == [
+        (n, (PROSE * 4).strip()) for n in "123"
+    ]
     assert (found[0].time, found[0].undated) == (SEEN, True)
     assert (problems, notes) == ([], ["left out pages with no article: 1"])
 

@@ -5,7 +5,16 @@ from datetime import timedelta
 
 import pytest
 from samples import (
-    PUBLIC, SEEN, activity, commit, json_lines, outbox, read_all, status, tweet, x_table,
+    PUBLIC,
+    SEEN,
+    activity,
+    commit,
+    json_lines,
+    outbox,
+    read_all,
+    status,
+    tweet,
+    x_table,
 )
 
 from citeworthy import Document, Follow, InputError, read_records
@@ -67,7 +76,9 @@ def test_jetstream(tmp_path, dialect):
         gone | {"account": {"active": False, "status": "throttled"}},
         gone | {"account": {"active": False, "status": "deactivated"}},
     ]
-    (post, edit, repost, *rest), *told = read_all(tmp_path / "in", json_lines(*map(dialect, frames)))
+    (post, edit, repost, *rest), *told = read_all(
+        tmp_path / "in", json_lines(*map(dialect, frames))
+    )
     assert (post.id, post.author, post.lang, post.time) == (OWN, "did:plc:ada", "en", SEEN)
     assert (post.tags, post.mentioned) == (("हिन्दी", "tide"), ("did:plc:bo",))
     assert post.links == ("https://gazette.test/tide", "https://gazette.test/card")
@@ -86,7 +97,11 @@ def test_jetstream(tmp_path, dialect):
 
 
 def test_a_bluesky_thread_with_profiles():
-    author = {"did": "did:plc:ada", "handle": "ada.test", "labels": [{"val": "!no-unauthenticated"}]}
+    author = {
+        "did": "did:plc:ada",
+        "handle": "ada.test",
+        "labels": [{"val": "!no-unauthenticated"}],
+    }
     parent, post = ({"uri": uri, "author": author, "record": POST} for uri in (OTHER, OWN))
     thread = {"post": post, "parent": {"post": parent}, "replies": [{"notFound": True}]}
     found = bluesky.reply_events({"thread": thread})
@@ -115,7 +130,9 @@ def test_a_mastodon_timeline_lists_replies_before_their_parents(tmp_path):
         status(2, in_reply_to_id="1"),
         status(1),
     ]
-    (original, boost, third, second, first), _, notes = read_all(tmp_path / "in", json.dumps(timeline))
+    (original, boost, third, second, first), _, notes = read_all(
+        tmp_path / "in", json.dumps(timeline)
+    )
     assert (boost.repost_of, boost.text, original.text) == (original.id, "", "Tide")
     assert (third.reply_to, third.thread, first.thread) == (second.id, first.id, first.id)
     assert notes == ["left out posts that are not public: 1"]

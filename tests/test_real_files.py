@@ -63,7 +63,9 @@ def test_every_file(shared):
                 read_records(path, Document)
             continue
         documents = list(read_records(path, Document, on_problem=problems.append))
-        assert len(documents) == (expected(path.read_bytes()) if callable(expected) else expected), path
+        assert len(documents) == (
+            expected(path.read_bytes()) if callable(expected) else expected
+        ), path
         assert [problem.line for problem in problems] == CUT_OFF.get(path.name, []), path
         if path.parent.name == "feeds":
             assert len({each.id for each in documents}) == len(documents), path

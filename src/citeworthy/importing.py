@@ -19,6 +19,7 @@ from citeworthy.sources.fields import Columns
 from citeworthy.sources.files import AnyPath, open_files
 from citeworthy.sources.ordering import Placed, oldest_first
 from citeworthy.sources.reading import Carried, File, Reading, plural
+from citeworthy.sources.streams import LARGEST_WHOLE
 from citeworthy.sources.times import DateOrder
 from citeworthy.store import Store
 
@@ -50,6 +51,9 @@ def import_paths(
             )
         feed_dataset(intake, dataset, on_problem)
     _feed_files(intake, files, on_problem)
+    if lists := [file.source for file in files if file.holds == ("sources",)]:
+        added = sum(len(sources.add_opml(each.whole(LARGEST_WHOLE, on_problem))) for each in lists)
+        notes.append(f"feeds added as sources: {added:,}")
     notes += reading.notes()
     with store.database.reading():
         waiting = store.judgments.count("waiting")
@@ -120,7 +124,7 @@ def _feed_streams(intake: Intake, files: Sequence[File], on_problem: OnProblem) 
         if is_own:
             intake.add_documents(numbered(run), reject)
         else:
-            intake.add_events(numbered(run), reject)
+            intake.add_events(numbered(run), reject, loose_ids=True)
     intake.report.notes += [f"{kind} read: {count:,}" for kind, count in ties.items()]
 
 

@@ -72,6 +72,8 @@ def import_files(
             f"Imported {counted(report.documents, 'document')}, {counted(report.targets, 'target')}"
             f" and {counted(report.judgments, 'judgment')}; {report.unchanged:,} already there."
         )
+        if report.revised or report.deleted:
+            print(f"{report.revised:,} revised; {report.deleted:,} deleted by their authors.")
 
 
 @app.command()

@@ -60,7 +60,7 @@ def jetstream_events(frame: Json) -> list[Event]:
     collection = details["collection"]
     uri = f"at://{did}/{collection}/{details['rkey']}"
     if details["operation"] == "delete":
-        return [Deletion(uri, time=seen)] if collection in (POST, REPOST) else []
+        return [sound(Deletion(uri, time=seen))] if collection in (POST, REPOST) else []
     event = _record(uri, details["record"], seen)
     if isinstance(event, Document) and details["operation"] == "update":
         event = replace(event, edited=seen)

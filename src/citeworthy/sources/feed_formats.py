@@ -24,6 +24,7 @@ _CLOSED_FEED = re.compile(rb"</(?:\w+:)?(?:rss|feed|rdf|channel)\s*>", re.IGNORE
 _HAS_DAY_AND_TIME = re.compile(r"\d{4}.*\d:\d\d")
 _ITEMS = re.compile(r'"items"\s*:\s*\[')
 _NEXT_ITEM = re.compile(r"[\s,]*(?=\{)")
+_BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)", re.DOTALL)
 _ESCAPED = re.compile(r"&#?\w+;")
 
 
@@ -60,19 +61,18 @@ def read_channel(data: bytes, content_type: str, address: str) -> Channel:
     if (bare := data.removeprefix(BOM_UTF8).lstrip()).startswith(b"{"):
         return _json_channel(*_whole_items(bare.decode()), address)
     charset = trusted_charset(data, content_type)
-    parsed = feedparser.parse(
-        # Given bare bytes, feedparser would try them as the name of a file.
-        io.BytesIO(data.lstrip()),
-        response_headers={"content-type": f"application/xml; charset={charset}"},
-        sanitize_html=False,
-        resolve_relative_uris=False,
-    )
+    parsed = _parsed(data, charset)
+    error = parsed.get("bozo_exception")
+    if isinstance(error, SAXParseException) and b"\0" not in data[:100]:
+        # feedparser's way with a bare & turns "AT&T" into "AT&T;".
+        mended = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", data)
+        parsed = parsed if mended == data else _parsed(mended, charset)
     if not parsed.get("version"):
         is_page = re.search(rb"<(!doctype html|html|body)", data[:4096], re.IGNORECASE)
         raise InputError(f"this is {'a web page, ' if is_page else ''}not a feed")
     feed, entries = parsed.feed, parsed.entries
     warnings, damage = [], ""
-    if isinstance(error := parsed.get("bozo_exception"), SAXParseException):
+    if isinstance(error, SAXParseException):
         if _CLOSED_FEED.search(data.replace(b"\0", b"")):
             where = f"line {error.getLineNumber()}: {error.getMessage()}"
             warnings.append(f"the feed is not well-formed XML ({where}), but was read")
@@ -89,6 +89,16 @@ def read_channel(data: bytes, content_type: str, address: str) -> Channel:
         ttl=60.0 * int(minutes) if re.fullmatch(r"[0-9]{1,7}", minutes) else None,
         warnings=tuple(warnings),
         damage=damage,
+    )
+
+
+def _parsed(data: bytes, charset: str) -> Any:
+    return feedparser.parse(
+        # Given bare bytes, feedparser would try them as the name of a file.
+        io.BytesIO(data.lstrip()),
+        response_headers={"content-type": f"application/xml; charset={charset}"},
+        sanitize_html=False,
+        resolve_relative_uris=False,
     )
 
 

@@ -15,9 +15,10 @@ from citeworthy.records import Document
 from citeworthy.sources.feed_formats import Channel, Entry, read_channel
 from citeworthy.sources.markup import web_link
 from citeworthy.sources.shapes import digest, language, reads, sound
+from citeworthy.sources.streams import LARGEST_WHOLE
 from citeworthy.text.urls import canonical_url, clean_url, site_of
 
-LARGEST_FEED = 50_000_000
+LARGEST_FEED = LARGEST_WHOLE
 
 _FEED_TYPES = re.compile(r"application/((rss|atom|rdf)\+xml|feed\+json)", re.IGNORECASE)
 _LONGEST_ID = 1_000
@@ -62,8 +63,7 @@ def parse_feed(
 
     With the last poll's identities as `known`, an entry keeps its id even if its link changes.
     """
-    if len(data) > LARGEST_FEED:
-        raise InputError(f"the feed is over the limit of {LARGEST_FEED:,} bytes")
+    _check_size(data)
     seen = seen or datetime.now(UTC)
     given = {name.lower(): value for name, value in (headers or {}).items()}
     channel = read_channel(data, given.get("content-type", ""), address)
@@ -93,6 +93,7 @@ def parse_feed(
 
 def parse_opml(data: bytes) -> list[Subscription]:
     """Every feed in an OPML file, in folders too, each once. Raises InputError for other files."""
+    _check_size(data)
     # Exports often hold a bare &, which only the HTML parser leaves in an address.
     elements = _elements(convert_to_utf8({}, data, {}), "opml", "outline")
     if not elements or elements[0][0] != "opml":
@@ -115,6 +116,11 @@ def discover_feeds(page: bytes, address: str) -> list[Subscription]:
         if "alternate" in link.get("rel", "").lower().split()
         and _FEED_TYPES.match(link.get("type", "").strip())
     )
+
+
+def _check_size(data: bytes) -> None:
+    if len(data) > LARGEST_FEED:
+        raise InputError(f"the feed is over the limit of {LARGEST_FEED:,} bytes")
 
 
 def _elements(data: bytes, *tags: str) -> list[tuple[str, dict[str, str]]]:

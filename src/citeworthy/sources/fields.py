@@ -139,7 +139,9 @@ def to_record(kind: type[R], row: Mapping[str, Any], order: DateOrder | None = N
         raise ValueError(plain_cause(error)) from None
 
 
-def _loosened(kind: type[Record], values: dict[str, Any], order: DateOrder | None) -> dict[str, Any]:
+def _loosened(
+    kind: type[Record], values: dict[str, Any], order: DateOrder | None
+) -> dict[str, Any]:
     """Read counts and flags that are written as text, and drop what only shares a field's name."""
     for name in values.keys() & {*_LOOSE.get(kind, ()), *_FLAGS} & _types(kind).keys():
         value = values.pop(name)

@@ -101,5 +101,7 @@ def _open(
         names = ", ".join(name for name, _ in passed_over[:_NAMES_SHOWN])
         more = len(passed_over) - _NAMES_SHOWN
         rest = f" and {more:,} more" if more > 0 else ""
-        reading.warnings.append(f"passed over in {path}, with no {wanted or 'records'}: {names}{rest}")
+        reading.warnings.append(
+            f"passed over in {path}, with no {wanted or 'records'}: {names}{rest}"
+        )
     return files

@@ -9,6 +9,7 @@ import tarfile
 import weakref
 import zipfile
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO
 
@@ -72,19 +73,17 @@ def _opened_up(source: Input) -> list[Input]:
     names = _wanted(each.filename for each in archive.infolist() if not each.is_dir())
     if swells(file.seek(0, os.SEEK_END), sum(archive.getinfo(name).file_size for name in names)):
         raise InputError(f"cannot open the archive {source.name}: {too_swollen()}")
-    members: dict[PurePosixPath, Input] = {}
+    by_path = {PurePosixPath(name): name for name in names}
 
-    def member(name: str) -> Input:
-        return Input(
-            f"{source.name}/{name}",
-            lambda: archive.open(name),
-            source.saved,
-            found=True,
-            beside=lambda other: members.get(PurePosixPath(name).with_name(other)),
-        )
+    def member(path: PurePosixPath) -> Input:
+        # This holds on to `source`, and so keeps the archive open.
+        def beside(name: str) -> Input | None:
+            return member(path.with_name(name)) if path.with_name(name) in by_path else None
 
-    members.update((PurePosixPath(name), member(name)) for name in names)
-    return list(members.values())
+        opener = partial(archive.open, by_path[path])
+        return Input(f"{source.name}/{path}", opener, source.saved, found=True, beside=beside)
+
+    return list(map(member, by_path))
 
 
 def _seekable(source: Input) -> IO[bytes]:

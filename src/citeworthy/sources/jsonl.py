@@ -49,7 +49,9 @@ def objects_on_lines(source: Input, on_problem: OnProblem) -> Iterator[Row]:
         on_problem(Problem(source.name, number, cause))
 
 
-def spread_values(source: Input, on_problem: OnProblem, start: int = 0) -> Iterator[tuple[int, Any]]:
+def spread_values(
+    source: Input, on_problem: OnProblem, start: int = 0
+) -> Iterator[tuple[int, Any]]:
     """Each value with the line where it begins, held one at a time. Arrays give their items.
 
     With `start`, only the array that opens at that character is read.

@@ -8,9 +8,7 @@ from citeworthy.errors import InputError
 from citeworthy.sources import kba
 from citeworthy.sources.lines import read_lines
 from citeworthy.sources.reading import File, Numbered, Reading, UnrecognisedError
-from citeworthy.sources.streams import Input
-
-_LARGEST_TOPICS = 50_000_000
+from citeworthy.sources.streams import LARGEST_WHOLE, Input
 
 
 def warc(source: Input, reading: Reading) -> File:
@@ -92,7 +90,10 @@ def kba_topics(source: Input, reading: Reading) -> File:
     """The entities of a year of TREC KBA."""
 
     def targets() -> list[Any]:
-        return [topic.target for topic in kba.read_topics(source.whole(_LARGEST_TOPICS, reading.on_problem))]
+        return [
+            topic.target
+            for topic in kba.read_topics(source.whole(LARGEST_WHOLE, reading.on_problem))
+        ]
 
     return _in_one_piece(source, "targets", targets, reading)
 

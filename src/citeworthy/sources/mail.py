@@ -36,7 +36,7 @@ _UNMARKED_QUOTE = re.compile(
     re.MULTILINE | re.IGNORECASE,
 )
 _ATTRIBUTION = re.compile(
-    r"^(?:On [^\n]{5,200}\n[^>\n]{0,100}|[^>\n]{1,300})(?:wrote|writes|schrieb[^\n]{0,100}|a écrit"
+    r"^(?:On .{5,200}\n(?!>).{0,100}|(?!>).{1,300})(?:wrote|writes|schrieb.{0,100}|a écrit"
     r"|escribió) ?:(?=\n{1,3}>)",
     re.MULTILINE,
 )

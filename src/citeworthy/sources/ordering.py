@@ -36,13 +36,17 @@ def oldest_first(files: Sequence[File]) -> Iterator[Placed]:
         with closing(sqlite3.connect("")) as spool:
             spool.execute("CREATE TABLE events (time, tie, file, line, kind, record)")
             for index, file in enumerate(files):
-                spool.executemany("INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", _rows(index, file))
+                spool.executemany(
+                    "INSERT INTO events VALUES (?, ?, ?, ?, ?, ?)", _rows(index, file)
+                )
             spool.execute("CREATE INDEX by_time ON events (time, tie)")
             ordered = "SELECT file, line, kind, record FROM events ORDER BY time, tie, rowid"
             for index, line, kind, record in spool.execute(ordered):
                 yield Placed(index, line, _DECODERS[kind].decode(record))
     except sqlite3.OperationalError as error:
-        raise InputError(f"cannot sort the input in the folder for temporary files: {error}") from None
+        raise InputError(
+            f"cannot sort the input in the folder for temporary files: {error}"
+        ) from None
 
 
 def _rows(index: int, file: File) -> Iterator[tuple[float, float, int, int, int, bytes]]:

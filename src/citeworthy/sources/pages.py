@@ -26,6 +26,11 @@ _AROUND_THE_ARTICLE = (
     "nav, aside, [role=navigation], [role=complementary], [class*=breadcrumb i], "
     "#sidebar, .sidebar, #related, .related, [class*=related-], [class*=related_]"
 )
+_MORE_TO_READ = re.compile(
+    r"(related|more|(see|read) (also|more|next)|recommended|most (read|popular)|trending|you m)"
+    r".{0,40}",
+    re.IGNORECASE,
+)
 _PUBLISHED = (
     "meta[property='article:published_time'], meta[name='article:published_time'], "
     "[itemprop=datePublished]"
@@ -123,6 +128,9 @@ def _prune(page: LexborHTMLParser) -> None:
     """On a short article, the extractor falls back on all the text that it can find."""
     for node in reversed(page.css("style, svg, script:not([type*=json])")):
         node.decompose()
+    for node in reversed(page.css("ul, ol")):
+        if _leads_elsewhere(node):
+            node.decompose()
     prose = _prose(page)
     for node in reversed(page.css(_AROUND_THE_ARTICLE)):
         # Some sites give such a name to what encloses the article.
@@ -131,6 +139,15 @@ def _prune(page: LexborHTMLParser) -> None:
         )
         if not is_frame and node.tag not in ("html", "body"):
             node.decompose()
+
+
+def _leads_elsewhere(items: Any) -> bool:
+    """Whether this is a list of links under a heading such as "Related"."""
+    above = items.prev.prev if items.prev and items.prev.is_text_node else items.prev
+    if not (above and above.is_element_node and _MORE_TO_READ.fullmatch(above.text().strip())):
+        return False
+    linked = sum(len(link.text(strip=True)) for link in items.css("a"))
+    return 2 * linked > len(items.text(strip=True))
 
 
 def _prose(node: Any) -> int:

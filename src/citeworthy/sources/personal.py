@@ -36,7 +36,11 @@ def personal_file(source: Input, head: str, reading: Reading) -> File | None:
     if item := _X_ITEM.match(head):
         is_gone = re.search("deleted|circle|header", source.base_name)
         return _x_file(source, source.base_name if is_gone else item[1], reading)
-    if head.lstrip().startswith("{") and '"@context"' in head and (items := _COLLECTION.search(head)):
+    if (
+        head.lstrip().startswith("{")
+        and '"@context"' in head
+        and (items := _COLLECTION.search(head))
+    ):
         return _mastodon_file(source, head, items.end(), reading)
     return None
 

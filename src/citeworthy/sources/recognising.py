@@ -18,7 +18,9 @@ _WARC = re.compile(r"\s*WARC/\d")
 _MBOX = re.compile(r"\s*From \S.*\n[\w-]+: ")
 _MAIL_HEADER = re.compile(r"(?:[\w-]+:.*\n(?:[ \t].*\n)*)+")
 _MARKUP = re.compile(r"\s*(<|HTTP/\d)")
-_ROOT = re.compile(r"<(?:\w+:)?(rss|feed|rdf|opml|mediawiki|html|!doctype html|head|body)[\s>]", re.I)
+_ROOT = re.compile(
+    r"<(?:\w+:)?(rss|feed|rdf|opml|mediawiki|html|!doctype html|head|body)[\s>]", re.I
+)
 _PIECE_OF_A_PAGE = re.compile(r"<(title|meta|article|div|p|h1)[\s>]", re.IGNORECASE)
 _JSON_FEED = re.compile(r'"version"\s*:\s*"https?:[\\/]+jsonfeed\.org')
 _OBJECT_ON_A_LINE = re.compile(r"^\{.*(\}[ \t\r]*$|\Z)", re.MULTILINE)

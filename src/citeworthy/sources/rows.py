@@ -5,11 +5,20 @@ from itertools import islice, pairwise
 from pathlib import PurePosixPath
 from typing import TypeAlias
 
+from msgspec.structs import fields as fields_of
+
 from citeworthy.errors import OnProblem, Problem, refuse
 from citeworthy.records import Document, Record, Target
 from citeworthy.sources.fields import EXPECTED_FIELDS, Row, named_values, record_type, to_record
 from citeworthy.sources.lines import NOT_UTF8, has_bad_bytes, read_lines
-from citeworthy.sources.reading import File, Numbered, Reading, UnrecognisedError, first_look, plural
+from citeworthy.sources.reading import (
+    File,
+    Numbered,
+    Reading,
+    UnrecognisedError,
+    first_look,
+    plural,
+)
 from citeworthy.sources.streams import Input
 from citeworthy.sources.tables import HEADER_WITHIN, find_table
 from citeworthy.sources.times import DateOrder
@@ -48,9 +57,13 @@ def objects_file(
 
     opening = [set(values) for values in first_look(rows, HEADER_WITHIN)[0]]
     kinds = [kind for fields in opening if (kind := record_type(fields))]
-    kind = max(kinds, key=kinds.count, default=expect if opening else None)
-    if kind is None:
+    if expect and opening and not kinds:
+        # With one field missing, each line's own message says more than a refusal would.
+        required = {field.name for field in fields_of(expect) if field.required}
+        kinds = [expect] * (expect is Target or len(required - opening[0]) <= 1)
+    if not kinds:
         return None
+    kind = max(kinds, key=kinds.count)
     _check_targets(source, kind, opening[0])
     return _file(source, kind, rows, reading, reading.dates)
 
@@ -60,9 +73,9 @@ def no_rows(source: Input, head: bytes) -> UnrecognisedError:
     text = head.decode("utf-8-sig", "surrogateescape")
     if "\0" in text or has_bad_bytes(text.partition("\n")[0][:100]):
         return UnrecognisedError(f"{source.name} is in no known format, or {NOT_UTF8}")
-    first = " ".join(text.split())[:60]
+    line = 1 + text[: len(text) - len(text.lstrip())].count("\n")
     return UnrecognisedError(
-        f"{source.name} begins {first!r}: expected a feed, page, archive or saved posts, "
+        f"{source.name}, line {line}: expected a feed, page, archive or saved posts, "
         f"JSON objects or a CSV header; {EXPECTED_FIELDS}"
     )
 

@@ -168,7 +168,9 @@ def _objects_under(values: Json, *keys: str) -> list[Json]:
 
 def _statuses_placed(objects: Rows) -> mastodon.Known:
     """Timelines list a reply before its parent, so the ids are gathered first."""
-    statuses = (each for _, values in islice(objects(ignore), _MOST_PLACED) for each in _statuses(values))
+    statuses = (
+        each for _, values in islice(objects(ignore), _MOST_PLACED) for each in _statuses(values)
+    )
     outlines = [
         {key: status.get(key) for key in ("created_at", "id", "uri", "in_reply_to_id")}
         for status in islice(statuses, _MOST_PLACED)

@@ -15,6 +15,7 @@ from xopen import xopen
 from citeworthy.errors import InputError, OnProblem, Problem
 
 HEAD = 65_536
+LARGEST_WHOLE = 50_000_000
 HIGHEST_RATIO = 1_000
 ALWAYS_UNPACKED = 200_000_000
 

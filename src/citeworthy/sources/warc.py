@@ -35,7 +35,9 @@ def read_warc(source: Input, reading: Reading) -> Iterator[tuple[int, Document]]
                 reading.problem(source, 0, f"record {number:,} ({address[:200]}): {error}")
 
 
-def _records(stream: "_Rationed", source: Input, reading: Reading) -> Iterator[tuple[int, Any, bytes]]:
+def _records(
+    stream: "_Rationed", source: Input, reading: Reading
+) -> Iterator[tuple[int, Any, bytes]]:
     number = 1
     try:
         for record in WARCIterator(stream):
@@ -52,8 +54,8 @@ def _records(stream: "_Rationed", source: Input, reading: Reading) -> Iterator[t
             stream.allowance = LONGEST_HEADERS
     except DamageError as error:
         reading.problem(source, 0, f"record {number:,}: {error}")
-    except Exception as error:  # warcio lets through whatever a broken header causes.
-        reading.problem(source, 0, f"record {number:,}: the file is damaged ({str(error)[:100]})")
+    except Exception:  # warcio lets through whatever a broken header causes.
+        reading.problem(source, 0, f"record {number:,}: the file is cut off or damaged")
 
 
 def _has_text(record: Any) -> bool:
@@ -75,7 +77,9 @@ def _content_type(record: Any) -> str:
 @reads("the record")
 def _document(record: Any, content: bytes, address: str, seen: datetime) -> Document:
     if record.rec_type != "conversion":
-        packing = record.http_headers.get_header("Content-Encoding", "") if record.http_headers else ""
+        packing = (
+            record.http_headers.get_header("Content-Encoding", "") if record.http_headers else ""
+        )
         if packing.lower() not in _UNPACKABLE and b"<" not in content[:10]:
             raise InputError(f"the page is compressed with {packing[:20]!r}, which cannot be read")
         return parse_page(content, address, content_type=_content_type(record), seen=seen)
