@@ -62,6 +62,15 @@ def test_encodings(encoding, declared, sent):
     assert parse_page(html, content_type=f"text/html; charset={sent}").text.startswith("Прилив.")
 
 
+@pytest.mark.parametrize(
+    ("text", "encoding", "declared"),
+    [("“Café”", "cp1252", "iso-8859-1"), ("胡喆", "gbk", "gb2312"), ("똠", "cp949", "euc-kr")],
+)
+def test_a_late_declaration_of_a_narrower_encoding(text, encoding, declared):
+    html = page(text + PROSE, f'<!--{" " * 2_000}--><meta charset="{declared}">')
+    assert parse_page(html.encode(encoding)).text.startswith(text)
+
+
 def test_a_page_past_a_limit_is_refused(monkeypatch):
     with pytest.raises(InputError, match="levels deep"):
         parse_page(page("<div>" * 5_000).encode())

@@ -173,7 +173,7 @@ def _post(uri: str, record: Json, seen: datetime) -> Document:
         author=did,
         source="bluesky",
         lang=language((record.get("langs") or [""])[0]),
-        links=distinct(filter(is_web_url, [*links, card.get("uri", "")])),
+        links=distinct(link for link in [*links, card.get("uri", "")] if is_web_url(link)),
         tags=distinct(
             tag.removeprefix("#")
             for tag in [*(each.get("tag", "") for each in features), *(record.get("tags") or ())]

@@ -166,11 +166,9 @@ def _identify(
     ids: dict[int, str] = {}
     taken: set[str] = set()
     # Entries that are wholly unchanged claim their ids first, so that no newcomer takes one.
-    for choices in (
-        [[known.get(each[-1])] for each in own],
-        [[known.get(key) for key in each] for each in own],
-        own,
-    ):
+    unchanged = [[known.get(each[-1], "")] for each in own]
+    changed = [[known.get(key, "") for key in each] for each in own]
+    for choices in (unchanged, changed, own):
         for index, candidates in enumerate(choices):
             free = [id for id in candidates if id and id not in taken]
             if index not in ids and free:

@@ -83,7 +83,7 @@ def _messages(source: Input, reading: Reading) -> Iterator[tuple[int, str, bytes
 
 @reads("the message")
 def _document(data: bytes, filed: str, saved: datetime, threads: dict[str, str]) -> Document:
-    message = cast(EmailMessage, email.message_from_bytes(data, policy=email.policy.default))
+    message = email.message_from_bytes(data, policy=email.policy.default)
     headers = _Headers(message)
     text, links = _body(message)
     title = _LIST_PREFIX.sub(r"\1", headers.text("subject"))

@@ -36,6 +36,8 @@ _PUBLISHED = (
     "[itemprop=datePublished]"
 )
 _PUBLISHED_IN_JSON = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
+_DECLARED = re.compile(rb"<meta[^<>]{1,100}charset=[\"']?([\w-]+)", re.IGNORECASE)
+_AS_BROWSERS_READ = {"gb2312": "gb18030", "iso-8859-1": "windows-1252", "euc-kr": "cp949"}
 _SAVED_FROM = re.compile(rb"<!-- saved from url=\(\d+\)(\S+) -->")
 # An extensive search would take a copyright line for the date.
 _DATE_SEARCH = {"original_date": True, "extensive_search": False}
@@ -97,8 +99,10 @@ def parsed_page(data: bytes, content_type: str) -> LexborHTMLParser:
         raise InputError(f"the page is over the limit of {MOST_TAGS:,} tags")
     if nests_deeper(data, DEEPEST_PAGE):
         raise InputError(f"the page is nested over {DEEPEST_PAGE:,} levels deep")
-    if charset := trusted_charset(data, content_type):
-        # The first declaration is the one that counts.
+    declared = found[1].decode().lower() if (found := _DECLARED.search(data)) else ""
+    if charset := trusted_charset(data, content_type) or declared:
+        # The parser heeds the first declaration, and only near the top.
+        charset = _AS_BROWSERS_READ.get(charset, charset)
         data = f'<meta charset="{charset}">'.encode() + data.removeprefix(BOM_UTF8)
     return LexborHTMLParser(data, encoding=True)
 

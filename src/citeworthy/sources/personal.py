@@ -102,9 +102,10 @@ class _XArchive:
         """The post, like or follow in an item of a table."""
         if table == "like":
             return [sound(Like(self.author, item["tweetId"]))]
-        if table in ("following", "follower"):
-            pair = (self.author, item["accountId"])
-            return [sound(Follow(*pair[:: 1 if table == "following" else -1]))]
+        if table == "following":
+            return [sound(Follow(self.author, item["accountId"]))]
+        if table == "follower":
+            return [sound(Follow(item["accountId"], self.author))]
         post = x.archived_post(item, self.author, self._owner if self._owner.handle else None)
         whole = (self._long_texts.get(post.time) or {}).get("text", "")
         text = whole if "…" in post.text and whole else post.text

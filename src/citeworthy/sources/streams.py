@@ -74,7 +74,8 @@ class Input:
         except (OSError, RuntimeError) as error:  # zipfile's class for a password or a rare method.
             cause = getattr(error, "strerror", None) or error
             raise InputError(f"cannot read {self.name}: {cause}") from None
-        with packed, io.BufferedReader(_Unpacked(packed), HEAD) as stream:
+        stream: io.BufferedReader = io.BufferedReader(_Unpacked(packed), HEAD)
+        with packed, stream:
             yield stream
 
     def head(self) -> bytes:
