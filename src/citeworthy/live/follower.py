@@ -110,7 +110,7 @@ class Follower:
         return Followed(report.documents, report.revised, report.deleted, tuple(failing.values()))
 
     def _now_and_then(self, chore: Callable[[], object], seconds: float) -> None:
-        """A chore that grows with the workspace comes less often, so that the posts keep flowing."""
+        """A chore that grows with the workspace comes less often, so that posts keep flowing."""
         start = time.monotonic()
         if start >= self._chores_due.setdefault(chore, start + seconds):
             chore()
