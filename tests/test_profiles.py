@@ -142,7 +142,7 @@ def test_a_cut_off_dump_yields_the_pages_before_the_break(workspace, saved, pack
     ada = workspace.profiles.look_up("Ada Lovelace", dumps=dumps, on_problem=problems.append)
     assert "Lord Byron" in ada.target.relations.incoming
     [problem] = problems
-    assert "cut off or damaged after 3 pages" in problem.cause
+    assert "after 3 pages, the file is cut off" in problem.cause
     with pytest.raises(InputError, match="cut off"):
         workspace.profiles.look_up("Ada Lovelace", dumps=dumps)
 

@@ -14,8 +14,8 @@ import typer
 from citeworthy import CiteworthyError, InputError, Problem, Target, Workspace
 from citeworthy.cli.options import Db, Json, TargetName, open_workspace
 from citeworthy.cli.terminal import counted, plain, print_json, reporting, warn
+from citeworthy.profiles.lists import read_titles
 from citeworthy.profiles.records import AmbiguousError
-from citeworthy.profiles.titles import read_titles
 from citeworthy.sources.times import parse_time
 from citeworthy.text.folding import fold
 

@@ -8,8 +8,6 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-from xopen import xopen
-
 from citeworthy.clock import BEGINNING
 from citeworthy.errors import InputError, OnProblem, Problem, refuse
 from citeworthy.evaluation.kba import TRAINING_ENDS, load_judged, load_topics
@@ -17,9 +15,11 @@ from citeworthy.evaluation.replay import HORIZON
 from citeworthy.intake import Intake, OnProgress
 from citeworthy.profiles.records import Built
 from citeworthy.records import HOUR, Document, Judgment, Settings, Target
+from citeworthy.sources import loaders
 from citeworthy.sources.files import AnyPath
 from citeworthy.sources.kba import Judged, Topic, judgment_of, run_lines
-from citeworthy.sources.streamcorpus import DamagedChunkError, read_chunk
+from citeworthy.sources.reading import Reading
+from citeworthy.sources.streams import Input
 from citeworthy.store import Database, Store
 
 _CHUNK_NAME = re.compile(r"\.sc(\.(xz|gz|bz2|zst))?$")
@@ -117,14 +117,12 @@ def _sorted_documents(file: Path, on_problem: OnProblem) -> list[Document]:
 
 
 def _documents(file: Path, on_problem: OnProblem) -> Iterator[Document]:
-    place = 1
-    try:
-        with xopen(file, "rb", threads=0) as stream:
-            for document in read_chunk(stream):
-                place += 1
-                yield document
-    except DamagedChunkError as error:
-        on_problem(Problem(str(file), place, str(error)))
+    source = Input.of_file(file)
+    head = source.head()
+    if chunk := loaders.chunk(source, head, Reading(on_problem)):
+        yield from (document for _, document in chunk.read())
+    elif head:
+        on_problem(Problem(str(file), 0, "this is no StreamCorpus chunk, or is still encrypted"))
 
 
 def _with_profiles(

@@ -6,10 +6,10 @@ from pathlib import Path
 from xml.etree.ElementTree import Element, ParseError, XMLPullParser
 
 from msgspec import Struct
-from xopen import xopen
 
 from citeworthy.errors import InputError, OnProblem, Problem
 from citeworthy.profiles.wikitext import Markup, redirect_in
+from citeworthy.sources.streams import DamageError, Input
 
 # MediaWiki refuses pages of over 2 MB.
 LONGEST_ELEMENT = 32_000_000
@@ -72,9 +72,9 @@ class Dump:
         ancestors: list[Element] = []
         line, pages, pending = 1, 0, 0
         try:
-            with xopen(self.path, "rb", threads=0) as file:
+            with Input.of_file(self.path).open() as file:
                 # Unlike read, read1 does not lose the good bytes that come before a break.
-                while block := file.read1(_BLOCK):  # type: ignore[attr-defined]
+                while block := file.read1(_BLOCK):
                     parser.feed(block)
                     pending += len(block)
                     for event, element in parser.read_events():  # type: ignore[misc]
@@ -94,7 +94,12 @@ class Dump:
                     if pending > LONGEST_ELEMENT:
                         raise ValueError(f"a page has over {LONGEST_ELEMENT:,} bytes")
                 parser.close()
-        except Exception as error:  # Each compression library has error classes of its own.
+        except (DamageError, ParseError, ValueError, LookupError) as error:
             line = error.position[0] if isinstance(error, ParseError) else line
-            cause = f"the dump is cut off or damaged after {pages:,} pages ({error})"
+            how = (
+                error
+                if isinstance(error, DamageError)
+                else f"the file is cut off or damaged ({error})"
+            )
+            cause = f"after {pages:,} pages, {how}"
             on_problem(Problem(str(self.path), line, cause))

@@ -3,19 +3,15 @@
 import html
 import re
 import unicodedata
-from pathlib import Path
 from urllib.parse import parse_qs, quote, unquote, urlsplit
 
-from citeworthy.errors import InputError, refuse
-from citeworthy.sources.lines import NOT_UTF8, has_bad_bytes, read_lines
+from citeworthy.errors import InputError
 from citeworthy.text.folding import fold
 
 _QUALIFIER = re.compile(r"(?<=\S)\s+\([^()]*\)$")
 _WIKIPEDIA_HOST = re.compile(r"([a-z-]+)(?:\.m)?\.wikipedia\.org")
 _EDITION = re.compile(r"[a-z]{2,12}(?:-[a-z]{1,12}){0,2}")
 _FORBIDDEN = re.compile(r"[|<>\[\]{}\0-\x1f\ud800-\udfff]")
-_QUOTED_CELL = re.compile(r'"((?:[^"]|"")*)"')
-_HEADINGS = ("name", "title", "article", "page", "url")
 _LONGEST_BYTES = 255
 
 
@@ -61,23 +57,6 @@ def page_named(name: str) -> tuple[str, str | None]:
 def page_address(articles: str, title: str) -> str:
     """The address of a page, given what the addresses of its wiki's articles start with."""
     return articles + quote(title.replace(" ", "_"), safe="/:,()!*;@$")
-
-
-def read_titles(path: Path) -> list[tuple[int, str]]:
-    """The numbered entries of a list: one on each line, as typed or as a spreadsheet saves it."""
-    entries: list[tuple[int, str]] = []
-    for number, line in read_lines(path, refuse):
-        if has_bad_bytes(line) or "\0" in line:
-            raise InputError(f"{path}, line {number}: {NOT_UTF8}")
-        entry = line.strip().rstrip(",;").strip()
-        if quoted := _QUOTED_CELL.fullmatch(entry):
-            entry = quoted[1].replace('""', '"')
-        is_heading = not entries and entry.lower() in _HEADINGS
-        if entry and not entry.startswith("#") and not is_heading:
-            entries.append((number, entry))
-    if not entries:
-        raise InputError(f"{path} lists no titles")
-    return entries
 
 
 def _in_address(address: str) -> tuple[str, str]:
