@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable
 import regex
 from msgspec import Struct, field
 
-from citeworthy.matching.names import is_acronym
+from citeworthy.matching.guesses import is_acronym
 from citeworthy.profiles.titles import entity_name, normal_title, unqualified
 from citeworthy.text.folding import fold
 
