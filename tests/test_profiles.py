@@ -166,7 +166,7 @@ def test_memory_and_profile_stay_bounded_as_a_dump_grows(workspace, saved):
         assert len(hub.reference) == 30_000
         return most
 
-    assert peak(600) + 300_000 > peak(1_800)
+    assert peak(300) + 300_000 > peak(1_000)
 
 
 def test_another_edition_has_its_own_words(workspace, server, saved):

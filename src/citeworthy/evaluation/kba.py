@@ -24,7 +24,6 @@ from citeworthy.sources.kba import (
     read_topics,
 )
 from citeworthy.sources.lines import read_lines
-from citeworthy.sources.streams import Input
 
 CUTOFFS = 999
 SHORTEST_DOCUMENT = 100
@@ -95,7 +94,7 @@ def score_kba(
         verdicts = [row for row in verdicts if row.target in wanted]
     if fewest_hits is None:
         fewest_hits = _FEWEST_HITS_IN_2014 if judged.year == 2014 else 0
-    rows = read_rows(read_lines(Input.of_file(Path(run)), refuse), _told(run, refuse))
+    rows = read_rows(read_lines(Path(run), refuse), _told(run, refuse))
     return score_rows(rows, verdicts, positive, fewest_hits)
 
 
@@ -143,16 +142,14 @@ def score_rows(
 def load_judged(path: AnyPath, on_problem: OnProblem) -> Judged:
     """A file of judgments, plain or compressed."""
     try:
-        return read_judged(
-            read_lines(Input.of_file(Path(path)), on_problem), _told(path, on_problem)
-        )
+        return read_judged(read_lines(Path(path), on_problem), _told(path, on_problem))
     except IsARunError as error:
         raise InputError(f"{path}: {error}") from None
 
 
 def load_topics(path: AnyPath) -> list[Topic]:
     """A file of topics, plain or compressed."""
-    text = "".join(line for _, line in read_lines(Input.of_file(Path(path)), refuse))
+    text = "".join(line for _, line in read_lines(Path(path), refuse))
     try:
         return read_topics(text.encode(errors="replace"))
     except InputError as error:
