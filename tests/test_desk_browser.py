@@ -181,8 +181,9 @@ def test_filters_mutes_names_and_stories(page, workspace):
         expect(button(page, "Allow Corin Ashgrove")).to_be_visible()
 
         page.get_by_role("link", name="Stories").click()
-        button(entry(page, 55), "Cite").click()
-        wait_until(lambda: page.wait_for_timeout(20) or "55" in grades(workspace))
+        before = len(grades(workspace))
+        button(page.get_by_role("article", name="I have crewed"), "Cite").click()
+        wait_until(lambda: page.wait_for_timeout(20) or len(grades(workspace)) > before)
 
         page.get_by_role("link", name="Watching").click()
         page.get_by_label("A person, organisation").fill("Mercury")

@@ -169,6 +169,17 @@ def test_the_inbox_table_is_always_what_its_view_defines(workspace):
             assert workspace.unjudged() == dict(counted)
 
 
+def test_what_silence_has_settled_goes_behind_what_is_new(workspace):
+    workspace.configure(unjudged="negative", settle_days=1)
+    old = [doc(n, "Ada Quill spoke", title="Ada Quill") for n in (1, 2)]
+    workspace.add([ADA, Judgment("ada", "1", "vital"), *old, doc(99, "Then Ada Quill left")])
+    new, settled = workspace.inbox()
+    assert (new.document.id, new.passed_over, settled.passed_over) == ("99", False, True)
+    assert new.score < settled.score
+    workspace.configure(unjudged="ignore")
+    assert workspace.inbox()[0].document.id == "2"
+
+
 def test_undo_within_the_grace_leaves_no_trace(workspace):
     workspace.add([ADA, *(doc(n, "Ada Quill", author="a") for n in range(4))])
     before = scores(workspace)

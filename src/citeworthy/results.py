@@ -27,7 +27,10 @@ class Copy(Struct, frozen=True):
 
 
 class Entry(Struct, frozen=True):
-    """A candidate in the inbox, graded with every judgment made so far."""
+    """A candidate in the inbox, graded with every judgment made so far.
+
+    One that is `passed_over` has been left unjudged for so long that it counts as a miss.
+    """
 
     target: Target
     document: Document
@@ -39,6 +42,7 @@ class Entry(Struct, frozen=True):
     reasons: tuple[Reason, ...]
     ties: tuple[Tie, ...] = ()
     copies: tuple[Copy, ...] = ()
+    passed_over: bool = False
 
 
 class Imported(Struct):

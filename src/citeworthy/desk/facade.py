@@ -95,13 +95,15 @@ class Desk:
                 raise NotFoundError(f"the {kind} {name!r} is not muted")
 
     def timeline(self, target: str, *, periods: int = 90) -> list[Period]:
-        """A target's candidates over time, up to the stream's clock."""
+        """A target's candidates over time, garbage aside; an entity's up to the stream's clock."""
         from citeworthy.history.bursts import burst_levels
 
         with self._store.database.reading():
             now = self._store.state.position().clock.now
-            days = self._figures().candidates_by_day(self._store.targets.find(target).id, now)
-        gathered = gather(days, int(now / DAY), periods)
+            found = self._store.targets.find(target)
+            days = self._figures().candidates_by_day(found.id, now)
+        last = days[-1][0] if days and found.kind == "story" else int(now / DAY)
+        gathered = gather(days, last, periods)
         levels = burst_levels(counts[0] for *_, counts in gathered)
         return [
             Period(start, length, candidates, cited, level)

@@ -65,7 +65,7 @@ class Inbox:
             pool = self._graded(self._stored.pool(selection, BEST + limit, NEWEST))
             wanted = _without_copies([c for c in pool if level(c.grade) >= level(at_least)])
             order = varied(
-                [candidate.score for candidate in wanted],
+                [candidate.score * candidate.stored.weight for candidate in wanted],
                 [candidate.pair.target for candidate in wanted],
                 [candidate.pair.document.source for candidate in wanted],
                 limit,
@@ -159,6 +159,7 @@ class Inbox:
             passage=passage(pair.document, () if pair.is_member else pair.mentions),
             reasons=candidate.reasons or (),
             ties=tuple(pair.ties),
+            passed_over=candidate.stored.weight < 1,
             copies=self._stored.copies(candidate.stored),
         )
 

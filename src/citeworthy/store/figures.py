@@ -42,7 +42,9 @@ class Figures:
             f"""
             SELECT CAST(min(dated, :now) / :day AS INTEGER) AS day,
                 count(*), sum({_is_hit("given")})
-            FROM ({_OF_TARGET}) GROUP BY day ORDER BY day
+            FROM ({_OF_TARGET})
+            WHERE {_is_hit("given")} OR (given IS NOT 'garbage' AND suggested != 'garbage')
+            GROUP BY day ORDER BY day
             """,
             {**self._values, "target": target, "now": now},
         ).fetchall()

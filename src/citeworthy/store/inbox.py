@@ -47,7 +47,10 @@ _NO_EARLIER_COPY = """(document = original OR NOT EXISTS (
 
 
 class Waiting(Struct, frozen=True, gc=False):
-    """A candidate as it is stored. `original` is the first document with the same text."""
+    """A candidate as it is stored. `original` is the first document with the same text.
+
+    `weight` is below 1 once silence has settled it.
+    """
 
     target: str
     document: int
@@ -59,6 +62,7 @@ class Waiting(Struct, frozen=True, gc=False):
     features: bytes
     score: float
     original: int
+    weight: float
 
 
 class StoredInbox:
@@ -90,12 +94,12 @@ class StoredInbox:
         ]
         rows = self._execute(
             f"""
-            SELECT target, a.document, arrival, record, mentions, coalesce(ties, '[]'),
-                layout, features, score, coalesce(original, a.document)
+            SELECT target, a.document, d.arrival, record, mentions, coalesce(ties, '[]'),
+                layout, features, a.score, original, weight
             FROM ({" UNION ".join(f"SELECT * FROM ({part})" for part in parts)})
+            CROSS JOIN inbox USING (document, target)
             CROSS JOIN assessments a USING (document, target)
             CROSS JOIN documents d ON d.number = a.document
-            LEFT JOIN copies c ON c.document = a.document
             ORDER BY a.document, target
             """,
             {**given, **words, "best": best, "newest": newest},
@@ -126,7 +130,7 @@ class StoredInbox:
             # Out and in again, which keeps the counts right.
             query = "DELETE FROM inbox WHERE document = ? AND target = ? RETURNING *"
             for row in self._execute(query, pair).fetchall():
-                values = (*row[:3], score, grade, *row[5:])
+                values = (*row[:3], score * row[5], grade, *row[5:])
                 self._execute(f"INSERT INTO inbox VALUES ({', '.join('?' * len(row))})", values)
 
     def mutes(self) -> list[Mute]:

@@ -144,8 +144,9 @@ class Judgments:
         judged = []
         for of, record, mentions, grade, made in rows:
             document, when = json.decode(record, type=Document), datetime.fromtimestamp(made, UTC)
-            shown = passage(document, json.decode(mentions, type=list[Mention]))
-            judged.append(Judged(decode_target(of), document, grade, when, shown))
+            its = decode_target(of)
+            named = [] if document.story == its.id else json.decode(mentions, type=list[Mention])
+            judged.append(Judged(its, document, grade, when, passage(document, named)))
         return judged
 
     def release(self, document: str) -> None:

@@ -34,7 +34,7 @@ _GROUNDS = {
     "similar": "uses similar words",
     "author": "is by someone who writes about it",
 }
-_TARGETS_BESIDE = 30
+_TARGETS_BESIDE = 20
 
 
 def render(request: Request, workspace: Workspace, page: str, **values: Any) -> HTMLResponse:
@@ -89,6 +89,11 @@ def _site(address: str) -> str:
     return urlsplit(address).netloc.lower().removeprefix("www.") if _web(address) else ""
 
 
+def _has_subject_of(document: Document, target: Target) -> bool:
+    """Whether its title only repeats a story's name, as those of a thread's posts do."""
+    return target.kind == "story" and document.title.removeprefix("Re: ") == target.name
+
+
 def _grounds(ties: Iterable[Tie]) -> str:
     said = (f"has {t.detail}" if t.how == "tag" else _GROUNDS.get(t.how, t.how) for t in ties)
     return f"Here because it {' and '.join(dict.fromkeys(said))}"
@@ -127,6 +132,7 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.globals |= {"ACTIONS": ACTIONS, "VERDICTS": VERDICTS, "FORMATS": FORMATS}
+_TEMPLATES.tests["subject_of"] = _has_subject_of
 _TEMPLATES.filters |= {
     "web": _web,
     "site": _site,

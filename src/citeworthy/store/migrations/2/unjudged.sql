@@ -5,9 +5,16 @@ CREATE TABLE mutes (
 ) WITHOUT ROWID;
 
 -- What belongs in the inbox. A judgment of a document stands for its copies too.
+-- What silence has settled stays, but its low `weight` puts it behind what is new.
 CREATE VIEW unjudged AS
-SELECT document, target, formed, score, grade, arrival, dated, source, lang, original FROM (
+SELECT document, target, formed, score * weight AS score, grade, weight,
+    arrival, dated, source, lang, original
+FROM (
     SELECT a.document, a.target, t.formed, a.score, a.grade, d.arrival, d.dated, d.record,
+        CASE WHEN EXISTS (
+            SELECT 1 FROM outcomes o
+            WHERE o.document = a.document AND o.target = a.target AND o.grade IS NULL
+        ) THEN 0.2 ELSE 1.0 END AS weight,
         coalesce(json_extract(d.record, '$.source'), '') AS source,
         lower(coalesce(json_extract(d.record, '$.lang'), '')) AS lang,
         substr(json_extract(d.record, '$.url'), instr(json_extract(d.record, '$.url'), '://') + 3)
@@ -42,6 +49,7 @@ CREATE TABLE inbox (
     formed INTEGER NOT NULL,
     score REAL NOT NULL,
     grade TEXT,
+    weight REAL NOT NULL,
     arrival REAL NOT NULL,
     dated REAL NOT NULL,
     source TEXT NOT NULL,
@@ -92,6 +100,15 @@ CREATE TRIGGER inbox_on_score AFTER UPDATE OF score ON assessments BEGIN
 END;
 CREATE TRIGGER inbox_on_dropped_assessment AFTER DELETE ON assessments BEGIN
     DELETE FROM inbox WHERE document = old.document AND target = old.target;
+END;
+
+CREATE TRIGGER inbox_on_silence AFTER INSERT ON outcomes WHEN new.grade IS NULL BEGIN
+    UPDATE inbox SET score = score / weight * 0.2, weight = 0.2
+    WHERE document = new.document AND target = new.target;
+END;
+CREATE TRIGGER inbox_on_unlearning AFTER DELETE ON outcomes WHEN old.grade IS NULL BEGIN
+    UPDATE inbox SET score = score / weight, weight = 1
+    WHERE document = old.document AND target = old.target;
 END;
 
 CREATE TRIGGER inbox_on_revision AFTER UPDATE OF record ON documents BEGIN
