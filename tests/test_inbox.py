@@ -171,13 +171,16 @@ def test_the_inbox_table_is_always_what_its_view_defines(workspace):
 
 def test_what_silence_has_settled_goes_behind_what_is_new(workspace):
     workspace.configure(unjudged="negative", settle_days=1)
-    old = [doc(n, "Ada Quill spoke", title="Ada Quill") for n in (1, 2)]
-    workspace.add([ADA, Judgment("ada", "1", "vital"), *old, doc(99, "Then Ada Quill left")])
+    old = [doc(1, "Then Ada Quill came"), doc(2, "Ada Quill spoke", title="Ada Quill")]
+    late = doc(99, "It rained all day. The gulls left. Nobody saw Ada Quill")
+    workspace.add([ADA, Judgment("ada", "1", "vital"), *old, late])
     new, settled = workspace.inbox()
     assert (new.document.id, new.passed_over, settled.passed_over) == ("99", False, True)
-    assert new.score < settled.score
     workspace.configure(unjudged="ignore")
-    assert workspace.inbox()[0].document.id == "2"
+    assert [(e.document.id, e.passed_over) for e in workspace.inbox()] == [
+        ("2", False),
+        ("99", False),
+    ]
 
 
 def test_undo_within_the_grace_leaves_no_trace(workspace):

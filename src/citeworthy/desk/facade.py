@@ -115,7 +115,8 @@ class Desk:
         with self._store.database.reading():
             now = self._store.state.position().clock.now
             days = self._figures().uptake_by_day()
-        return [Uptake(*when, *sums) for *when, sums in gather(days, int(now / DAY), periods)]
+        gathered = gather(days, int(now / DAY), periods)
+        return [Uptake(start, length, *sums) for start, length, sums in gathered]
 
     def reliance(self) -> list[Reliance]:
         """The features that moved the latest candidates' scores, the weightiest first."""

@@ -43,7 +43,8 @@ class SearchIndex:
 
 def search_condition(terms: list[Term], column: str) -> tuple[str, dict[str, str]]:
     """SQL that holds where the document numbered `column` fits the terms, and its parameters."""
-    conditions, values = ["1"], {}
+    conditions = ["1"]
+    values: dict[str, str] = {}
     for excluded, joint in ((False, " AND "), (True, " OR ")):
         negation = "NOT" if excluded else ""
         chosen = [term for term in terms if term.excluded == excluded]

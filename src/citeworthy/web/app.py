@@ -46,7 +46,7 @@ def create_app(path: Path, access: Access | None = None, *, is_demo: bool = Fals
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.add_middleware(Guard, access=access)
-    for kind in (CiteworthyError, RequestValidationError, HTTPException):
+    for kind in (CiteworthyError, RequestValidationError, HTTPException, UnicodeEncodeError):
         app.add_exception_handler(kind, _tell)
     return app
 
@@ -59,7 +59,7 @@ def _tell(request: Request, error: Exception) -> Response:
         status, message = 400, "; ".join(causes)
     else:
         status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 400)
-        message = str(error)
+        message = str(error).encode(errors="replace").decode()
     if not request.scope["path"].startswith("/api/"):
         return render_bare(request, "error", status, message=message)
     if isinstance(error, AmbiguousError):

@@ -12,7 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from citeworthy.desk.bylines import author_of
 from citeworthy.publishing.formats import FORMATS
-from citeworthy.records import Grade, Target, Tie
+from citeworthy.records import Document, Grade, Target, Tie
 from citeworthy.text.passages import opening
 from citeworthy.web.access import origin_of
 from citeworthy.web.guard import FEED_PATH

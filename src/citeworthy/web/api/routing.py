@@ -39,7 +39,8 @@ class Routes(APIRouter):
         name, answer = endpoint.__name__, get_type_hints(endpoint)["return"]
         options |= {"operation_id": name, "response_model": None}
         if answer is Response:
-            return super().add_api_route(path, endpoint, **options | {"response_class": Response})
+            options["response_class"] = Response
+            return super().add_api_route(path, endpoint, **options)
 
         @wraps(endpoint)
         def encoded(**arguments: Any) -> Response:

@@ -30,8 +30,9 @@ def watch(
     id: Optional = None,
 ) -> Target:
     """Watch an entity or a story, and match it against the kept documents."""
-    details = {"description": description, "url": url}
-    return workspace.watch(name.strip(), kind=kind, aliases=aliases, id=id, **details)
+    return workspace.watch(
+        name.strip(), kind=kind, aliases=aliases, description=description, url=url, id=id
+    )
 
 
 @router.post("/targets/wikipedia", dependencies=ONLINE)

@@ -5,6 +5,7 @@ import { press, submit } from "./forms.js";
 
 const help = document.getElementById("help");
 const keysOn = document.getElementById("keys-on");
+let judgedAt = 0;
 const openMenus = () => [...document.querySelectorAll(".menu[open]")];
 
 const commands = {
@@ -55,7 +56,6 @@ document.addEventListener("click", async (event) => {
   } else if (call) press(control);
   else if (command) Promise.resolve(commands[command](control)).catch(complain);
 });
-let judgedAt = 0;
 
 function close(menu) {
   if (menu.contains(document.activeElement)) menu.firstElementChild.focus();

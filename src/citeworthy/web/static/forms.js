@@ -57,6 +57,7 @@ async function finish(element, answer) {
   const place = controls().indexOf(document.activeElement);
   const page = await fetchPage();
   for (const part of ["main", ".side"]) document.querySelector(part).replaceWith(page.querySelector(part));
+  document.title = page.title;
   // Someone at the keyboard goes on from about where they were.
   (controls()[place] ?? document.querySelector("main")).focus({ preventScroll: true });
   if (then === "sent") say(answer.count ? `Sent ${counted(answer.count, "document")}.` : "Nothing is new.");
