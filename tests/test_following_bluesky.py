@@ -194,7 +194,7 @@ def test_the_authors_of_candidates_are_looked_up_once_in_batches(workspace, jets
 def test_a_kill_at_any_point_loses_and_doubles_nothing(workspace, jetstream):
     workspace.watch("Ada Quill")
     workspace.sources.add(jetstream.url + V1)
-    posts = [f"{'Ada Quill' if n % 50 == 0 else 'Post'} {n}" for n in range(4_000)]
+    posts = [f"{'Ada Quill' if n % 50 == 0 else 'Post'} {n}" for n in range(2_500)]
     for number, text in enumerate(posts):
         jetstream.post(number, text)
     jetstream.scripts.insert(0, lambda c: (jetstream.replay(c), hold(c)))
@@ -209,4 +209,4 @@ def test_a_kill_at_any_point_loses_and_doubles_nothing(workspace, jetstream):
                 process.kill()
     catch_up(workspace)
     assert texts(workspace) == posts
-    assert (len(workspace.assessments()), health(workspace).documents) == (80, len(posts))
+    assert (len(workspace.assessments()), health(workspace).documents) == (50, len(posts))

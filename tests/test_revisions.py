@@ -27,10 +27,12 @@ def store(workspace):
     return workspace._store
 
 
-def take(store, *events, batch_size=500, **options):
+def take(store, *events, batch_size=500, loose_ids=True):
     """The intake's report, and the places that it rejected."""
     intake, rejected = Intake(store, batch_size=batch_size), []
-    intake.add_events(enumerate(events), lambda place, _: rejected.append(place), **options)
+    intake.add_events(
+        enumerate(events), lambda place, _: rejected.append(place), loose_ids=loose_ids
+    )
     return intake.report, rejected
 
 
@@ -75,9 +77,9 @@ def test_an_undated_item_keeps_its_first_sight(store):
 @pytest.mark.parametrize("url", ["", POST.url, "https://b.example/other"])
 def test_an_unrelated_document_never_replaces_one_with_its_id(store, url):
     other = Document("p", LATER, "Rain tomorrow", title="Weather", url=url)
-    assert take(store, POST, other)[1] == [1]
+    assert take(store, POST, other, loose_ids=False)[1] == [1]
     for _ in range(2):
-        assert take(store, other, loose_ids=True)[1] == []
+        assert take(store, other)[1] == []
     assert [each.text for _, _, each in store.documents.arrivals()] == [POST.text, other.text]
 
 

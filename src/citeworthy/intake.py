@@ -118,23 +118,15 @@ class Intake:
     ) -> None:
         """Take in whatever a stream carries, in its order.
 
-        A document whose id an unrelated one has is rejected. With `loose_ids`, as for feeds, whose
-        ids nobody chose with care, it is kept under another id instead.
+        Of two documents with one id, the second is rejected unless it is marked `edited`. With
+        `loose_ids`, for ids that the user did not choose, a related one revises the first, and an
+        unrelated one is kept under another id.
         """
-        self._add(events, reject, loose_ids=loose_ids, strict=False)
-
-    def add_documents(self, documents: Iterable[tuple[int, Document]], reject: Reject) -> None:
-        """Take in documents with the user's own ids. Only one marked `edited` replaces another."""
-        self._add(documents, reject, loose_ids=False, strict=True)
-
-    def _add(
-        self, events: Iterable[tuple[int, Event]], reject: Reject, *, loose_ids: bool, strict: bool
-    ) -> None:
         out_of_order = renamed = 0
         try:
             for batch in batches(events, self._batch_size, weigh=lambda each: _weight(each[1])):
                 clashes = []
-                with self.admitting(self._horizon, strict=strict) as admission:
+                with self.admitting(self._horizon, strict=not loose_ids) as admission:
                     for place, event in batch:
                         if not admission.take(event):
                             assert isinstance(event, Document)
@@ -159,6 +151,10 @@ class Intake:
                 f"documents out of time order or dated far ahead: {out_of_order:,}. "
                 "They were graded as of their arrival; a file should have its oldest first"
             )
+
+    def add_documents(self, documents: Iterable[tuple[int, Document]], reject: Reject) -> None:
+        """Keep, match and grade the documents that are new."""
+        self.add_events(documents, reject)
 
     @contextmanager
     def admitting(self, horizon: float, *, strict: bool = False) -> Iterator[Admission]:
