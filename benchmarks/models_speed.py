@@ -43,7 +43,7 @@ class Stream:
             authors[-VIRAL_AUTHORS:] = random.permutation(VIRAL_AUTHORS)
         order = np.argsort(stories * 1.2 + random.exponential(4, len(stories)))
         self.stories, self.authors = stories[order], authors[order]
-        self.shingles = [np.unique(self._zipf(5_000_000, 7_000, 0.9)) for _ in sizes]
+        self.shingles = [np.unique(self._zipf(5_000_000, 7_000, 0.9).astype("u4")) for _ in sizes]
         self.scores = random.integers(-256, 257, len(stories)).clip(0) / 256
 
     def posts(self, model: str) -> Iterator[tuple[str, str, float, np.ndarray]]:

@@ -28,7 +28,7 @@ def posts(seed, size=90):
 
 def count(crowd, story, shingles, author, score, features):
     if story not in crowd.places:
-        crowd.open(story, np.array(sorted(shingles), np.int64))
+        crowd.open(story, np.array(sorted(shingles), np.uint32))
     crowd.add(story, author, score, np.array(features, np.float32))
 
 

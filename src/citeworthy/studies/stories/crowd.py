@@ -13,9 +13,9 @@ from scipy.sparse import csc_array
 
 from citeworthy.features import Matrix
 from citeworthy.grading.examples import Floats
-from citeworthy.text.words import Hashes
 
 Indexes = NDArray[np.int64]
+Shingles = NDArray[np.uint32]
 
 MOST_STORIES = 2_500
 _SIEVE = (1 << 20) - 1
@@ -37,7 +37,7 @@ class Story:
     `likeness` is its shingle similarity to each story before it.
     """
 
-    def __init__(self, name: str, shingles: Hashes, likeness: Floats, width: int) -> None:
+    def __init__(self, name: str, shingles: Shingles, likeness: Floats, width: int) -> None:
         self.name, self.shingles, self.likeness = name, shingles, likeness
         self.rows: dict[str, int] = {}
         self._numbers = np.zeros(0, np.int64)
@@ -49,7 +49,7 @@ class Story:
     @classmethod
     def load(cls, saved: SavedStory, width: int) -> "Story":
         """The story that `dump` saved. Its authors have yet to be numbered."""
-        shingles, likeness = np.frombuffer(saved.shingles, "<i8"), np.frombuffer(saved.likeness)
+        shingles, likeness = np.frombuffer(saved.shingles, "<u4"), np.frombuffer(saved.likeness)
         story, size = cls(saved.name, shingles, likeness, width), len(saved.authors)
         story.rows = {author: row for row, author in enumerate(saved.authors)}
         story._scores = np.frombuffer(saved.entries, count=size).copy()
@@ -60,7 +60,7 @@ class Story:
     def dump(self) -> SavedStory:
         """The story for the shelf."""
         entries = self.scores.tobytes() + self._totals[: len(self.rows)].tobytes()
-        shingles, likeness = self.shingles.astype("<i8").tobytes(), self.likeness.tobytes()
+        shingles, likeness = self.shingles.astype("<u4").tobytes(), self.likeness.tobytes()
         return SavedStory(self.name, shingles, likeness, list(self.rows), entries)
 
     def renumber(self, numbers: Sequence[int]) -> None:
@@ -102,8 +102,8 @@ class Crowd:
         self._width = width
         self._index([Story.load(each, width) for each in saved])
 
-    def open(self, name: str, shingles: Hashes) -> None:
-        """Begin a story, given its distinct shingles."""
+    def open(self, name: str, shingles: Shingles) -> None:
+        """Begin a story, given its distinct shingles in order."""
         if len(self.stories) >= MOST_STORIES:
             self._index(self.stories[MOST_STORIES // 5 :])
         self.places[name] = len(self.stories)
@@ -139,14 +139,15 @@ class Crowd:
             for author in story.rows:
                 self.written.setdefault(author, []).append(place)
 
-    def _likeness(self, own: Hashes) -> Floats:
+    def _likeness(self, own: Shingles) -> Floats:
         """Jaccard's measure against each earlier story."""
-        sizes = np.array([len(story.shingles) for story in self.stories], np.int64)
-        theirs = np.concatenate([own[:0], *(story.shingles for story in self.stories)])
         # Few shingles are shared, so a sieve on the low bits leaves little to look up.
         sieve = np.zeros(_SIEVE + 1, bool)
         sieve[own & _SIEVE] = True
-        passed = np.flatnonzero(sieve[theirs & _SIEVE])
-        owners = np.searchsorted(np.cumsum(sizes), passed[np.isin(theirs[passed], own)], "right")
-        shared = np.bincount(owners, minlength=len(sizes))
+        passed = [s.shingles.compress(sieve.take(s.shingles & _SIEVE)) for s in self.stories]
+        theirs = np.concatenate([own[:0], *passed])
+        owners = np.repeat(np.arange(len(passed)), [len(some) for some in passed])
+        is_shared = own.take(np.searchsorted(own, theirs), mode="clip") == theirs
+        shared = np.bincount(owners[is_shared], minlength=len(passed))
+        sizes = np.array([len(story.shingles) for story in self.stories], np.int64)
         return shared / np.maximum(sizes + len(own) - shared, 1)

@@ -10,9 +10,10 @@ import numpy as np
 from msgspec import Struct
 
 from citeworthy.records import Article, Document, Target
+from citeworthy.studies.stories.crowd import Shingles
 from citeworthy.text.terms import ngrams, stems, terms
 from citeworthy.text.urls import canonical_url
-from citeworthy.text.words import Hashes, hash_word, words
+from citeworthy.text.words import hash_word, words
 
 LONGEST_TERM = 2
 HOT = (2, 5, 10)
@@ -44,9 +45,9 @@ class StoryText(Struct, array_like=True):
         return cls(length_of(story), scores, pairs)
 
     @property
-    def shingles(self) -> Hashes:
+    def shingles(self) -> Shingles:
         """The distinct runs of two terms."""
-        return np.array(self.pairs, np.int64)
+        return np.array(self.pairs, np.uint32)
 
     def shared_with(self, stemmed: list[str]) -> list[int]:
         """The distinct terms of another text that are the story's too."""
