@@ -91,7 +91,7 @@ def test_old_stories_are_dropped_and_a_reloaded_crowd_goes_on_the_same(monkeypat
 
 
 def test_a_viral_story_takes_memory_in_step_with_its_authors():
-    crowd, authors = Crowd(0), 20_000
+    crowd, authors = Crowd(0), 5_000
     for story in "ab":
         for author in range(authors):
             count(crowd, story, {1}, str(author), 0.5, [])

@@ -5,6 +5,7 @@ with each post. No matrix of users by users is ever made.
 """
 
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
@@ -72,11 +73,8 @@ class Story:
         """Count a post. An author keeps their best score."""
         row = self.rows.setdefault(author, len(self.rows))
         if row == len(self._numbers):
-            room = 8 + row // 2
-            self._numbers, self._scores, self._totals = (
-                np.concatenate([held[:row], np.zeros((room, *held.shape[1:]), held.dtype)])
-                for held in (self._numbers, self._scores, self._totals)
-            )
+            held = (self._numbers, self._scores, self._totals)
+            self._numbers, self._scores, self._totals = (_extended(each[:row]) for each in held)
         self._numbers[row], self._scores[row] = number, max(self._scores[row], score)
         if len(features):
             known = ~np.isnan(features)
@@ -150,4 +148,10 @@ class Crowd:
         is_shared = own.take(np.searchsorted(own, theirs), mode="clip") == theirs
         shared = np.bincount(owners[is_shared], minlength=len(passed))
         sizes = np.array([len(story.shingles) for story in self.stories], np.int64)
-        return shared / np.maximum(sizes + len(own) - shared, 1)
+        likeness: Floats = shared / np.maximum(sizes + len(own) - shared, 1)
+        return likeness
+
+
+def _extended(held: NDArray[Any]) -> NDArray[Any]:
+    """An array with room for half as many rows again."""
+    return np.concatenate([held, np.zeros((8 + len(held) // 2, *held.shape[1:]), held.dtype)])

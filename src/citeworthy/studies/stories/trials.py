@@ -56,7 +56,7 @@ class Trials:
 
     def lacking(self, names: Sequence[str]) -> list[str]:
         """The features that no pair has."""
-        return list(compress(names, np.isnan(self._gathered.columns(names)).all(axis=0)))
+        return [name for name in names if np.isnan(self._column(name)).all()]
 
     def of_replay(self, run: Iterable[Assessment]) -> Marked:
         """The answers of a replay."""
