@@ -38,12 +38,6 @@ class Discussions(Observer):
         self._has_learned = False
         self._asked: tuple[Pair | None, Turn] = (None, _NO_TURN)
 
-    def place(self, arrival: Arrival) -> None:
-        """Add a post to each story that it belongs to."""
-        if not arrival.document.repost_of:
-            for target in sorted({*arrival.candidates, *arrival.ties}):
-                self.join(Pair(arrival, target, (), arrival.ties.get(target, ())))
-
     def join(self, pair: Pair) -> None:
         """Add a story's post to its discussion, unless it is there. Call this before describing."""
         if pair.is_member and not self.turn(pair).role:
