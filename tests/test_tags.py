@@ -1,6 +1,7 @@
 import json
 import sqlite3
 from contextlib import closing
+from unittest.mock import patch
 
 import numpy as np
 import pytest
@@ -11,12 +12,12 @@ from streams import ADA, at, doc
 from tagged import posts, write_dataset
 from typer.testing import CliRunner
 
-from citeworthy import InputError, Judgment, Workspace, evaluate
+from citeworthy import InputError, Judgment, Target, Workspace, evaluate
 from citeworthy.cli import app
 from citeworthy.cli.output import write_lines
 from citeworthy.evaluation.tags import replay_tags
 from citeworthy.intake import Intake
-from citeworthy.records import Deletion, Follow
+from citeworthy.records import Article, Deletion, Follow
 from citeworthy.store import Database, Store
 from citeworthy.store.schema import MIGRATIONS
 from citeworthy.store.tags import StoredTags
@@ -139,6 +140,23 @@ def test_a_target_learns_its_own_tag_and_gains_candidates_by_it(workspace):
     assert [own.tag for own in workspace.tags.own("Ada Quill")] == ["Skylark"]
     assert tag_ties(workspace) == {"3": "#Skylark", "10": "#skylark", "11": "#Skylark (inferred)"}
     assert {entry.document.id for entry in workspace.inbox()} == {"0", "1", "2", "3", "10", "11"}
+
+
+def test_a_story_learns_its_tag_from_the_posts_that_link_to_it(workspace):
+    url = "https://news.example/launch"
+    story = Target("launch", "story", "A launch", articles=(Article(url, "A launch", LAUNCH),))
+    linking = [doc(n, "see this #LiftOff", author=str(n), links=(url,)) for n in range(3)]
+    workspace.add([story, *linking, doc(5, "wow #liftoff")])
+    assert tag_ties(workspace) == {"5": "#liftoff"}
+
+
+def test_an_authors_habit_alone_puts_no_tag_on_a_kept_post(workspace):
+    habit = [replace(post, text=f"{remove(post.text)} #Mine", author="me") for post in posts(9)]
+    workspace.add([*habit, doc(9, "unheard of words", author="me")])
+    workspace._store.state.put("tag ranker", sure := recoverer.TagRanker(1, "any trees"))
+    with patch.object(type(sure), "probabilities", return_value=np.array([0.9])):
+        assert workspace.tags.suggest("unheard of words", "me")[0].score == 0.9
+        assert workspace.tags.inferred(["9"]) == {}
 
 
 def test_inferred_tags_are_not_learned_from(workspace):

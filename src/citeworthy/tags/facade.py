@@ -70,12 +70,9 @@ class Tags:
         with self._reading() as recoverer:
             for _, time, document in filter(None, map(self._store.documents.by_id, documents)):
                 if is_post(document) and document.text and not tags_of(document):
-                    likely = islice(
-                        recoverer.explain(Post(document, time), LIKELY), _SHOWN_WITH_A_POST
-                    )
-                    found[document.id] = [
-                        Suggestion(g.spelling, g.score, post) for g, post in likely
-                    ]
+                    guesses = recoverer.explain(Post(document, time), LIKELY)
+                    likely = [Suggestion(g.spelling, g.score, p) for g, p in guesses if g.is_likely]
+                    found[document.id] = likely[:_SHOWN_WITH_A_POST]
         return {document: tags for document, tags in found.items() if tags}
 
     def own(self, target: str) -> list[OwnTag]:

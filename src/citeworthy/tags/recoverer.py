@@ -16,6 +16,7 @@ from citeworthy.tags.index import PostIndex
 from citeworthy.tags.memory import Memory
 from citeworthy.tags.posts import Post, tags_of
 from citeworthy.tags.ranker import TagRanker, as_rows, train
+from citeworthy.tags.results import LIKELY
 
 KEPT_POSTS = 150_000
 _DROPPED_TOGETHER = 25_000
@@ -27,11 +28,16 @@ _RANKER = "tag ranker"
 
 
 class Guess(NamedTuple):
-    """A tag by identity and usual spelling, its probability, and its number in the index."""
+    """A tag by identity and usual spelling, its probability, and its number in the index.
+
+    The probability supposes that the post has some tag, and an author's habit alone can make it
+    high. A guess `is_likely` only if the post's own words bear it out as well.
+    """
 
     identity: str
     spelling: str
     score: float
+    is_likely: bool
     number: int
 
 
@@ -127,6 +133,9 @@ class Recoverer:
         else:
             # In a short history one shared "the" wins every vote, so a like post must bear it out.
             scores = candidates.guesses * np.minimum(0.1 + 3 * features["nearest"], 1)
-        order, tags = np.argsort(-scores, kind="stable"), self.index.tags
-        ranked = zip(candidates.tags[order].tolist(), scores[order].tolist(), strict=True)
-        return [Guess(tags[tag].identity, tags[tag].spelling, score, tag) for tag, score in ranked]
+        nearest, tags = features["nearest"], self.index.tags
+        is_borne_out = (nearest >= 0.3) | ((nearest >= 0.1) & (features["best_term"] >= 0.5))
+        likely = (scores >= LIKELY) & is_borne_out
+        found = zip(candidates.tags.tolist(), scores.tolist(), likely.tolist(), strict=True)
+        guesses = [Guess(tags[n].identity, tags[n].spelling, p, ok, n) for n, p, ok in found]
+        return sorted(guesses, key=lambda guess: -guess.score)

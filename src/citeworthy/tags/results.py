@@ -5,7 +5,7 @@ from msgspec import Struct
 from citeworthy.records import Document
 
 LIKELY = 0.5
-"""From this probability on, a tag is shown with a post and can tie it to a target."""
+"""From this probability on, a tag can be shown with a post and tie it to a target."""
 POSSIBLE = 0.15
 """Below this probability, a tag is not suggested unless asked for."""
 

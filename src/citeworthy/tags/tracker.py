@@ -15,7 +15,6 @@ from citeworthy.tags.memory import Memory
 from citeworthy.tags.ownership import Ownership
 from citeworthy.tags.posts import Post, is_post, tags_of
 from citeworthy.tags.recoverer import Recoverer
-from citeworthy.tags.results import LIKELY
 
 # An engine is made anew after each judgment at the desk, and must not load the index again.
 _MEMORIES: WeakKeyDictionary[Store, Memory] = WeakKeyDictionary()
@@ -51,11 +50,10 @@ class TagTracker(Observer):
         elif self._cues and is_post(arrival.document):
             post = Post(arrival.document, arrival.time)
             wanting = self._cues.targets(post).difference(arrival.candidates, arrival.ties)
-            if not wanting.isdisjoint(self._watchlist.given):
-                likely = [g for g in self._recoverer.recover(post) if g.score >= LIKELY]
-                self._tie(
-                    arrival, [(g.identity, f"#{g.spelling} (inferred)", g.score) for g in likely]
-                )
+            if wanting := {target for target in wanting if target in self._watchlist.given}:
+                guesses = (each for each in self._recoverer.recover(post) if each.is_likely)
+                inferred = [(g.identity, f"#{g.spelling} (inferred)", g.score) for g in guesses]
+                self._tie(arrival, inferred, wanting)
 
     def see(self, arrival: Arrival, pairs: Sequence[Pair]) -> None:
         """Learn from the tags that a post's author wrote, and from no others."""
@@ -65,7 +63,7 @@ class TagTracker(Observer):
         post = Post(arrival.document, arrival.time)
         self._recoverer.learn(post, tags)
         self._has_learned = True
-        named = [pair.target for pair in pairs if pair.is_named]
+        named = [pair.target for pair in pairs if self._is_about(pair)]
         owned: dict[str, list[str]] = {}
         for tag, spelling in tags.items():
             self._ownership.count(tag, spelling, post.author, named, arrival.time)
@@ -96,11 +94,21 @@ class TagTracker(Observer):
             self._recoverer.train_if_due()
             self._has_learned = False
 
-    def _tie(self, arrival: Arrival, tags: list[tuple[str, str, float]]) -> None:
+    def _is_about(self, pair: Pair) -> bool:
+        """Whether something other than a tag shows that. An entity's other ties are guesses."""
+        if pair.is_named:
+            return True
+        target = self._watchlist.get(pair.target)
+        is_story = target is not None and target.kind == "story"
+        return is_story and any(tie.how != "tag" for tie in pair.ties)
+
+    def _tie(
+        self, arrival: Arrival, tags: list[tuple[str, str, float]], among: set[str] | None = None
+    ) -> None:
         strongest: dict[str, tuple[float, str]] = {}
         for tag, shown, chance in tags:
             for target, share in self._ownership.owners(tag, arrival.time).items():
                 strongest[target] = max(strongest.get(target, (0, "")), (share * chance, shown))
         for target, (strength, shown) in strongest.items():
-            if self._watchlist.exists(target, arrival.time):
+            if (among is None or target in among) and self._watchlist.exists(target, arrival.time):
                 arrival.tie(target, Tie("tag", strength, shown))

@@ -1,0 +1,86 @@
+"""How fast tags are recovered: python benchmarks/tags_speed.py DATA_FOLDER
+
+All of `congress` becomes the history of a workspace file. After a tenth of it, and at its end,
+each post of a stretch gets its tags recovered and, if it is tagged, is then learned from.
+Times are CPU time.
+"""
+
+import resource
+import sys
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from time import process_time
+
+from citeworthy import Dataset, Document
+from citeworthy.errors import refuse
+from citeworthy.evaluation.tags import DefaultMethod, posts_of
+from citeworthy.records import Follow
+from citeworthy.store import Database, Store
+from citeworthy.tags.memory import Memory
+from citeworthy.tags.posts import Post, tags_of
+from citeworthy.tags.recoverer import Recoverer
+
+POSTS = 360_818
+TIMED = 3_000
+BLUESKY_RATE = 55
+MANY_FOLLOWS = 100_000
+
+
+def timed(store: Store, method: DefaultMethod, posts: list[Post]) -> float:
+    """Seconds a post, with a transaction for each second of Bluesky's stream."""
+    started = process_time()
+    for start in range(0, len(posts), BLUESKY_RATE):
+        with store.database.writing():
+            for post in posts[start : start + BLUESKY_RATE]:
+                method.tags(post)
+                method.see(post, tags_of(post.document))
+    return (process_time() - started) / len(posts)
+
+
+def row(name: str, figure: float, goal: float | None = None) -> None:
+    against = f"{goal:,} | {figure / goal:.2f}" if goal else " | "
+    print(f"| {name} | {figure:,.2f} | {against} |", flush=True)
+
+
+def main(data: Path) -> None:
+    dataset = Dataset(data / "congress")
+    print("| Figure | Measured | Goal | Ratio |\n|---|---|---|---|")
+    with TemporaryDirectory() as folder, closing(Database(Path(folder, "w.db"))) as database:
+        store, stream, seconds = Store(database), posts_of(dataset, refuse, None), []
+        with database.writing():
+            method = DefaultMethod(store, dataset.records(Follow))
+        for count in (POSTS // 10 - TIMED, POSTS - POSTS // 10 - TIMED):
+            with database.writing():
+                for post, tags in islice(stream, count):
+                    method.see(post, tags)
+                started = process_time()
+                method.recoverer.train_if_due()
+                training = process_time() - started
+            posts = [post for post, _ in islice(stream, TIMED)]
+            seconds.append(timed(store, method, posts))
+        row("Posts a second, whole history (at least)", 1 / seconds[1], 4 * BLUESKY_RATE)
+        row("Milliseconds a post, a tenth of the history", 1_000 * seconds[0])
+        row("Milliseconds a post, whole history", 1_000 * seconds[1])
+        row("Their ratio (at most)", seconds[1] / seconds[0], 2)
+        row("Seconds for one training", training)
+
+        started = process_time()
+        Recoverer(store, Memory()).recover(posts[-1])
+        row("Seconds for a first answer after a restart", process_time() - started)
+        with database.writing():
+            for number in range(MANY_FOLLOWS):
+                store.graph.add(Follow("eager", f"account{number}"))
+        started = process_time()
+        last = posts[-1].document
+        method.tags(Post(Document("new", last.time, last.text, author="eager"), posts[-1].time))
+        row(f"Seconds for an author with {MANY_FOLLOWS:,} follows", process_time() - started)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
+    row("Peak memory, MB (at most)", peak / (1e6 if sys.platform == "darwin" else 1e3), 1_500)
+
+
+if __name__ == "__main__":
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]))
