@@ -1,4 +1,4 @@
-"""How fast `follow` reads a Jetstream: python benchmarks/live_jetstream.py DATA_FOLDER [POSTS]
+"""How fast `follow` reads a Jetstream: python benchmarks/live_jetstream.py DATA_FOLDER
 
 A server on loopback replays the tweets of `congress` as Bluesky posts, dated 55 to the second, with
 the replies and deletions of the real network. `follow --once` is a process of its own.
@@ -6,10 +6,12 @@ the replies and deletions of the real network. `follow --once` is a process of i
 
 import os
 import random
+import re
 import subprocess
 import sys
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import islice
@@ -24,6 +26,7 @@ from citeworthy import Dataset, Document, Target, Workspace, read_records
 
 NETWORK_RATE = 55
 GOAL = 10 * NETWORK_RATE
+TARGETS = 1_000
 REPLIES, DELETIONS, AUTHORS = 0.45, 0.05, 200_000
 POST = "app.bsky.feed.post"
 
@@ -58,7 +61,15 @@ def megabytes(process: int) -> float:
     return int(shown or 0) / 1024
 
 
-def main(data: Path, count: int) -> None:
+def with_rare_words(names: list[Target], data: Path) -> list[Target]:
+    """The names without a word, such as House, that one post in 200 holds."""
+    posts = list(islice(Dataset(data / "congress").records(Document), 20_000))
+    uses = Counter(word for post in posts for word in set(re.findall(r"\w+", post.text)))
+    return [t for t in names if all(uses[w] < len(posts) / 200 for w in re.findall(r"\w+", t.name))]
+
+
+def measure(label: str, data: Path, names: list[Target], count: int) -> None:
+    """Print a row for one run."""
     events = list(frames(data, count))
 
     def replay(connection: ServerConnection) -> None:
@@ -66,14 +77,13 @@ def main(data: Path, count: int) -> None:
         for frame in events[int(cursor) - 1 :]:
             connection.send(frame)
 
-    names = list(read_records(data / "speed/targets-10k.jsonl", Target))[::10]
     with (
         TemporaryDirectory() as scratch,
         serve(replay, "127.0.0.1", 0, ping_interval=None, close_timeout=600) as server,
         Workspace(Path(scratch, "workspace.db")) as workspace,
     ):
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        workspace.add(names)
+        workspace.add(names[:: len(names) // TARGETS][:TARGETS])
         workspace.sources.add(f"ws://127.0.0.1:{server.socket.getsockname()[1]}")
         command = [sys.executable, "-m", "citeworthy", "follow", "--once", "--db", workspace.path]
         started, memory = time.monotonic(), {}
@@ -85,22 +95,28 @@ def main(data: Path, count: int) -> None:
         wall, cpu = time.monotonic() - started, ended[2].ru_utime + ended[2].ru_stime
         [status] = workspace.sources.list()
         assert (status.documents, status.state) == (count, "ok"), status
-        targets, size = len(workspace.targets()), workspace.path.stat().st_size
+        size = workspace.path.stat().st_size
     quarters = [
         max(mb for read, mb in memory.items() if read <= count * n / 4) for n in (1, 2, 3, 4)
     ]
-    print(f"{count:,} posts, {targets:,} targets, {status.candidates:,} posts matched\n")
-    print("| Measure | Result | Goal | Ratio |\n|---|---|---|---|")
-    for clock, seconds in (("wall", wall), ("CPU", cpu)):
-        rate = count / seconds
-        print(f"| Posts a second of {clock} time | {rate:,.0f} | {GOAL} | {rate / GOAL:.1f} |")
-    shown = ", ".join(f"{each:.0f}" for each in quarters)
     print(
-        f"| Peak memory after each quarter, MB | {shown} | flat | {quarters[3] / quarters[1]:.2f} |"
+        f"| {label} | {count:,} | {status.candidates / count:.0%} | {count / cpu:,.0f} "
+        f"| {count / cpu / GOAL:.2f} | {count / wall:,.0f} "
+        f"| {', '.join(f'{each:.0f}' for each in quarters)} | {size / count / 1000:.1f} |",
+        flush=True,
     )
-    print(f"| Bytes on disk a post | {size / count:,.0f} | | |")
+
+
+def main(data: Path) -> None:
+    os.environ.pop("CITEWORTHY_APPVIEW_URL", None)
+    names = list(read_records(data / "speed/targets-10k.jsonl", Target))
+    print(
+        f"| Names | Posts | Matched | Posts a CPU second | Ratio to {GOAL} | Posts a wall second "
+        "| Peak MB after each quarter | KB on disk a post |\n" + "|---" * 8 + "|"
+    )
+    measure("Without common words", data, with_rare_words(names, data), 80_000)
+    measure("Any", data, names, 20_000)
 
 
 if __name__ == "__main__":
-    os.environ.pop("CITEWORTHY_APPVIEW_URL", None)
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 200_000)
+    main(Path(sys.argv[1]))
