@@ -153,6 +153,16 @@ def test_a_feed_past_the_limit_is_refused(tmp_path, monkeypatch):
     assert (found, problem.cause) == ([], "the feed is over the limit of 100 bytes")
 
 
+def test_entities_that_unfold_past_the_limit_are_refused():
+    def feed(length):
+        doctype = f'<!DOCTYPE rss [\n<!ENTITY a "{"a" * length}">\n]>'
+        return f'<?xml version="1.0"?>\n{doctype}\n{rss(item("&a;" * length))}'
+
+    assert documents(feed(3))[0].title == "a" * 9
+    with pytest.raises(InputError, match="entities could unfold"):
+        documents(feed(20_000))
+
+
 def test_opml_with_folders_repeats_and_a_bare_ampersand():
     opml = """<?xml version="1.0" encoding="iso-8859-1"?><opml><head><title>Mine</title></head>
     <body><outline text="News"><outline text="Café" xmlUrl="https://a.test/?x=1&copy=2"/>

@@ -32,7 +32,9 @@ from citeworthy.sources.recognising import recognise
 
 TWEETS = x_table("tweets", "tweet", *(tweet(n, f"Tide {n}") for n in (5, 3, 1)))
 FILES = {
-    "data/tweets.js": TWEETS,
+    "data_files/tweets.js": TWEETS,
+    "empty.html": "<html><body></body></html>",
+    "empty_files/advert.html": page(),
     "data/tweets_media/1.jpg": "a picture",
     "__MACOSX/data/._tweets.js": "\0",
     "Your archive.html": page(),
@@ -90,6 +92,13 @@ def test_a_folder_or_archive_gives_what_its_files_hold(tmp_path, pack):
         [],
     )
     assert notes[0].endswith("with no records: README.txt, package.json")
+
+
+def test_text_that_is_not_utf8_in_an_array_costs_one_record(tmp_path):
+    array = '[{"id": 1, "time": "2024-01-01", "text": "é"},\n{"id": 2, "date": 1e9, "text": "b"}]'
+    found, [problem], _ = read_all(tmp_path / "in", array.encode("latin-1"))
+    assert ([each.id for each in found], problem.line) == (["2"], 1)
+    assert "not UTF-8" in problem.cause
 
 
 def test_a_bad_file_in_a_folder_costs_only_itself(tmp_path):

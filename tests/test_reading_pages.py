@@ -48,6 +48,16 @@ def test_a_name_beside_the_article_is_not_in_it(around, length):
     assert "Varnholt" not in text
 
 
+def test_a_page_saved_as_a_single_file(tmp_path):
+    saved = (
+        "From: <Saved by Blink>\nSnapshot-Content-Location: https://gazette.test/a\nDate: today\n"
+        "Content-Type: multipart/related; boundary=b\n\n--b\nContent-Type: text/html\n\n"
+        f"{page(around='<nav>Menu</nav>')}\n--b--\n"
+    )
+    [found], *_ = read_all(tmp_path / "a.mhtml", saved)
+    assert (found.id, found.text) == ("https://gazette.test/a", (PROSE * 4).strip())
+
+
 def test_a_copyright_line_is_no_date():
     found = parse_page(page(around="<footer>© 2019 Gazette</footer>").encode(), seen=SEEN)
     assert (found.time, found.undated) == (SEEN, True)

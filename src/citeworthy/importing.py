@@ -4,8 +4,7 @@ Targets go first and documents last, so that each document meets all that was kn
 """
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, get_args
 
@@ -17,7 +16,7 @@ from citeworthy.results import Imported
 from citeworthy.sources.datasets import Dataset
 from citeworthy.sources.fields import Columns
 from citeworthy.sources.files import AnyPath, open_files
-from citeworthy.sources.ordering import Placed, oldest_first
+from citeworthy.sources.ordering import oldest_first
 from citeworthy.sources.reading import Carried, File, Reading, plural
 from citeworthy.sources.streams import LARGEST_WHOLE
 from citeworthy.sources.times import DateOrder
@@ -113,18 +112,16 @@ def _feed_streams(intake: Intake, files: Sequence[File], on_problem: OnProblem) 
         index, line = divmod(place, _PLACES_IN_A_FILE)
         on_problem(Problem(files[index].source.name, line, cause))
 
-    def numbered(run: Iterable[Placed]) -> Iterator[tuple[int, Any]]:
-        for index, line, event in run:
+    def numbered() -> Iterator[tuple[int, Any]]:
+        for index, line, event in oldest_first(files):
             if isinstance(event, Follow | Like):
                 ties[plural(type(event))] += 1
             yield index * _PLACES_IN_A_FILE + line, event
 
-    has_own_ids = [file.own and "documents" in file.holds for file in files]
-    for is_own, run in groupby(oldest_first(files), key=lambda each: has_own_ids[each.file]):
-        if is_own:
-            intake.add_documents(numbered(run), reject)
-        else:
-            intake.add_events(numbered(run), reject, loose_ids=True)
+    if all(file.own for file in files if "documents" in file.holds):
+        intake.add_documents(numbered(), reject)
+    else:
+        intake.add_events(numbered(), reject, loose_ids=True)
     intake.report.notes += [f"{kind} read: {count:,}" for kind, count in ties.items()]
 
 

@@ -17,6 +17,9 @@ from citeworthy.sources.markup import Plain, plain, trusted_charset, web_link, w
 from citeworthy.sources.shapes import Json, distinct, reads, time_or_none
 from citeworthy.text.urls import urls_in
 
+MOST_FROM_ENTITIES = 10_000_000
+
+_ENTITY = re.compile(rb"<!ENTITY[^>]*")
 _LONGEST_SUMMARY = 1_000
 _GOES_ON = re.compile(r"(…|\.\.\.)\W{0,3}$|(read more|continue reading)\b.{0,150}$", re.IGNORECASE)
 _CLOSED_ENTRY = re.compile(rb"</(?:\w+:)?(?:item|entry)\s*>")
@@ -60,6 +63,7 @@ def read_channel(data: bytes, content_type: str, address: str) -> Channel:
     """Raises InputError if the bytes hold no feed."""
     if (bare := data.removeprefix(BOM_UTF8).lstrip()).startswith(b"{"):
         return _json_channel(*_whole_items(bare.decode()), address)
+    _check_entities(data.replace(b"\0", b""))
     charset = trusted_charset(data, content_type)
     parsed = _parsed(data, charset)
     error = parsed.get("bozo_exception")
@@ -90,6 +94,12 @@ def read_channel(data: bytes, content_type: str, address: str) -> Channel:
         warnings=tuple(warnings),
         damage=damage,
     )
+
+
+def _check_entities(data: bytes) -> None:
+    """feedparser writes out a feed's own entities however long they are."""
+    if max(map(len, _ENTITY.findall(data)), default=0) * data.count(b"&") > MOST_FROM_ENTITIES:
+        raise InputError(f"the feed's entities could unfold to over {MOST_FROM_ENTITIES:,} bytes")
 
 
 def _parsed(data: bytes, charset: str) -> Any:

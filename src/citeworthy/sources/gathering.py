@@ -1,6 +1,5 @@
 """From what the user names to single inputs: folders, zip and tar archives, standard input."""
 
-import mimetypes
 import os
 import re
 import shutil
@@ -19,9 +18,9 @@ from citeworthy.sources.streams import DamageError, Input, Pipe, scratch_file, s
 STANDARD_INPUT = "-"
 
 _ZIP = b"PK\x03\x04"
-# Hidden files, the leavings of macOS, and what a browser or X stores beside a page.
-_CLUTTER = re.compile(r"\..*|__MACOSX|.*_files|Your archive\.html")
-_MEDIA = ("image/", "video/", "audio/", "font/", "text/css")
+_CLUTTER = re.compile(r"\..*|__MACOSX|Your archive\.html")
+_MEDIA = re.compile(r"\.(jpe?g|png|gif|webp|avif|svg|ico|mp[34]|m4[av]|mov|webm|woff2?|ttf|css)$")
+_PAGE = re.compile(r"\.html?$")
 
 
 def gather(path: str | os.PathLike[str]) -> list[Input]:
@@ -48,14 +47,18 @@ def _files_under(folder: Path) -> Iterator[Path]:
 
 def _wanted(names: Iterable[str]) -> list[str]:
     """The names that may hold text, with part2 before part10."""
+    texts = list(filter(_is_wanted, names))
+    # A browser saves the frames and scripts of page.html in page_files.
+    parts = {_PAGE.sub("_files", name) for name in texts if _PAGE.search(name)}
     return sorted(
-        filter(_is_wanted, names), key=lambda name: re.sub(r"\d+", lambda n: n[0].zfill(20), name)
+        (name for name in texts if name not in parts and name.rpartition("/")[0] not in parts),
+        key=lambda name: re.sub(r"\d+", lambda number: number[0].zfill(20), name),
     )
 
 
 def _is_wanted(name: str) -> bool:
-    is_media = (mimetypes.guess_type(name)[0] or "").startswith(_MEDIA)
-    return not is_media and not any(map(_CLUTTER.fullmatch, PurePosixPath(name).parts))
+    is_clutter = any(map(_CLUTTER.fullmatch, PurePosixPath(name).parts))
+    return not is_clutter and not _MEDIA.search(name.lower())
 
 
 def _opened_up(source: Input) -> list[Input]:

@@ -49,6 +49,23 @@ def objects_on_lines(source: Input, on_problem: OnProblem) -> Iterator[Row]:
         on_problem(Problem(source.name, number, cause))
 
 
+def spread_objects(source: Input, on_problem: OnProblem) -> Iterator[Row]:
+    """The objects of an array, or objects that each run over several lines."""
+    for number, value in spread_values(source, on_problem):
+        try:
+            # Bytes that were not UTF-8 show only when the text is written again.
+            msgspec.json.encode(value)
+            cause = "" if isinstance(value, dict) else "not a JSON object"
+        except UnicodeError:
+            cause = NOT_UTF8
+        except RecursionError:
+            cause = _TOO_DEEP
+        if cause:
+            on_problem(Problem(source.name, number, cause))
+        else:
+            yield number, value
+
+
 def spread_values(
     source: Input, on_problem: OnProblem, start: int = 0
 ) -> Iterator[tuple[int, Any]]:

@@ -13,6 +13,7 @@ from typing import cast
 from citeworthy.errors import InputError
 from citeworthy.records import Account, Document
 from citeworthy.sources.markup import plain, web_link, without_controls
+from citeworthy.sources.pages import parse_page
 from citeworthy.sources.reading import Reading
 from citeworthy.sources.shapes import digest, distinct, reads, sound, time_or_none
 from citeworthy.sources.streams import HEAD, DamageError, Input
@@ -85,6 +86,11 @@ def _messages(source: Input, reading: Reading) -> Iterator[tuple[int, str, bytes
 def _document(data: bytes, filed: str, saved: datetime, threads: dict[str, str]) -> Document:
     message = email.message_from_bytes(data, policy=email.policy.default)
     headers = _Headers(message)
+    if (saved_page := headers.raw("snapshot-content-location")) and (
+        html := message.get_body(("html",))
+    ):
+        # A browser's "single file" is a page in the form of a mail.
+        return parse_page(cast(bytes, html.get_payload(decode=True)), saved_page, seen=saved)
     text, links = _body(message)
     title = _LIST_PREFIX.sub(r"\1", headers.text("subject"))
     name, address = _sender(headers)

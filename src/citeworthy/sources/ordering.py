@@ -4,7 +4,7 @@ import sqlite3
 import time
 from collections.abc import Iterator, Sequence
 from contextlib import closing
-from typing import NamedTuple, get_args
+from typing import get_args
 
 import msgspec
 
@@ -17,19 +17,14 @@ _KINDS = get_args(Event)
 _DECODERS = [msgspec.json.Decoder(kind) for kind in _KINDS]
 
 
-class Placed(NamedTuple):
-    """An event with the index of its file, and its line there."""
+def oldest_first(files: Sequence[File]) -> Iterator[tuple[int, int, Event]]:
+    """Each event after the index of its file and its line there.
 
-    file: int
-    line: int
-    event: Event
-
-
-def oldest_first(files: Sequence[File]) -> Iterator[Placed]:
-    """A file that is `in_order` keeps its order. If all are, they are read one after another."""
+    A file that is `in_order` keeps its order. If all are, they are read one after another.
+    """
     if all(file.in_order for file in files):
         for index, file in enumerate(files):
-            yield from (Placed(index, line, event) for line, event in file.read())
+            yield from ((index, line, event) for line, event in file.read())
         return
     try:
         # A database with no name is a temporary file, which goes when it is closed.
@@ -42,7 +37,7 @@ def oldest_first(files: Sequence[File]) -> Iterator[Placed]:
             spool.execute("CREATE INDEX by_time ON events (time, tie)")
             ordered = "SELECT file, line, kind, record FROM events ORDER BY time, tie, rowid"
             for index, line, kind, record in spool.execute(ordered):
-                yield Placed(index, line, _DECODERS[kind].decode(record))
+                yield index, line, _DECODERS[kind].decode(record)
     except sqlite3.OperationalError as error:
         raise InputError(
             f"cannot sort the input in the folder for temporary files: {error}"

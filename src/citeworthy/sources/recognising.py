@@ -1,14 +1,13 @@
 """Which format an input is in. Its content says so, not its name."""
 
 import re
-from collections.abc import Iterator
 from functools import partial
 
-from citeworthy.errors import OnProblem, Problem, refuse
+from citeworthy.errors import refuse
 from citeworthy.records import Record
 from citeworthy.sources import kba, loaders
-from citeworthy.sources.fields import Row, named_values, record_type
-from citeworthy.sources.jsonl import objects_on_lines, spread_values
+from citeworthy.sources.fields import named_values, record_type
+from citeworthy.sources.jsonl import objects_on_lines, spread_objects
 from citeworthy.sources.reading import File, Reading, UnrecognisedError, first_look
 from citeworthy.sources.rows import Rows, no_rows, objects_file, table_file
 from citeworthy.sources.streams import Input
@@ -114,12 +113,4 @@ def _layout(source: Input, text: str) -> Rows:
     is_spread = text.startswith("{") and "\n" in text and not _OBJECT_ON_A_LINE.search(text)
     if not is_spread and not _JSON_ARRAY.match(text):
         return partial(objects_on_lines, source)
-
-    def objects(on_problem: OnProblem) -> Iterator[Row]:
-        for line, value in spread_values(source, on_problem):
-            if isinstance(value, dict):
-                yield line, value
-            else:
-                on_problem(Problem(source.name, line, "not a JSON object"))
-
-    return objects
+    return partial(spread_objects, source)

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from citeworthy.errors import InputError
 from citeworthy.records import Event
 from citeworthy.sources import bluesky, mastodon, x
+from citeworthy.sources.fields import field_names
 from citeworthy.sources.lines import read_lines
 from citeworthy.sources.reading import File, Numbered, Reading, UnrecognisedError, ignore
 from citeworthy.sources.rows import Rows
@@ -82,8 +83,9 @@ def events_at(
 
 
 def _shape(values: Json) -> _Shape | None:
-    keys = values.keys()
-    if keys >= {"time", "text"}:
+    fields = set(field_names(tuple(values)))
+    is_document = fields >= {"time", "text"} and ("time" in values or "created_at" not in values)
+    if is_document or fields >= {"name", "aliases"}:
         return None
     return _bluesky_shape(values) or _mastodon_shape(values) or _x_shape(values)
 

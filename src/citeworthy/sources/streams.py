@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from typing import IO, Any
+from zipfile import BadZipFile
 
 from xopen import xopen
 
@@ -71,7 +72,7 @@ class Input:
         """The content. Reading raises DamageError where it is cut off or swells past the limit."""
         try:
             packed = self.opener()
-        except (OSError, RuntimeError) as error:  # zipfile's class for a password or a rare method.
+        except (OSError, BadZipFile, RuntimeError) as error:  # The last is for a zip's password.
             cause = getattr(error, "strerror", None) or error
             raise InputError(f"cannot read {self.name}: {cause}") from None
         stream: io.BufferedReader = io.BufferedReader(_Unpacked(packed), HEAD)
