@@ -24,7 +24,7 @@ _MOST_ADDRESSES = 500
 _IMAGINED_ARTICLES = 20
 
 
-class Cluster(Struct, array_like=True):
+class Cluster(Struct, array_like=True, gc=False):
     """A story's terms and times. It is kept from the first article on, long before it is a target.
 
     `first` and `last` are dates that its documents claim; `active` is by the stream's clock, when
@@ -53,7 +53,7 @@ class Cluster(Struct, array_like=True):
         return max(self.first - date, date - self.last, 0.0)
 
 
-class _Holders(Struct, array_like=True):
+class _Holders(Struct, array_like=True, gc=False):
     stories: list[str] = []
 
 

@@ -13,7 +13,7 @@ _STORIES_A_TERM = 10
 _WEIGHT_FADES = 3 * DAY
 
 
-class _Postings(Struct, array_like=True):
+class _Postings(Struct, array_like=True, gc=False):
     stories: dict[str, tuple[float, float]] = {}
     """The term's weight in each story, and when that was noted."""
 

@@ -32,7 +32,7 @@ _MOST_WAITING = 50
 Found = list[tuple[Cluster, Tie]]
 
 
-class _Waiting(Struct, array_like=True):
+class _Waiting(Struct, array_like=True, gc=False):
     posts: list[int] = []
 
 
