@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 import regex
 
-from citeworthy.history.vocabulary import Weights, WordsSeen
+from citeworthy.history.vocabulary import WordsSeen
+from citeworthy.text.bags import Weights
 from citeworthy.text.terms import STOP_WORDS, stem
 from citeworthy.text.words import LINK, Hashes, hash_word, words
 
@@ -62,7 +63,7 @@ class Vector(NamedTuple):
     def plus(self, article: "Vector", vocabulary: WordsSeen) -> "Vector":
         """The most telling terms once an article is added. Long or short, each counts the same."""
         weights = article.amounts * vocabulary.rarity(article.terms)
-        share: Weights = article.amounts / (np.sqrt(weights @ weights) or 1)
+        share = (article.amounts / (np.sqrt(weights @ weights) or 1)).astype(np.float32)
         if not len(self.terms) and len(share) <= _KEPT:
             return Vector(article.terms, share)
         terms, places = np.unique(np.concatenate([self.terms, article.terms]), return_inverse=True)
