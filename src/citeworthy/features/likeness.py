@@ -93,7 +93,10 @@ def right_sense(e: Evidence) -> float:
     if not wrong.kept:
         return nan
     cited = e.context.likeness.judged(e.target.id, "cited")
-    return 5 * (e.bag.dot(cited.centre) - e.bag.dot(wrong.centre))
+    # Both senses use the name, so its own words tell nothing.
+    name = e.context.likeness.portrait(e.target).name
+    rest = Bag(e.bag.terms, e.bag.weights * (name.weights_of(e.bag.terms) == 0))
+    return 6 * (rest.dot(cited.centre) - rest.dot(wrong.centre))
 
 
 @feature(bands("repeats what you already cited", -0.1, None), trend=1, learned=True)

@@ -28,8 +28,10 @@ class Name(Struct, frozen=True, gc=False):
 
 
 def given_names(target: Target) -> Iterator[Name]:
-    """The target's name and aliases."""
-    for text in dict.fromkeys(name.strip() for name in target.names):
+    """The target's name and aliases, less any alias that is banned."""
+    banned = set(map(fold, target.banned))
+    aliases = (alias for alias in target.aliases if not banned or fold(alias) not in banned)
+    for text in dict.fromkeys(name.strip() for name in (target.name, *aliases)):
         yield Name(target.id, text, "upper" if is_acronym(text) else "any")
 
 
