@@ -180,9 +180,9 @@ def test_an_unreadable_file_is_refused_whole(read, content, message):
 
 
 def test_counts_and_flags_may_be_written_as_text(read):
-    table = "id,time,text,likes,no_learning,edited\n1,2024-01-01,a,12,TRUE,13 Feb 2024 9:30\n"
+    table = "id,time,text,likes,no_learning,edited\n1,2024-01-01,a\0,1.200,TRUE,13 Feb 2024 9:30\n"
     [document], [(line, cause)] = read(table + "2,2024-01-01,a,1,perhaps,\n")
-    assert (document.likes, document.no_learning, document.edited) == (12, True, WHEN)
+    assert (document.likes, document.no_learning, document.edited) == (1200, True, WHEN)
     assert (line, cause) == (3, "in 'no_learning': expected true or false")
 
 

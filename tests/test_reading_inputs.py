@@ -165,11 +165,13 @@ def test_convert_prints_other_records_on_request():
 
 
 def test_scan_reads_a_folder_with_named_columns(tmp_path):
-    (tmp_path / "targets.csv").write_text("name\nTide\n")
+    (tmp_path / "targets.csv").write_text("name,message\nTide,Watch it\n")
     (tmp_path / "export.csv").write_text("No,Posted,Message\n8,2024-01-01,High tide\n")
     (tmp_path / "tweets.js").write_text(TWEETS)
     columns = ["--column", "id=No", "--column", "time=Posted", "--column", "text=Message"]
+    columns += ["--column", "author=By"]
     result = run("scan", "--targets", tmp_path / "targets.csv", *columns, tmp_path)
+    assert "no file begins with a column 'by'" in result.stderr
     assert printed(result, "document") == ["8", "5", "3", "1"]
     with pytest.raises(InputError, match="is one of the inputs"):
         run(

@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 import citeworthy
-from citeworthy import Document, InputError, Target, read_records
+from citeworthy import Document, InputError, Target
 from citeworthy.cli.options import Dates, Db, Out, open_workspace
 from citeworthy.cli.output import write_lines
 from citeworthy.cli.terminal import Reporter, counted, reporting, warn
@@ -92,10 +92,8 @@ def scan(
     if str(targets) == STANDARD_INPUT and targets in paths:
         raise InputError("standard input can be read only once")
     with reporting() as reporter:
-        wanted = read_records(
-            targets, Target, on_problem=reporter.problem, dates=dates, columns=columns
-        )
         reading = Reading(reporter.problem, dates, columns)
+        wanted = records_in(open_files([targets], reading, "targets", Target), "targets", reading)
         files = open_files(paths, reading, "documents", Document)
         pairs = citeworthy.scan(wanted, _records(files, "documents", reading, reporter))
         lines = ({"target": target, "document": document} for target, document in pairs)

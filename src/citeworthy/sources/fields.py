@@ -42,6 +42,7 @@ _LOOSE: dict[type[Record], tuple[str, ...]] = {
     Document: ("account", "mentioned", "likes", "reposts", "replies", "edited", "deleted"),
     Target: ("relations", "reference", "formed"),
 }
+_IN_THOUSANDS = re.compile(r"\d{1,3}([,.\s]\d{3})+")
 _FLAGS = ("undated", "no_learning")
 _CHOICES = {"grade": GRADES, "kind": ("entity", "story")}
 
@@ -87,6 +88,20 @@ def column_places(headings: list[str], columns: Columns) -> dict[str, int]:
     plain = [_plain(heading) for heading in headings]
     named = {field: plain.index(heading) for field, heading in columns.items() if heading in plain}
     return {field: place for place, field in enumerate(field_names(tuple(headings)))} | named
+
+
+def columns_for(values: Mapping[str, Any], columns: Columns) -> Columns:
+    """The columns that a row has, unless they would spoil what it is without them.
+
+    With text=description, a list of targets in the same import is still one.
+    """
+    met = {}
+    for field, key in columns.items():
+        with suppress(KeyError):
+            _reach(values, key)
+            met[field] = key
+    is_spoiled = record_type(named_values(values)) and not record_type(named_values(values, met))
+    return {} if is_spoiled else met
 
 
 def _reach(values: Any, path: str) -> Any:
@@ -148,6 +163,8 @@ def _loosened(
         try:
             if name == "edited":
                 value = parse_time(str(value), order)
+            elif isinstance(value, str) and _IN_THOUSANDS.fullmatch(value):
+                value = re.sub(r"\D", "", value)
             values[name] = msgspec.convert(value, _types(kind)[name], strict=False)
         except ValueError:
             if name in _FLAGS:

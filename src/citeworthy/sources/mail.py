@@ -22,6 +22,10 @@ from citeworthy.text.urls import urls_in
 READ_OF_A_MESSAGE = 10_000_000
 LONGEST_HEADER = 20_000
 
+# The library's parser for MIME headers takes quadratic time.
+_POLICY = email.policy.default.clone(
+    header_factory=lambda name, value: email.policy.default.header_factory(name, value[:1_000])
+)
 _MOST_THREADS = 100_000
 # Not every archiver escapes a "From " in the text, so the date is needed too.
 _OPENING = re.compile(rb"From \S.{0,300}? (\w{3} \w{3} +\d\d? \d\d:\d\d[^\r\n]{0,20} \d{4})\b")
@@ -84,7 +88,7 @@ def _messages(source: Input, reading: Reading) -> Iterator[tuple[int, str, bytes
 
 @reads("the message")
 def _document(data: bytes, filed: str, saved: datetime, threads: dict[str, str]) -> Document:
-    message = email.message_from_bytes(data, policy=email.policy.default)
+    message = email.message_from_bytes(data, policy=_POLICY)
     headers = _Headers(message)
     if (saved_page := headers.raw("snapshot-content-location")) and (
         html := message.get_body(("html",))

@@ -39,6 +39,7 @@ class Reading:
     learn_from_x: bool = False
     left_out: Counter[str] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)
+    columns_met: set[str] = field(default_factory=set)
 
     def __post_init__(self) -> None:
         self.columns = checked_columns(self.columns)
@@ -49,8 +50,12 @@ class Reading:
 
     def notes(self) -> list[str]:
         """The warnings, and what was left out on purpose."""
-        counts = self.left_out.items()
-        return [*self.warnings, *(f"left out {what}: {count:,}" for what, count in counts if count)]
+        unmet = (key for name, key in self.columns.items() if name not in self.columns_met)
+        return [
+            *self.warnings,
+            *(f"no file begins with a column {key!r}" for key in unmet),
+            *(f"left out {what}: {count:,}" for what, count in self.left_out.items() if count),
+        ]
 
 
 @dataclass(frozen=True)

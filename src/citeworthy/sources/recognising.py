@@ -41,7 +41,7 @@ def recognise(source: Input, reading: Reading, expect: type[Record] | None = Non
         raise UnrecognisedError(f"{source.name} is {what}")
     if _MARKUP.match(narrow) and (file := _markup_file(source, head, narrow, reading)):
         return file
-    if b"\0" in head[:100]:
+    if b"\0" in head[:100].lstrip().partition(b"\n")[0]:
         file = loaders.chunk(source, head, reading)
     elif kba.is_topics(head):
         file = loaders.kba_topics(source, reading)

@@ -9,7 +9,14 @@ from msgspec.structs import fields as fields_of
 
 from citeworthy.errors import OnProblem, Problem, refuse
 from citeworthy.records import Document, Record, Target
-from citeworthy.sources.fields import EXPECTED_FIELDS, Row, named_values, record_type, to_record
+from citeworthy.sources.fields import (
+    EXPECTED_FIELDS,
+    Row,
+    columns_for,
+    named_values,
+    record_type,
+    to_record,
+)
 from citeworthy.sources.lines import NOT_UTF8, has_bad_bytes, read_lines
 from citeworthy.sources.reading import (
     File,
@@ -42,6 +49,7 @@ def table_file(source: Input, reading: Reading) -> File | None:
     if table is None or (kind := record_type(table.places)) is None:
         return None
     _check_targets(source, kind, set(table.places))
+    reading.columns_met.update(columns_for(dict.fromkeys(table.headings), reading.columns))
     dates = reading.dates or (table.date_order() if "time" in table.places else None)
     return _file(source, kind, table.rows, reading, dates)
 
@@ -50,10 +58,15 @@ def objects_file(
     source: Input, objects: Rows, reading: Reading, expect: type[Record] | None
 ) -> File | None:
     """A JSON file, if most of its first objects have the fields of one kind of record."""
+    first = first_look(objects, HEADER_WITHIN if reading.columns else 0)[0]
+    met = {field for values in first for field in columns_for(values, reading.columns)}
+    # An optional key may first come later in the file.
+    columns = reading.columns if met else {}
+    reading.columns_met.update(met)
 
     def rows(on_problem: OnProblem) -> Iterator[Row]:
         for line, values in objects(on_problem):
-            yield line, named_values(values, reading.columns)
+            yield line, named_values(values, columns)
 
     opening = [set(values) for values in first_look(rows, HEADER_WITHIN)[0]]
     kinds = [kind for fields in opening if (kind := record_type(fields))]

@@ -10,7 +10,14 @@ from typing import Any
 import msgspec
 
 from citeworthy.errors import InputError, OnProblem, Problem
-from citeworthy.sources.fields import Columns, Row, column_places, field_names, record_type
+from citeworthy.sources.fields import (
+    Columns,
+    Row,
+    column_places,
+    columns_for,
+    field_names,
+    record_type,
+)
 from citeworthy.sources.lines import LONGEST_LINE, NOT_UTF8, Line, has_bad_bytes, read_lines
 from citeworthy.sources.streams import Input
 from citeworthy.sources.times import DateOrder, ambiguity, needs_order, shown_order
@@ -94,10 +101,11 @@ def find_table(source: Input, opening: list[Line], columns: Columns) -> Table | 
         splits = {s: next(csv.reader([line], delimiter=s, skipinitialspace=True)) for s in ",;\t|"}
         separator = max(splits, key=lambda s: len(splits[s]))
         headings = [heading.strip().lower() for heading in splits[separator]]
-        places = column_places(headings, columns)
+        met = columns_for(dict.fromkeys(headings), columns)
+        places = column_places(headings, met)
         if kind := record_type(places):
             for field in kind.__struct_fields__:
-                if field not in columns and field_names(tuple(headings)).count(field) > 1:
+                if field not in met and field_names(tuple(headings)).count(field) > 1:
                     where = f"{source.name}, line {number}"
                     raise InputError(f"{where}: two columns are headed {field!r}")
             return Table(source, number, separator, headings, places)
