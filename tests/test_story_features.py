@@ -1,6 +1,6 @@
 """The default's features for a story's posts."""
 
-from math import isnan, log
+from math import exp, isnan, log
 
 import pytest
 from streams import ADA, Stream, at, doc
@@ -63,7 +63,8 @@ def test_a_reply_knows_its_parent_and_its_author_s_past(described):
         "since_author_opened": 5 * HOUR,
         "author_openings": 1 / 3,
         "author_lift": log(2 / 1.1),
-        "second_person": 3 / 9,
+        "second_person": 300 / 9,
+        "story_pace": exp(-2) + exp(-3) + exp(-4),
         "weekday": 0,
         "followers": 12,
         "verified": 0,
@@ -71,6 +72,7 @@ def test_a_reply_knows_its_parent_and_its_author_s_past(described):
     }
     assert {name: rows["dam", "5"][name] for name in expected} == pytest.approx(expected)
     assert rows["dam", "3"]["stray_reply"] == 1
+    assert (rows["dam", "1"]["headline_echo"], rows["dam", "1"]["cross_posted"]) == (0.5, 0)
     assert isnan(rows["dam", "2"]["since_story_cited"])
 
 

@@ -5,12 +5,13 @@ from functools import wraps
 from math import log, nan
 
 from citeworthy.features.evidence import Evidence
-from citeworthy.features.phrases import bands, either, span
+from citeworthy.features.phrases import bands, either, record, span
 from citeworthy.features.registry import Compute, feature
 from citeworthy.history.turns import Turn
 from citeworthy.records import DAY
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
+_FIRST_PERSON = ("i", "me", "my")
 _SECOND_PERSON = ("you", "your", "yours")
 # Added to a post's length, so that the shares in a very short one are not extreme.
 _PADDING = 5
@@ -95,6 +96,27 @@ def headline_echo(e: Evidence, turn: Turn) -> float:
     return turn.echo
 
 
+@feature(bands(None, 0.5, "its author lately opened another discussion under much this headline"))
+@of_turn
+def cross_posted(e: Evidence, turn: Turn) -> float:
+    """The share of terms that an opening post's headline shares with a recent one by its author."""
+    return turn.own_echo
+
+
+@feature(bands("posted in a lull", 0.5, None, 10, "posted while the discussion was busy"))
+@of_turn
+def story_pace(e: Evidence, turn: Turn) -> float:
+    """The story's posts over about the last hour."""
+    return turn.pace
+
+
+@feature(record("this story's posts"), trend=1, learned=True)
+@of_turn
+def story_lift(e: Evidence, turn: Turn) -> float:
+    """Logarithm of the story's citations over those that its judged posts' places would bring."""
+    return e.context.discussions.citations("story", e.target.id).lift
+
+
 @feature(
     bands("begins like posts you pass over", -0.1, None, 0.1, "begins like posts you cite"),
     trend=1,
@@ -106,12 +128,18 @@ def lead_wording(e: Evidence, turn: Turn) -> float:
     return e.context.discussions.lead_lean(e.pair.arrival)
 
 
-@feature(bands(None, 0.02, "speaks to someone directly"))
+@feature(bands(None, 3, "written in the first person"))
+@of_turn
+def first_person(e: Evidence, turn: Turn) -> float:
+    """How many in a hundred of its words are "I", "me" or "my"."""
+    return _percentage(e.wording.body_words, _FIRST_PERSON)
+
+
+@feature(bands(None, 2, "speaks to someone directly"))
 @of_turn
 def second_person(e: Evidence, turn: Turn) -> float:
-    """The share of its words that are "you" or "your"."""
-    words = e.wording.body_words
-    return sum(map(words.count, _SECOND_PERSON)) / (len(words) + _PADDING)
+    """How many in a hundred of its words are "you" or "your"."""
+    return _percentage(e.wording.body_words, _SECOND_PERSON)
 
 
 @feature(bands(None, 0.7, "seldom repeats a word"))
@@ -140,3 +168,7 @@ def links_story(e: Evidence, turn: Turn) -> float:
 def story_tie(e: Evidence, turn: Turn) -> float:
     """The strength of the surest tie that brought it into the story."""
     return max(tie.strength for tie in e.pair.ties) if turn.post and e.pair.ties else nan
+
+
+def _percentage(words: list[str], counted: tuple[str, ...]) -> float:
+    return 100 * sum(map(words.count, counted)) / (len(words) + _PADDING)

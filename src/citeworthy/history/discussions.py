@@ -100,10 +100,11 @@ class Discussions(Observer):
         discussion = self._stories.edit(story, now)
         parent = self._turn(story, document.reply_to) if document.reply_to else _NO_TURN
         role = "reply" if parent.role else "stray" if document.reply_to else "comment"
+        turn = Turn(role, words=len(arrival.wording.body_words))
         if not discussion.posts:
-            role, discussion.echo = "opening", self._echo(arrival)
-        turn = Turn(role, discussion.posts, len(arrival.wording.body_words), echo=discussion.echo)
-        discussion.posts += 1
+            turn.role = "opening"
+            discussion.echo, turn.own_echo = self._echoes(arrival)
+        discussion.add(turn, now)
         if parent.role:
             turn.earlier_replies, turn.parent_words = parent.replies, parent.words
             self._turns.edit(f"{story}\n{document.reply_to}", now).replies += 1
@@ -113,15 +114,16 @@ class Discussions(Observer):
             self._voices.edit(document.author, now).add(turn, now)
         self._asked = (pair, self._turns.put(f"{story}\n{document.id}", turn, now))
 
-    def _echo(self, arrival: Arrival) -> float:
-        """The Jaccard likeness of an opening post's headline to the nearest recent one."""
+    def _echoes(self, arrival: Arrival) -> tuple[float, float]:
+        """Its Jaccard likeness to the nearest recent headline: anyone's, and its author's."""
         own = set(hash_words(stems(arrival.wording.title_words[:_HEADLINE_WORDS])).tolist())
         if not own:
-            return nan
-        latest = self._headlines.edit("", self._history.now).latest
-        echo = max((len(own & other) / len(own | other) for other in latest), default=0.0)
-        latest[:] = [*latest, own][-_HEADLINES_KEPT:]
-        return echo
+            return nan, nan
+        author, latest = arrival.document.author, self._headlines.edit("", self._history.now).latest
+        echoes = [(len(own & other) / len(own | other), opener) for other, opener in latest]
+        latest[:] = [*latest, (own, author)][-_HEADLINES_KEPT:]
+        by_author = max((echo for echo, opener in echoes if opener == author), default=0.0)
+        return max((echo for echo, _ in echoes), default=0.0), by_author if author else nan
 
 
 def _lead(arrival: Arrival) -> tuple[Hashes, NDArray[np.float32]]:

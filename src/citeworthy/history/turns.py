@@ -1,10 +1,11 @@
 """What the history keeps on a story, on each post in it, and on each author of such posts."""
 
-from math import log, nan
+from math import exp, log, nan
 
 from msgspec import Struct, field
 
 from citeworthy.history.threads import Post, Thread
+from citeworthy.records import HOUR
 
 # Few posts are cited, so a record has to span thousands of outcomes.
 _FADE = 0.9995
@@ -25,7 +26,9 @@ class Turn(Struct, array_like=True):
     replies: int = 0
     earlier_replies: float = nan
     parent_words: float = nan
+    pace: float = nan
     echo: float = nan
+    own_echo: float = nan
     tenure: float = nan
     absence: float = nan
     since_opening: float = nan
@@ -38,11 +41,22 @@ class Turn(Struct, array_like=True):
 
 
 class Discussion(Struct, array_like=True):
-    """A story so far. `echo` is how like a recent story's headline its own is."""
+    """A story so far. `echo` is how like a recent story's headline its own is.
+
+    `pace` counts its posts, fading over about an hour, as of `last`.
+    """
 
     posts: int = 0
+    last: float = 0.0
+    pace: float = 0.0
     echo: float = nan
     tied: Thread = field(default_factory=Thread)
+
+    def add(self, turn: Turn, now: float) -> None:
+        """Note on a post how the story stood, and count it."""
+        turn.position, turn.echo = self.posts, self.echo
+        turn.pace = self.pace * exp(min(self.last - now, 0.0) / HOUR)
+        self.posts, self.last, self.pace = self.posts + 1, now, turn.pace + 1
 
 
 class Voice(Struct, array_like=True):
@@ -67,9 +81,9 @@ class Voice(Struct, array_like=True):
 
 
 class Headlines(Struct, array_like=True):
-    """The hashed terms of the latest stories' headlines."""
+    """The hashed terms of the latest stories' headlines, each with who opened the story."""
 
-    latest: list[set[int]] = []
+    latest: list[tuple[set[int], str]] = []
 
 
 class Citations(Struct, array_like=True):
