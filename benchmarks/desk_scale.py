@@ -6,17 +6,21 @@ The engine grades a slice of `reuters`; SQL then repeats those rows under new id
 documents that matched nothing. A fifth of the pairs are judged, the best first.
 """
 
+import asyncio
+import re
 import sqlite3
 import sys
 import time
-from collections.abc import Callable
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import httpx
+
 from citeworthy import Dataset, Document, Target, Workspace
+from citeworthy.web.app import create_app
 
 SEED_DOCUMENTS = 2_500
 ROUNDS = 15
@@ -72,29 +76,28 @@ def _count(db: sqlite3.Connection, table: str) -> int:
     return db.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
 
 
-def _timed(work: Callable[[], object]) -> float:
-    start = time.thread_time()
-    work()
-    return 1000 * (time.thread_time() - start)
-
-
-def measure(path: Path) -> dict[str, float]:
-    """Median milliseconds of CPU for each step of an editor's round."""
+async def measure(path: Path) -> dict[str, float]:
+    """Median milliseconds of CPU for each request of an editor's round."""
     times: dict[str, list[float]] = {}
-    for _ in range(3):
-        with Workspace(path) as workspace:
-            first = _timed(lambda: workspace.inbox(wait=False))
-        times.setdefault("Inbox, first time", []).append(first)
-    with Workspace(path) as workspace:
-        for _ in range(ROUNDS):
-            top = workspace.inbox(wait=False)[0]
-            pair = (top.target.id, top.document.id)
-            for name, work in {
-                "A judgment": lambda pair=pair: workspace.judge(*pair, "vital", grace=True),
-                "Inbox after a judgment": lambda: workspace.inbox(wait=False),
-                "Inbox again": lambda: workspace.inbox(wait=False),
-            }.items():
-                times.setdefault(name, []).append(_timed(work))
+
+    async def ask(name: str, method: str, address: str, values: object = None) -> str:
+        start = time.process_time()
+        reply = (await desk.request(method, address, json=values)).raise_for_status()
+        times.setdefault(name, []).append(1000 * (time.process_time() - start))
+        return reply.text
+
+    for _ in range(5):
+        desk = httpx.AsyncClient(
+            transport=httpx.ASGITransport(create_app(path)), base_url="http://localhost"
+        )
+        await desk.get("/watching")
+        page = await ask("Inbox page, nothing cached", "GET", "/")
+    for _ in range(ROUNDS):
+        target, document = re.search(r'data-target="(.*?)" data-document="(.*?)"', page).groups()
+        values = {"target": target, "document": document, "grade": "vital"}
+        await ask("A judgment", "POST", "/api/judgments", values)
+        page = await ask("Inbox page after a judgment", "GET", "/")
+        await ask("Inbox page again", "GET", "/")
     return {name: median(values) for name, values in times.items()}
 
 
@@ -111,7 +114,7 @@ def main(data: Path) -> None:
         sizes = []
         for documents in (10_000, 1_000_000):
             build(path := Path(scratch, f"{documents}.db"), seed, documents, documents // 10)
-            sizes.append(measure(path))
+            sizes.append(asyncio.run(measure(path)))
     print("| CPU time | 10,000 documents | 1,000,000 | Ratio | Goal |\n|---|---|---|---|---|")
     for name, small in sizes[0].items():
         large = sizes[1][name]

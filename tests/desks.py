@@ -6,6 +6,12 @@ from threading import Thread
 from citeworthy.web.access import Access
 from citeworthy.web.server import DeskServer
 
+# With these, Chromium calls no host by itself.
+CHROMIUM_OPTIONS = [
+    *("--no-sandbox", "--disable-background-networking", "--disable-component-update"),
+    *("--disable-sync", "--no-first-run", "--disable-quic"),
+]
+
 
 @contextmanager
 def serving(path, *, is_demo=False, **access):

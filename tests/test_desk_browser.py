@@ -6,7 +6,7 @@ from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
 import pytest
-from desks import serving
+from desks import CHROMIUM_OPTIONS, serving
 from playwright.sync_api import expect, sync_playwright
 from servers import Answer, Server, wait_until
 from streams import ADA, doc
@@ -15,10 +15,6 @@ from wiki import serve_wiki
 from citeworthy import Target
 from citeworthy.sample import load_sample
 
-QUIET = [
-    *("--no-sandbox", "--disable-background-networking", "--disable-component-update"),
-    *("--disable-sync", "--no-first-run", "--disable-quic"),
-]
 expect.set_options(timeout=30_000)
 
 
@@ -28,7 +24,7 @@ def browser():
         reason = "needs `chromium` on the PATH"
         pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=QUIET)
+        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_OPTIONS)
 
 
 @pytest.fixture
@@ -157,6 +153,21 @@ def test_judging_by_keyboard_teaches_and_can_be_undone(page, workspace):
     expect(page.locator(".entry")).to_have_count(3)
 
 
+def test_more_and_new_entries_come_without_losing_ones_place(page, workspace):
+    workspace.add([ADA, *(doc(n, f"Ada Quill spoke {n}") for n in range(4))])
+    with serving(workspace.path, is_demo=True) as url:
+        page.goto(url + "?limit=2")
+        page.keyboard.press("j")
+        place = page.locator(".current").get_attribute("data-document")
+        page.keyboard.press("j")
+        expect(page.locator(".entry")).to_have_count(4)
+        workspace.add([doc(9, "Ada Quill left")])
+        expect(button(page, "Show new documents")).to_be_visible()
+        expect(entry(page, place)).to_be_focused()
+        button(page, "Show new documents").click()
+        expect(page.locator(".entry")).to_have_count(5)
+
+
 def test_filters_mutes_names_and_stories(page, workspace):
     load_sample(workspace)
     with Server() as wiki, serving(workspace.path) as url:
@@ -219,3 +230,15 @@ def test_text_from_a_stream_stays_text_and_fits_a_phone(page, workspace):
             )
         page.goto(url + "cited")
         expect(page.locator(".passage")).to_contain_text(markup)
+
+
+def test_another_sites_page_can_change_nothing(page, workspace):
+    workspace.add([ADA, doc(1, "Ada Quill")])
+    with Server() as other, serving(workspace.path, is_demo=True) as url:
+        form = f'<form method="post" action="{url}api/learn?name=a.md"><button>Go</button></form>'
+        other["/"] = Answer(form, headers={"Content-Type": "text/html"})
+        page.goto(other.url)
+        button(page, "Go").click()
+        expect(page.get_by_text("Requests from other sites are refused")).to_be_visible()
+        page.get_by_role("link", name="Open the desk").click()
+        expect(page.get_by_role("heading", name="Inbox")).to_be_visible()

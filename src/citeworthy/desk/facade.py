@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from citeworthy.desk.inbox import Inbox
 
 _ROWS_EXPLAINED = 150
+_RESCORED = "inbox rescored after"
 
 
 class Desk:
@@ -30,7 +31,6 @@ class Desk:
         self._store = store
         self._stored = StoredInbox(store.database.connection)
         self._index = SearchIndex(store.database)
-        self._rescored_after: object = []
 
     @cached_property
     def inbox(self) -> "Inbox":
@@ -45,12 +45,7 @@ class Desk:
 
         self._learn_overdue()
         retrain_if_due(self._store)
-        with self._store.database.reading():
-            latest = self._store.judgments.standing(None, GRADES, -inf, 1, 0)
-        if latest != self._rescored_after:
-            self._rescored_after = latest
-            for target in (None, *(judged.target.id for judged in latest)):
-                self.inbox.rescore(target)
+        self._rescore_if_judged()
         while search and self.index_some():
             pass
 
@@ -145,6 +140,18 @@ class Desk:
 
     def _figures(self) -> Figures:
         return Figures(self._store.database.connection, self._store.state.settings().positive)
+
+    def _rescore_if_judged(self) -> None:
+        store = self._store
+        with store.database.reading():
+            latest = store.judgments.standing(None, GRADES, -inf, 1, 0)
+            mark = [f"{each.document.id} {each.time}" for each in latest]
+            if mark == (store.state.get(_RESCORED, list[str]) or []):
+                return
+        for target in (None, *(each.target.id for each in latest)):
+            self.inbox.rescore(target)
+        with store.database.writing():
+            store.state.put(_RESCORED, mark)
 
     def _learn_overdue(self) -> None:
         from citeworthy.engine import Engine
