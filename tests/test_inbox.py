@@ -215,7 +215,8 @@ def test_undo_of_a_learned_judgment_restores_the_one_before(workspace):
         workspace.judge("ada", "0", grade)
         seen.append(scores(workspace)["ada", "1"])
     assert workspace.undo("ada", "0") == "vital"
-    assert scores(workspace)["ada", "1"] > seen[1]
+    restored = scores(workspace)["ada", "1"]
+    assert abs(restored - seen[0]) < abs(restored - seen[1])
     assert [each.grade for each in workspace.judged()] == ["vital"]
     assert workspace.undo("ada", "0") is None
     assert (ids(workspace), workspace.judged()) == (["0", "1"], [])
