@@ -1,6 +1,7 @@
 """`citeworthy settings`."""
 
 import re
+from math import inf
 from typing import Annotated, Literal
 
 import typer
@@ -34,14 +35,19 @@ def settings(
         str | None,
         typer.Option(metavar="CODES", help="The languages that stories take, as en,de; or all."),
     ] = None,
+    keep_days: Annotated[
+        str | None,
+        typer.Option(metavar="DAYS", help="How long an unmatched document is kept; or forever."),
+    ] = None,
     db: Db = None,
 ) -> None:
-    """Show or change what counts as a hit and as a miss, and which posts stories take.
+    """Show or change what counts as a hit or a miss, which posts stories take, and what is kept.
 
     If you record only what you cite: citeworthy settings --unjudged negative --settle-days 7
     """
     languages = None if story_languages is None else _languages(story_languages)
-    given = (positive, unjudged, settle_days, form_stories, story_hours, languages)
+    days = None if keep_days is None else _days(keep_days)
+    given = (positive, unjudged, settle_days, form_stories, story_hours, languages, days)
     with open_workspace(context, db, create=any(each is not None for each in given)) as workspace:
         now = workspace.configure(
             positive=positive,
@@ -51,8 +57,10 @@ def settings(
             story_hours=story_hours,
             story_languages=languages,
         )
+        days = workspace.upkeep.keep_days(days)
     print(f"{describe_settings(now).capitalize()}.")
     print(_describe_stories(now))
+    print(describe_retention(days))
 
 
 def describe_settings(settings: Settings) -> str:
@@ -62,6 +70,13 @@ def describe_settings(settings: Settings) -> str:
         return f"a hit is {hit}; unjudged candidates are ignored"
     days = f"{settings.settle_days:g} day{'s' * (settings.settle_days != 1)}"
     return f"a hit is {hit}; unjudged candidates count as misses after {days}"
+
+
+def describe_retention(days: float) -> str:
+    """For how long documents are kept, in a sentence."""
+    if days == inf:
+        return "All documents are kept."
+    return f"Documents that match nothing are kept for {days:g} day{'s' * (days != 1)}."
 
 
 def _describe_stories(settings: Settings) -> str:
@@ -81,3 +96,11 @@ def _languages(given: str) -> list[str]:
         if not re.fullmatch(r"[a-z]{2,3}([-_]\w+)*", code):
             raise InputError(f"{code!r} is not a language code, such as en or de")
     return codes
+
+
+def _days(given: str) -> float:
+    if given.strip().lower() in ("forever", "never"):
+        return inf
+    if not re.fullmatch(r"\s*[0-9]*\.?[0-9]+\s*", given) or not float(given):
+        raise InputError(f"--keep-days {given}: give a number above 0, or forever")
+    return float(given)

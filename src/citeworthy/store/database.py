@@ -1,14 +1,18 @@
 """Opening the file, bringing it up to date, and transactions."""
 
 import sqlite3
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 from citeworthy.errors import WorkspaceError
 from citeworthy.store.schema import APPLICATION_ID, MIGRATIONS
 
 _WAIT_SECONDS = 120
+_ASK_EVERY = 0.002
+_LARGEST_IDLE_LOG = 64_000_000
+_NO_ROOM = (sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
 
 
 class Database:
@@ -32,12 +36,12 @@ class Database:
     @property
     def version(self) -> int:
         """The number of migrations that the file has had."""
-        return self._pragma("user_version")
+        return int(_pragma(self.connection, "user_version"))
 
     @property
     def outside_changes(self) -> int:
         """A number that changes whenever another connection commits."""
-        return self._pragma("data_version")
+        return int(_pragma(self.connection, "data_version"))
 
     def close(self) -> None:
         """Let go of the file."""
@@ -46,32 +50,74 @@ class Database:
     @contextmanager
     def reading(self) -> Iterator[None]:
         """One consistent view. It never waits for a writer."""
-        with self._transaction("BEGIN", keep=False):
-            yield
+        with self._explained():
+            self.connection.execute("BEGIN")
+            with self._ending(keep=False):
+                yield
 
     @contextmanager
     def writing(self, *, keep: bool = True) -> Iterator[None]:
         """Changes that are made all together or not at all; without `keep`, only tried out."""
-        with self._transaction("BEGIN IMMEDIATE", keep=keep):
-            yield
+        with self._explained():
+            self._in_turn("BEGIN IMMEDIATE")
+            with self._ending(keep=keep):
+                yield
+
+    def copy_to(self, path: Path) -> None:
+        """Write a consistent copy, without free space, to an empty file. No writer waits for it."""
+        with self._explained(f"copy {self._name}"):
+            self.connection.execute("VACUUM INTO ?", (str(path),))
+
+    def copy_from(self, path: Path) -> None:
+        """Become a copy of another workspace file, which is left as it is."""
+        with self._explained(f"restore {path}"):
+            with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as other:
+                _checked_version(other, str(path))
+                if _pragma(other, "quick_check") != "ok":
+                    raise WorkspaceError(f"{path} is damaged")
+                other.backup(self.connection)
+            self._prepare()
+
+    def shrink(self) -> None:
+        """Give the file's free space back. Writers wait meanwhile."""
+        with self._explained():
+            self._in_turn("VACUUM")
+            self.connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+    def _in_turn(self, statement: str) -> None:
+        # SQLite's own wait asks ten times a second, and so misses the gaps between an import's
+        # batches. It is also deaf to Ctrl-C, and a change of journal mode does not use it.
+        deadline = time.monotonic() + _WAIT_SECONDS
+        self.connection.execute("PRAGMA busy_timeout = 0")
+        try:
+            while True:
+                try:
+                    self.connection.execute(statement)
+                    return
+                except sqlite3.OperationalError as error:
+                    is_busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
+                    if not is_busy or time.monotonic() > deadline:
+                        raise
+                time.sleep(_ASK_EVERY)
+        finally:
+            self.connection.execute(f"PRAGMA busy_timeout = {_WAIT_SECONDS * 1000}")
 
     @contextmanager
-    def _transaction(self, begin: str, *, keep: bool) -> Iterator[None]:
-        with self._explained():
-            self.connection.execute(begin)
-            try:
-                yield
-                if keep:
-                    self.connection.commit()
-            finally:
-                self.connection.rollback()
+    def _ending(self, *, keep: bool) -> Iterator[None]:
+        try:
+            yield
+            if keep:
+                self.connection.commit()
+        finally:
+            self.connection.rollback()
 
     def _prepare(self) -> None:
         # Nothing is written until the file is known to be ours and not from a later release.
         with self.reading():
-            version = self._checked_version()
+            version = _checked_version(self.connection, self._name)
         with self._explained():
-            self.connection.execute("PRAGMA journal_mode = WAL")
+            self._in_turn("PRAGMA journal_mode = WAL")
+            self.connection.execute(f"PRAGMA journal_size_limit = {_LARGEST_IDLE_LOG}")
             self.connection.execute("PRAGMA synchronous = FULL")
             # A post that its author took back must not linger in a free page.
             self.connection.execute("PRAGMA secure_delete = ON")
@@ -79,27 +125,32 @@ class Database:
         if version < len(MIGRATIONS):
             with self.writing():
                 # Read again: another process may have got here first.
-                for migrate in MIGRATIONS[self._checked_version() :]:
+                for migrate in MIGRATIONS[_checked_version(self.connection, self._name) :]:
                     migrate(self.connection)
                 self.connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
 
-    def _checked_version(self) -> int:
-        is_blank = self.connection.execute("SELECT 1 FROM sqlite_master").fetchone() is None
-        if not is_blank and self._pragma("application_id") != APPLICATION_ID:
-            raise WorkspaceError(f"{self._name} is a database, but not a Citeworthy workspace")
-        if self.version > len(MIGRATIONS):
-            raise WorkspaceError(
-                f"{self._name} is from a newer version of Citeworthy (format {self.version}; "
-                f"this version reads up to {len(MIGRATIONS)}). Upgrade Citeworthy to open it."
-            )
-        return self.version
-
-    def _pragma(self, name: str) -> int:
-        return int(self.connection.execute(f"PRAGMA {name}").fetchone()[0])
-
     @contextmanager
-    def _explained(self) -> Iterator[None]:
+    def _explained(self, what: str = "") -> Iterator[None]:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
-            raise WorkspaceError(f"cannot use {self._name}: {error}") from error
+            hint = "; is the disk full?" * (getattr(error, "sqlite_errorcode", 0) in _NO_ROOM)
+            raise WorkspaceError(f"cannot {what or f'use {self._name}'}: {error}{hint}") from error
+
+
+def _checked_version(connection: sqlite3.Connection, name: str) -> int:
+    is_blank = connection.execute("SELECT 1 FROM sqlite_master").fetchone() is None
+    if not is_blank and _pragma(connection, "application_id") != APPLICATION_ID:
+        raise WorkspaceError(f"{name} is a database, but not a Citeworthy workspace")
+    version = int(_pragma(connection, "user_version"))
+    if version > len(MIGRATIONS):
+        raise WorkspaceError(
+            f"{name} is from a newer version of Citeworthy (format {version}; "
+            f"this version reads up to {len(MIGRATIONS)}). Upgrade Citeworthy to open it."
+        )
+    return version
+
+
+def _pragma(connection: sqlite3.Connection, name: str) -> int | str:
+    value: int | str = connection.execute(f"PRAGMA {name}").fetchone()[0]
+    return value

@@ -1,11 +1,34 @@
 """`Workspace.upkeep`. It is imported at every start, so heavy libraries are imported late."""
 
+import logging
+from datetime import UTC, datetime
+from math import inf
+from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec import Struct
+from xopen import xopen
+
+from citeworthy.errors import InputError, WorkspaceError
+from citeworthy.intake import OnProgress
+from citeworthy.sources.files import AnyPath
+from citeworthy.sources.streams import Input
 from citeworthy.store import Store
+from citeworthy.store.lock import sole_turn
+from citeworthy.upkeep import pruning, versions
+from citeworthy.upkeep.saving import draft_of
 
 if TYPE_CHECKING:
     from citeworthy.workspace import Workspace
+
+_log = logging.getLogger(__name__)
+
+
+class Dumped(Struct, frozen=True):
+    """Where a dump is, and how many digests to webhooks it leaves out."""
+
+    path: Path
+    webhooks: int
 
 
 class Upkeep:
@@ -14,3 +37,97 @@ class Upkeep:
     def __init__(self, workspace: "Workspace", store: Store) -> None:
         self._workspace = workspace
         self._store = store
+        self._has_checked = False
+
+    def keep_days(self, days: float | None = None) -> float:
+        """Set, if given, and tell how long an unmatched document is kept. Infinity is for ever."""
+        if days is not None:
+            if not days > 0:
+                raise InputError("documents must be kept for more than 0 days")
+            with self._store.database.writing():
+                self._store.state.put(pruning.KEEP_DAYS, float(days))
+        with self._store.database.reading():
+            return pruning.keep_days(self._store)
+
+    def prune(self) -> int:
+        """Delete the documents that are past `keep_days` and of no use, and tell how many."""
+        return pruning.prune(self._store, afresh=True)
+
+    def shrink(self) -> None:
+        """Make the file as small as it can be. Other writers wait meanwhile."""
+        self._store.database.shrink()
+
+    def backup(self, path: AnyPath, *, overwrite: bool = False) -> Path:
+        """Copy the workspace to a private file, or into a folder, while others go on using it."""
+        chosen = self._in_folder(path, ".db")
+        with draft_of(chosen, self._workspace.path, overwrite=overwrite) as draft:
+            self._store.database.copy_to(draft)
+        return chosen
+
+    def dump(self, path: AnyPath, *, overwrite: bool = False) -> Dumped:
+        """Write all that cannot be rebuilt as JSON Lines, compressed if the name says so."""
+        from citeworthy.store.rows import Rows
+        from citeworthy.upkeep.dumps import write_dump
+
+        chosen = self._in_folder(path, ".jsonl.gz")
+        with (
+            draft_of(chosen, self._workspace.path, overwrite=overwrite) as draft,
+            xopen(draft, "wb", threads=0) as file,
+        ):
+            write_dump(self._store, file)
+        with self._store.database.reading():
+            return Dumped(chosen, Rows(self._store).count_webhooks())
+
+    def restore(self, path: AnyPath, *, on_progress: OnProgress | None = None) -> None:
+        """Fill an empty workspace from a backup or a dump. Raises InputError, changing nothing."""
+        from citeworthy.store.rows import Rows
+        from citeworthy.upkeep.dumps import read_dump
+
+        store, chosen = self._store, Path(path).expanduser()
+        source = Input.of_file(chosen)
+        is_backup = source.head().startswith(b"SQLite format 3")
+        with store.database.writing():
+            if not Rows(store).are_none():
+                raise InputError(
+                    f"{self._workspace.path} is not empty; restore into a new file, with --db"
+                )
+            if not is_backup:
+                read_dump(store, source)
+        if is_backup:
+            store.database.copy_from(chosen)
+        if versions.is_outdated(store):
+            self.rebuild(on_progress=on_progress)
+
+    def rebuild(self, *, on_progress: OnProgress | None = None) -> None:
+        """Work out the scores, models and indexes again, as an import of all that is kept would.
+
+        Others can use the workspace meanwhile. Raises WorkspaceError if one of them is at it too.
+        """
+        with sole_turn(self._workspace.path, "rebuild") as is_sole:
+            if not is_sole:
+                raise WorkspaceError("another process is rebuilding this workspace already")
+            self._rebuild(on_progress)
+        self._workspace.desk.refresh()
+
+    def rebuild_if_due(self, *, on_progress: OnProgress | None = None) -> None:
+        """Rebuild if the models are another release's, and log that. They serve if it fails."""
+        if not self._has_checked and versions.is_outdated(self._store):
+            try:
+                with sole_turn(self._workspace.path, "rebuild") as is_sole:
+                    if is_sole and versions.is_outdated(self._store):
+                        _log.warning("this version grades differently; rebuilding the models once")
+                        self._rebuild(on_progress)
+                        _log.warning("the models are rebuilt")
+            except WorkspaceError as error:
+                _log.warning("%s; going on with the old models", error)
+        self._has_checked = True
+
+    def _rebuild(self, on_progress: OnProgress | None) -> None:
+        from citeworthy.upkeep.rebuilding import rebuild
+
+        rebuild(self._store, self._workspace.path, on_progress or (lambda _: None))
+
+    def _in_folder(self, path: AnyPath, ending: str) -> Path:
+        given = Path(path).expanduser()
+        name = f"{self._workspace.path.stem}-{datetime.now(UTC):%Y%m%d-%H%M%S}{ending}"
+        return given / name if given.is_dir() else given

@@ -1,0 +1,175 @@
+"""What can be worked out again, and moving it from a scratch store into a workspace."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from sqlite3 import Connection
+
+import msgspec
+
+from citeworthy.records import Document, Target
+from citeworthy.store.documents import Documents, Kept
+
+TABLES = (
+    "assessments",
+    "copies",
+    "feature_layouts",
+    "fingerprints",
+    "history",
+    "inbox",
+    "inbox_counts",
+    "open_stories",
+    "outcomes",
+    "story_articles",
+    "tag_backlog",
+    "tag_examples",
+    "tagged_posts",
+)
+# Every other key that the scratch store has replaces the workspace's.
+_KEYS_IT_MAY_LACK = (
+    "inbox ranker",
+    "ranker",
+    "searchable up to",
+    "story articles",
+    "tag cues",
+    "tag ranker",
+)
+_JUDGMENT = "number, target, document, grade, made"
+
+_decode = msgspec.json.Decoder(Document).decode
+
+
+class Renumbered(Documents):
+    """Gives each document the number that it has in the workspace."""
+
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(connection)
+        self.numbers: dict[str, int] = {}
+
+    def add(self, document: Document, time: float) -> int:
+        """Keep a document that is among `numbers`."""
+        number, given = self.numbers.pop(document.id), super().add(document, time)
+        if given != number:
+            self._execute("UPDATE documents SET number = ? WHERE number = ?", (number, given))
+        return number
+
+
+class Derived:
+    """Queries between the connections to a scratch store and to its workspace."""
+
+    def __init__(self, scratch: Connection, workspace: Connection) -> None:
+        self._scratch = scratch
+        self._workspace = workspace
+
+    def last_document(self) -> int:
+        """The number of the workspace's latest."""
+        return int(self._workspace.execute("SELECT max(number) FROM documents").fetchone()[0] or 0)
+
+    def documents(self, after: int, until: int) -> Iterator[Kept]:
+        """The workspace's documents in a range, in order."""
+        rows = self._workspace.execute(
+            "SELECT number, arrival, record FROM documents"
+            " WHERE number > ? AND number <= ? ORDER BY number",
+            (after, until),
+        )
+        return ((number, time, _decode(record)) for number, time, record in rows)
+
+    def revisions(self, after: int, until_document: int) -> tuple[int, list[Document]]:
+        """The mark to ask from next time, and the documents that have changed since a mark."""
+        execute = self._workspace.execute
+        rows = execute(
+            "SELECT record FROM revised r CROSS JOIN documents d ON d.number = r.document"
+            " WHERE r.number > ? AND r.document <= ? ORDER BY r.number",
+            (after, until_document),
+        )
+        changed = [_decode(record) for (record,) in rows]
+        return (execute("SELECT max(number) FROM revised").fetchone()[0] or after, changed)
+
+    def undone_judgments(self) -> list[tuple[str, str]]:
+        """Target and document of each judgment that the workspace has no longer."""
+        query = f"SELECT {_JUDGMENT} FROM judgments"
+        undone = set(self._scratch.execute(query)).difference(self._workspace.execute(query))
+        return [(target, document) for _, target, document, *_ in sorted(undone)]
+
+    def copy_lessons(self) -> None:
+        """Bring over new judgments and silences, none due before the editor could know of it."""
+        self._scratch.executemany(
+            f"""
+            INSERT OR IGNORE INTO judgments ({_JUDGMENT}, due, clock, stage)
+            SELECT ?, ?, ?, ?, ?, ?, ?,
+                iif(EXISTS (SELECT 1 FROM documents WHERE id = ?), 'ready', 'waiting')
+            """,
+            self._workspace.execute(
+                f"SELECT {_JUDGMENT}, max(due, coalesce(clock, due)), clock, document"
+                " FROM judgments"
+            ),
+        )
+        self._scratch.executemany(
+            "INSERT OR IGNORE INTO passed_over (document, target, due) VALUES (?, ?, ?)",
+            self._workspace.execute(
+                "SELECT document, target, max(due, arrival)"
+                " FROM passed_over CROSS JOIN documents ON id = document"
+            ),
+        )
+
+    def copy_follows(self) -> None:
+        """Bring over who follows whom."""
+        follows = self._workspace.execute("SELECT follower, followee, time FROM follows")
+        self._scratch.executemany("INSERT INTO follows VALUES (?, ?, ?)", follows)
+
+    def formed_stories(self) -> list[tuple[Target, bool, bool]]:
+        """The workspace's, each with whether it is watched and whether it has judgments."""
+        rows = self._workspace.execute(
+            "SELECT record, watched, EXISTS (SELECT 1 FROM judgments WHERE target = id)"
+            " FROM targets WHERE formed = 1"
+        )
+        return [(msgspec.json.decode(row[0], type=Target), row[1], row[2]) for row in rows]
+
+    def attach(self, workspace: Path) -> None:
+        """Let the scratch store's transactions hold the workspace too."""
+        self._scratch.execute("ATTACH ? AS workspace", (str(workspace),))
+        self._scratch.execute("PRAGMA workspace.synchronous = FULL")
+        self._scratch.execute("PRAGMA workspace.cache_size = -32000")
+
+    def install(self) -> None:
+        """Put all that is derived in the attached workspace, in place of its own."""
+        execute = self._scratch.execute
+        execute(
+            "DELETE FROM main.documents WHERE number NOT IN"
+            " (SELECT number FROM workspace.documents)"
+        )
+        with self._without_triggers():
+            for table in TABLES:
+                execute(f"DELETE FROM workspace.{table}")
+            for table in TABLES:
+                execute(f"INSERT INTO workspace.{table} SELECT * FROM main.{table}")
+            execute("DELETE FROM workspace.targets WHERE formed = 1")
+            execute(
+                "INSERT OR IGNORE INTO workspace.targets SELECT * FROM targets WHERE formed = 1"
+            )
+            execute(
+                "UPDATE workspace.judgments AS j SET stage = own.stage FROM main.judgments own"
+                " WHERE own.number = j.number AND own.stage != j.stage"
+            )
+            execute(
+                "UPDATE workspace.passed_over AS p SET learned = own.learned"
+                " FROM main.passed_over own WHERE (own.document, own.target) = (p.document, p.target)"
+            )
+        execute("INSERT INTO workspace.search (search) VALUES ('delete-all')")
+        for key in _KEYS_IT_MAY_LACK:
+            execute("DELETE FROM workspace.state WHERE key = ?", (key,))
+        execute("REPLACE INTO workspace.state SELECT * FROM main.state")
+
+    @contextmanager
+    def _without_triggers(self) -> Iterator[None]:
+        """The scratch store's have done their work already, and whole tables copy far faster."""
+        execute = self._scratch.execute
+        query = (
+            "SELECT name, sql FROM workspace.sqlite_master WHERE type = 'trigger' ORDER BY rowid"
+        )
+        triggers = execute(query).fetchall()
+        for name, _ in triggers:
+            execute(f"DROP TRIGGER workspace.{name}")
+        yield
+        for _, sql in triggers:
+            execute(sql.replace("CREATE TRIGGER ", "CREATE TRIGGER workspace.", 1))

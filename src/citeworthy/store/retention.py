@@ -1,0 +1,150 @@
+"""When documents came in, which of the old ones can go, and what they leave behind."""
+
+from collections.abc import Sequence
+from math import ceil
+from sqlite3 import Connection
+from typing import Literal, TypeAlias
+
+import msgspec
+
+from citeworthy.records import HOUR, Document
+from citeworthy.store.pruned import Pruned
+
+StrayKind: TypeAlias = Literal["likes", "follows"]
+
+_LISTED = "(SELECT value FROM json_each(:listed))"
+
+# Nothing but a guessed name, a likeness or a tag speaks for the pair, and no grading has.
+_DISMISSED = """
+a.grade IS 'garbage' AND (a.mentions != '[]' OR a.ties IS NOT NULL)
+AND NOT EXISTS (SELECT 1 FROM json_each(a.mentions) WHERE json_extract(value, '$[4]') IS NOT 1)
+AND NOT EXISTS (
+    SELECT 1 FROM json_each(a.ties) WHERE json_extract(value, '$[0]') NOT IN ('similar', 'tag')
+)
+AND NOT EXISTS (
+    SELECT 1 FROM inbox i
+    WHERE i.document = a.document AND i.target = a.target AND i.grade != 'garbage'
+)
+"""
+_UNWANTED = f"""
+NOT EXISTS (
+    SELECT 1 FROM assessments a CROSS JOIN targets t ON t.id = a.target
+    WHERE a.document = d.number AND (watched OR NOT formed) AND NOT ({_DISMISSED})
+)
+AND NOT EXISTS (SELECT 1 FROM judgments j WHERE j.document = d.id)
+AND NOT EXISTS (SELECT 1 FROM passed_over p WHERE p.document = d.id)
+AND NOT EXISTS (
+    SELECT 1 FROM story_articles s CROSS JOIN targets t ON t.id = s.story
+    WHERE s.document = d.number AND watched
+)
+AND NOT EXISTS (
+    SELECT 1 FROM outcomes o
+    WHERE o.document = d.number AND o.number > (SELECT max(number) FROM outcomes) - :trained_on
+)
+"""
+_SPENT_STORY = """
+formed = 1 AND NOT watched AND id NOT IN (SELECT id FROM open_stories)
+AND NOT EXISTS (SELECT 1 FROM judgments WHERE target = targets.id)
+AND NOT EXISTS (SELECT 1 FROM assessments WHERE target = targets.id)
+AND NOT EXISTS (SELECT 1 FROM story_articles WHERE story = targets.id)
+"""
+_STRAYS = {
+    "likes": """
+        SELECT DISTINCT document FROM likes WHERE document NOT IN (SELECT id FROM documents)
+    """,
+    "follows": """
+        SELECT DISTINCT follower FROM follows WHERE time IS NOT NULL
+        AND follower NOT IN (SELECT ltrim(author, '@') FROM documents WHERE author IS NOT NULL)
+    """,
+}
+_DROP_STRAYS = {
+    "likes": "DELETE FROM likes WHERE document IN ({})",
+    "follows": "DELETE FROM follows WHERE time IS NOT NULL AND follower IN ({})",
+}
+
+
+class Retention:
+    """Queries on `receipts` and `strays`, and the deletions. Times are the machine's."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._execute = connection.execute
+
+    def lacks_receipt(self) -> bool:
+        """Whether documents have come in since `note_receipt`."""
+        query = """
+            SELECT 1 FROM documents
+            WHERE number > coalesce((SELECT document FROM receipts ORDER BY time DESC), 0)
+        """
+        return self._execute(query).fetchone() is not None
+
+    def note_receipt(self, now: float) -> None:
+        """Note that all the documents were here by now. A clock that was set back ages none."""
+        self._execute(
+            """
+            REPLACE INTO receipts SELECT max(:time, coalesce(max(time), :time)),
+                (SELECT coalesce(max(number), 0) FROM documents) FROM receipts
+            """,
+            {"time": ceil(now / HOUR) * HOUR},
+        )
+
+    def received_by(self, time: float) -> int:
+        """The number of the last document that had come in by a time, or 0."""
+        query = "SELECT document FROM receipts WHERE time <= ? ORDER BY time DESC"
+        return int((self._execute(query, (time,)).fetchone() or [0])[0])
+
+    def numbers(self, after: int, until: int, most: int) -> list[int]:
+        """The first of the kept documents in a range."""
+        query = "SELECT number FROM documents WHERE number > ? AND number <= ? ORDER BY 1 LIMIT ?"
+        return [number for (number,) in self._execute(query, (after, until, most))]
+
+    def unwanted(self, numbers: Sequence[int], trained_on: int) -> list[int]:
+        """Those that nothing holds on to. Training reads the latest `trained_on` outcomes."""
+        rows = self._execute(
+            f"SELECT number FROM documents d WHERE number IN {_LISTED} AND {_UNWANTED}",
+            {**_listing(numbers), "trained_on": trained_on},
+        )
+        return [number for (number,) in rows]
+
+    def drop_documents(self, numbers: Sequence[int]) -> int:
+        """Delete documents and, by triggers, all that refers to them. Tell how many."""
+        query = f"DELETE FROM documents WHERE number IN {_LISTED} RETURNING record"
+        rows = self._execute(query, _listing(numbers)).fetchall()
+        Pruned(self._connection).add(msgspec.json.decode(row[0], type=Document) for row in rows)
+        return len(rows)
+
+    def spent_stories(self) -> list[str]:
+        """The formed stories that have closed, and of which nothing is left."""
+        return [story for (story,) in self._execute(f"SELECT id FROM targets WHERE {_SPENT_STORY}")]
+
+    def drop_stories(self, stories: Sequence[str]) -> None:
+        """Delete those of some stories that are still spent."""
+        query = f"DELETE FROM targets WHERE id IN {_LISTED} AND +{_SPENT_STORY}"
+        self._execute(query, _listing(stories))
+
+    def strays(self, kind: StrayKind) -> list[str]:
+        """The liked documents that are not kept, or the followers who wrote none that is."""
+        return [key for (key,) in self._execute(_STRAYS[kind])]
+
+    def drop_strays(self, kind: StrayKind, keys: Sequence[str], now: float, since: float) -> None:
+        """Note strays, and delete the likes or follows of those that were such `since` a time."""
+        self._connection.executemany(
+            "INSERT INTO strays VALUES (?, ?, ?, ?)"
+            " ON CONFLICT DO UPDATE SET checked = excluded.checked",
+            ((kind, key, now, now) for key in keys),
+        )
+        old = f"SELECT key FROM strays WHERE kind = :kind AND key IN {_LISTED} AND since <= :since"
+        values = {**_listing(keys), "kind": kind, "since": since}
+        self._execute(_DROP_STRAYS[kind].format(old), values)
+
+    def forget(self, checked_before: float, received_before: float) -> None:
+        """Drop the notes of what strays no longer, and the receipts that a later one covers."""
+        self._execute("DELETE FROM strays WHERE checked < ?", (checked_before,))
+        self._execute(
+            "DELETE FROM receipts WHERE time < (SELECT max(time) FROM receipts WHERE time <= ?)",
+            (received_before,),
+        )
+
+
+def _listing(values: Sequence[int | str]) -> dict[str, str]:
+    return {"listed": msgspec.json.encode(values).decode()}

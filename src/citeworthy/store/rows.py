@@ -1,0 +1,209 @@
+"""All that cannot be worked out again, as the rows of a dump. A field is named like its column.
+
+Released dumps must stay readable, so a field that is added later needs a default.
+"""
+
+from collections.abc import Iterator
+from typing import Annotated, Any, Literal, TypeAlias, get_args
+
+import msgspec
+from msgspec import Meta, Raw, Struct
+
+from citeworthy.live.records import Source
+from citeworthy.profiles.records import Built
+from citeworthy.records import Account, Document, Grade, Target
+from citeworthy.results import MuteKind
+from citeworthy.store import Store
+from citeworthy.store.derived import Renumbered
+from citeworthy.store.judgments import AT_ONCE
+from citeworthy.store.publishing import Delivery
+from citeworthy.store.sources import Health
+
+Integer: TypeAlias = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
+
+
+class _Row(Struct, tag_field="table", gc=False):
+    pass
+
+
+class _Target(_Row, tag="targets"):
+    id: str
+    record: Target
+    watched: Literal[0, 1]
+    formed: Literal[0, 1]
+
+
+class _Profile(_Row, tag="profiles"):
+    target: str
+    record: Built
+
+
+class _Source(_Row, tag="sources"):
+    id: Integer
+    record: Source
+    documents: Integer
+    notice: str
+
+
+class _SourceTask(_Row, tag="source_tasks"):
+    source: Integer
+    name: str
+    health: Health
+    cursor: dict[str, Any] | None
+
+
+class _Mute(_Row, tag="mutes"):
+    kind: MuteKind
+    name: str
+
+
+class _Schedule(_Row, tag="digest_schedules"):
+    number: Integer
+    record: Delivery
+    due: float
+    last_sent: float | None
+
+
+class _DigestMark(_Row, tag="digest_marks"):
+    reader: str
+    target: str
+    time: float
+
+
+class _DigestSent(_Row, tag="digest_sent"):
+    document: str
+    reader: str
+
+
+class _Judgment(_Row, tag="judgments"):
+    number: Integer
+    target: str
+    document: str
+    grade: Grade
+    made: float
+    due: float | None
+    clock: float | None
+    stage: Literal["waiting", "ready", "learned"]
+
+
+class _PassedOver(_Row, tag="passed_over"):
+    document: str
+    target: str
+    due: float
+
+
+class _Document(_Row, tag="documents"):
+    number: Integer
+    arrival: float
+    record: Document
+
+
+class _Wording(_Row, tag="former_wordings"):
+    document: Integer
+    digest: Integer
+
+
+class _Credit(_Row, tag="source_documents"):
+    document: Integer
+    source: Integer
+    key: str | None
+    checked: float
+
+
+class _Account(_Row, tag="accounts"):
+    author: str
+    record: Account | None
+    looked_up: float
+
+
+class _Follow(_Row, tag="follows"):
+    follower: str
+    followee: str
+    time: float | None
+
+
+class _Like(_Row, tag="likes"):
+    document: str
+    account: str
+    time: float | None
+
+
+class _Deletion(_Row, tag="deletions"):
+    digest: Integer
+    time: float
+    expires: float
+
+
+class _Pruned(_Row, tag="pruned"):
+    digest: Integer
+
+
+Row: TypeAlias = (
+    _Target
+    | _Profile
+    | _Source
+    | _SourceTask
+    | _Mute
+    | _Schedule
+    | _DigestMark
+    | _DigestSent
+    | _Judgment
+    | _PassedOver
+    | _Document
+    | _Wording
+    | _Credit
+    | _Account
+    | _Follow
+    | _Like
+    | _Deletion
+    | _Pruned
+)
+TABLES = {kind.__struct_config__.tag: kind.__struct_fields__ for kind in get_args(Row)}
+
+_HOLD_JSON = ("record", "health", "cursor")
+# A webhook's address is as good as a token.
+_TO_WEBHOOK = "json_extract(record, '$.to') LIKE '%://%'"
+
+
+class Rows:
+    """Reads and writes the rows of those tables."""
+
+    def __init__(self, store: Store) -> None:
+        self._execute = store.database.connection.execute
+        self._documents = Renumbered(store.database.connection)
+
+    def all(self) -> Iterator[dict[str, object]]:
+        """Each row, ready to be encoded. JSON has no infinity, so "at once" becomes null."""
+        for table, columns in TABLES.items():
+            which = f"WHERE NOT {_TO_WEBHOOK}" if table == "digest_schedules" else "NOT INDEXED"
+            for values in self._execute(f"SELECT {', '.join(columns)} FROM {table} {which}"):
+                fields = zip(columns, values, strict=True)
+                yield {"table": table} | {
+                    k: Raw(v) if v and k in _HOLD_JSON else v for k, v in fields
+                }
+
+    def count_webhooks(self) -> int:
+        """How many schedules `all` leaves out."""
+        query = f"SELECT count(*) FROM digest_schedules WHERE {_TO_WEBHOOK}"
+        return int(self._execute(query).fetchone()[0])
+
+    def are_none(self) -> bool:
+        """Whether the workspace is empty."""
+        return not any(self._execute(f"SELECT 1 FROM {table}").fetchone() for table in TABLES)
+
+    def add(self, row: Row) -> None:
+        """Keep a row. Raises IntegrityError if one with its key is there."""
+        if isinstance(row, _Document):
+            self._documents.numbers[row.record.id] = row.number
+            self._documents.add(row.record, row.arrival)
+            return
+        fields = msgspec.structs.asdict(row)
+        for column in _HOLD_JSON:
+            if fields.get(column) is not None:
+                encoded = msgspec.json.encode(fields[column])
+                fields[column] = encoded if column == "cursor" else encoded.decode()
+        if isinstance(row, _Judgment) and row.due is None:
+            fields["due"] = AT_ONCE
+        table, marks = row.__struct_config__.tag, ", ".join("?" * len(fields))
+        query = f"INSERT INTO {table} ({', '.join(fields)}) VALUES ({marks})"
+        self._execute(query, tuple(fields.values()))

@@ -1,0 +1,92 @@
+"""Retention: a sweep over the documents that have been here long enough, in short transactions."""
+
+import time
+from math import inf
+from typing import get_args
+
+from msgspec import Struct
+
+from citeworthy.batching import batches
+from citeworthy.records import DAY
+from citeworthy.store import Store
+from citeworthy.store.retention import Retention, StrayKind
+
+KEEP_DAYS = "keep days"
+_USUAL_DAYS = 30.0
+_SWEEP = "sweep"
+_AT_ONCE = 500
+# Long enough for a waiting writer to take its turn.
+_PAUSE = 0.005
+
+
+class _Sweep(Struct):
+    """What was kept may be unwanted later, so each day a sweep starts from the first document."""
+
+    began: float = -inf
+    reached: int = 0
+    tidied: bool = False
+
+
+def keep_days(store: Store) -> float:
+    """For how long a document that matched nothing is kept; infinity is for ever."""
+    return store.state.get(KEEP_DAYS, float) or _USUAL_DAYS
+
+
+def prune(store: Store, *, afresh: bool = False, seconds: float = inf) -> int:
+    """Go on with the sweep for about so many seconds at most, and tell how many documents went."""
+    database, retention = store.database, Retention(store.database.connection)
+    now, deadline = time.time(), time.monotonic() + seconds
+    with database.reading():
+        lacks_receipt, cutoff = retention.lacks_receipt(), now - keep_days(store) * DAY
+        last, saved = retention.received_by(cutoff), store.state.get(_SWEEP, _Sweep) or _Sweep()
+    if lacks_receipt:
+        with database.writing():
+            retention.note_receipt(now)
+    is_over = saved.tidied and abs(now - saved.began) >= DAY
+    sweep = _Sweep(now) if afresh or is_over or saved == _Sweep() else saved
+    if cutoff == -inf or (sweep.tidied and sweep.reached >= last):
+        return 0
+    dropped = 0
+    while sweep.reached < last and time.monotonic() < deadline:
+        dropped += _sweep_some(store, retention, sweep, last)
+    if sweep.reached >= last and not sweep.tidied:
+        _tidy(store, retention, now, cutoff)
+        sweep.tidied = True
+    with database.writing():
+        store.state.put(_SWEEP, sweep)
+    return dropped
+
+
+def _sweep_some(store: Store, retention: Retention, sweep: _Sweep, last: int) -> int:
+    # Imported late: it needs NumPy.
+    from citeworthy.grading.examples import MOST_EXAMPLES
+
+    with store.database.reading():
+        numbers = retention.numbers(sweep.reached, last, _AT_ONCE)
+        unwanted = retention.unwanted(numbers, MOST_EXAMPLES)
+    sweep.reached = max(numbers, default=last)
+    if not unwanted:
+        return 0
+    with store.database.writing():
+        # Asked again: one of them may have been judged or matched this moment.
+        dropped = retention.drop_documents(retention.unwanted(unwanted, MOST_EXAMPLES))
+    time.sleep(_PAUSE)
+    return dropped
+
+
+def _tidy(store: Store, retention: Retention, now: float, cutoff: float) -> None:
+    database = store.database
+    with database.reading():
+        stories = retention.spent_stories()
+        strays = {kind: retention.strays(kind) for kind in get_args(StrayKind)}
+    for some in batches(stories, _AT_ONCE):
+        with database.writing():
+            retention.drop_stories(some)
+        time.sleep(_PAUSE)
+    for kind, keys in strays.items():
+        for some in batches(keys, _AT_ONCE):
+            with database.writing():
+                retention.drop_strays(kind, some, now, cutoff)
+            time.sleep(_PAUSE)
+    with database.writing():
+        retention.forget(now, cutoff)
