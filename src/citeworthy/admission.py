@@ -11,6 +11,7 @@ from citeworthy.records import Deletion, Document, Event, Follow, Like
 from citeworthy.store import Store
 from citeworthy.store.documents import Kept
 from citeworthy.store.erasure import Erasure
+from citeworthy.store.pruned import Pruned
 
 if TYPE_CHECKING:
     from citeworthy.engine import Engine
@@ -25,9 +26,11 @@ class Admission:
     def __init__(
         self, store: Store, engine: Callable[[], "Engine"], horizon: float, *, strict: bool
     ) -> None:
-        self._strict = strict
         self.added = self.unchanged = self.revised = self.deleted = self.out_of_order = 0
+        self.pruned = 0
         self._store = store
+        self._strict = strict
+        self._pruned = Pruned(store.database.connection)
         self._engine = engine
         self._horizon = horizon
         self._erasure = Erasure(store.database)
@@ -63,7 +66,10 @@ class Admission:
 
     def _take_document(self, document: Document) -> bool:
         known = self._new.get(document.id) or self._store.documents.get(document.id)
-        if known is None:
+        if known is None and self._pruned.bars(document, self._names_a_target):
+            self.unchanged += 1
+            self.pruned += 1
+        elif known is None:
             self._add(document)
         elif document.deleted and not known.deleted:
             self._delete(Deletion(document.id))
@@ -74,6 +80,9 @@ class Admission:
         else:
             self.unchanged += 1
         return True
+
+    def _names_a_target(self, document: Document) -> bool:
+        return self._engine().names_a_target(document)
 
     def _add(self, document: Document) -> None:
         self.added += 1

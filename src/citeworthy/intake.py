@@ -122,7 +122,7 @@ class Intake:
         `loose_ids`, for ids that the user did not choose, a related one revises the first, and an
         unrelated one is kept under another id.
         """
-        out_of_order = renamed = 0
+        out_of_order = renamed = pruned = 0
         try:
             for batch in batches(events, self._batch_size, weigh=lambda each: _weight(each[1])):
                 clashes = []
@@ -136,12 +136,18 @@ class Intake:
                             else:
                                 clashes.append((place, event.id))
                 out_of_order += admission.out_of_order
+                pruned += admission.pruned
                 self._advance(sum(isinstance(event, Document) for _, event in batch))
                 for place, taken in clashes:
                     reject(place, f"a different document already has the id {taken!r}; it was kept")
         finally:
             if self.report.deleted:
                 Erasure(self.store.database).clear_traces()
+        if pruned:
+            self.report.notes.append(
+                f"documents left out because retention deleted them before: {pruned:,}. "
+                "They are taken again once they name a target"
+            )
         if renamed:
             self.report.notes.append(
                 f"entries with the id of a different document: {renamed:,}. Each has its own now"
@@ -167,6 +173,10 @@ class Intake:
         self.report.unchanged += admission.unchanged
         self.report.revised += admission.revised
         self.report.deleted += admission.deleted
+
+    def reload(self) -> None:
+        """Drop the engine's memory, after this connection has changed the file without it."""
+        self._engine = None
 
     def _rematch(self, changed: list[Target]) -> None:
         self._engine = None

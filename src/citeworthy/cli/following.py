@@ -151,6 +151,7 @@ def follow(
     with open_workspace(context, db) as workspace:
         if not workspace.sources.list(counts=False):
             raise InputError("there are no sources yet; see citeworthy source add --help")
+        workspace.upkeep.rebuild_if_due()
         usual = signal.signal(signal.SIGTERM, lambda *_: stop.set())
         interrupt = signal.signal(signal.SIGINT, lambda *_: _wind_down(stop))
         try:

@@ -11,10 +11,10 @@ from msgspec.structs import replace
 from citeworthy.errors import InputError, NotFoundError, WorkspaceError
 from citeworthy.intake import OnProgress
 from citeworthy.live.addresses import identity, interpret
-from citeworthy.live.lock import sole_follower
 from citeworthy.live.records import Followed, Source, SourceOptions, SourceState, SourceStatus
 from citeworthy.records import GRADES
 from citeworthy.store import Store
+from citeworthy.store.lock import sole_turn
 from citeworthy.store.sources import Health, SourceTables
 from citeworthy.text.urls import canonical_url
 
@@ -148,7 +148,8 @@ class Sources:
 
         stop, tell, has_told = stop or Event(), on_message or (lambda _: None), False
         while not stop.is_set():
-            with sole_follower(self._workspace.path) as is_sole:
+            # Two followers would fetch everything twice, and spend twice.
+            with sole_turn(self._workspace.path, "follow") as is_sole:
                 if is_sole:
                     with Client() as client:
                         advance = on_progress or (lambda _: None)

@@ -3,6 +3,7 @@
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from math import inf
 from queue import Empty, SimpleQueue
 from threading import Event
 from urllib.parse import urlsplit
@@ -23,12 +24,14 @@ from citeworthy.network.errors import NetworkError
 from citeworthy.store import Store
 from citeworthy.store.erasure import Erasure
 from citeworthy.store.sources import Health, SourceTables
+from citeworthy.upkeep.pruning import prune
 
 _TICK = 0.2
 _FEEDS_AT_ONCE = 8
 # A post dated further ahead is graded as of now, and does not make all after it late.
 _TOLERATED_SKEW = 300.0
-_CLEAR_TRACES_EVERY = 60.0
+_CHORES_EVERY = 60.0
+_SWEEP_SECONDS = 2.0
 _SHARE_FOR_A_CHORE = 0.05
 _WAIT_AFTER_FAULT = 10.0
 
@@ -92,7 +95,8 @@ class Follower:
                         break
                     with suppress(Empty):
                         self._receive(*self._reports.get(timeout=_TICK))
-                    self._now_and_then(erasure.clear_traces, _CLEAR_TRACES_EVERY)
+                    self._now_and_then(erasure.clear_traces)
+                    self._now_and_then(self._sweep)
                 except WorkspaceError as error:
                     # A long import holds the file for a while, and a full disk may be cleared.
                     if self._once:
@@ -103,19 +107,25 @@ class Follower:
             for job in self._jobs.values():
                 self._cancel(job)
         erasure.clear_traces()
+        if not stop.is_set():
+            self._sweep(inf)
         report = self._intake.report
         failing = {
             job.source.id: job.source.name for job in self._jobs.values() if job.health.error
         }
         return Followed(report.documents, report.revised, report.deleted, tuple(failing.values()))
 
-    def _now_and_then(self, chore: Callable[[], object], seconds: float) -> None:
+    def _sweep(self, seconds: float = _SWEEP_SECONDS) -> None:
+        if prune(self._store, seconds=seconds):
+            self._intake.reload()
+
+    def _now_and_then(self, chore: Callable[[], object]) -> None:
         """A chore that grows with the workspace comes less often, so that posts keep flowing."""
         start = time.monotonic()
-        if start >= self._chores_due.setdefault(chore, start + seconds):
+        if start >= self._chores_due.setdefault(chore, start + _CHORES_EVERY):
             chore()
             took = time.monotonic() - start
-            self._chores_due[chore] = start + max(seconds, took / _SHARE_FOR_A_CHORE)
+            self._chores_due[chore] = start + max(_CHORES_EVERY, took / _SHARE_FOR_A_CHORE)
 
     def _refresh(self) -> None:
         """Take in the sources that another process or thread added, changed, paused or removed."""

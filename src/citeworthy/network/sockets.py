@@ -100,7 +100,8 @@ def listening(
             user_agent_header=user_agent(),
             subprotocols=[Subprotocol(each) for each in subprotocols] or None,
             open_timeout=30,
-            ping_timeout=90,
+            # While catching up, the answer to a ping waits behind all the unread messages.
+            ping_timeout=None,
             close_timeout=0.5,
             max_size=LARGEST_MESSAGE,
             logger=_SILENT,
