@@ -153,7 +153,8 @@ class Derived:
             )
             execute(
                 "UPDATE workspace.passed_over AS p SET learned = own.learned"
-                " FROM main.passed_over own WHERE (own.document, own.target) = (p.document, p.target)"
+                " FROM main.passed_over own WHERE own.document = p.document"
+                " AND own.target = p.target"
             )
         execute("INSERT INTO workspace.search (search) VALUES ('delete-all')")
         for key in _KEYS_IT_MAY_LACK:

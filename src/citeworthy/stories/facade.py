@@ -39,6 +39,7 @@ class Stories:
         """The open stories, formed or given: the rising ones first, then the busiest."""
         if limit < 1:
             raise InputError("the limit must be 1 or more")
+        self._workspace.upkeep.rebuild_if_due()
         with self._store.database.reading():
             now = self._store.state.position().clock.now
             momentum = momenta(self._stored, now)
@@ -48,6 +49,7 @@ class Stories:
 
     def get(self, story: str, *, picks: int = 5) -> Story:
         """One story, open or closed, by its id or headline. Raises NotFoundError."""
+        self._workspace.upkeep.rebuild_if_due()
         with self._store.database.reading():
             target = self._store.targets.find(story)
             momentum = momenta(self._stored, self._store.state.position().clock.now)

@@ -1,4 +1,4 @@
-"""A workspace as JSON Lines: a heading, the rows of `store/rows.py`, and a line that counts them."""
+"""A workspace as JSON Lines: a heading, the rows of `store/rows.py`, and their count."""
 
 import sqlite3
 from collections.abc import Iterator

@@ -2,7 +2,6 @@
 
 import logging
 from datetime import UTC, datetime
-from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -32,12 +31,12 @@ class Dumped(Struct, frozen=True):
 
 
 class Upkeep:
-    """Backups, retention and rebuilding."""
+    """Backups, retention and rebuilding. `rebuilds_by_itself` holds until that has been tried."""
 
     def __init__(self, workspace: "Workspace", store: Store) -> None:
         self._workspace = workspace
         self._store = store
-        self._has_checked = False
+        self.rebuilds_by_itself = True
 
     def keep_days(self, days: float | None = None) -> float:
         """Set, if given, and tell how long an unmatched document is kept. Infinity is for ever."""
@@ -111,7 +110,7 @@ class Upkeep:
 
     def rebuild_if_due(self, *, on_progress: OnProgress | None = None) -> None:
         """Rebuild if the models are another release's, and log that. They serve if it fails."""
-        if not self._has_checked and versions.is_outdated(self._store):
+        if self.rebuilds_by_itself and versions.is_outdated(self._store):
             try:
                 with sole_turn(self._workspace.path, "rebuild") as is_sole:
                     if is_sole and versions.is_outdated(self._store):
@@ -120,7 +119,7 @@ class Upkeep:
                         _log.warning("the models are rebuilt")
             except WorkspaceError as error:
                 _log.warning("%s; going on with the old models", error)
-        self._has_checked = True
+        self.rebuilds_by_itself = False
 
     def _rebuild(self, on_progress: OnProgress | None) -> None:
         from citeworthy.upkeep.rebuilding import rebuild
