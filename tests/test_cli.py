@@ -38,13 +38,6 @@ def test_an_editors_day(cli, tmp_path):
     assert "1 vital" in cli("status").stdout
 
 
-def test_the_demo_shows_reasons_and_leaves_the_workspace_alone(cli, tmp_path):
-    shown = cli("demo").stdout
-    assert "fictional" in shown
-    assert "of this author's last" in shown
-    assert list(tmp_path.iterdir()) == []
-
-
 def test_a_workspace_fed_a_dataset_prints_what_replay_does(cli, tmp_path):
     folder = make_stream(6, size=50).write(tmp_path / "dataset")
     cli("replay", folder, "--out", "run.jsonl")

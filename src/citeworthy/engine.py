@@ -12,6 +12,7 @@ from itertools import accumulate, starmap
 import numpy as np
 
 from citeworthy.batching import batches
+from citeworthy.clock import Clock
 from citeworthy.context import Context
 from citeworthy.features import Matrix
 from citeworthy.features.evidence import Evidence
@@ -59,6 +60,12 @@ class Engine:
             dates, lambda c, date: c.after(date, horizon), initial=self.position.clock
         )
         clocks = list(ticks)[1:]
+        self.read_at(events, clocks)
+        return sum(abs(date - clock.now) > DAY for date, clock in zip(dates, clocks, strict=True))
+
+    def read_at(self, events: Sequence[Document | Follow | Like], clocks: Sequence[Clock]) -> None:
+        """Take in events, each document with the clock as it stood at its arrival."""
+        documents = [event for event in events if isinstance(event, Document)]
         steps = zip(clocks, self._finder.grounds(documents, [c.now for c in clocks]), strict=True)
         for event in events:
             if not isinstance(event, Document):
@@ -74,7 +81,11 @@ class Engine:
             self._take(arrival)
             self._store.judgments.release(event.id)
         self._save()
-        return sum(abs(date - clock.now) > DAY for date, clock in zip(dates, clocks, strict=True))
+
+    def names_a_target(self, document: Document) -> bool:
+        """Whether a document holds a given name of a target, or says that it belongs to one."""
+        [found] = self._finder.find([document], [self.history.now])
+        return any(not each or not all(mention.weak for mention in each) for each in found.values())
 
     def revise(self, arrival: Arrival) -> None:
         """Match a document again once its edited text is stored; assess new matches as of now."""

@@ -87,9 +87,10 @@ def add(
 
 @app.command("list")
 def list_targets(context: typer.Context, as_json: Json = False, db: Db = None) -> None:
-    """List the targets, each with its number of unjudged candidates."""
+    """List your targets, each with its number of unjudged candidates. See also: stories."""
     with open_workspace(context, db) as workspace:
-        targets, unjudged = workspace.targets(), workspace.unjudged()
+        targets = workspace.targets(formed=False)
+        unjudged = workspace.unjudged()
     width = min(40, max((len(target.id) for target in targets), default=0))
     for target in targets:
         if as_json:

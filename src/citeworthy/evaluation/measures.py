@@ -36,14 +36,14 @@ def evaluate(folder: AnyPath, run: AnyPath) -> dict[str, float]:
     from citeworthy.evaluation.grades import mark
 
     dataset, path = Dataset(folder), Path(run)
-    if hidden := list(_read(dataset.table("hidden-tags"), _Tagged)):
-        return _measure_tags(hidden, _read(path, _Tagged))
-    if stories := list(_read(dataset.table("true-stories"), _Placed)):
-        return _measure_stories(stories, _read(path, _Placed))
-    return mark(dataset, _read(path, Assessment)).measures()
+    if hidden := list(read_answers(dataset.table("hidden-tags"), _Tagged)):
+        return _measure_tags(hidden, read_answers(path, _Tagged))
+    if stories := list(read_answers(dataset.table("true-stories"), _Placed)):
+        return _measure_stories(stories, read_answers(path, _Placed))
+    return mark(dataset, read_answers(path, Assessment)).measures()
 
 
-def _read(path: Path | None, kind: type[T]) -> Iterator[T]:
+def read_answers(path: Path | None, kind: type[T]) -> Iterator[T]:
     for line, values in read_jsonl(path, refuse) if path else ():
         try:
             yield msgspec.convert(values, kind)

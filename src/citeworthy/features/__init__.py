@@ -1,13 +1,15 @@
 """The numbers that describe a pair. Each module declares the features of one subject."""
 
+from functools import cache
 from importlib import import_module
+from math import nan
 from pkgutil import iter_modules
 
 import numpy as np
 from numpy.typing import NDArray
 
 from citeworthy.features.evidence import Evidence
-from citeworthy.features.registry import DECLARED, Feature
+from citeworthy.features.registry import DECLARED, Compute
 
 Matrix = NDArray[np.float32]
 
@@ -19,29 +21,48 @@ for _module in iter_modules(__path__):
 FEATURES = tuple(sorted(DECLARED, key=lambda feature: feature.name))
 NAMES = tuple(feature.name for feature in FEATURES)
 COLUMN = {name: column for column, name in enumerate(NAMES)}
-# These are the same for all of a document's targets, and cost as much as its text is long.
-_OF_DOCUMENT = frozenset(feature.name for feature in FEATURES if feature.subject == "document")
+_Plan = tuple[tuple[int, Compute], ...]
 
 
 def describe(evidence: Evidence) -> Matrix:
     """A pair's row of features."""
-    return np.array([_value(feature, evidence) for feature in FEATURES], np.float32)
+    row = [nan] * len(FEATURES)
+    _fill(row, evidence, only_learned=False)
+    return np.array(row, np.float32)
 
 
 def refresh(row: Matrix, evidence: Evidence) -> None:
     """Bring the features that rest on judgments up to date. The rest stay as at arrival."""
-    for column, feature in enumerate(FEATURES):
-        if feature.learned:
-            row[column] = _value(feature, evidence)
+    _fill(row, evidence, only_learned=True)
 
 
-def _value(feature: Feature, evidence: Evidence) -> float:
-    if feature.name not in _OF_DOCUMENT:
-        return feature.compute(evidence)
-    known = evidence.pair.arrival.own_features
-    if feature.name not in known:
-        known[feature.name] = feature.compute(evidence)
-    return known[feature.name]
+def _fill(row: list[float] | Matrix, e: Evidence, *, only_learned: bool) -> None:
+    shape = (bool(e.mentions), e.target.kind == "entity", e.pair.is_member, only_learned)
+    of_document, of_pair = _plans(*shape)
+    # These are the same for all of a document's targets, and cost as much as its text is long.
+    known = e.pair.arrival.own_features
+    for column, compute in of_document:
+        if column not in known:
+            known[column] = compute(e)
+        row[column] = known[column]
+    for column, compute in of_pair:
+        row[column] = compute(e)
+
+
+@cache
+def _plans(named: bool, entity: bool, member: bool, only_learned: bool) -> tuple[_Plan, _Plan]:
+    """The features of the document, and the others that apply to such a pair."""
+    applies = {
+        "mentions": named,
+        "likeness": entity,
+        "story_posts": member,
+        "story_authors": member,
+    }
+    wanted = [f for f in FEATURES if applies.get(f.subject, True) and f.learned >= only_learned]
+    return (
+        tuple((COLUMN[f.name], f.compute) for f in wanted if f.subject == "document"),
+        tuple((COLUMN[f.name], f.compute) for f in wanted if f.subject != "document"),
+    )
 
 
 def columns(rows: Matrix, names: tuple[str, ...], known: tuple[str, ...] = NAMES) -> Matrix:

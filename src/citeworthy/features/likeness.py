@@ -1,22 +1,13 @@
 """Features of how the document resembles an entity's profile, and what was judged for it."""
 
-from functools import wraps
 from math import nan
 
 from citeworthy.features.evidence import Evidence
 from citeworthy.features.phrases import bands, either
-from citeworthy.features.registry import Compute, feature
+from citeworthy.features.registry import feature
 from citeworthy.text.bags import Bag
 
 _REPEAT_FROM = 0.4
-
-
-def _of_entities(compute: Compute) -> Compute:
-    @wraps(compute)
-    def guarded(e: Evidence) -> float:
-        return compute(e) if e.target.kind == "entity" else nan
-
-    return guarded
 
 
 def _name_share(e: Evidence, bag: Bag) -> float:
@@ -33,28 +24,24 @@ def _headline_share(e: Evidence, profile: Bag) -> float:
 
 
 @feature(either("does not name the target"), trend=-1, portable=True)
-@_of_entities
 def unnamed(e: Evidence) -> float:
     """Whether no name, not even a guessed one, appears."""
     return not e.mentions
 
 
 @feature(bands(None, 0.15, "close to its description"), trend=1, portable=True)
-@_of_entities
 def like_description(e: Evidence) -> float:
     """Cosine with the entity's names, description, page and relations."""
     return e.bag.dot(e.context.likeness.portrait(e.target).described)
 
 
 @feature(bands(None, 0.4, "the headline is in the words of its description"), trend=1)
-@_of_entities
 def headline_described(e: Evidence) -> float:
     """Share of the headline that is in the entity's description, with rare words counting more."""
     return _headline_share(e, e.context.likeness.portrait(e.target).described)
 
 
 @feature(bands(None, 0.5, "the headline is in words that you cited before"), trend=1, learned=True)
-@_of_entities
 def headline_cited(e: Evidence) -> float:
     """Share of the headline that is among the main terms cited for the entity."""
     cited = e.context.likeness.judged(e.target.id, "cited")
@@ -62,7 +49,6 @@ def headline_cited(e: Evidence) -> float:
 
 
 @feature(bands(None, 0.15, "close to what you cited for this target"), trend=1, learned=True)
-@_of_entities
 def like_cited(e: Evidence) -> float:
     """Cosine with what the entity's latest cited documents have in common."""
     cited = e.context.likeness.judged(e.target.id, "cited")
@@ -70,7 +56,6 @@ def like_cited(e: Evidence) -> float:
 
 
 @feature(bands(None, 0.2, "close to a document that you cited"), trend=1, learned=True)
-@_of_entities
 def nearest_cited(e: Evidence) -> float:
     """Cosine with the nearest of the entity's latest cited documents."""
     return e.beside("cited")[0]
@@ -79,14 +64,12 @@ def nearest_cited(e: Evidence) -> float:
 @feature(
     bands(None, 0.1, "close to one that you marked as the wrong entity"), trend=-1, learned=True
 )
-@_of_entities
 def nearest_wrong(e: Evidence) -> float:
     """Cosine with the nearest of the entity's latest garbage."""
     return e.beside("wrong")[0]
 
 
 @feature(bands("seems to be about a namesake", -0.1, None), trend=1, learned=True)
-@_of_entities
 def right_sense(e: Evidence) -> float:
     """How much closer it is to the entity's cited documents than to its garbage."""
     wrong = e.context.likeness.judged(e.target.id, "wrong")
@@ -100,7 +83,6 @@ def right_sense(e: Evidence) -> float:
 
 
 @feature(bands("repeats what you already cited", -0.1, None), trend=1, learned=True)
-@_of_entities
 def novelty(e: Evidence) -> float:
     """0, or down to -4 the more of the document one cited for the entity already holds."""
     return -4 * max(0.0, e.beside("cited")[1] - _REPEAT_FROM) / (1 - _REPEAT_FROM)
@@ -109,7 +91,6 @@ def novelty(e: Evidence) -> float:
 @feature(
     bands("closer to other targets of yours", 0.5, None, 0.99, "closest to this target"), trend=1
 )
-@_of_entities
 def best_fit(e: Evidence) -> float:
     """Its likeness to this entity over that to the entity which it resembles most."""
     similarity = e.context.likeness.similarities(e.pair.arrival)
@@ -117,42 +98,31 @@ def best_fit(e: Evidence) -> float:
 
 
 @feature(bands(None, 0.9, "has all the words of the name"), trend=1, portable=True)
-@_of_entities
 def name_words(e: Evidence) -> float:
     """Share of the name's words that appear anywhere, with rare ones counting more."""
     return _name_share(e, e.bag)
 
 
 @feature(bands(None, 0.4, "the headline has words of the name"), trend=1, portable=True)
-@_of_entities
 def name_words_in_headline(e: Evidence) -> float:
     """Share of the name's words that are in the headline, with rare ones counting more."""
     return _name_share(e, e.pair.arrival.headline_bag) if e.document.title else nan
 
 
 @feature(bands(None, 0.4, "opens with words of the name"), trend=1, portable=True)
-@_of_entities
 def name_words_in_lead(e: Evidence) -> float:
     """Share of the name's words that are in the headline or the text's first fifty."""
     return _name_share(e, e.pair.arrival.lead_bag)
 
 
 @feature(bands(None, 1, "its thread is about this target"), trend=1)
-@_of_entities
 def thread_subject(e: Evidence) -> float:
     """How much the thread's earlier posts named the entity, or were cited for it."""
     subjects = e.context.similarity.subjects(e.pair.arrival)
     return subjects.get(e.target.id, 0.0) if e.post.position > 0 else nan
 
 
-@feature(bands(None, 0.01, "carries a hashtag of this target's"), trend=1)
-def by_hashtag(e: Evidence) -> float:
-    """How surely a hashtag, written or inferred, ties it to the target."""
-    return max((tie.strength for tie in e.pair.ties if tie.how == "tag"), default=nan)
-
-
 @feature(either("posted by an account of this name"), trend=1)
-@_of_entities
 def own_account(e: Evidence) -> float:
     """Whether the author's handle or display name holds one of the entity's names."""
     return any(tie.how == "author" for tie in e.pair.ties)

@@ -1,14 +1,13 @@
-"""Features of how the document names the target. A story's own posts have none."""
+"""Features of how the document names the target. Without a mention, all are missing."""
 
 from collections.abc import Callable
-from functools import wraps
 from math import nan
 
 import regex
 
 from citeworthy.features.evidence import Evidence
 from citeworthy.features.phrases import bands, count, either, times
-from citeworthy.features.registry import Compute, feature
+from citeworthy.features.registry import feature
 from citeworthy.matching.guesses import is_acronym
 from citeworthy.records import Mention
 
@@ -22,21 +21,12 @@ _MENTIONS_READ = 50
 _GUESS_RANKS = {"variant": 1, "form": 1, "core": 1, "initials": 3, "people": 4}
 
 
-def _if_named(compute: Compute) -> Compute:
-    @wraps(compute)
-    def guarded(e: Evidence) -> float:
-        return compute(e) if e.mentions else nan
-
-    return guarded
-
-
 def _share(e: Evidence, test: Callable[[str, Mention], object]) -> float:
     some = e.in_text[:_MENTIONS_READ]
     return sum(bool(test(e.document.text, m)) for m in some) / len(some) if some else nan
 
 
 @feature(either("named in the headline", "not named in the headline"), trend=1, portable=True)
-@_if_named
 def in_headline(e: Evidence) -> float:
     """Whether the headline names the target."""
     return e.mentions[0].in_title if e.document.title else nan
@@ -45,21 +35,18 @@ def in_headline(e: Evidence) -> float:
 @feature(
     either("the full name appears", "only a short form of the name appears"), trend=1, portable=True
 )
-@_if_named
 def in_full(e: Evidence) -> float:
     """Whether a name or alias appears, and not just a surname or another guess."""
     return e.pair.is_named
 
 
 @feature(bands(None, 2, "matched only on a surname", 3, "matched only on a guess"), portable=True)
-@_if_named
 def guess_kind(e: Evidence) -> float:
     """The surest name: 0 given, 1 a form of one, 2 a surname, 3 initials, 4 its people."""
     return min(_GUESS_RANKS.get(mention.guess, 2 * mention.weak) for mention in e.mentions)
 
 
 @feature(bands("named only once", 2, lambda n: f"named {times(n)}"), trend=1, portable=True)
-@_if_named
 def mention_count(e: Evidence) -> float:
     """Mentions in the headline and text."""
     return len(e.mentions)
@@ -70,7 +57,6 @@ def mention_count(e: Evidence) -> float:
     trend=1,
     portable=True,
 )
-@_if_named
 def mention_density(e: Evidence) -> float:
     """Mentions for each word."""
     return len(e.mentions) / (len(e.wording.body_words) + len(e.wording.title_words) + 1)
@@ -111,21 +97,18 @@ def mention_spread(e: Evidence) -> float:
 
 
 @feature(either("named in more than one way"), trend=1, portable=True)
-@_if_named
 def other_names(e: Evidence) -> float:
     """Different names used, beyond the first."""
     return len({mention.name for mention in e.mentions}) - 1
 
 
 @feature(either("named only by its initials"), portable=True)
-@_if_named
 def only_initials(e: Evidence) -> float:
     """Whether every mention is an acronym."""
     return all(is_acronym(name) for name in {mention.name for mention in e.mentions})
 
 
 @feature(bands(None, 3, "matched on a long, distinctive name"), portable=True)
-@_if_named
 def name_length(e: Evidence) -> float:
     """Words in the longest name that matched."""
     return max(len(mention.name.split()) for mention in e.mentions)
@@ -175,21 +158,18 @@ def possessive(e: Evidence) -> float:
         lambda n: f"names {count(n, 'other target')} of yours", "names none of your other targets"
     )
 )
-@_if_named
 def other_targets(e: Evidence) -> float:
     """Other targets for which the document is a candidate."""
     return len(e.pair.arrival.candidates) - 1
 
 
 @feature(either("another of your targets has the same name"), trend=-1, portable=True)
-@_if_named
 def shared_name(e: Evidence) -> float:
     """Whether every mention could as well be of another target."""
     return all(len(e.pair.arrival.claims[m.in_title, m.end]) > 1 for m in e.mentions)
 
 
 @feature(either("the short name belongs to another of your targets here"), trend=-1, portable=True)
-@_if_named
 def rival_named(e: Evidence) -> float:
     """Whether all its mentions are shared with a target that the document names more often."""
     claims = e.pair.arrival.claims

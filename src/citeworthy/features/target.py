@@ -72,3 +72,9 @@ def target_recent(e: Evidence) -> float:
 def topic(e: Evidence) -> float:
     """How much its words, and the name's setting, are like the target's cited ones, in log-odds."""
     return e.context.senses.lean(e.pair)
+
+
+@feature(bands(None, 0.01, "carries a hashtag of this target's"), trend=1)
+def by_hashtag(e: Evidence) -> float:
+    """How surely a hashtag, written or inferred, ties it to the target."""
+    return max((tie.strength for tie in e.pair.ties if tie.how == "tag"), default=nan)

@@ -27,6 +27,7 @@ class History(Observer):
         self._tallies = Table(shelf, TALLIES, Tally, keep_days=1_500)
         self.words_seen = WordsSeen(shelf, "words seen")
         self._wording = WordsCited(shelf, WORDS_CITED, "any target", step=0.3)
+        self._weighted: tuple[Hashes, Weights, int] | None = None
 
     def place(self, arrival: Arrival) -> None:
         """Note a document's place in its conversation. Every document comes here, graded or not."""
@@ -61,7 +62,7 @@ class History(Observer):
         """Take in an outcome. `before` is the outcome that it corrects, if any."""
         usual = self.usual_rate(pair)
         odds = usual / (1 - usual)
-        self._wording.learn(*self._words(pair), odds, hit)
+        self._wording.learn(*self.words(pair), odds, hit)
         for subject, key in self._subjects(pair).items():
             self._tallies.edit(f"{subject}\n{key}", self.now).add(pair.arrival.number, hit, before)
 
@@ -89,7 +90,7 @@ class History(Observer):
 
     def wording_lean(self, pair: Pair) -> float:
         """How much the words are like those cited for any target, in log-odds."""
-        return self._wording.lean(*self._words(pair))
+        return self._wording.lean(*self.words(pair))
 
     def weighted(self, hashes: Hashes) -> Weights:
         """A weight for each word by its rarity, at a length of 1."""
@@ -123,6 +124,9 @@ class History(Observer):
             subjects["thread"] = f"{pair.target}\n{thread}"
         return subjects
 
-    def _words(self, pair: Pair) -> tuple[Hashes, Weights]:
-        hashes = pair.arrival.wording.hashes
-        return hashes, self.weighted(hashes)
+    def words(self, pair: Pair) -> tuple[Hashes, Weights]:
+        """A document's words with their weights, worked out once for all its targets."""
+        hashes, seen = pair.arrival.wording.hashes, self.words_seen.additions
+        if self._weighted is None or self._weighted[0] is not hashes or self._weighted[2] != seen:
+            self._weighted = (hashes, self.weighted(hashes), seen)
+        return self._weighted[:2]

@@ -1,7 +1,7 @@
 """What each entity is like: its description, and the documents that were judged for it."""
 
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -39,6 +39,7 @@ class _Indexes:
 
     def __init__(self) -> None:
         self.profiles, self.names, self.size = TermIndex(), TermIndex(), 0
+        self.more_than_names: set[str] = set()
 
 
 class Likeness(Observer):
@@ -73,20 +74,10 @@ class Likeness(Observer):
     def portrait(self, target: Target) -> Portrait:
         """The terms of a target's name, and of all that describes it."""
         if target.id not in self._portraits:
-            relations = [
-                *target.relations.mutual,
-                *target.relations.outgoing,
-                *target.relations.incoming,
-            ]
-            about = [
-                target.description,
-                target.reference[:_REFERENCE_READ],
-                *relations[:_RELATIONS_READ],
-            ]
-            every = words(" ".join(target.names)) * _NAME_WEIGHT + words(" ".join(about))
+            name, every = _own_terms(target)
             self._portraits[target.id] = Portrait(
-                self._rarity.weigh(Bag.counting(set(words(target.name)))),
-                self._rarity.weigh(Bag.counting(every)).strongest(_TERMS_INDEXED),
+                self._rarity.weigh(name),
+                self._rarity.weigh(every).strongest(_TERMS_INDEXED),
             )
         return self._portraits[target.id]
 
@@ -103,6 +94,11 @@ class Likeness(Observer):
     def has_seen_nothing(self) -> bool:
         """Whether no document has come while an entity was watched."""
         return self._rarity.is_blank
+
+    @property
+    def knows_more_than_names(self) -> bool:
+        """Whether any entity has a description, a page, relations or a citation."""
+        return bool(self._current().more_than_names)
 
     def existed(self, target: str, arrival: Arrival) -> bool:
         """Whether an entity had begun when a document arrived."""
@@ -168,12 +164,25 @@ class Likeness(Observer):
 
     def _index(self, target: Target, indexes: _Indexes) -> None:
         portrait, cited = self.portrait(target), self.judged(target.id, "cited")
-        parts = [portrait.described]
+        profile = portrait.described
         if cited.kept:
-            centre = cited.centre.strongest(_TERMS_INDEXED)
-            parts.append(Bag(centre.terms, centre.weights * _CITED_WEIGHT))
-        indexes.profiles.put(
-            target.id, Bag.summing(*map(np.concatenate, zip(*parts, strict=True))).unit()
-        )
+            terms, weights = cited.centre.strongest(_TERMS_INDEXED)
+            weights = np.concatenate([profile.weights, weights * _CITED_WEIGHT])
+            profile = Bag.summing(np.concatenate([profile.terms, terms]), weights)
+        indexes.profiles.put(target.id, profile.unit())
+        indexes.more_than_names.discard(target.id)
+        if cited.kept or any(_about(target)):
+            indexes.more_than_names.add(target.id)
         if len(portrait.name.terms) > 1:
             indexes.names.put(target.id, Bag(portrait.name.terms, portrait.name.weights**2))
+
+
+def _about(target: Target) -> list[str]:
+    related = [*target.relations.mutual, *target.relations.outgoing, *target.relations.incoming]
+    return [target.description, target.reference[:_REFERENCE_READ], *related[:_RELATIONS_READ]]
+
+
+@lru_cache(maxsize=20_000)
+def _own_terms(target: Target) -> tuple[Bag, Bag]:
+    every = words(" ".join(target.names)) * _NAME_WEIGHT + words(" ".join(_about(target)))
+    return Bag.counting(set(words(target.name))), Bag.counting(every)

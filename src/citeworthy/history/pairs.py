@@ -20,7 +20,7 @@ class Arrival:
         self.document = document
         self.candidates: Mapping[str, Sequence[Mention]] = {}
         self.ties: dict[str, list[Tie]] = {}
-        self.own_features: dict[str, float] = {}
+        self.own_features: dict[int, float] = {}
 
     def tie(self, target: str, tie: Tie) -> None:
         """Make the document a candidate for a target, or give one more ground for that."""

@@ -6,7 +6,7 @@ from citeworthy.history.tables import Shelf
 from citeworthy.history.vocabulary import WordsSeen
 from citeworthy.text.bags import Bag
 
-_GROWTH = 1.5
+_GROWTH = 2.0
 
 
 class TermRarity:

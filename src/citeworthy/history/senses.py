@@ -46,8 +46,7 @@ class Senses(Observer):
         self._model.save()
 
     def _inputs(self, pair: Pair) -> tuple[Hashes, Weights]:
-        everywhere = pair.arrival.wording.hashes
-        weights = self._history.weighted(everywhere)
+        everywhere, weights = self._history.words(pair)
         setting = hash_words(_setting(pair))
         ones = np.ones(len(setting), np.float32)
         parts = [

@@ -35,6 +35,7 @@ class WordsSeen:
 
     def __init__(self, shelf: Shelf, table: str) -> None:
         self._counts = _Array(shelf, table, "counts")
+        self.additions = 0
         self._changed = False
 
     @property
@@ -47,6 +48,7 @@ class WordsSeen:
         counts = self._counts.values
         counts[hashes % _SLOTS] += 1
         counts[-1] += 1
+        self.additions += 1
         if counts[-1] >= _HALVE_AT:
             np.floor_divide(counts, 2, out=counts)
         self._changed = True

@@ -41,6 +41,12 @@ _COMMON = _KINDS | frozenset(
     project railway republic research resources river royal school senate service services society
     south state states station street system systems team technology times trust union united war
     west works world
+    accord affairs age air america analysts area assets bay bill budget business canal change
+    chairman chief coast control crisis day development director division electric exports farm
+    field finance food gas gold governor hall health house income insurance law life line lines
+    management market markets media minister oil order peace plan plant policy port power president
+    price prices prime products report reserve reserves review road secretary securities security
+    series show square steel stock stores trade treasury valley water week year
     """.split()  # noqa: SIM905
 )
 

@@ -15,7 +15,7 @@ from citeworthy.records import Tie
 _FEWEST_SHARED = 3
 _MOST_SIMILAR = 5
 _LEAST_SIMILARITY = 0.07
-_MOST_BY_NAME = 30
+_MOST_BY_NAME = 6
 _LEAST_OF_NAME = 0.5
 _MOST_BY_THREAD = 1
 _SUBJECTS_KEPT = 8
@@ -71,7 +71,8 @@ class SimilarityFinder(Observer):
     def see(self, arrival: Arrival, pairs: Sequence[Pair]) -> None:
         """Note the entities that a post names as its thread's subjects."""
         for pair in pairs:
-            if pair.mentions:
+            # One guess is too little to go on.
+            if len(pair.mentions) >= (1 if pair.is_named else 2):
                 self._count(pair, min(len(pair.mentions), 3) / 3 * (1 if pair.is_named else 0.5))
 
     def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
@@ -85,6 +86,8 @@ class SimilarityFinder(Observer):
 
     def _tie_alike(self, arrival: Arrival) -> None:
         likeness = self._likeness
+        if not (arrival.document.title or likeness.knows_more_than_names):
+            return
         alike = {
             target: similarity
             for target, similarity in _best(likeness.similarities(arrival), _MOST_SIMILAR)
@@ -93,8 +96,11 @@ class SimilarityFinder(Observer):
         }
         # In a post, half of a name is mostly chance.
         if arrival.document.title:
-            shares = _best(likeness.names_in_lead(arrival), _MOST_BY_NAME)
-            alike = {target: share for target, share in shares if share >= _LEAST_OF_NAME} | alike
+            shares = likeness.names_in_lead(arrival).items()
+            scattered = {
+                t: s for t, s in shares if s >= _LEAST_OF_NAME and t not in arrival.candidates
+            }
+            alike = dict(_best(scattered, _MOST_BY_NAME)) | alike
         for target, strength in alike.items():
             if target not in arrival.candidates and likeness.existed(target, arrival):
                 arrival.tie(target, Tie("similar", round(min(strength, 1), 4)))

@@ -16,3 +16,4 @@ class Position(Struct):
     outcomes: int = 0
     trained_on: int = 0
     silent_until: float | None = None
+    rebuilds: int = 0

@@ -8,6 +8,8 @@ from msgspec import Struct
 from citeworthy.records import Document, Mention
 
 _SENTENCE_END = re.compile(r"[.!?][\"”’]?\s+|[。！？]|\n\s*\n")
+_QUOTED = re.compile(r"(?m:^[ \t]*>.*\n?)|(?s:\[quote\b[^\]]*\].*?\[/quote\])")
+_MOST_QUOTED = 20_000
 _BEFORE, _AFTER = 110, 150
 
 
@@ -23,9 +25,10 @@ class Passage(Struct, frozen=True):
 
 
 def passage(document: Document, mentions: Sequence[Mention]) -> Passage:
-    """The sentence with the best mention, or else the document's opening."""
+    """The sentence with the best mention, or else the opening of the author's own words."""
     if not mentions:
-        return Passage(after=opening(document.text, _BEFORE + _AFTER))
+        own = _QUOTED.sub("", document.text[:_MOST_QUOTED]).strip()
+        return Passage(after=opening(own or document.text, _BEFORE + _AFTER))
     # The headline is shown anyway, so a mention in the text tells more.
     mention = min(mentions, key=lambda m: (m.in_title, m.weak, m.start))
     text = document.title if mention.in_title else document.text

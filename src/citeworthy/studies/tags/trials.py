@@ -9,7 +9,7 @@ from time import process_time
 from msgspec.structs import replace
 
 from citeworthy.errors import InputError, OnProblem
-from citeworthy.evaluation.measures import _read
+from citeworthy.evaluation.measures import read_answers
 from citeworthy.evaluation.replay import temporary_store
 from citeworthy.evaluation.tags import DefaultMethod, posts_of
 from citeworthy.intake import OnProgress
@@ -51,7 +51,7 @@ class Trials:
     def __init__(
         self, dataset: Dataset, posts: int, on_problem: OnProblem, on_progress: OnProgress | None
     ) -> None:
-        key = _read(dataset.table("hidden-tags"), Recovered)
+        key = read_answers(dataset.table("hidden-tags"), Recovered)
         hidden = {post.document: set(map(identity, post.tags)) for post in key}
         if not hidden:
             raise InputError(f"{dataset.folder} has no hidden-tags.jsonl to measure against")
