@@ -1,4 +1,4 @@
-"""How fast `follow` reads a Jetstream: python benchmarks/live_jetstream.py DATA_FOLDER
+"""How fast `follow` reads a Jetstream: python benchmarks/live_jetstream.py DATA_FOLDER [POSTS]
 
 A server on loopback replays the tweets of `congress` as Bluesky posts, dated 55 to the second, with
 the replies and deletions of the real network. `follow --once` is a process of its own.
@@ -6,12 +6,10 @@ the replies and deletions of the real network. `follow --once` is a process of i
 
 import os
 import random
-import re
 import subprocess
 import sys
 import threading
 import time
-from collections import Counter
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from itertools import islice
@@ -61,15 +59,9 @@ def megabytes(process: int) -> float:
     return int(shown or 0) / 1024
 
 
-def with_rare_words(names: list[Target], data: Path) -> list[Target]:
-    """The names without a word, such as House, that one post in 200 holds."""
-    posts = list(islice(Dataset(data / "congress").records(Document), 20_000))
-    uses = Counter(word for post in posts for word in set(re.findall(r"\w+", post.text)))
-    return [t for t in names if all(uses[w] < len(posts) / 200 for w in re.findall(r"\w+", t.name))]
-
-
-def measure(label: str, data: Path, names: list[Target], count: int) -> None:
-    """Print a row for one run."""
+def main(data: Path, count: int) -> None:
+    os.environ.pop("CITEWORTHY_APPVIEW_URL", None)
+    names = list(read_records(data / "speed/targets-10k.jsonl", Target))
     events = list(frames(data, count))
 
     def replay(connection: ServerConnection) -> None:
@@ -99,24 +91,15 @@ def measure(label: str, data: Path, names: list[Target], count: int) -> None:
     quarters = [
         max(mb for read, mb in memory.items() if read <= count * n / 4) for n in (1, 2, 3, 4)
     ]
-    print(
-        f"| {label} | {count:,} | {status.candidates / count:.0%} | {count / cpu:,.0f} "
-        f"| {count / cpu / GOAL:.2f} | {count / wall:,.0f} "
-        f"| {', '.join(f'{each:.0f}' for each in quarters)} | {size / count / 1000:.1f} |",
-        flush=True,
-    )
-
-
-def main(data: Path) -> None:
-    os.environ.pop("CITEWORTHY_APPVIEW_URL", None)
-    names = list(read_records(data / "speed/targets-10k.jsonl", Target))
-    print(
-        f"| Names | Posts | Matched | Posts a CPU second | Ratio to {GOAL} | Posts a wall second "
-        "| Peak MB after each quarter | KB on disk a post |\n" + "|---" * 8 + "|"
-    )
-    measure("Without common words", data, with_rare_words(names, data), 80_000)
-    measure("Any", data, names, 20_000)
+    print(f"{count:,} posts, of which {status.candidates / count:.0%} were candidates\n")
+    print("| Measure | Result | Goal | Ratio |\n|---|---|---|---|")
+    for clock, seconds in (("CPU", cpu), ("wall", wall)):
+        rate = count / seconds
+        print(f"| Posts a second of {clock} time | {rate:,.0f} | {GOAL} | {rate / GOAL:.2f} |")
+    shown, growth = ", ".join(f"{each:.0f}" for each in quarters), quarters[3] / quarters[2]
+    print(f"| Peak MB after each quarter | {shown} | flat | {growth:.2f} in the last |")
+    print(f"| KB on disk a post | {size / count / 1000:.1f} | | |")
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]))
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 200_000)
