@@ -1,79 +1,73 @@
 """Any number of names, found in one pass over the text."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate, chain
+from itertools import accumulate
 
 import numpy as np
-from ahocorasick_rs import AhoCorasick
 
 from citeworthy.matching.names import Name
+from citeworthy.matching.sieve import Sieve
 from citeworthy.matching.spelling import inside_tag, spells
 from citeworthy.text.boundaries import Layout
 from citeworthy.text.folding import fold
 
 Found = tuple[int, int, Name]
 
-# Texts are joined for speed. No name holds this character, so no match runs from one to the next.
+# Texts are joined for speed. No name holds this character.
 _BARRIER = "\0"
-_CHARACTERS_AT_ONCE = 200_000
+# Few enough for the arrays to stay in the processor's cache.
+_CHARACTERS_AT_ONCE = 100_000
 
 
 class Matcher:
-    """Runs one automaton over folded text, then checks each hit against the original."""
+    """Sifts folded text for the places where a name may stand, then checks each in the original."""
 
     def __init__(self, names: Iterable[Name]) -> None:
-        by_folded: dict[str, list[Name]] = {}
+        self._by_folded: dict[str, list[Name]] = {}
+        # Most matches are spelt as the name was given, and need no folding.
+        self._as_given: dict[str, list[Name]] = {}
         for name in names:
             folded = fold(name.text)
             if folded and _BARRIER not in folded:
-                by_folded.setdefault(folded, []).append(name)
-        self._names = list(by_folded.values())
-        self._automaton = AhoCorasick(list(by_folded), store_patterns=False)
+                alike = self._as_given[name.text] = self._by_folded.setdefault(folded, [])
+                alike.append(name)
+        self._sieve = Sieve(list(self._by_folded)) if self._by_folded else None
 
     def find(self, texts: Sequence[str]) -> list[list[Found]]:
         """For each text, the start, end and name of every match, overlapping ones too."""
-        found: list[list[Found]] = []
-        for group in _groups(texts):
-            found += self._find_together(group)
-        return found
-
-    def _find_together(self, texts: Sequence[str]) -> list[list[Found]]:
         found: list[list[Found]] = [[] for _ in texts]
-        folded = _BARRIER.join(["", *map(fold, texts), ""])
-        hits = self._automaton.find_matches_as_indexes(folded, overlapping=True)
-        if not hits:
-            return found
-
-        # Without spaces a short name turns up inside many words, so those are dropped in bulk.
-        patterns, *spans = np.fromiter(chain.from_iterable(hits), np.intp).reshape(-1, 3).T
-        layout = Layout(_BARRIER.join(["", *texts, ""]))
-        starts, ends, whole = layout.unfold(*spans)
-        opens = layout.at_boundary(starts, closing=False)
-        closes = layout.at_boundary(ends, closing=True)
-        likely = whole & (opens | layout.at_hump(starts)) & (closes | layout.at_hump(ends))
-
-        offsets = np.array(list(accumulate((len(text) + 1 for text in texts), initial=1)))
-        owners = np.searchsorted(offsets, starts, side="right") - 1
-        columns = (
-            owners,
-            patterns,
-            starts - offsets[owners],
-            ends - offsets[owners],
-            opens,
-            closes,
-        )
-        for owner, pattern, start, end, is_open, is_closed in np.array(columns).T[likely].tolist():
-            text = texts[owner]
-            if (is_open or inside_tag(text, start)) and (is_closed or inside_tag(text, end)):
-                names = self._names[pattern]
-                found[owner] += [(start, end, n) for n in names if spells(n, text, start, end)]
+        for index, start, end, name in self.matches(texts):
+            found[index].append((start, end, name))
         return found
 
+    def matches(self, texts: Sequence[str]) -> Iterator[tuple[int, int, int, Name]]:
+        """The same matches one after another, each after the index of its text."""
+        as_given, by_folded = self._as_given.get, self._by_folded.get
+        for places in self._places(texts):
+            for index, start, end, opens, closes in places:
+                text = texts[index]
+                if (opens or inside_tag(text, start)) and (closes or inside_tag(text, end)):
+                    written = text[start:end]
+                    for name in as_given(written) or by_folded(fold(written), ()):
+                        if spells(name, text, start, end):
+                            yield index, start, end, name
 
-def _groups(texts: Sequence[str]) -> Iterator[Sequence[str]]:
-    first = size = 0
-    for index, text in enumerate(texts, 1):
-        size += len(text)
-        if size >= _CHARACTERS_AT_ONCE or index == len(texts):
-            yield texts[first:index]
-            first, size = index, 0
+    def _places(self, texts: Sequence[str]) -> Iterator[Iterable[tuple[int, ...]]]:
+        """Index, start and end of possible matches, and whether a word opens and closes there."""
+        offsets = np.fromiter(accumulate((len(text) + 1 for text in texts), initial=1), np.intp)
+        first = 0
+        while self._sieve and first < len(texts):
+            last = int(offsets.searchsorted(offsets[first] + _CHARACTERS_AT_ONCE))
+            layout = Layout(_BARRIER.join(["", *texts[first:last], ""]))
+            starts, ends = layout.unfold(*self._sieve.spans(layout.sums, layout.scales))
+            opens = layout.at_boundary(starts, closing=False)
+            closes = layout.at_boundary(ends, closing=True)
+            likely = (opens | layout.at_hump(starts)) & (closes | layout.at_hump(ends))
+
+            skipped = offsets[first] - 1
+            owners = offsets.searchsorted(starts + skipped, side="right") - 1
+            origins = offsets[owners] - skipped
+            likely &= ends + skipped < offsets[owners + 1]
+            columns = (owners, starts - origins, ends - origins, opens, closes)
+            yield zip(*(column[likely].tolist() for column in columns), strict=True)
+            first = last

@@ -15,6 +15,8 @@ _IN_TAG = regex.compile(r"(?<=(?<!\w)[#@＃]\w{1,140})")
 # j'ai, O'Brien, $3m and don't are not "ai", "Brien", "3M" and "Don"; but l'OTAN holds a name.
 _BOUND_BEFORE = regex.compile(r"(?i)(?<=\b[jo]['’ʼ]|\b\w{1,2}&(?=\w{1,2}\b)|\p{Sc}(?=\d))")
 _BOUND_AFTER = regex.compile(r"(?i)['’ʼ]t\b|(?<=\b\w{1,2})(?:&\w{1,2}\b|\+\+|#(?!\w))")
+# Trying those two takes long, and neither can match next to one of these.
+_FREE = frozenset(["", *' \n.,;:"()<>'])
 # "U.S.S.R." holds neither "US" nor "SR".
 _INITIAL_BEFORE = regex.compile(r"(?<=\b\w\.)")
 _INITIAL_AFTER = regex.compile(r"\.\w\b")
@@ -36,17 +38,22 @@ def spells(name: Name, text: str, start: int, end: int) -> bool:
         return False
     if name.case == "tag" and not inside_tag(text, start + 1):
         return False
-    if _BOUND_BEFORE.match(text, start) or _BOUND_AFTER.match(text, end):
+    preceding, following = text[start - 1 : start], text[end : end + 1]
+    if preceding not in _FREE and _BOUND_BEFORE.match(text, start):
         return False
-    if name.text.startswith(".") and text[start - 1 : start] != ".":
+    if following not in _FREE and _BOUND_AFTER.match(text, end):
+        return False
+    if name.text[0] == "." and preceding != ".":
         return False
     is_dotted = name.case == "upper" and "." in written
     if is_dotted and (_INITIAL_BEFORE.match(text, start) or _INITIAL_AFTER.match(text, end)):
         return False
-    return written == name.text or _gaps_are_harmless(name.text, written, text[end : end + 1])
+    return written == name.text or _gaps_are_harmless(name.text, written, following)
 
 
 def _gaps_are_harmless(name: str, written: str, following: str) -> bool:
+    if len(name) > _SHORT_NAME and not ("." in written or "," in written or "\n" in written):
+        return True
     own_gaps = {len(fold(name[: gap.start()])): gap[0] for gap in _GAP.finditer(name)}
     is_short = len(name) <= _SHORT_NAME and _CASED.fullmatch(name)
     for gap in _GAP.finditer(written):
