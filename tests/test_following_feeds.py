@@ -241,3 +241,14 @@ def test_what_cannot_be_followed_is_refused(workspace, address, options, complai
         workspace.sources.add(address, options=SourceOptions(**options))
     with pytest.raises(NotFoundError):
         workspace.sources.remove(1)
+
+
+def test_a_batch_that_fails_to_commit_moves_no_cursor(workspace, poll, monkeypatch):
+    def fail(*_):
+        raise RuntimeError("out of order")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("citeworthy.store.sources.SourceTables.put_cursor", fail)
+        assert poll().failing
+    assert (texts(workspace), "out of order" in health(workspace).error) == ([], True)
+    assert (poll().documents, health(workspace).state) == (1, "ok")
