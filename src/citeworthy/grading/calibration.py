@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
-from scipy.optimize import minimize
+from scipy.optimize import brentq, minimize
 from scipy.special import expit
 
 from citeworthy.grading.examples import Flags, Floats
@@ -14,6 +14,7 @@ _PLATEAU = 0.95
 _ENOUGH_FOR_CUTOFF = 30
 _RECENT_HITS = 400
 _MOST = 0.75
+_HINDSIGHT = 0.25
 _FEWEST_LATEST = 200
 
 
@@ -42,14 +43,19 @@ def fit_logistic(
     return intercept, factors
 
 
+def fit_shift(margins: Floats, hits: Flags, weights: Floats) -> float:
+    """What to add to some log-odds, so that they expect as many hits as there were."""
+    return float(brentq(lambda s: (weights * (expit(margins + s) - hits)).sum(), -100, 100))
+
+
 def best_f1(scores: Floats, hits: Flags, weights: Floats) -> tuple[float, float]:
-    """The best F1 within reach, and the share of the candidates to suggest for it."""
+    """The best F1 within reach, and how many candidates to suggest for each hit to get it."""
     order = np.argsort(-scores, kind="stable")
     found, suggested = np.cumsum((weights * hits)[order]), np.cumsum(weights[order])
     f1 = 2 * found / (suggested + found[-1])
     # The middle of the plateau, because the peak itself jumps about.
     plateau = np.flatnonzero(f1 >= _PLATEAU * f1.max())
-    return float(f1.max()), float(suggested[plateau[len(plateau) // 2]] / suggested[-1])
+    return float(f1.max()), float(suggested[plateau[len(plateau) // 2]] / found[-1])
 
 
 def learned_cutoff(
@@ -59,15 +65,18 @@ def learned_cutoff(
 
     For calibrated scores, F1 peaks at a cutoff of half the best F1. But if the editor comes to
     cite less, scores sink below that and nothing is suggested. So the cutoff is lowered until the
-    model's `scores` of the latest examples suggest most of the share that was worth suggesting.
+    model's `scores` of the latest examples suggest most of as many for each hit as was best.
     """
     trust = min(1.0, int(min(hits.sum(), (~hits).sum())) / _ENOUGH_FOR_CUTOFF)
     if not trust:
         return default
     recent = int(np.flatnonzero(hits)[-_RECENT_HITS:][0])
-    f1, share = best_f1(held_out[recent:], hits[recent:], weights[recent:])
+    f1, for_each_hit = best_f1(held_out[recent:], hits[recent:], weights[recent:])
     latest = max(recent, min(len(hits) * 4 // 5, len(hits) - _FEWEST_LATEST))
+    share = _MOST * for_each_hit * np.average(hits[latest:], weights=weights[latest:])
     ceiling = np.quantile(
-        scores[latest:], 1 - _MOST * share, weights=weights[latest:], method="inverted_cdf"
+        scores[latest:], max(0, 1 - share), weights=weights[latest:], method="inverted_cdf"
     )
-    return trust * min(f1 / 2, float(ceiling)) + (1 - trust) * default
+    # The best F1 in hindsight overstates what is to come, and more so the lower it is.
+    expected = f1 * (1 - _HINDSIGHT * (1 - f1))
+    return trust * min(expected / 2, float(ceiling)) + (1 - trust) * default

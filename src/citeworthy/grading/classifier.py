@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Struct
 
 from citeworthy.features import COLUMN, Matrix
-from citeworthy.grading.calibration import fit_logistic
+from citeworthy.grading.calibration import fit_logistic, fit_shift
 from citeworthy.grading.examples import Flags, Floats
 from citeworthy.grading.linear import Linear, fit_linear
 from citeworthy.grading.trees import Trees, grow_trees
@@ -94,9 +94,12 @@ def fit_classifier(
         lines.append(fit_linear(*examples))
         held_out[~seen] += (forest[-1].margins(rows[~seen]) + lines[-1].margins(rows[~seen])) / 2
     model.forest, model.lines = forest, lines
-    recency = np.geomspace(0.5, 2.0, len(hits))
-    shift, (factor,) = fit_logistic([held_out], hits, weights * recency, [1.0])
-    return model.stretched(factor, shift), factor * held_out + shift
+    weights = weights * np.geomspace(0.5, 2.0, len(hits))
+    shift, (factor,) = fit_logistic([held_out], hits, weights, [1.0])
+    # The mean of the folds' models is steadier than each, and with their shift would expect too
+    # few hits. Unlike the factor, its own shift can be fitted on examples that it has seen.
+    own_shift = fit_shift(factor * model.margins(rows, prior), hits, weights)
+    return model.stretched(factor, own_shift), factor * held_out + shift
 
 
 def _leaning(rows: Matrix, name: str) -> Floats:
