@@ -86,6 +86,19 @@ def test_a_pause_hangs_up_and_resuming_catches_up(workspace, jetstream, monkeypa
         wait_until(lambda: texts(workspace) == ["One", "Two"])
 
 
+def test_unmatched_posts_of_the_whole_network_go_soon(workspace, jetstream, monkeypatch):
+    workspace.watch("Ada Quill")
+    workspace.sources.add(jetstream.url)
+    workspace.sources.add(jetstream.url, options=SourceOptions(accounts=("did:plc:lee",)))
+    jetstream.post(1, "Lunch")
+    jetstream.post(2, "Ada Quill spoke")
+    jetstream.post(3, "Chosen", did="did:plc:lee")
+    assert catch_up(workspace).documents == len(texts(workspace)) == 3
+    monkeypatch.setattr("citeworthy.live.thinning.KEPT_FOR", 0)
+    catch_up(workspace)
+    assert sorted(texts(workspace)) == ["Ada Quill spoke", "Chosen"]
+
+
 def test_a_gap_is_told(workspace, jetstream, added):
     jetstream.post(1, "Before")
     catch_up(workspace)

@@ -19,6 +19,7 @@ from citeworthy.live.delivery import deliver
 from citeworthy.live.records import Followed, Source
 from citeworthy.live.runs import Report, Run
 from citeworthy.live.tasks import Batch, GoneError, Outing, Task
+from citeworthy.live.thinning import thin
 from citeworthy.network.client import Client
 from citeworthy.network.errors import NetworkError
 from citeworthy.store import Store
@@ -116,7 +117,7 @@ class Follower:
         return Followed(report.documents, report.revised, report.deleted, tuple(failing.values()))
 
     def _sweep(self, seconds: float = _SWEEP_SECONDS) -> None:
-        if prune(self._store, seconds=seconds):
+        if thin(self._store, seconds) + prune(self._store, seconds=seconds):
             self._intake.reload()
 
     def _now_and_then(self, chore: Callable[[], object]) -> None:

@@ -102,6 +102,16 @@ class SourceTables:
         ).rowcount
         self._execute("UPDATE sources SET documents = documents + ? WHERE id = ?", (added, source))
 
+    def brought_only_by(self, sources: list[int], after: int, most: int) -> list[tuple[int, float]]:
+        """The number of each next document that no other source brought, and when it came."""
+        return self._execute(
+            """
+            SELECT document, max(checked) FROM source_documents WHERE document > ? GROUP BY document
+            HAVING min(source IN (SELECT value FROM json_each(?))) ORDER BY document LIMIT ?
+            """,
+            (after, msgspec.json.encode(sources).decode(), most),
+        ).fetchall()
+
     def with_key(self, source: int, key: str) -> str | None:
         """The id of the document that a source knows by this key."""
         row = self._execute(
