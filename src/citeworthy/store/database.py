@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from citeworthy.errors import WorkspaceError
@@ -21,13 +21,18 @@ class Database:
     def __init__(self, path: Path | None) -> None:
         self._name = str(path or "the temporary workspace")
         with self._explained():
-            if path is not None:
-                path.parent.mkdir(parents=True, exist_ok=True)
+            new = None if path is None or path.exists() else path
+            if new:
+                new.parent.mkdir(parents=True, exist_ok=True)
             # For "", SQLite makes a private file that goes with the connection, even on a crash.
             self.connection = sqlite3.connect(
                 path or "", _WAIT_SECONDS, isolation_level=None, check_same_thread=False
             )
         try:
+            # It will hold mail, private feeds and webhooks. Not every file system has modes.
+            if new:
+                with suppress(OSError):
+                    new.chmod(0o600)
             self._prepare()
         except BaseException:
             self.connection.close()

@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from citeworthy.workspace import Workspace
 
 _log = logging.getLogger(__name__)
+_SQLITE = b"SQLite format 3"
 
 
 class Dumped(Struct, frozen=True):
@@ -83,8 +84,15 @@ class Upkeep:
         from citeworthy.upkeep.dumps import read_dump
 
         store, chosen = self._store, Path(path).expanduser()
+        # Reading it behind SQLite's back would drop this process's locks on it.
+        if chosen.resolve() == self._workspace.path.resolve():
+            raise InputError(
+                f"{chosen} is the workspace itself; restore into a new file, with --db"
+            )
         source = Input.of_file(chosen)
-        is_backup = source.head().startswith(b"SQLite format 3")
+        is_backup = source.head().startswith(_SQLITE)
+        if is_backup and not _is_plain(source):
+            raise InputError(f"{chosen} is a compressed backup; unpack it first")
         with store.database.writing():
             if not Rows(store).are_none():
                 raise InputError(
@@ -130,3 +138,8 @@ class Upkeep:
         given = Path(path).expanduser()
         name = f"{self._workspace.path.stem}-{datetime.now(UTC):%Y%m%d-%H%M%S}{ending}"
         return given / name if given.is_dir() else given
+
+
+def _is_plain(backup: Input) -> bool:
+    with backup.opener() as file:
+        return file.read(len(_SQLITE)) == _SQLITE

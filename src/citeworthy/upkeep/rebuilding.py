@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from citeworthy.batching import BATCH_SIZE, batches
 from citeworthy.clock import Clock
 from citeworthy.engine import Engine
+from citeworthy.errors import WorkspaceError
 from citeworthy.grading.methods import method_named
 from citeworthy.history.pairs import Arrival
 from citeworthy.intake import OnProgress
@@ -38,6 +39,12 @@ def rebuild(store: Store, path: Path, advance: OnProgress) -> None:
             return
         except _SettingsChangedError:
             continue
+        except WorkspaceError as error:
+            # Either file may be the one that failed.
+            raise WorkspaceError(
+                f"cannot rebuild {path}: {error.__cause__}. That takes room for a copy both there"
+                " and in the temporary folder; nothing was changed"
+            ) from error
 
 
 class _Rebuild:
