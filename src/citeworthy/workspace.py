@@ -38,6 +38,7 @@ from citeworthy.store.judgments import AT_ONCE, GRACE
 from citeworthy.stories.facade import Stories
 from citeworthy.tags.facade import Tags
 from citeworthy.upkeep.facade import Upkeep
+from citeworthy.upkeep.pruning import prune
 
 
 def default_path() -> Path:
@@ -158,10 +159,12 @@ class Workspace:
         def reject(place: int, cause: str) -> None:
             raise InputError(f"record {place}: {cause}")
 
+        self.upkeep.rebuild_if_due()
         intake = Intake(self._store, on_progress)
         intake.add_targets(by_kind[Target], reject)
         intake.add_judgments(intake.of_known_targets(by_kind[Judgment], reject))
         intake.add_events(events, reject)
+        prune(self._store)
         return intake.report
 
     def import_files(
@@ -178,7 +181,8 @@ class Workspace:
         A file that cannot be read at all raises InputError before anything is imported. So, by
         default, does the first bad line; give `on_problem` to be told of each and go on.
         """
-        return import_paths(
+        self.upkeep.rebuild_if_due()
+        report = import_paths(
             self._store,
             self.sources,
             paths,
@@ -188,6 +192,9 @@ class Workspace:
             on_problem=on_problem,
             on_progress=on_progress,
         )
+        # Afterwards, so that a new target has met the old documents.
+        prune(self._store)
+        return report
 
     def inbox(
         self,
@@ -214,6 +221,7 @@ class Workspace:
         start, end, arrived = (_seconds(t) if t else None for t in (since, until, arrived_since))
         selection = Selection(chosen, source, lang, start, end, arrived, search)
         if wait:
+            self.upkeep.rebuild_if_due()
             self.desk.refresh(search=bool(search))
         return self.desk.inbox.entries(selection, min(limit, 10**9), at_least)
 

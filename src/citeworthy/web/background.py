@@ -21,6 +21,7 @@ Job: TypeAlias = Callable[[Workspace, Event], float]
 
 
 def _learn(workspace: Workspace, stop: Event) -> float:
+    workspace.upkeep.rebuild_if_due()
     workspace.desk.refresh(search=False)
     return 3.0
 

@@ -28,6 +28,8 @@ class Lender:
         with self._lock:
             idle = self._idle.pop() if self._idle else None
         workspace = idle or Workspace(self._path, create=False)
+        # That is left to the background, so that no request waits for it.
+        workspace.upkeep.rebuilds_by_itself = False
         try:
             yield workspace
         finally:
