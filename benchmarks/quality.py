@@ -1,18 +1,17 @@
 """Print each quality figure beside the rule baseline: python benchmarks/quality.py DATA_FOLDER
 
+Names of datasets may follow, to run only those.
 Each replay is a process of its own, so that its time and peak memory are the user's.
 """
 
-import os
-import subprocess
 import sys
-import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 import msgspec
 import numpy as np
+from costs import cost_of
 
 from citeworthy import Assessment, Dataset, Document
 from citeworthy.evaluation.grades import Marked, mark
@@ -30,22 +29,19 @@ class Row(NamedTuple):
 ROWS = [
     Row("reuters", {"ap": 0.90, "f1": 0.82, "candidate_recall": None}),
     Row("reuters", {"ap": 0.70, "f1": None}, withheld=True),
-    Row("optech-threads", {"ap": 0.38, "f1": None}),
+    Row("optech-topics", {"ap": 0.16, "f1": 0.26, "candidate_recall": 0.80}),
+    Row("replab", {"accuracy": 0.91, "candidate_recall": 0.99}),
+    Row("wikinews", {"ap": 0.80, "f1": None, "candidate_recall": None}),
+    Row("optech-threads", {"ap": 0.44, "f1": 0.46}),
+    Row("blog-comments", {"ap": 0.13, "f1": None}),
 ]
 
 
 def replay(folder: Path, method: str, scratch: Path) -> tuple[list[Assessment], str]:
     """A run, and what it cost."""
     out = scratch / "run.jsonl"
-    command = ["-m", "citeworthy", "replay", folder, "--method", method, "--out", out]
-    started = time.perf_counter()
-    process = subprocess.Popen([sys.executable, *command])
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        sys.exit(f"the replay of {folder} failed")
-    megabytes = usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
-    cost = f"{time.perf_counter() - started:.0f} s, {megabytes:.0f} MB"
+    spent = cost_of("replay", folder, "--method", method, "--out", out)
+    cost = f"{spent.seconds:.0f} s, {spent.megabytes:.0f} MB"
     return msgspec.json.Decoder(Assessment).decode_lines(out.read_bytes()), cost
 
 
@@ -87,13 +83,13 @@ def report(row: Row, data: Path, scratch: Path) -> None:
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
+    if len(sys.argv) < 2:
         sys.exit(__doc__)
     if not Path(sys.argv[1]).is_dir():
         sys.exit(
             f"no folder {sys.argv[1]}: give the labelled streams with make quality DATA=FOLDER"
         )
     print("| Dataset | Measure | Citeworthy | Rule | Goal | Replay |\n|---|---|---|---|---|---|")
-    for row in ROWS:
+    for row in (row for row in ROWS if row.dataset in (sys.argv[2:] or [row.dataset])):
         with TemporaryDirectory() as scratch:
             report(row, Path(sys.argv[1]), Path(scratch))
