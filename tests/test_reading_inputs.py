@@ -101,6 +101,12 @@ def test_text_that_is_not_utf8_in_an_array_costs_one_record(tmp_path):
     assert "not UTF-8" in problem.cause
 
 
+def test_a_workspace_is_not_read_as_a_stream(workspace):
+    workspace.close()
+    with pytest.raises(InputError, match="holds a whole workspace"):
+        read_all(workspace.path)
+
+
 def test_a_bad_file_in_a_folder_costs_only_itself(tmp_path):
     (tmp_path / "a.csv").write_text("id,time,text\n1,01/02/2024,a\n")
     with pytest.raises(InputError, match="no file in"):

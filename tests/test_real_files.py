@@ -69,5 +69,5 @@ def test_every_file(shared):
         assert [problem.line for problem in problems] == CUT_OFF.get(path.name, []), path
         if path.parent.name == "feeds":
             assert len({each.id for each in documents}) == len(documents), path
-        if path.parent.name in ("feeds", "pages"):
+        if path.parent.name in ("feeds", "pages") and "\ufffd".encode() not in path.read_bytes():
             assert not any("\ufffd" in each.title + each.text for each in documents), path

@@ -13,6 +13,7 @@ from citeworthy.sources.rows import Rows, no_rows, objects_file, table_file
 from citeworthy.sources.streams import Input
 
 _SAMPLE = 10
+_WORKSPACE = re.compile(rb'\{"citeworthy_dump"|SQLite format 3.{53}Cite', re.DOTALL)
 _WARC = re.compile(r"\s*WARC/\d")
 _MBOX = re.compile(r"\s*From \S.*\n[\w-]+: ")
 _MAIL_HEADER = re.compile(r"(?:[\w-]+:.*\n(?:[ \t].*\n)*)+")
@@ -32,6 +33,9 @@ def recognise(source: Input, reading: Reading, expect: type[Record] | None = Non
     text = head.decode("utf-8-sig", "replace")
     # Markup may be in UTF-16, whose ASCII shows through once the zeros are gone.
     narrow = text.lstrip("\ufffd").replace("\0", "")
+    if _WORKSPACE.match(head):
+        how = "citeworthy restore FILE --db NEW.db"
+        raise UnrecognisedError(f"{source.name} holds a whole workspace, which is for: {how}")
     if _WARC.match(text):
         return loaders.warc(source, reading)
     if _MBOX.match(text) or _is_message(text):
