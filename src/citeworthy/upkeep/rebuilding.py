@@ -86,8 +86,8 @@ class _Rebuild:
         workspace, scratch = self._workspace, self._scratch
         if workspace.state.settings() != scratch.state.settings():
             raise _SettingsChangedError
-        for target, document in self._derived.undone_judgments():
-            scratch.judgments.take_back(target, document)
+        for pair in self._derived.undone_judgments():
+            scratch.judgments.take_back(*pair)
         self._derived.copy_lessons()
         self._follow_mutes()
         changed = self._follow_targets()
