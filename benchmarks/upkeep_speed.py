@@ -1,0 +1,97 @@
+"""What upkeep costs: python benchmarks/upkeep_speed.py DATA_FOLDER
+
+Rebuilding, backups and dumps are timed on `reuters`. Retention is timed on tweets from `congress`
+that match nothing, with the machine's clock moved on by a day for each day's share of them.
+"""
+
+import sqlite3
+import sys
+import time
+from collections.abc import Callable
+from contextlib import closing
+from itertools import islice
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from threading import Event, Thread
+from unittest.mock import patch
+
+from citeworthy import Dataset, Document, Workspace
+from citeworthy.records import DAY
+
+DAYS, A_DAY, KEPT_DAYS = 16, 2_500, 3
+
+
+def cpu(work: Callable[[], object]) -> float:
+    started = time.process_time()
+    work()
+    return time.process_time() - started
+
+
+def longest_wait(path: Path, work: Callable[[], object]) -> tuple[float, float]:
+    """The work's CPU time, and the longest that another writer waited for its turn meanwhile."""
+    done, waits = Event(), [0.0]
+
+    def write() -> None:
+        with Workspace(path) as other:
+            while not done.wait(0.05):
+                started = time.monotonic()
+                other.desk.mute("site", "spam.example")
+                waits.append(time.monotonic() - started)
+
+    thread = Thread(target=write)
+    thread.start()
+    seconds = cpu(work)
+    done.set()
+    thread.join()
+    return seconds, max(waits)
+
+
+def megabytes_used(path: Path) -> float:
+    with closing(sqlite3.connect(path)) as connection:
+        pages, free, size = (
+            connection.execute(f"PRAGMA {name}").fetchone()[0]
+            for name in ("page_count", "freelist_count", "page_size")
+        )
+    return (pages - free) * size / 1e6
+
+
+def rebuilding(data: Path, folder: Path) -> None:
+    with Workspace(path := folder / "reuters.db") as workspace:
+        imported = cpu(lambda: workspace.import_files(data / "reuters"))
+        before, documents = workspace.assessments(), workspace.status().documents
+        rebuilt, wait = longest_wait(path, workspace.upkeep.rebuild)
+        after = workspace.assessments()
+        same = len(set(before) & set(after))
+        size = f"{documents:,} documents, {megabytes_used(path):.0f} MB"
+        print(f"| Rebuild of {size} | {rebuilt:.1f} s | the import's {imported:.1f} s |", end="")
+        print(f" {rebuilt / imported:.2f} |")
+        print(f"| Scores equal to the import's | {same:,} | {len(before):,} |", end="")
+        print(f" {same / max(len(before), len(after)):.2f} |")
+        print(f"| Longest wait of another writer, wall time | {wait:.2f} s | | |")
+        print(f"| Backup | {cpu(lambda: workspace.upkeep.backup(folder)):.2f} s | | |")
+        print(f"| Dump, with gzip | {cpu(lambda: workspace.upkeep.dump(folder)):.2f} s | | |")
+
+
+def pruning(data: Path, folder: Path) -> None:
+    posts, start, sizes = Dataset(data / "congress").records(Document), time.time(), []
+    with Workspace(path := folder / "congress.db") as workspace:
+        workspace.upkeep.keep_days(KEPT_DAYS - 0.5)
+        for day in range(DAYS):
+            with patch("time.time", return_value=start + day * DAY):
+                workspace.add(islice(posts, A_DAY))
+            sizes.append(megabytes_used(path))
+        documents = workspace.status().documents
+        with patch("time.time", return_value=start + 2 * DAYS * DAY):
+            seconds, wait = longest_wait(path, workspace.upkeep.prune)
+    half, whole = sizes[DAYS // 2 - 1], sizes[-1]
+    print(f"| In use after {DAYS // 2} and {DAYS} days of {A_DAY:,} posts, kept for", end="")
+    print(f" {KEPT_DAYS} | {half:.1f} and {whole:.1f} MB | | {whole / half:.2f} |")
+    print(f"| Pruning | {documents / seconds:,.0f} documents a second | | |")
+    print(f"| Longest wait of another writer, wall time | {wait:.2f} s | | |")
+
+
+if __name__ == "__main__":
+    print("| Measure | Figure | Goal | Ratio |\n|---|---|---|---|")
+    with TemporaryDirectory() as scratch:
+        for part in (rebuilding, pruning):
+            part(Path(sys.argv[1]), Path(scratch))
