@@ -1,6 +1,7 @@
 """What has been said in each story, and by whom."""
 
 from functools import cached_property
+from itertools import islice
 from math import nan
 
 import numpy as np
@@ -13,7 +14,7 @@ from citeworthy.history.tables import TALLIES, WORDS_CITED, Shelf, Table
 from citeworthy.history.threads import Post
 from citeworthy.history.turns import Citations, Discussion, Headlines, Turn, Voice
 from citeworthy.history.vocabulary import WordsCited
-from citeworthy.text.terms import stems
+from citeworthy.text.terms import STOP_WORDS, stems
 from citeworthy.text.words import Hashes, hash_words
 
 _HEADLINES_KEPT = 60
@@ -128,6 +129,7 @@ class Discussions(Observer):
 
 def _lead(arrival: Arrival) -> tuple[Hashes, NDArray[np.float32]]:
     wording = arrival.wording
-    opening = stems(wording.body_words[: 3 * _LEAD_TERMS])[:_LEAD_TERMS]
-    hashes = hash_words(stems(wording.title_words[:_HEADLINE_WORDS]) + opening)
+    opening = (word for word in wording.body_words if word not in STOP_WORDS)
+    lead = [*wording.title_words[:_HEADLINE_WORDS], *islice(opening, _LEAD_TERMS)]
+    hashes = hash_words(stems(lead))
     return hashes, np.full(len(hashes), max(len(hashes), 1) ** -0.5, np.float32)
