@@ -83,6 +83,14 @@ def test_posts_tied_by_a_link_take_their_places_in_the_story(described):
     ]
 
 
+def test_a_thread_that_began_before_its_story_is_not_opened_again(described):
+    reply = doc(1, "yes", story="dam", reply_to="-1", author="bo", title="Re: the dam")
+    rows = described([doc(-1, "early", story="dam"), reply])
+    assert list(rows) == [("dam", "1")]
+    assert (rows["dam", "1"]["position"], rows["dam", "1"]["stray_reply"]) == (1, 0)
+    assert isnan(rows["dam", "1"]["cross_posted"])
+
+
 def test_they_are_missing_for_an_entity_named_in_a_story_s_post(described):
     row = described([doc(1, "Ada Quill spoke", story="dam", author="bo")])["ada", "1"]
     names = [f.name for f in FEATURES if f.subject in ("story_posts", "story_authors")]

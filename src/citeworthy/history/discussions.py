@@ -11,7 +11,7 @@ from citeworthy.history.history import History
 from citeworthy.history.observer import Observer
 from citeworthy.history.pairs import Arrival, Pair
 from citeworthy.history.tables import TALLIES, WORDS_CITED, Shelf, Table
-from citeworthy.history.threads import Post
+from citeworthy.history.threads import Post, thread_of
 from citeworthy.history.turns import Citations, Discussion, Headlines, Turn, Voice
 from citeworthy.history.vocabulary import WordsCited
 from citeworthy.text.terms import STOP_WORDS, stems
@@ -100,7 +100,13 @@ class Discussions(Observer):
         arrival, document, story, now = pair.arrival, pair.document, pair.target, self._history.now
         discussion = self._stories.edit(story, now)
         parent = self._turn(story, document.reply_to) if document.reply_to else _NO_TURN
-        role = "reply" if parent.role else "stray" if document.reply_to else "comment"
+        has_parent = bool(parent.role)
+        if thread_of(document) == story:
+            # The thread may have begun before it was watched as a story.
+            earlier = self._history.post(document.id).position
+            discussion.posts = int(earlier) if earlier > discussion.posts else discussion.posts
+            has_parent |= self._history.post(document.reply_to).position >= 0
+        role = "reply" if has_parent else "stray" if document.reply_to else "comment"
         turn = Turn(role, words=len(arrival.wording.body_words))
         if not discussion.posts:
             turn.role = "opening"
