@@ -1,7 +1,7 @@
 """The commands that read files: import, scan and convert."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -51,7 +51,7 @@ def import_files(
 
     Example: citeworthy import targets.csv feeds/ twitter-archive.zip
     """
-    paths, columns = _paths(inputs), _columns(column)
+    paths, columns = _paths(inputs), named_columns(column)
     for path in paths:
         # Told here too, so that a typing mistake does not leave an empty workspace behind.
         if str(path) != STANDARD_INPUT and not path.exists():
@@ -88,7 +88,7 @@ def scan(
 
     Example: citeworthy scan --targets targets.csv --out pairs.jsonl articles.jsonl.zst
     """
-    paths, columns = _paths(inputs), _columns(column)
+    paths, columns = _paths(inputs), named_columns(column)
     if str(targets) == STANDARD_INPUT and targets in paths:
         raise InputError("standard input can be read only once")
     with reporting() as reporter:
@@ -114,18 +114,24 @@ def convert(
     """
     paths = _paths(inputs)
     with reporting() as reporter:
-        reading = Reading(reporter.problem, dates, _columns(column), learn_from_x)
+        reading = Reading(reporter.problem, dates, named_columns(column), learn_from_x)
         files = open_files(paths, reading, records, Document if records == "documents" else None)
         write_lines(_records(files, records, reading, reporter), None, paths)
 
 
-def _paths(inputs: list[Path] | None) -> list[Path]:
+def named_or_piped(inputs: Sequence[Path | str] | None) -> list[str]:
+    """The inputs, or else standard input."""
     if not inputs and (sys.stdin is None or sys.stdin.isatty()):
         raise InputError("name a file or folder to read, or pipe one in")
-    return inputs or [Path(STANDARD_INPUT)]
+    return list(map(str, inputs or [STANDARD_INPUT]))
 
 
-def _columns(given: list[str] | None) -> dict[str, str]:
+def _paths(inputs: list[Path] | None) -> list[Path]:
+    return list(map(Path, named_or_piped(inputs)))
+
+
+def named_columns(given: list[str] | None) -> dict[str, str]:
+    """The heading that each --column gives to a field."""
     columns = {}
     for each in given or ():
         field, _, heading = each.partition("=")

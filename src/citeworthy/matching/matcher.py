@@ -48,7 +48,7 @@ class Matcher:
                 text = texts[index]
                 if (opens or inside_tag(text, start)) and (closes or inside_tag(text, end)):
                     written = text[start:end]
-                    for name in as_given(written) or by_folded(fold(written), ()):
+                    for name in as_given(written) or by_folded(fold(written)) or ():
                         if spells(name, text, start, end):
                             yield index, start, end, name
 

@@ -1,10 +1,14 @@
 """Plain name matching over a stream: no guesses, no learning, no store."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
 
 from citeworthy.batching import batches
 from citeworthy.matching.names import given_names
 from citeworthy.records import Document, Target
+
+if TYPE_CHECKING:
+    from citeworthy.matching.matcher import Matcher
 
 
 def scan(targets: Iterable[Target], documents: Iterable[Document]) -> Iterator[tuple[str, str]]:
@@ -14,8 +18,12 @@ def scan(targets: Iterable[Target], documents: Iterable[Document]) -> Iterator[t
 
     matcher = Matcher(name for target in targets for name in given_names(target))
     for batch in batches(documents, weigh=lambda document: len(document.text)):
-        titles = matcher.find([document.title for document in batch])
-        texts = matcher.find([document.text for document in batch])
-        for document, title, text in zip(batch, titles, texts, strict=True):
-            for target in sorted({name.target for _, _, name in title + text}):
-                yield target, document.id
+        for index, target in named_in(batch, matcher):
+            yield target, batch[index].id
+
+
+def named_in(documents: Sequence[Document], matcher: "Matcher") -> list[tuple[int, str]]:
+    """The index of each document with the id of each target that it names, in that order."""
+    texts = [text for document in documents for text in (document.title, document.text)]
+    found = ((index // 2, name.target) for index, _, _, name in matcher.matches(texts))
+    return sorted(dict.fromkeys(found))

@@ -1,6 +1,6 @@
 """Any supported file, folder or archive as records."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from os import PathLike
 from typing import Any, TypeAlias
 
@@ -10,6 +10,7 @@ from citeworthy.sources.fields import Columns, R
 from citeworthy.sources.gathering import STANDARD_INPUT, gather
 from citeworthy.sources.reading import File, Reading, UnrecognisedError, kind_of, plural
 from citeworthy.sources.recognising import recognise
+from citeworthy.sources.streams import Input
 from citeworthy.sources.times import DateOrder
 
 AnyPath: TypeAlias = str | PathLike[str]
@@ -74,11 +75,17 @@ def read_records(
     return records()
 
 
-def _open(
-    path: AnyPath, reading: Reading, wanted: str | None, expect: type[Record] | None
-) -> list[File]:
-    files, passed_over = [], []
-    for source in gather(path):
+def recognise_all(
+    sources: Iterable[Input],
+    within: str,
+    reading: Reading,
+    wanted: str | None,
+    expect: type[Record] | None,
+) -> tuple[list[File], list[tuple[str, InputError]]]:
+    """The files that hold `wanted`, and the names of those passed over, each with the cause."""
+    files: list[File] = []
+    passed_over: list[tuple[str, InputError]] = []
+    for source in sources:
         try:
             file = recognise(source, reading, None if source.found else expect)
             if wanted and file.holds and wanted not in file.holds:
@@ -91,17 +98,26 @@ def _open(
         except InputError as error:
             if not source.found:
                 raise
-            reading.on_problem(Problem(str(path), 0, f"left out {error}"))
+            reading.on_problem(Problem(within, 0, f"left out {error}"))
         else:
             files.append(file)
+    return files, passed_over
+
+
+def passed_over_note(within: AnyPath, wanted: str | None, names: Sequence[str]) -> str:
+    """What to tell of the files in a folder or archive that hold nothing wanted."""
+    more = len(names) - _NAMES_SHOWN
+    shown = ", ".join(names[:_NAMES_SHOWN]) + (f" and {more:,} more" if more > 0 else "")
+    return f"passed over in {within}, with no {wanted or 'records'}: {shown}"
+
+
+def _open(
+    path: AnyPath, reading: Reading, wanted: str | None, expect: type[Record] | None
+) -> list[File]:
+    files, passed_over = recognise_all(gather(path), str(path), reading, wanted, expect)
     if not files:
         example = f" ({passed_over[0][1]})" if passed_over else ""
         raise InputError(f"no file in {path} holds {wanted or 'records'}{example}")
     if passed_over:
-        names = ", ".join(name for name, _ in passed_over[:_NAMES_SHOWN])
-        more = len(passed_over) - _NAMES_SHOWN
-        rest = f" and {more:,} more" if more > 0 else ""
-        reading.warnings.append(
-            f"passed over in {path}, with no {wanted or 'records'}: {names}{rest}"
-        )
+        reading.warnings.append(passed_over_note(path, wanted, [name for name, _ in passed_over]))
     return files

@@ -26,26 +26,27 @@ _PAGE = re.compile(r"\.html?$")
 def gather(path: str | os.PathLike[str]) -> list[Input]:
     """The inputs at a path, in order of name. Raises InputError if it cannot be opened."""
     if str(path) == STANDARD_INPUT:
-        return _opened_up(Pipe("standard input", sys.stdin.buffer))
+        return opened_up(Pipe("standard input", sys.stdin.buffer))
     if not Path(path).is_dir():
-        return _opened_up(Input.of_file(Path(path)))
-    files = (Input.of_file(file, found=True) for file in _files_under(Path(path)))
-    return [each for file in files for each in _opened_up(file)]
+        return opened_up(Input.of_file(Path(path)))
+    files = (Input.of_file(file, found=True) for file in files_under(Path(path)))
+    return [each for file in files for each in opened_up(file)]
 
 
-def _files_under(folder: Path) -> Iterator[Path]:
+def files_under(folder: Path) -> Iterator[Path]:
+    """The files that may hold text, at any depth."""
     try:
-        entries = [folder / name for name in _wanted(each.name for each in folder.iterdir())]
+        entries = [folder / name for name in wanted_names(each.name for each in folder.iterdir())]
     except OSError as error:
         raise InputError(f"cannot read {folder}: {error.strerror}") from None
     for entry in entries:
         if entry.is_file():
             yield entry
         elif entry.is_dir() and not entry.is_symlink():
-            yield from _files_under(entry)
+            yield from files_under(entry)
 
 
-def _wanted(names: Iterable[str]) -> list[str]:
+def wanted_names(names: Iterable[str]) -> list[str]:
     """The names that may hold text, with part2 before part10."""
     texts = list(filter(_is_wanted, names))
     # A browser saves the frames and scripts of page.html in page_files.
@@ -61,7 +62,7 @@ def _is_wanted(name: str) -> bool:
     return not is_clutter and not _MEDIA.search(name.lower())
 
 
-def _opened_up(source: Input) -> list[Input]:
+def opened_up(source: Input) -> list[Input]:
     """An archive's members, or else the input itself. An archive within one is not opened."""
     head = source.head()
     is_tar = head[257:262] == b"ustar" and b"\0" in head[:257]
@@ -73,7 +74,7 @@ def _opened_up(source: Input) -> list[Input]:
         archive = zipfile.ZipFile(file)
     except (zipfile.BadZipFile, tarfile.TarError, DamageError) as error:
         raise InputError(f"cannot open the archive {source.name}: {error}") from None
-    names = _wanted(each.filename for each in archive.infolist() if not each.is_dir())
+    names = wanted_names(each.filename for each in archive.infolist() if not each.is_dir())
     if swells(file.seek(0, os.SEEK_END), sum(archive.getinfo(name).file_size for name in names)):
         raise InputError(f"cannot open the archive {source.name}: {too_swollen()}")
     by_path = {PurePosixPath(name): name for name in names}

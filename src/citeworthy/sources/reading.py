@@ -63,6 +63,7 @@ class File:
     """An input whose format is known. `holds` names its kinds of record, the main one first.
 
     It is `in_order` if its records arrived as listed, and `own` if the user chose their ids.
+    It has `line_columns`, perhaps none, if it is JSON Lines of such documents.
     """
 
     source: Input
@@ -71,6 +72,7 @@ class File:
     in_order: bool = False
     own: bool = False
     edition: "Edition | None" = None
+    line_columns: Columns | None = None
 
 
 def plural(kind: type | None) -> str:

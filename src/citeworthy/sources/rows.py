@@ -1,6 +1,8 @@
 """Citeworthy's own records, from the rows of a CSV or JSON file."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 from itertools import islice, pairwise
 from pathlib import PurePosixPath
 from typing import TypeAlias
@@ -17,6 +19,7 @@ from citeworthy.sources.fields import (
     record_type,
     to_record,
 )
+from citeworthy.sources.jsonl import objects_on_lines
 from citeworthy.sources.lines import NOT_UTF8, has_bad_bytes, read_lines
 from citeworthy.sources.reading import (
     File,
@@ -78,7 +81,26 @@ def objects_file(
         return None
     kind = max(kinds, key=kinds.count)
     _check_targets(source, kind, opening[0])
-    return _file(source, kind, rows, reading, reading.dates)
+    file = _file(source, kind, rows, reading, reading.dates)
+    is_lines = isinstance(objects, partial) and objects.func is objects_on_lines
+    return replace(file, line_columns=columns) if is_lines and kind is Document else file
+
+
+def records_of(
+    source: Input,
+    kind: type[Record],
+    rows: Iterable[Row],
+    dates: DateOrder | None,
+    on_problem: OnProblem,
+) -> Numbered:
+    """A record for each row that makes one."""
+    for line, values in rows:
+        try:
+            record = to_record(kind, values, dates)
+        except ValueError as error:
+            on_problem(Problem(source.name, line, str(error)))
+        else:
+            yield line, record
 
 
 def no_rows(source: Input, head: bytes) -> UnrecognisedError:
@@ -105,13 +127,7 @@ def _file(
     source: Input, kind: type[Record], rows: Rows, reading: Reading, dates: DateOrder | None
 ) -> File:
     def records(on_problem: OnProblem) -> Numbered:
-        for line, values in rows(on_problem):
-            try:
-                record = to_record(kind, values, dates)
-            except ValueError as error:
-                on_problem(Problem(source.name, line, str(error)))
-            else:
-                yield line, record
+        return records_of(source, kind, rows(on_problem), dates, on_problem)
 
     def read() -> Numbered:
         source.last_pass()

@@ -1,0 +1,1 @@
+"""Scanning files for names on all cores, or on a cluster."""
