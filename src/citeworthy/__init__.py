@@ -55,6 +55,7 @@ from citeworthy.results import (
     Uptake,
     Yield,
 )
+from citeworthy.scanning.scan import Scan
 from citeworthy.sources.datasets import Dataset
 from citeworthy.sources.files import read_records
 from citeworthy.stories.results import Coverage, Pick, Story
@@ -108,6 +109,7 @@ __all__ = [
     "Recovered",
     "Relations",
     "Reliance",
+    "Scan",
     "Schedule",
     "Services",
     "Settings",

@@ -17,7 +17,7 @@ _LEANINGS = dict.fromkeys(("wording", "topic", "target_record", "author_record")
     "novelty": 1.0,
 }
 _HITS_FOR_EACH_MISS = 20
-_MOST_MISSES = 12_000
+_MOST_MISSES = 6_000
 _MOST_FOR_STEPS = 5_000
 
 

@@ -10,10 +10,10 @@ from msgspec import Struct
 from citeworthy.features import COLUMN, FEATURES, NAMES, Matrix, columns
 from citeworthy.grading.examples import Flags, Floats
 
-_ROUNDS = 200
+_ROUNDS = 100
 _PARAMETERS = {
     "objective": "binary",
-    "learning_rate": 0.05,
+    "learning_rate": 0.1,
     "num_leaves": 8,
     "min_data_in_leaf": 20,
     "lambda_l2": 20,

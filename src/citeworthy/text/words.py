@@ -13,6 +13,7 @@ Hashes = NDArray[np.int64]
 # Chinese and Japanese leave no spaces, so each character counts as a word.
 _WORD = regex.compile(r"[\p{Han}\p{Hiragana}]|[\w--\p{Han}\p{Hiragana}]+", regex.V1)
 _ASCII_GAPS = {code: " " for code in range(128) if not _WORD.match(chr(code))}
+_COMMON_GAPS = "’‘“”—–…\xa0"
 _QUOTED_LINE = regex.compile(r"^[ \t]*>.*\n?", regex.MULTILINE)
 LINK = regex.compile(r"https?://\S+")
 
@@ -21,6 +22,9 @@ def words(text: str) -> list[str]:
     """The words of a text, in lower case."""
     text = text.casefold()
     # The same result, several times sooner.
+    if not text.isascii():
+        for mark in _COMMON_GAPS:
+            text = text.replace(mark, " ")
     return text.translate(_ASCII_GAPS).split() if text.isascii() else _WORD.findall(text)
 
 
