@@ -5,7 +5,7 @@ from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike
 
 from citeworthy.records import DAY, HOUR
 from citeworthy.tags.index import NOBODY, Floats, PostIndex
@@ -125,7 +125,7 @@ class Candidates:
         own = self._totals(self._own.tags, 1 / (1 + self._own.ages / (60 * DAY)))[recent]
         shared = np.sqrt(own / np.bincount(recent)[recent])
         kinship = (np.bincount(authors, shared) / (np.bincount(authors) + 3))[authors]
-        return kinship**2 * ((authors != self._author) & (authors != NOBODY))
+        return np.where((authors != self._author) & (authors != NOBODY), kinship**2, 0.0)
 
     def _find_spelled(self) -> list[int]:
         words, numbers = self._post.words, self._index.tag_numbers
@@ -161,10 +161,10 @@ class Candidates:
         return best, guesses[best]
 
     def _totals(self, tags: Ints, weights: Floats) -> Floats:
-        return np.bincount(tags, weights, len(self._index.tags))
+        return np.asarray(np.bincount(tags, weights, len(self._index.tags)), float)
 
-    def _sum(self, slots: Ints, weights: Floats | NDArray[np.bool_] | None = None) -> Floats:
-        return np.bincount(slots, weights, len(self.tags) + 1)[:-1].astype(float)
+    def _sum(self, slots: Ints, weights: ArrayLike | None = None) -> Floats:
+        return np.asarray(np.bincount(slots, weights, len(self.tags) + 1)[:-1], float)
 
     def _max(self, slots: Ints, values: Floats) -> Floats:
         most = np.zeros(len(self.tags) + 1)
@@ -285,4 +285,4 @@ def _top(values: Floats, count: int) -> Ints:
     """The places of the `count` largest values and of any that tie with them, in order of place."""
     if len(values) <= count:
         return np.arange(len(values))
-    return (values >= np.partition(values, -count)[-count]).nonzero()[0]
+    return np.flatnonzero(values >= np.partition(values, -count)[-count])

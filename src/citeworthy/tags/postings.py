@@ -31,7 +31,8 @@ class Found(NamedTuple):
 def spans(starts: Ints, lengths: Ints) -> Ints:
     """All the positions in the ranges with these starts and lengths."""
     ends = lengths.cumsum()
-    return np.arange(ends[-1] if len(ends) else 0) + (starts - ends + lengths).repeat(lengths)
+    offsets: Ints = (starts - ends + lengths).repeat(lengths)
+    return offsets + np.arange(len(offsets))
 
 
 class Postings:

@@ -42,7 +42,7 @@ def as_rows(features: Mapping[str, Floats]) -> Rows:
     Stored examples and rankers know features only by position: a release that changes them must
     drop both in its migration.
     """
-    return np.minimum(np.array(list(features.values())).T, _LARGEST).astype("<f2", order="C")
+    return np.array(np.minimum(np.array(list(features.values())).T, _LARGEST), "<f2", order="C")
 
 
 class TagRanker(Struct, dict=True):

@@ -112,7 +112,7 @@ class Search:
         cells, counts = np.unique(found.terms[which] * len(sizes) + used, return_counts=True)
         terms, bags = np.divmod(cells, len(sizes))
         weights = bm25(counts, np.bincount(terms)[terms], len(sizes), sizes[bags] / sizes.mean())
-        return np.bincount(bags, weights, len(sizes))
+        return np.asarray(np.bincount(bags, weights, len(sizes)), float)
 
 
 def bm25(counts: Ints | int, frequencies: Ints, total: int, relative_lengths: Floats) -> Floats:

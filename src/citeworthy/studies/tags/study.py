@@ -95,7 +95,7 @@ def _several(report: Report, trials: Trials) -> None:
         "e-tweetsense-several follows the first tag with the ten that most often go with it."
     )
     names = ("default", "e-tweetsense", "e-tweetsense-several")
-    rows = ([name, *(_hit(several, name, cut, tags=2) for cut in (2, 5, 11))] for name in names)
+    rows = ((name, *(_hit(several, name, cut, tags=2) for cut in (2, 5, 11))) for name in names)
     report.table(["Method", "In the first 2", "In the first 5", "In the first 11"], rows)
 
 
@@ -153,7 +153,7 @@ def _abstaining(report: Report, trials: Trials) -> None:
     scores = np.array([answer.score for answer in answers])
     right = np.array([answer.ranks[:1] == [1] for answer in answers])
     rows = (
-        [f"{bar:.2f}", float(kept.mean()), float(right[kept].mean()), float(scores[kept].mean())]
+        (f"{bar:.2f}", float(kept.mean()), float(right[kept].mean()), float(scores[kept].mean()))
         for bar in (0, 0.15, 0.3, 0.5, 0.7, 0.8, 0.9)
         if (kept := scores >= bar).any()
     )
