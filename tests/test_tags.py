@@ -146,7 +146,7 @@ def test_a_story_learns_its_tag_from_the_posts_that_link_to_it(workspace):
     url = "https://news.example/launch"
     story = Target("launch", "story", "A launch", articles=(Article(url, "A launch", LAUNCH),))
     linking = [doc(n, "see this #LiftOff", author=str(n), links=(url,)) for n in range(3)]
-    workspace.add([story, *linking, doc(5, "wow #liftoff")])
+    workspace.add([story, *linking, doc(5, "wow #liftoff"), doc(6, "#liftoff", story="other")])
     assert tag_ties(workspace) == {"5": "#liftoff"}
 
 

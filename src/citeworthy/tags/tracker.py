@@ -47,7 +47,7 @@ class TagTracker(Observer):
         """Tie a post by its written tags or, if it has none, by those it most likely lacks."""
         if tags := tags_of(arrival.document):
             self._tie(arrival, [(tag, f"#{spelling}", 1.0) for tag, spelling in tags.items()])
-        elif self._cues and is_post(arrival.document):
+        elif self._cues and is_post(arrival.document) and not arrival.document.story:
             post = Post(arrival.document, arrival.time)
             wanting = self._cues.targets(post).difference(arrival.candidates, arrival.ties)
             if wanting := {target for target in wanting if target in self._watchlist.given}:
@@ -98,9 +98,11 @@ class TagTracker(Observer):
         """Whether something other than a tag shows that. An entity's other ties are guesses."""
         if pair.is_named:
             return True
-        target = self._watchlist.get(pair.target)
-        is_story = target is not None and target.kind == "story"
-        return is_story and any(tie.how != "tag" for tie in pair.ties)
+        return self._is_story(pair.target) and any(tie.how != "tag" for tie in pair.ties)
+
+    def _is_story(self, target: str) -> bool:
+        found = self._watchlist.get(target)
+        return found is not None and found.kind == "story"
 
     def _tie(
         self, arrival: Arrival, tags: list[tuple[str, str, float]], among: set[str] | None = None
@@ -109,6 +111,9 @@ class TagTracker(Observer):
         for tag, shown, chance in tags:
             for target, share in self._ownership.owners(tag, arrival.time).items():
                 strongest[target] = max(strongest.get(target, (0, "")), (share * chance, shown))
+        stated = arrival.document.story
         for target, (strength, shown) in strongest.items():
+            if stated and target != stated and self._is_story(target):
+                continue
             if (among is None or target in among) and self._watchlist.exists(target, arrival.time):
                 arrival.tie(target, Tie("tag", strength, shown))
