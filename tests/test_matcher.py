@@ -107,6 +107,27 @@ def test_no_match_runs_from_one_text_to_the_next():
     assert Matcher(names_of("Ada Quill")).find(["Ada", "Quill", ""]) == [[], [], []]
 
 
+def test_names_with_the_same_letters_are_told_apart():
+    texts = ["Mary Arlen", "MYRA LEARN", "Mary Learn", "Marly Arne"]
+    found = Matcher(names_of("Mary Arlen", "Myra Learn")).find(texts)
+    assert [[name.text for *_, name in each] for each in found] == [
+        ["Mary Arlen"],
+        ["Myra Learn"],
+        [],
+        [],
+    ]
+
+
+def test_targets_that_share_a_name_are_all_found():
+    targets = [Target(name, "entity", "Ada Quill") for name in "ab"]
+    assert list(scan(targets, [doc(1, "by Ada Quill")])) == [("a", "1"), ("b", "1")]
+
+
+def test_plain_letters_fold_as_they_do_among_others():
+    plain = "".join(map(chr, range(128)))
+    assert fold(plain) + "e" == fold(plain + "é")
+
+
 def test_texts_of_any_size_keep_their_own_positions():
     texts = ["é" * 150_000 + " Ada"] * 3 + ["Ada"]
     starts = [found[0][0] for found in Matcher(names_of("Ada")).find(texts)]

@@ -8,7 +8,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from citeworthy.text.hashing import BITS, Hashes, Positions, code_points, running
+from citeworthy.text.hashing import BITS, Hashes, Positions, letter_values, sums_before
 
 _BEGINS_A_NAME, _IS_A_NAME = 1, 2
 # About one slot in eight is filled, up to 64 MB.
@@ -21,23 +21,27 @@ class Sieve:
     def __init__(self, folded_names: Sequence[str]) -> None:
         lengths = np.fromiter(map(len, folded_names), np.intp)
         ends = np.cumsum(lengths)
-        codes = code_points("".join(folded_names) + " ")
-        sums, scales = running(codes, np.arange(len(codes)))
-        starts = np.repeat(ends - lengths, lengths)
-        beginnings = (sums[1:] - sums[starts]) * scales[starts]
+        values, opening = letter_values("".join(folded_names))
+        sums = sums_before(values)
+        bases = sums[ends - lengths] - opening[ends - lengths]
+        beginnings = sums[1:] - np.repeat(bases, lengths)
 
-        bits = min(len(codes).bit_length() + _SPARE_BITS, _MOST_BITS)
+        bits = min(len(values).bit_length() + _SPARE_BITS, _MOST_BITS)
         self._shift = np.uint32(BITS - bits)
-        self._longest = int(lengths.max())
-        self._names = np.sort(beginnings[ends - 1])
+        self._longest = int(lengths.max(initial=0))
+        self._order = np.argsort(beginnings[ends - 1])
+        self._names = beginnings[ends - 1][self._order]
         self._slots = np.zeros(2**bits, np.uint8)
         self._slots[np.delete(beginnings, ends - 1) >> self._shift] = _BEGINS_A_NAME
         self._slots[self._names >> self._shift] |= _IS_A_NAME
 
-    def spans(self, sums: Hashes, scales: Hashes) -> tuple[Positions, Positions]:
-        """The cuts at which each possible name starts and ends, by end and then by start."""
-        hashes = (sums[1:] - sums[:-1]) * scales[:-1]
-        starts = np.arange(len(hashes))
+    def spans(self, sums: Hashes, bases: Hashes) -> tuple[Positions, Positions, Positions]:
+        """Where possible names start and end among the pieces of a `Layout`, by end and start.
+
+        With each comes the index of a name that has its hash.
+        """
+        starts = np.arange(len(sums) - 1)
+        hashes = sums[1:] - bases[:-1]
         found = []
         # Each round makes the stretches that begin some name one word longer.
         for words in range(1, self._longest + 1):
@@ -45,14 +49,18 @@ class Sieve:
             hits = (slots >= _IS_A_NAME).nonzero()[0]
             hit_starts = starts.take(hits)
             found.append((hit_starts, hit_starts + words, hashes.take(hits)))
+            if words == 1:
+                # So many words begin a name that it is quicker to go on with all.
+                starts, hashes = starts[:-1], sums[2:] - bases[:-2]
+                continue
             starts = starts.compress((slots & _BEGINS_A_NAME).view(np.bool_))
             starts = starts[: starts.searchsorted(len(sums) - words - 1)]
             if not len(starts):
                 break
-            hashes = (sums[words + 1 :].take(starts) - sums.take(starts)) * scales.take(starts)
+            hashes = sums[words + 1 :].take(starts) - bases.take(starts)
 
         starts, ends, hashes = map(np.concatenate, zip(*found, strict=True))
-        is_name = self._names.take(self._names.searchsorted(hashes), mode="clip") == hashes
-        starts, ends = starts[is_name], ends[is_name]
-        order = np.lexsort((starts, ends))
-        return starts[order], ends[order]
+        places = self._names.searchsorted(hashes)
+        passed = (self._names.take(places, mode="clip") == hashes).nonzero()[0]
+        passed = passed[np.argsort(ends[passed] * len(sums) + starts[passed], kind="stable")]
+        return starts[passed], ends[passed], self._order[places[passed]]

@@ -16,7 +16,7 @@ _IN_TAG = regex.compile(r"(?<=(?<!\w)[#@＃]\w{1,140})")
 _BOUND_BEFORE = regex.compile(r"(?i)(?<=\b[jo]['’ʼ]|\b\w{1,2}&(?=\w{1,2}\b)|\p{Sc}(?=\d))")
 _BOUND_AFTER = regex.compile(r"(?i)['’ʼ]t\b|(?<=\b\w{1,2})(?:&\w{1,2}\b|\+\+|#(?!\w))")
 # Trying those two takes long, and neither can match next to one of these.
-_FREE = frozenset(["", *' \n.,;:"()<>'])
+FREE = frozenset(["", *'\0 \n.,;:"()<>'])
 # "U.S.S.R." holds neither "US" nor "SR".
 _INITIAL_BEFORE = regex.compile(r"(?<=\b\w\.)")
 _INITIAL_AFTER = regex.compile(r"\.\w\b")
@@ -29,6 +29,11 @@ def inside_tag(text: str, position: int) -> bool:
     return _IN_TAG.match(text, position) is not None
 
 
+def is_plain(name: Name) -> bool:
+    """Whether the name's own letters and gaps spell it, in any case, wherever they stand `FREE`."""
+    return name.case == "any" and not _has_stop(name.text)
+
+
 def spells(name: Name, text: str, start: int, end: int) -> bool:
     """Whether `text[start:end]`, which folds to the name and is whole words, stands for it."""
     written = text[start:end]
@@ -39,9 +44,9 @@ def spells(name: Name, text: str, start: int, end: int) -> bool:
     if name.case == "tag" and not inside_tag(text, start + 1):
         return False
     preceding, following = text[start - 1 : start], text[end : end + 1]
-    if preceding not in _FREE and _BOUND_BEFORE.match(text, start):
+    if preceding not in FREE and _BOUND_BEFORE.match(text, start):
         return False
-    if following not in _FREE and _BOUND_AFTER.match(text, end):
+    if following not in FREE and _BOUND_AFTER.match(text, end):
         return False
     if name.text[0] == "." and preceding != ".":
         return False
@@ -51,8 +56,12 @@ def spells(name: Name, text: str, start: int, end: int) -> bool:
     return written == name.text or _gaps_are_harmless(name.text, written, following)
 
 
+def _has_stop(text: str) -> bool:
+    return "." in text or "," in text or "\n" in text
+
+
 def _gaps_are_harmless(name: str, written: str, following: str) -> bool:
-    if len(name) > _SHORT_NAME and not ("." in written or "," in written or "\n" in written):
+    if len(name) > _SHORT_NAME and not _has_stop(written):
         return True
     own_gaps = {len(fold(name[: gap.start()])): gap[0] for gap in _GAP.finditer(name)}
     is_short = len(name) <= _SHORT_NAME and _CASED.fullmatch(name)

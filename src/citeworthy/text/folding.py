@@ -23,22 +23,27 @@ def fold_character(character: str) -> str:
     return _OPTIONAL_MARK.sub("", plain).translate(_PLAIN)
 
 
-class _Folds(dict[int, str | None]):
-    def __missing__(self, code: int) -> str | None:
-        # None, unlike "", keeps str.translate on its fast path for ASCII.
-        folded = self[code] = fold_character(chr(code)) or None
+class _Folds(dict[int, str]):
+    def __missing__(self, code: int) -> str:
+        folded = self[code] = fold_character(chr(code))
         return folded
 
 
 _FOLDS = _Folds()
+_ASCII_SEPARATORS = bytes(code for code in range(128) if not _FOLDS[code])
+_ASCII_FOLDS = bytes(ord(_FOLDS[code] or " ") for code in range(128)).ljust(256)
+_SLUG_WORD = regex.compile(r"[\w+#]+")
 
 
 def fold(text: str) -> str:
     """The text without case, accents or separators."""
+    if text.isascii():
+        # The same, several times faster.
+        return text.encode().translate(_ASCII_FOLDS, _ASCII_SEPARATORS).decode()
     return text.translate(_FOLDS)
 
 
 def slug(name: str) -> str:
     """An id that is easy to type: "Ada Lovelace" gives "ada-lovelace"."""
-    words = (fold(word) for word in regex.findall(r"[\w+#]+", name))
+    words = (fold(word) for word in _SLUG_WORD.findall(name))
     return "-".join(filter(None, words)) or name.strip()
