@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 
 import regex
 
+from citeworthy.matching.peoples import PEOPLES
 from citeworthy.text.folding import fold
 
 Case: TypeAlias = Literal["any", "upper", "initial", "tag"]
@@ -15,8 +16,12 @@ Guessed: TypeAlias = tuple[str, Case, Guess]
 # Longer words in capitals, like UNESCO or a name typed with caps lock on, are no common words.
 _ACRONYM = regex.compile(r"(?:\p{Lu}[.\-]?){1,5}|(?:\p{Lu}\. ){1,4}\p{Lu}\.")
 _PROPER_WORD = regex.compile(r"\p{L}[\p{L}\p{M}'’-]{2,}")
-_QUALIFIER = regex.compile(r"(?i)\s*[,(:].*|\s(?:jr|sr|ii|iii|iv)\.?\s*$", regex.DOTALL)
-_OWN_ACRONYM = regex.compile(r"\((\p{Lu}[\p{Lu}\d]{1,7})s?\)")
+# The comma in "Earth, Wind & Fire" brings no qualifier.
+_QUALIFIER = regex.compile(
+    r"(?i)\s*(?:,(?!.*\s(?:&|and)\s)|[(:]).*|\s(?:jr|sr|ii|iii|iv)\.?\s*$", regex.DOTALL
+)
+# "The Office (US)" tells where it is from.
+_OWN_ACRONYM = regex.compile(r"\((?!(?:USA?|UK|EU)\))(\p{Lu}[\p{Lu}\d]{1,7})s?\)")
 _CODE_PREFIX = regex.compile(r"\p{Lu}+_(\p{Lu}{8,})")
 _VOWEL = regex.compile(r"[aeiouy]")
 _LINKING = frozenset(("and", "by", "de", "for", "in", "of", "on", "the", "to", "with"))
@@ -32,23 +37,35 @@ _KINDS = frozenset(
 # A name that holds one of these is no person's, and they are too common to follow alone.
 _COMMON = _KINDS | frozenset(
     """
-    academy act administration agency agreement airport alliance army assembly association
-    authority board bureau capital center central centre club commission committee community
-    conference congress council court cup department east energy european exchange federal
-    federation festival first force foundation fund games general government hospital institute
-    international island islands league ministry museum national nations network new news north
-    office open organisation organization parliament partners party press program programme
-    project railway republic research resources river royal school senate service services society
-    south state states station street system systems team technology times trust union united war
-    west works world
-    accord affairs age air america analysts area assets bay bill budget business canal change
-    chairman chief coast control crisis day development director division electric exports farm
-    field finance food gas gold governor hall health house income insurance law life line lines
-    management market markets media minister oil order peace plan plant policy port power president
-    price prices prime products report reserve reserves review road secretary securities security
-    series show square steel stock stores trade treasury valley water week year
+    academy accord act administration affairs african age agency agreement air airport alliance
+    america analysts area army assembly assets associated association authority bay board budget
+    bureau business canal capital center central centre chairman change chief club coast commission
+    committee community conference congress control council court crisis cup day department
+    development director division east electric energy european exchange exports farm federal
+    federation festival field finance first food force foundation fund games gas general gold
+    government governor hall health hospital house income institute insurance international island
+    islands law league life line lines management market markets media minister ministry museum
+    national nations network new news north office oil open order organisation organization
+    parliament partners party peace plan plant policy port power president press price prices prime
+    products program programme project railway report republic research reserve reserves resources
+    review river road royal school secretary securities security senate series service services show
+    society south square state states station steel stock stores street system systems team
+    technology times trade treasury trust union united valley war water week west works world year
     """.split()  # noqa: SIM905
 )
+# These end a title or open a firm's name, but alone they would be found in most documents.
+_EVERYDAY = frozenset(
+    """
+    about again all american bad best big bill british deutsche down good her here him his
+    intelligence matter next now off one out over that them there they this three two wars what
+    when who why yes you
+    """.split()  # noqa: SIM905
+)
+# "Hong Kong" and "Le Monde" are nobody's names.
+_NO_FORENAMES = frozenset(
+    "costa das die hong le les los puerto real san santa saudi sri".split()  # noqa: SIM905
+)
+_SHORTEST_SINGULAR = 5
 
 
 def is_acronym(name: str) -> bool:
@@ -58,6 +75,12 @@ def is_acronym(name: str) -> bool:
 
 def guesses(name: str) -> Iterator[Guessed]:
     """The weak names that follow from one given name."""
+    for text, case, guess in _derived(name):
+        if text.isupper() or fold(text) not in _EVERYDAY:
+            yield text, case, guess
+
+
+def _derived(name: str) -> Iterator[Guessed]:
     for acronym in _OWN_ACRONYM.findall(name):
         yield acronym, "upper", "form"
         yield f"{acronym}s", "initial", "form"
@@ -73,7 +96,9 @@ def guesses(name: str) -> Iterator[Guessed]:
     if words:
         yield from _shorter(words, shouted=name.isupper())
         yield from _initials(bare)
-        yield from _inflections(words)
+        # What stands before a comma or colon is a name, and no noun: "Mission: Impossible".
+        if not name.removeprefix(bare).startswith((",", ":")):
+            yield from _inflections(words)
 
 
 def _acronym_forms(acronym: str) -> Iterator[Guessed]:
@@ -91,7 +116,8 @@ def _shorter(words: list[str], *, shouted: bool) -> Iterator[Guessed]:
     if (_COMMON | _LINKING).isdisjoint(folded):
         last = words[-1]
         looks_proper = shouted or not (last.islower() or last.isupper())
-        if 2 <= len(words) <= 5 and looks_proper and _PROPER_WORD.fullmatch(last):
+        may_be_person = 2 <= len(words) <= 5 and folded[0] not in _NO_FORENAMES
+        if may_be_person and looks_proper and _PROPER_WORD.fullmatch(last):
             yield last, "initial", "surname"
             yield last, "tag", "surname"
         return
@@ -100,6 +126,9 @@ def _shorter(words: list[str], *, shouted: bool) -> Iterator[Guessed]:
     core = [place for place, word in enumerate(folded) if word not in _KINDS | _LINKING]
     # Of "Bank of England" the rest is a place that the bank does not stand for.
     if not core or all(folded[place] in _COMMON for place in core) or "bank" in folded[: core[0]]:
+        return
+    # In "Sex and the City" the last word tells no kind.
+    if "the" in folded[core[-1] :]:
         return
     text = " ".join(words[core[0] : core[-1] + 1])
     if is_acronym(text):
@@ -113,11 +142,8 @@ def _initials(name: str) -> Iterator[Guessed]:
     if not all(word.isalpha() and not word.isupper() for word in words):
         return
     main = [word for word in words if fold(word) not in _LINKING]
-    is_body = (
-        main == words
-        and not _COMMON.isdisjoint(map(fold, main))
-        and _KINDS.isdisjoint(map(fold, main))
-    )
+    # "European Union" is a body, and "Kanye West" is not.
+    is_body = main == words and fold(words[0]) in _COMMON and _KINDS.isdisjoint(map(fold, main))
     for some in (main, words if "-" in name else []):
         # Two letters are too often something else, and few people go by their initials.
         if (2 if is_body and all(word.istitle() for word in some) else 3) <= len(some) <= 5:
@@ -128,10 +154,16 @@ def _inflections(words: list[str]) -> Iterator[Guessed]:
     name, last = " ".join(words), words[-1]
     if not (last.isascii() and last.isalpha() and last[1:].islower() and len(last) > 3):
         return
-    if len(words) == 1 or last.islower():
-        is_plural = last.endswith("s") and not last.endswith(("ss", "us", "is"))
-        yield name[:-1] if is_plural else f"{name}s", "any", "form"
-    if last.istitle() and (len(words) == 1 or fold(words[0]) in _QUARTERS):
-        stem = name.rstrip("aey")
-        for ending in ("n", "ns") if name.endswith("ia") else ("an", "ans", "ian", "ians", "ese"):
-            yield (name if name.endswith("ia") else stem) + ending, "initial", "people"
+    quarter = f"{words[0]} " if len(words) > 1 and fold(words[0]) in _QUARTERS else ""
+    place = name.removeprefix(quarter)
+    if place in PEOPLES or (place == last and last.istitle() and last.endswith("ia")):
+        people = quarter + PEOPLES.get(place, f"{place}n")
+        yield people, "initial", "people"
+        if not people.endswith(("ese", "sh", "ch", "ss", "ic")):
+            yield f"{people}s", "initial", "people"
+    elif len(words) == 1 or last.islower():
+        if not last.endswith("s"):
+            yield f"{name}s", "any", "form"
+        # A short word that ends so is mostly no plural: "Mars", "James".
+        elif len(name) > _SHORTEST_SINGULAR and not last.endswith(("ss", "us", "is")):
+            yield name[:-1], "any", "form"
