@@ -74,8 +74,17 @@ def test_candidates_without_a_name_do_not_flood_the_inbox(workspace):
         Target(f"t{n}", "entity", f"Name{n}", description=BARRAGE.description) for n in range(40)
     ]
     workspace.add([*alike, *noise(), doc(1, "New turbines for the estuary dam")])
-    assert len(workspace.assessments()) == 5
+    assert len(workspace.assessments()) == 3
     assert workspace.inbox(at_least="neutral") == []
+
+
+def test_the_net_widens_for_an_editor_who_cites_what_gives_no_name(workspace):
+    about = BARRAGE.description
+    alike = [Target(f"t{n}", "entity", f"Name{n}", description=about) for n in range(40)]
+    cited = [Judgment("t0", str(n), "vital", at(n)) for n in range(12)]
+    workspace.add([*alike, *cited, *noise(), *(doc(n, about) for n in range(14))])
+    documents = [answer.document for answer in workspace.assessments()]
+    assert (documents.count("5"), documents.count("13")) == (3, 24)
 
 
 @pytest.mark.parametrize("cites_a_car", [True, False])

@@ -22,7 +22,7 @@ class Context:
         self.stories = StoryTracker(store, self.history, self.watchlist, settings)
         self.senses = Senses(store.history, self.history, self.watchlist)
         self.likeness = Likeness(store.history, self.history, self.watchlist)
-        self.similarity = SimilarityFinder(store.history, self.likeness)
+        self.similarity = SimilarityFinder(store.history, self.history, self.likeness)
         self.tags = TagTracker(store, self.history, self.watchlist, settings)
         self.discussions = Discussions(store.history, self.history)
         self.observers: list[Observer] = [

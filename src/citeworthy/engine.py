@@ -25,7 +25,7 @@ from citeworthy.records import DAY, Document, Follow, Like, Target
 from citeworthy.store import Store
 
 # However many outcomes there are, this many times the method's `growth` is enough to retrain.
-_MOST_OUTCOMES = 42_000
+_MOST_OUTCOMES = 40_000
 
 
 class Engine:

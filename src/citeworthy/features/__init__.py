@@ -1,5 +1,6 @@
 """The numbers that describe a pair. Each module declares the features of one subject."""
 
+from collections.abc import Sequence
 from functools import cache
 from importlib import import_module
 from math import nan
@@ -63,6 +64,12 @@ def _plans(named: bool, entity: bool, member: bool, only_learned: bool) -> tuple
         tuple((COLUMN[f.name], f.compute) for f in wanted if f.subject == "document"),
         tuple((COLUMN[f.name], f.compute) for f in wanted if f.subject != "document"),
     )
+
+
+def present(rows: Matrix, among: Sequence[str] = NAMES) -> tuple[str, ...]:
+    """The features that at least one of the rows has."""
+    is_missing = np.isnan(rows).all(axis=0)
+    return tuple(name for name in among if not is_missing[COLUMN[name]])
 
 
 def columns(rows: Matrix, names: tuple[str, ...], known: tuple[str, ...] = NAMES) -> Matrix:

@@ -22,7 +22,9 @@ def in_story(e: Evidence) -> float:
     trend=1,
 )
 def profile_overlap(e: Evidence) -> float:
-    """Cosine between the document and the target's names, description and first article."""
+    """Cosine between the document and a story's names, description and first article."""
+    if e.target.kind != "story":
+        return nan
     own, profile = e.wording.hashes, e.profile_hashes
     if not len(own) or not len(profile):
         return nan

@@ -5,7 +5,7 @@ from msgspec import Struct
 from scipy.optimize import minimize
 from scipy.special import expit
 
-from citeworthy.features import COLUMN, FEATURES, NAMES, Matrix, columns
+from citeworthy.features import COLUMN, FEATURES, NAMES, Matrix, columns, present
 from citeworthy.grading.examples import Flags, Floats
 
 _PENALTY = 100.0
@@ -46,7 +46,7 @@ class Linear(Struct):
 
 def fit_linear(rows: Matrix, hits: Flags, weights: Floats, start: Floats) -> Linear:
     """A regression that corrects the log-odds in `start`, and keeps to each feature's trend."""
-    names = tuple(name for name, known in zip(NAMES, (rows == rows).any(0), strict=True) if known)
+    names = present(rows)
     values = _squashed(columns(rows, names))
     spreads = np.nanstd(values, axis=0) + 0.02
     model = Linear(names, np.nanmean(values, axis=0).tolist(), spreads.tolist(), [], [])

@@ -38,7 +38,7 @@ class Method(Struct, frozen=True):
     load: Callable[[bytes | None, Settings], Ranker]
     train: Callable[[Examples, Settings], Ranker]
     describer: Callable[[Shelf, Context], Describer] = lambda shelf, context: Describer()
-    growth: float = 0.12
+    growth: float = 0.2
 
 
 METHODS = {

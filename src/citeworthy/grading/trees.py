@@ -7,7 +7,7 @@ import lightgbm
 import numpy as np
 from msgspec import Struct
 
-from citeworthy.features import COLUMN, FEATURES, NAMES, Matrix, columns
+from citeworthy.features import COLUMN, FEATURES, NAMES, Matrix, columns, present
 from citeworthy.grading.examples import Flags, Floats
 
 _ROUNDS = 100
@@ -65,6 +65,8 @@ def grow_trees(
     seed: int = 0,
 ) -> Trees:
     """Trees that correct the log-odds in `start`."""
+    # Features that no example has would only cost time.
+    names = present(rows, names)
     trends = [FEATURES[COLUMN[name]].trend for name in names]
     data = lightgbm.Dataset(
         columns(rows, tuple(names)),

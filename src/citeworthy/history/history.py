@@ -62,7 +62,9 @@ class History(Observer):
         """Take in an outcome. `before` is the outcome that it corrects, if any."""
         usual = self.usual_rate(pair)
         odds = usual / (1 - usual)
-        self._wording.learn(*self.words(pair), odds, hit)
+        # A document may resemble dozens of entities, and must not count as that many misses.
+        if pair.mentions or pair.is_member:
+            self._wording.learn(*self.words(pair), odds, hit)
         for subject, key in self._subjects(pair).items():
             self._tallies.edit(f"{subject}\n{key}", self.now).add(pair.arrival.number, hit, before)
 

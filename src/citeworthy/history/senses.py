@@ -33,11 +33,11 @@ class Senses(Observer):
 
     def lean(self, pair: Pair) -> float:
         """How much the document is like this target's hits, in log-odds."""
-        return 0.0 if pair.is_member else self._model.lean(*self._inputs(pair))
+        return self._model.lean(*self._inputs(pair)) if _has_a_name(pair) else 0.0
 
     def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
         """Learn what the target's own record does not explain."""
-        if not pair.is_member:
+        if _has_a_name(pair):
             rate = self._history.tallies(pair)["match"].rate(self._history.usual_rate(pair))
             self._model.learn(*self._inputs(pair), rate / (1 - rate), hit)
 
@@ -54,7 +54,7 @@ class Senses(Observer):
             (f"setting {pair.target}", setting, 0.25 * ones),
             ("setting", setting, 0.1 * ones),
         ]
-        if pair.mentions and len(pair.document.text) > 6 * _NEARBY:
+        if len(pair.document.text) > 6 * _NEARBY:
             nearby = hash_words(_nearby(pair))
             parts.append((f"near {pair.target}", nearby, self._history.weighted(nearby)))
         target = self._watchlist.get(pair.target)
@@ -67,6 +67,10 @@ class Senses(Observer):
             np.concatenate([(h >> 7) + (hash_word(key) >> 4) * _SPREAD for key, h, _ in parts]),
             np.concatenate([amounts for _, _, amounts in parts]),
         )
+
+
+def _has_a_name(pair: Pair) -> bool:
+    return bool(pair.mentions) and not pair.is_member
 
 
 def _nearby(pair: Pair) -> list[str]:

@@ -3,24 +3,38 @@
 from collections.abc import Callable, Iterable, Sequence
 from heapq import nsmallest
 from itertools import count
+from typing import NamedTuple
 
 from msgspec import Struct
 
+from citeworthy.history.history import History
 from citeworthy.history.likeness import Likeness
 from citeworthy.history.observer import Observer
 from citeworthy.history.pairs import Arrival, Pair
-from citeworthy.history.tables import Shelf, Table
+from citeworthy.history.tables import TALLIES, Shelf, Table
+from citeworthy.history.tallies import Tally
 from citeworthy.records import Tie
 
 _FEWEST_SHARED = 3
-_MOST_SIMILAR = 5
-_LEAST_SIMILARITY = 0.07
 _MOST_BY_NAME = 6
 _LEAST_OF_NAME = 0.5
-_MOST_BY_THREAD = 1
 _SUBJECTS_KEPT = 8
 # Comparing costs many times as much as matching names, so a new target looks back only so far.
 _MOST_REVISITED = 20_000
+
+
+class Net(NamedTuple):
+    """How many entities a document may be tied to by likeness, from what cosine, and by thread."""
+
+    most: int
+    least: float
+    by_thread: int
+
+
+_NARROW = Net(3, 0.1, 1)
+# For an editor who often cites what gives no name. Replies are cited less, and have their thread.
+_WIDE, _WIDE_FOR_REPLIES = Net(24, 0.02, 0), Net(5, 0.04, 2)
+_OFTEN_NAMELESS, _FEWEST_NAMELESS = 0.2, 10
 
 
 class Subjects(Struct, array_like=True):
@@ -37,7 +51,9 @@ class Subjects(Struct, array_like=True):
 class SimilarityFinder(Observer):
     """Ties a document to at most a few entities, however many are watched."""
 
-    def __init__(self, shelf: Shelf, likeness: Likeness) -> None:
+    def __init__(self, shelf: Shelf, history: History, likeness: Likeness) -> None:
+        self._history = history
+        self._tallies = Table(shelf, TALLIES, Tally, keep_days=1_500)
         self._likeness = likeness
         self._threads = Table(shelf, "thread subjects", Subjects, keep_days=180)
 
@@ -46,7 +62,7 @@ class SimilarityFinder(Observer):
         if self._likeness.is_idle or arrival.document.repost_of:
             return
         self._tie_alike(arrival)
-        for target, weight in _best(self.subjects(arrival), _MOST_BY_THREAD):
+        for target, weight in _best(self.subjects(arrival), self._net(arrival).by_thread):
             if target not in arrival.candidates and self._likeness.is_watched(target):
                 arrival.tie(target, Tie("thread", round(weight / (weight + 1), 4)))
 
@@ -66,7 +82,7 @@ class SimilarityFinder(Observer):
     def subjects(self, arrival: Arrival) -> dict[str, float]:
         """The entities that the document's thread has been about."""
         thread = arrival.document.thread
-        return self._threads.get(thread, self._likeness.now).weights if thread else {}
+        return self._threads.get(thread, self._history.now).weights if thread else {}
 
     def see(self, arrival: Arrival, pairs: Sequence[Pair]) -> None:
         """Note the entities that a post names as its thread's subjects."""
@@ -76,22 +92,32 @@ class SimilarityFinder(Observer):
                 self._count(pair, min(len(pair.mentions), 3) / 3 * (1 if pair.is_named else 0.5))
 
     def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
-        """A citation tells most of what a thread is about."""
-        if hit:
+        """Note whether a citation gave a name. It also tells most of what a thread is about."""
+        if hit and self._likeness.is_watched(pair.target):
+            nameless = self._tallies.edit("nameless", self._history.now)
+            nameless.add(pair.arrival.number, not pair.mentions, None)
             self._count(pair, 3)
 
     def save(self) -> None:
         """Write to the shelf."""
         self._threads.save()
+        self._tallies.save()
+
+    def _net(self, arrival: Arrival) -> Net:
+        citations = self._tallies.get("nameless", self._history.now)
+        if citations.rate(0.0) < _OFTEN_NAMELESS or citations.cited < _FEWEST_NAMELESS:
+            return _NARROW
+        return _WIDE_FOR_REPLIES if self._history.post(arrival.document.id).position > 0 else _WIDE
 
     def _tie_alike(self, arrival: Arrival) -> None:
-        likeness = self._likeness
+        likeness, net = self._likeness, self._net(arrival)
         if not (arrival.document.title or likeness.knows_more_than_names):
             return
         alike = {
             target: similarity
-            for target, similarity in _best(likeness.similarities(arrival), _MOST_SIMILAR)
-            if similarity >= _LEAST_SIMILARITY
+            for target, similarity in _best(likeness.similarities(arrival), net.most)
+            if similarity >= net.least
+            and target not in arrival.candidates
             and likeness.shared_terms(arrival, target) >= _FEWEST_SHARED
         }
         # In a post, half of a name is mostly chance.
@@ -107,7 +133,7 @@ class SimilarityFinder(Observer):
 
     def _count(self, pair: Pair, weight: float) -> None:
         if pair.document.thread and self._likeness.is_watched(pair.target):
-            self._threads.edit(pair.document.thread, self._likeness.now).add(pair.target, weight)
+            self._threads.edit(pair.document.thread, self._history.now).add(pair.target, weight)
 
 
 def _best(values: dict[str, float], most: int) -> list[tuple[str, float]]:
