@@ -1,4 +1,4 @@
-"""The commands that read files: import, scan and convert."""
+"""The commands that read files: import and convert."""
 
 import sys
 from collections.abc import Iterator, Sequence
@@ -7,9 +7,8 @@ from typing import Annotated, Any
 
 import typer
 
-import citeworthy
-from citeworthy import Document, InputError, Target
-from citeworthy.cli.options import Dates, Db, Out, open_workspace
+from citeworthy import Document, InputError
+from citeworthy.cli.options import Dates, Db, open_workspace
 from citeworthy.cli.output import write_lines
 from citeworthy.cli.terminal import Reporter, counted, reporting, warn
 from citeworthy.sources.files import open_files, records_in
@@ -77,30 +76,6 @@ def import_files(
 
 
 @app.command()
-def scan(
-    targets: Annotated[Path, typer.Option(metavar="FILE", help="A file of targets.")],
-    inputs: Inputs = None,
-    out: Out = None,
-    column: ColumnNames = None,
-    dates: Dates = None,
-) -> None:
-    """List the documents that hold each target's name or alias, without grading.
-
-    Example: citeworthy scan --targets targets.csv --out pairs.jsonl articles.jsonl.zst
-    """
-    paths, columns = _paths(inputs), named_columns(column)
-    if str(targets) == STANDARD_INPUT and targets in paths:
-        raise InputError("standard input can be read only once")
-    with reporting() as reporter:
-        reading = Reading(reporter.problem, dates, columns)
-        wanted = records_in(open_files([targets], reading, "targets", Target), "targets", reading)
-        files = open_files(paths, reading, "documents", Document)
-        pairs = citeworthy.scan(wanted, _records(files, "documents", reading, reporter))
-        lines = ({"target": target, "document": document} for target, document in pairs)
-        write_lines(lines, out, inputs=[targets, *paths, *_holding_records(files)])
-
-
-@app.command()
 def convert(
     inputs: Inputs = None,
     records: Annotated[Carried, typer.Option(help="What to print.")] = "documents",
@@ -139,11 +114,6 @@ def named_columns(given: list[str] | None) -> dict[str, str]:
             raise InputError(f"--column {each}: write FIELD=HEADING, as in text=Message")
         columns[field] = heading
     return columns
-
-
-def _holding_records(files: list[File]) -> list[Path]:
-    """The files that were found in folders, which the output must not replace either."""
-    return [Path(file.source.name) for file in files if file.source.found and file.holds]
 
 
 def _records(files: list[File], kind: str, reading: Reading, reporter: Reporter) -> Iterator[Any]:
