@@ -1,5 +1,6 @@
 """Workers on this machine's cores."""
 
+import gc
 import multiprocessing
 import os
 import signal
@@ -86,6 +87,8 @@ def _lost_worker() -> CiteworthyError:
 def _begin(scanner: Scanner, stopping: c_bool) -> None:
     global _scanner, _stopping
     _scanner, _stopping = scanner, stopping
+    # The collector would otherwise go through all the names again and again.
+    gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
 
