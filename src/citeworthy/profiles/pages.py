@@ -35,9 +35,10 @@ class Dump:
                 "a dump is read twice, so it must be a file" if path.exists() else "no such file"
             )
             raise InputError(f"cannot read {path}: {cause}")
+        self._source = Input.of_file(path)
         self.language, self.articles, namespaces = "en", "", []
         damage: list[Problem] = []
-        for element in self._elements(damage.append):
+        for element in elements(self._source, damage.append):
             if element.tag == "siteinfo":
                 base, found, _ = element.findtext("base", "").partition("/wiki/")
                 self.articles = base + found if found else ""
@@ -55,7 +56,7 @@ class Dump:
         """Each page in its last revision, or its last by `as_of`, up to any damage in the file."""
         latest = as_of.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ") if as_of else "~"
         chosen: tuple[str, str] | None = None
-        for element in self._elements(on_problem):
+        for element in elements(self._source, on_problem):
             if element.tag == "revision":
                 time = element.findtext("timestamp", "")
                 if time <= latest and (chosen is None or time >= chosen[0]):
@@ -66,40 +67,39 @@ class Dump:
                     yield Page(element.findtext("title", ""), chosen[1], *redirect or ())
                 chosen = None
 
-    def _elements(self, on_problem: OnProblem) -> Iterator[Element]:
-        """Each element as it closes. Pages and revisions are dropped once they have been seen."""
-        parser: XMLPullParser[Element] = XMLPullParser(("start", "end"))
-        ancestors: list[Element] = []
-        line, pages, pending = 1, 0, 0
-        try:
-            with Input.of_file(self.path).open() as file:
-                # Unlike read, read1 does not lose the good bytes that come before a break.
-                while block := file.read1(_BLOCK):
-                    parser.feed(block)
-                    pending += len(block)
-                    for event, element in parser.read_events():  # type: ignore[misc]
-                        assert isinstance(element, Element)
-                        if event == "start":
-                            element.tag = element.tag.rpartition("}")[2]
-                            if not ancestors and element.tag != "mediawiki":
-                                return
-                            ancestors.append(element)
-                            continue
-                        ancestors.pop()
-                        yield element
-                        if len(ancestors) == 1 or element.tag == "revision":
-                            ancestors[-1].remove(element)
-                            pages, pending = pages + (element.tag == "page"), 0
-                    line += block.count(b"\n")
-                    if pending > LONGEST_ELEMENT:
-                        raise ValueError(f"a page has over {LONGEST_ELEMENT:,} bytes")
-                parser.close()
-        except (DamageError, ParseError, ValueError, LookupError) as error:
-            line = error.position[0] if isinstance(error, ParseError) else line
-            how = (
-                error
-                if isinstance(error, DamageError)
-                else f"the file is cut off or damaged ({error})"
-            )
-            cause = f"after {pages:,} pages, {how}"
-            on_problem(Problem(str(self.path), line, cause))
+
+def elements(source: Input, on_problem: OnProblem) -> Iterator[Element]:
+    """Each element as it closes. Pages and revisions are dropped once they have been seen."""
+    parser: XMLPullParser[Element] = XMLPullParser(("start", "end"))
+    ancestors: list[Element] = []
+    line, pages, pending = 1, 0, 0
+    try:
+        with source.open() as file:
+            # Unlike read, read1 does not lose the good bytes that come before a break.
+            while block := file.read1(_BLOCK):
+                parser.feed(block)
+                pending += len(block)
+                for event, element in parser.read_events():  # type: ignore[misc]
+                    assert isinstance(element, Element)
+                    if event == "start":
+                        element.tag = element.tag.rpartition("}")[2]
+                        if not ancestors and element.tag != "mediawiki":
+                            return
+                        ancestors.append(element)
+                        continue
+                    ancestors.pop()
+                    yield element
+                    if len(ancestors) == 1 or element.tag == "revision":
+                        ancestors[-1].remove(element)
+                        pages, pending = pages + (element.tag == "page"), 0
+                line += block.count(b"\n")
+                if pending > LONGEST_ELEMENT:
+                    raise ValueError(f"a page has over {LONGEST_ELEMENT:,} bytes")
+            parser.close()
+    except (DamageError, ParseError, ValueError, LookupError) as error:
+        line = error.position[0] if isinstance(error, ParseError) else line
+        how = (
+            error if isinstance(error, DamageError) else f"the file is cut off or damaged ({error})"
+        )
+        cause = f"after {pages:,} pages, {how}"
+        on_problem(Problem(source.name, line, cause))

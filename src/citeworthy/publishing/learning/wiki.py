@@ -9,9 +9,11 @@ from typing import Any
 import mwparserfromhell
 from mwparserfromhell import nodes
 
-from citeworthy.errors import InputError
+from citeworthy.errors import InputError, Problem
+from citeworthy.profiles.pages import elements
 from citeworthy.publishing.learning.outline import Outline, Publication
 from citeworthy.sources.shapes import time_or_none
+from citeworthy.sources.streams import Input
 from citeworthy.text.urls import urls_in
 
 _UNSEEN = ("nowiki", "pre", "syntaxhighlight", "source", "math")
@@ -41,21 +43,24 @@ def read_wikitext(
 
 def read_export(name: str, data: bytes) -> Iterator[Publication]:
     """Each page as it last stood, with each link dated by the first revision that had it."""
-    import mwxml
 
-    try:
-        for page in mwxml.Dump.from_file(io.BytesIO(data)):
+    def refuse(problem: Problem) -> None:
+        raise InputError(f"the wiki's export is damaged: {problem.cause}")
+
+    revisions: list[tuple[datetime, str]] = []
+    for element in elements(Input(name, lambda: io.BytesIO(data), datetime.now(UTC)), refuse):
+        if element.tag == "revision":
+            if (time := time_or_none(element.findtext("timestamp", ""))) is None:
+                raise InputError("the wiki's export is damaged: a revision has no time")
+            revisions.append((time, element.findtext("text", "")))
+        elif element.tag == "page":
+            title, text = element.findtext("title", ""), ""
             added: dict[str, datetime] = {}
-            latest, text = None, ""
-            for revision in page:
-                time = datetime.fromtimestamp(revision.timestamp.unix(), UTC)
-                for url in urls_in((revision.text or "").translate(_WITHOUT_MARKUP)):
-                    added[url] = min(time, added.get(url, time))
-                if latest is None or time >= latest:
-                    latest, text = time, revision.text or ""
-            yield read_wikitext(f"{name}: {page.title}", text, title=page.title, added=added)
-    except (SyntaxError, mwxml.errors.MalformedXML, AttributeError, ValueError) as error:
-        raise InputError(f"the wiki's export is damaged: {str(error)[:200]}") from None
+            for time, text in sorted(revisions, key=lambda revision: revision[0]):
+                for url in urls_in(text.translate(_WITHOUT_MARKUP)):
+                    added.setdefault(url, time)
+            yield read_wikitext(f"{name}: {title}", text, title=title, added=added)
+            revisions.clear()
 
 
 class _Walker:
