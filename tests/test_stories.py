@@ -20,7 +20,8 @@ from citeworthy.evaluation.replay import replay
 from citeworthy.evaluation.stories import replay_stories
 from citeworthy.intake import Intake
 from citeworthy.records import Account, Article, Deletion, Like
-from citeworthy.stories.vectors import vector_of
+from citeworthy.stories.terms import overlap
+from citeworthy.text.bags import Bag
 
 LINK = "https://a.example/ferry"
 GIVEN = Target(
@@ -146,7 +147,7 @@ def test_a_formed_story_does_not_starve_the_editors_on_the_same_event(workspace)
 
 def test_a_link_to_a_home_page_joins_no_story(workspace):
     home = article("ferry", "d", 1, url="https://d.example/")
-    workspace.add([*covered("ferry"), home, post("p", home.url, 2)])
+    workspace.add([*covered("ferry"), post("early", home.url, 1), home, post("p", home.url, 2)])
     assert ties(workspace) == {}
 
 
@@ -197,10 +198,10 @@ def test_events_are_told_apart_in_chinese(workspace):
 
 
 @given(*[st.dictionaries(st.integers(1, 30), st.integers(1, 9))] * 2)
-def test_the_overlap_of_two_vectors_is_their_dot_product(first, second):
+def test_the_overlap_of_two_bags_is_their_dot_product(first, second):
     shared = first.keys() & second.keys()
     product = sum((1 + log(first[term])) * (1 + log(second[term])) for term in shared)
-    assert vector_of(first).overlap(vector_of(second)) == (
+    assert overlap(Bag.of_counts(first), Bag.of_counts(second)) == (
         pytest.approx(product, 1e-4),
         len(shared),
     )

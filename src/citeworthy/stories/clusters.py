@@ -12,8 +12,9 @@ from citeworthy.history.vocabulary import WordsSeen
 from citeworthy.records import DAY
 from citeworthy.store import Store
 from citeworthy.store.stories import QUIET, StoredStories
-from citeworthy.stories.index import TermIndex
-from citeworthy.stories.vectors import Vector
+from citeworthy.stories.index import StoryIndex
+from citeworthy.stories.terms import by_rarity, key_terms, with_article
+from citeworthy.text.bags import Bag
 
 # An open story is indexed again each time it falls due, so entries need last only a little longer.
 _INDEX_LASTS = QUIET + 2 * DAY
@@ -43,10 +44,10 @@ class Cluster(Struct, array_like=True, gc=False):
     publishers: list[str] = []
 
     @property
-    def vector(self) -> Vector:
+    def bag(self) -> Bag:
         """The sum of its articles."""
         terms = np.frombuffer(self.terms, "<u4").astype(np.int64)
-        return Vector(terms, np.frombuffer(self.amounts, "<f4"))
+        return Bag(terms, np.frombuffer(self.amounts, "<f4"))
 
     def distance(self, date: float) -> float:
         """How far a date lies outside the story's period."""
@@ -72,13 +73,13 @@ class Clusters:
         self._store = store
         self._stored = stored
         days = _INDEX_LASTS / DAY
-        self.for_articles = TermIndex(store.history, "story terms", lasts=_INDEX_LASTS)
+        self.for_articles = StoryIndex(store.history, "story terms", lasts=_INDEX_LASTS)
         # Posts join only targets, which the many lone articles must not crowd out.
-        self.for_posts = TermIndex(store.history, "story target terms", lasts=_INDEX_LASTS)
+        self.for_posts = StoryIndex(store.history, "story target terms", lasts=_INDEX_LASTS)
         self._by_address = Table(store.history, "story addresses", _Holders, keep_days=days)
         self._loaded: dict[str, Cluster | None] = {}
         self._changed: dict[str, Cluster] = {}
-        self._weighted: dict[str, Vector] = {}
+        self._weighted: dict[str, Bag] = {}
         self._has_counted = False
         self.seen = store.state.get("story articles", _Seen) or _Seen()
 
@@ -90,7 +91,7 @@ class Clusters:
             vocabulary.add(np.empty(0, np.int64))
         return vocabulary
 
-    def count(self, article: Vector, now: float) -> None:
+    def count(self, article: Bag, now: float) -> None:
         """Let an article's terms count towards what is common."""
         self.vocabulary.add(article.terms)
         self.seen = _Seen(self.seen.articles + 1, now)
@@ -121,21 +122,21 @@ class Clusters:
         self._loaded[story] = None
         self._changed.pop(story, None)
 
-    def absorb(self, cluster: Cluster, article: Vector) -> None:
+    def absorb(self, cluster: Cluster, article: Bag) -> None:
         """Add an article's terms to a story's."""
-        terms, amounts = cluster.vector.plus(article, self.vocabulary)
+        terms, amounts = with_article(cluster.bag, article, self.vocabulary)
         cluster.terms, cluster.amounts = terms.astype("<u4").tobytes(), amounts.tobytes()
         self.put(cluster)
 
-    def weighted(self, cluster: Cluster) -> Vector:
+    def weighted(self, cluster: Cluster) -> Bag:
         """A story's terms by their present rarity."""
         if cluster.id not in self._weighted:
-            self._weighted[cluster.id] = cluster.vector.weighted(self.vocabulary)
+            self._weighted[cluster.id] = by_rarity(cluster.bag, self.vocabulary)
         return self._weighted[cluster.id]
 
     def index_terms(self, cluster: Cluster, now: float) -> None:
         """Let a story be found by its key terms."""
-        terms = self.weighted(cluster).strongest(_KEY_TERMS)
+        terms = key_terms(self.weighted(cluster), _KEY_TERMS)
         self.for_articles.add(cluster.id, terms, now)
         if cluster.is_target:
             self.for_posts.add(cluster.id, terms, now)

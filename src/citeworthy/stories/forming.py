@@ -15,7 +15,8 @@ from citeworthy.stories.clusters import Cluster, Clusters
 from citeworthy.stories.coverage import headline_of
 from citeworthy.stories.kinds import date_of, publisher_of
 from citeworthy.stories.lifetime import LONGEST_PAUSE
-from citeworthy.stories.vectors import Vector, count_terms, vector_of
+from citeworthy.stories.terms import bag_of, by_rarity, key_terms, overlap
+from citeworthy.text.bags import Bag
 
 _SEVERAL = 3
 _ARTICLES_LISTED = 8
@@ -36,14 +37,14 @@ def story_id(article: Document) -> str:
 
 
 def nearest(
-    clusters: Clusters, arrival: Arrival, article: Vector, now: float, among: Container[str] | None
+    clusters: Clusters, arrival: Arrival, article: Bag, now: float, among: Container[str] | None
 ) -> tuple[Cluster, float] | None:
     """The story that an article belongs to, if any, and how alike they are."""
-    query, date = article.weighted(clusters.vocabulary), date_of(arrival)
-    near = clusters.for_articles.best(query.strongest(_TERMS_ASKED), now, _SHORTLIST, among=among)
+    query, date = by_rarity(article, clusters.vocabulary), date_of(arrival)
+    near = clusters.for_articles.best(key_terms(query, _TERMS_ASKED), now, _SHORTLIST, among=among)
     best, crowd = None, []
     for cluster in filter(None, map(clusters.get, near)):
-        cosine, shared = query.overlap(clusters.weighted(cluster))
+        cosine, shared = overlap(query, clusters.weighted(cluster))
         if shared >= _FEWEST_SHARED:
             crowd.append(cosine)
         pause = cluster.distance(date)
@@ -96,8 +97,7 @@ class Former:
         centre, vocabulary = self._clusters.weighted(cluster), self._clusters.vocabulary
 
         def centrality(article: Document) -> float:
-            vector = vector_of(count_terms(article.title, article.text))
-            return vector.weighted(vocabulary).overlap(centre)[0]
+            return centre.dot(by_rarity(bag_of(article.title, article.text), vocabulary))
 
         kept = [article for article, _ in self._stored.articles(cluster.id, _ARTICLES_LISTED)]
         lead = max(kept, key=centrality)

@@ -18,7 +18,7 @@ class _Postings(Struct, array_like=True, gc=False):
     """The term's weight in each story, and when that was noted."""
 
 
-class TermIndex:
+class StoryIndex:
     """A term leads only to a few stories: those in which it weighs most, the older ones less."""
 
     def __init__(self, shelf: Shelf, name: str, *, lasts: float) -> None:

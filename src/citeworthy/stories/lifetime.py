@@ -10,7 +10,8 @@ from citeworthy.store import Store
 from citeworthy.store.stories import QUIET, StoredStories
 from citeworthy.stories.clusters import Cluster, Clusters
 from citeworthy.stories.kinds import addresses_of
-from citeworthy.stories.vectors import Vector, count_terms, vector_of
+from citeworthy.stories.terms import bag_of
+from citeworthy.text.bags import Bag
 from citeworthy.text.urls import canonical_url
 
 LONGEST_PAUSE = 90 * DAY
@@ -72,14 +73,14 @@ class Lifetime:
     def read_again(self, cluster: Cluster, *, is_new: bool = False, now: float = -inf) -> None:
         """Work out a story's terms from its description and the articles that it has now."""
         target = self._watchlist.get(cluster.id)
-        given = _vectors(target) if target and not target.formed else []
-        for vector in given if is_new else ():
-            self._clusters.count(vector, now)
+        given = _bags(target) if target and not target.formed else []
+        for bag in given if is_new else ():
+            self._clusters.count(bag, now)
         joined = self._stored.articles(cluster.id, _ARTICLES_READ)
         kept = [article for article, _ in joined if self.is_shaped_by(cluster.id, article)]
         cluster.terms = cluster.amounts = b""
-        for vector in (*given, *(vector_of(count_terms(d.title, d.text)) for d in kept)):
-            self._clusters.absorb(cluster, vector)
+        for bag in (*given, *(bag_of(d.title, d.text) for d in kept)):
+            self._clusters.absorb(cluster, bag)
         self._clusters.put(cluster)
 
     def _open_given(self, story: str, given: float, now: float) -> None:
@@ -131,8 +132,8 @@ class Lifetime:
         return max(cluster.active + QUIET, cluster.first + (self._hours or 0) * HOUR)
 
 
-def _vectors(story: Target) -> list[Vector]:
+def _bags(story: Target) -> list[Bag]:
     texts = [(article.title, article.text) for article in story.articles[:_ARTICLES_READ]]
     if story.description or story.name not in (title for title, _ in texts):
         texts.append((" ".join(story.names), story.description))
-    return [vector_of(counts) for each in texts if (counts := count_terms(*each))]
+    return [bag for each in texts if len((bag := bag_of(*each)).terms)]

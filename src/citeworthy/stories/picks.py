@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from citeworthy.records import Document
 from citeworthy.store.stories import Reaction
-from citeworthy.stories.vectors import count_terms
+from citeworthy.stories.terms import count_terms
 
 # Sharing this much of their weighted terms, two posts say the same.
 _ECHO = 0.6

@@ -16,8 +16,9 @@ from citeworthy.stories.copies import note_copy
 from citeworthy.stories.forming import Former, nearest, story_id
 from citeworthy.stories.kinds import addresses_of, date_of, is_article, language_of
 from citeworthy.stories.lifetime import Lifetime
+from citeworthy.stories.terms import bag_of
 from citeworthy.stories.tying import Ties
-from citeworthy.stories.vectors import Vector, count_terms, vector_of
+from citeworthy.text.bags import Bag
 from citeworthy.text.urls import canonical_url, site_of
 
 
@@ -84,10 +85,10 @@ class StoryTracker(Observer):
         if not is_article(document):
             self._tie_post(arrival, now, targets)
             return
-        vector = vector_of(count_terms(document.title, document.text))
-        cluster = self._listing(arrival, now, targets) or self._like(arrival, vector, now, targets)
+        bag = bag_of(document.title, document.text)
+        cluster = self._listing(arrival, now, targets) or self._like(arrival, bag, now, targets)
         if cluster and not self._watchlist.get(self._stored.story_of(document.id) or ""):
-            self._join(cluster, arrival, vector, now)
+            self._join(cluster, arrival, bag, now)
             self._clusters.index_terms(cluster, now)
 
     def forget(self, arrival: Arrival) -> None:
@@ -120,26 +121,28 @@ class StoryTracker(Observer):
 
     def _place_article(self, arrival: Arrival, original: str | None) -> None:
         document, now = arrival.document, arrival.time
-        cluster, vector = self._listing(arrival, now, None), None
+        cluster, bag = self._listing(arrival, now, None), None
         if original and not cluster:
             cluster = self._clusters.get(self._stored.story_of(original) or "")
         if not (original and cluster):
-            vector = vector_of(count_terms(document.title, document.text))
-            self._clusters.count(vector, now)
-            cluster = cluster or self._like(arrival, vector, now, None)
+            bag = bag_of(document.title, document.text)
+            self._clusters.count(bag, now)
+            cluster = cluster or self._like(arrival, bag, now, None)
         if cluster is None:
             if not self._settings.form_stories:
                 return
             cluster = self._lifetime.begin(story_id(document), date_of(arrival), now)
         was_target = cluster.is_target
-        self._join(cluster, arrival, vector, now)
-        if vector is not None:
+        self._join(cluster, arrival, bag, now)
+        if bag is not None:
             if self._settings.form_stories:
                 self._former.add(cluster, document)
             self._clusters.index_terms(cluster, now)
         if cluster.is_target and self._watchlist.get(cluster.id):
-            for address in [canonical_url(document.url)] if was_target else cluster.addresses:
-                self._call_in(cluster.id, address, now)
+            own = canonical_url(document.url)
+            for address in cluster.addresses:
+                if address == own or not was_target:
+                    self._call_in(cluster.id, address, now)
 
     def _listing(
         self, arrival: Arrival, now: float, among: Container[str] | None
@@ -153,23 +156,23 @@ class StoryTracker(Observer):
         return None
 
     def _like(
-        self, arrival: Arrival, vector: Vector, now: float, among: Container[str] | None
+        self, arrival: Arrival, bag: Bag, now: float, among: Container[str] | None
     ) -> Cluster | None:
         """The story on the same event. If it is the editor's own, the article is a candidate."""
-        found = nearest(self._clusters, arrival, vector, now, among)
+        found = nearest(self._clusters, arrival, bag, now, among)
         if found is None:
             return None
         cluster, likeness = found
         if cluster.id not in self._given:
             # A story that formed on the same event must not starve the editor's.
             if self._given and among is None:
-                self._like(arrival, vector, now, self._given)
+                self._like(arrival, bag, now, self._given)
         elif self._watchlist.exists(cluster.id, arrival.time):
             arrival.tie(cluster.id, Tie("article", round(min(likeness, 1.0), 3)))
         return cluster
 
-    def _join(self, cluster: Cluster, arrival: Arrival, vector: Vector | None, now: float) -> None:
-        """Add an article to a story. A copy comes with no vector, and adds only its address."""
+    def _join(self, cluster: Cluster, arrival: Arrival, bag: Bag | None, now: float) -> None:
+        """Add an article to a story. A copy comes with no bag, and adds only its address."""
         date = date_of(arrival)
         if cluster.active <= now - QUIET:
             self._stored.revive(cluster.id)
@@ -179,9 +182,9 @@ class StoryTracker(Observer):
         # Some feeds give their home page as the address of every item.
         if address not in ("", f"https://{site_of(address)}"):
             self._clusters.index_address(cluster, address, now)
-        if vector is not None and self._lifetime.is_shaped_by(cluster.id, arrival.document):
+        if bag is not None and self._lifetime.is_shaped_by(cluster.id, arrival.document):
             cluster.first = min(cluster.first, date)
-            self._clusters.absorb(cluster, vector)
+            self._clusters.absorb(cluster, bag)
 
     def _call_in(self, story: str, address: str, now: float) -> None:
         for kept in self._stored.strangers(story, self._ties.release(address, now)):

@@ -15,7 +15,8 @@ from citeworthy.store.stories import StoredStories
 from citeworthy.stories.clusters import Cluster, Clusters
 from citeworthy.stories.kinds import date_of
 from citeworthy.stories.lifetime import Lifetime
-from citeworthy.stories.vectors import count_terms, vector_of
+from citeworthy.stories.terms import by_rarity, count_terms, overlap
+from citeworthy.text.bags import Bag
 from citeworthy.text.urls import canonical_url, urls_in
 
 _LINKS_READ = 10
@@ -118,8 +119,8 @@ class Ties:
         near = [each for each in found if each.distance(date_of(arrival)) <= _FRESH]
         if not near:
             return []
-        query = vector_of(counts).weighted(self._clusters.vocabulary)
-        overlaps = [(*query.overlap(self._clusters.weighted(each)), each) for each in near]
+        query = by_rarity(Bag.of_counts(counts), self._clusters.vocabulary)
+        overlaps = [(*overlap(query, self._clusters.weighted(each)), each) for each in near]
         alike = [
             (cluster, Tie("similar", round(min(likeness, 1.0), 3), member=True))
             for likeness, shared, cluster in sorted(overlaps, key=lambda each: -each[0])

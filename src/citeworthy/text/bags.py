@@ -27,6 +27,11 @@ class Bag(NamedTuple):
         """The terms of lower-case words. A repeat counts less than the first time."""
         counts = Counter(map(_term, words))
         counts.pop(_NO_TERM, None)
+        return cls.of_counts(counts)
+
+    @classmethod
+    def of_counts(cls, counts: Counter[int]) -> "Bag":
+        """The bag of terms that are counted already."""
         terms = np.fromiter(counts, np.int64, len(counts))
         order = terms.argsort()
         return cls(terms[order], 1 + np.log(np.fromiter(counts.values(), np.float32)[order]))
