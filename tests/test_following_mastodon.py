@@ -42,10 +42,10 @@ def test_paging_skips_nothing_even_across_a_failure(workspace, server, mastodon)
     assert kept(workspace)[-1].reply_to == kept(workspace)[0].id
 
 
-@pytest.mark.parametrize("is_old_server", [False, True])
-def test_rereading_finds_edits_and_deletions(workspace, server, mastodon, is_old_server):
-    if is_old_server:
-        server["/api/v1/statuses"] = Answer(status=404)
+@pytest.mark.parametrize("not_understood", [None, Answer(status=404), Answer([])])
+def test_rereading_finds_edits_and_deletions(workspace, server, mastodon, not_understood):
+    if not_understood:
+        server["/api/v1/statuses"] = not_understood
     add(workspace, server, local=True)
     mastodon.post(2)
     mastodon.post(3)

@@ -169,7 +169,7 @@ def test_targets_and_judgments_need_few_columns(read):
         ("id,when,words\n1,2,3\n", "documents need id, time and text"),
         ("id,time,text,text\n", "two columns are headed 'text'"),
         ('[{"id": "1", "ti', "line 1: the file is cut off"),
-        ("PK\x03\x04 and no more", "cannot open the archive"),
+        ("PK\x03\x04 and no more", "the zip archive is cut off"),
         ("name\nAda\n", "holds targets, not documents"),
         (gzip.compress(b"id,time,text\n")[:12], "cut off"),
     ],

@@ -23,11 +23,33 @@ def documents(text, **options):
         "Tue, 13 Feb 2024 16:30:00 GMT+7",
         "Tue, 13 Feb 2024 09:30:00",
         "2024-02-13 09:30:00",
+        "mar, 13 feb 2024 10:30:00 +0100",
+        "2024年2月13日 09:30",
     ],
 )
 def test_dates_name_the_right_instant(date):
     [document] = documents(rss(item(pubDate=date)))
     assert (document.time, document.undated) == (datetime(2024, 2, 13, 9, 30, tzinfo=UTC), False)
+
+
+@pytest.mark.parametrize(
+    "date",
+    [
+        "Thu, 01 Jan 1970 00:00:00 +0000",
+        "Mon, 01 Jan 0001 00:00:00 +0000",
+        "Wed, 30 Nov -0001 00:00:00 +0000",
+        "2024-13-02 10:00:00",
+    ],
+)
+def test_a_stand_in_or_impossible_date_is_none(date):
+    assert documents(rss(item(pubDate=date)))[0].undated
+
+
+def test_a_private_feeds_password_stays_out_of_its_documents():
+    content = rss(item(link="/a", description="&lt;a href='b'&gt;b&lt;/a&gt;"), home="/")
+    feed = parse_feed(content.encode(), address="https://kim:s3cret@gazette.test/feed")
+    assert feed.items[0].document.url == "https://gazette.test/a"
+    assert "s3cret" not in repr(feed)
 
 
 def test_a_missing_date_is_never_guessed_and_a_wild_one_goes_by_first_sight():

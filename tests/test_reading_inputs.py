@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import os
+import re
 import tarfile
 import zipfile
 
@@ -19,9 +20,11 @@ from samples import (
     page,
     read_all,
     rss,
+    status,
     tweet,
     x_table,
 )
+from servers import Server
 from typer.testing import CliRunner
 
 from citeworthy import InputError
@@ -228,3 +231,64 @@ def test_importing_opml_adds_its_feeds_once(tmp_path, workspace):
     assert workspace.import_files(tmp_path / "feeds.opml").notes == ["feeds added as sources: 1"]
     assert workspace.import_files(tmp_path / "feeds.opml").notes == ["feeds added as sources: 0"]
     assert len(workspace.sources.list()) == 1
+
+
+def test_a_list_of_feeds_that_lay_in_a_folder_cannot_lead_to_a_local_address(tmp_path, workspace):
+    (tmp_path / "saved").mkdir()
+    with Server() as server:
+        server["/"] = rss(item())
+        (tmp_path / "saved/a.opml").write_text(f'<opml><outline xmlUrl="{server.url}/"/></opml>')
+        workspace.import_files(tmp_path / "saved")
+        assert (bool(workspace.sources.follow(once=True).failing), server.requests) == (True, [])
+        workspace.sources.add(server.url + "/")
+        assert workspace.sources.follow(once=True).documents == 1
+
+
+def test_a_feeds_summary_never_replaces_the_saved_article(tmp_path, workspace):
+    link = "https://gazette.test/a"
+    (tmp_path / "page").write_text(page(head=f'<link rel="canonical" href="{link}">'))
+    times = {"pubDate": "2024-02-13 10:00", "updated": "2024-02-13 11:00"}
+    entry = item("Dredging agreed", link=link, description="In brief", **times)
+    (tmp_path / "feed").write_text(rss(entry))
+    for name in ("page", "feed"):
+        workspace.import_files(tmp_path / name)
+    assert "harbour board" in workspace.document(link).text
+
+
+@pytest.mark.parametrize(("end", "rows"), [(512 + 33, 1), (1024 + 100, 2), (1536 + 33, 3)])
+def test_a_cut_tar_gives_the_whole_records_before_the_break(tmp_path, end, rows):
+    table = "id,time,text\n1,2024-01-01,a\n2,2024-01-01,bbbbbbbb\n"
+    cut = gzip.decompress(tarred({"a.csv": table, "b.csv": table}))[:end]
+    for content in (cut, gzip.compress(cut)[:-8]):
+        found, problems, _ = read_all(tmp_path / "in", content)
+        assert [each.text for each in found] == ["a", "bbbbbbbb", "a"][:rows]
+        assert re.search(r"the rest of .* cut off .* at ./[ab].csv", problems[0].cause)
+
+
+def test_a_cut_zip_in_a_folder_costs_only_itself(tmp_path):
+    (tmp_path / "a.zip").write_bytes(zipped(FILES)[:-50])
+    (tmp_path / "b.xml").write_text(rss(item()))
+    [_], [problem], _ = read_all(tmp_path)
+    assert "a.zip: the zip archive is cut off" in problem.cause
+
+
+def test_a_mastodon_reply_finds_its_parent_in_another_file(tmp_path):
+    for number in (3, 2, 1):
+        toot = status(number, in_reply_to_id=str(number - 1) if number > 1 else None)
+        (tmp_path / f"page{4 - number}.json").write_text(json.dumps([toot]))
+    (third, second, first), *_ = read_all(tmp_path)
+    assert (third.reply_to, second.reply_to, third.thread) == (second.id, first.id, first.id)
+
+
+@pytest.mark.parametrize(
+    ("row", "field", "value"),
+    [
+        ({"id": 1, "created_at": "2020-01-01", "date": "2025-06-01", "text": ""}, "time", SEEN),
+        ({"id": 1, "time": "2020-01-01", "text": "a", "repost_of": False}, "text", "a"),
+        ({"name": "Ada", "screen_name": "ada", "banned": False}, "name", "Ada"),
+        ({"target": "a", "document": "1", "grade": "vital", "post": {}}, "grade", "vital"),
+    ],
+)
+def test_a_field_of_the_users_own_does_not_change_a_record(tmp_path, row, field, value):
+    [record], *_ = read_all(tmp_path / "in", json_lines(row))
+    assert getattr(record, field) == value

@@ -58,9 +58,52 @@ def test_a_page_saved_as_a_single_file(tmp_path):
     assert (found.id, found.text) == ("https://gazette.test/a", (PROSE * 4).strip())
 
 
-def test_a_copyright_line_is_no_date():
-    found = parse_page(page(around="<footer>© 2019 Gazette</footer>").encode(), seen=SEEN)
+@pytest.mark.parametrize(
+    "html",
+    [
+        page(around="<footer>© 2019 Gazette</footer>"),
+        page(around='<aside><time itemprop="datePublished" datetime="2019-01-01"></time></aside>'),
+        page(around='<div class="comment"><time datetime="2025-01-01T10:00">Today</time></div>'),
+        page(head='<meta property="og:image" content="https://gazette.test/2019/03/04/a.jpg">'),
+        page(head='<meta itemprop="dateCreated" content="2019-05-07T17:00:52+02:00">'),
+        page(head='<meta property="article:published_time" content="0001-01-01T00:00:00Z">'),
+        page().replace("<body>", '<body><header><b class="date">13 February 2024</b></header>'),
+    ],
+    ids=range(7),
+)
+def test_the_date_of_something_else_is_not_the_articles(html):
+    found = parse_page(html.encode(), seen=SEEN)
     assert (found.time, found.undated) == (SEEN, True)
+
+
+@pytest.mark.parametrize(
+    "html",
+    [
+        page().replace("</h1>", '</h1><span class="date">13.02.2024</span>'),
+        page().replace("</h1>", '</h1><time datetime="2024-02-13">Tuesday</time>'),
+        page(head='<link rel="canonical" href="https://gazette.test/2024/02/13/dredging">'),
+        page(
+            head='<script type="application/ld+json">{"@type": "NewsArticle", "video": '
+            '{"datePublished": "2020-01-01"}, "datePublished": "2024-02-13"}</script>'
+        ),
+    ],
+    ids=range(4),
+)
+def test_a_date_from_the_byline_the_address_or_the_articles_own_data(html):
+    assert parse_page(html.encode()).time == datetime(2024, 2, 13, tzinfo=UTC)
+
+
+@pytest.mark.parametrize(
+    "body", ["By {{ content.author.fullName }} " * 20, "You need to enable JavaScript to read on."]
+)
+def test_a_template_is_no_article(body):
+    with pytest.raises(InputError, match="only a template"):
+        parse_page(page(body).encode())
+
+
+def test_the_name_of_the_section_is_not_part_of_the_title():
+    html = page(head='<meta property="og:title" content="Dredging agreed--Ports">')
+    assert parse_page(html.encode()).title == "Dredging agreed"
 
 
 @pytest.mark.parametrize(

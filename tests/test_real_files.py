@@ -33,6 +33,7 @@ EXPECTED = {
     "mastodon/archive/outbox.json": 1185,
     "mastodon/documented-events.sse": 9,
     "mastodon/statuses.json": 631,
+    "pages/*lanouvellerepublique*": 0,
     "pages/*": 1,
     "techmeme/2018*": 3,
     "techmeme/*": 2,
@@ -49,7 +50,10 @@ EXPECTED = {
     "x/archive/data/like.js": "holds likes, not documents",
     "x/archive/data/tweets.js": 1758,
 }
-CUT_OFF = {"streaming_output_with_error.jsonl": [8]}
+PROBLEMS = {
+    "streaming_output_with_error.jsonl": [8],
+    "trafilatura-lanouvellerepublique.fr.martin.html": [0],
+}
 
 
 def test_every_file(shared):
@@ -66,7 +70,7 @@ def test_every_file(shared):
         assert len(documents) == (
             expected(path.read_bytes()) if callable(expected) else expected
         ), path
-        assert [problem.line for problem in problems] == CUT_OFF.get(path.name, []), path
+        assert [problem.line for problem in problems] == PROBLEMS.get(path.name, []), path
         if path.parent.name == "feeds":
             assert len({each.id for each in documents}) == len(documents), path
         if path.parent.name in ("feeds", "pages") and "\ufffd".encode() not in path.read_bytes():

@@ -114,6 +114,20 @@ def test_a_deletion_holds_for_a_post_that_comes_after_it(workspace, store):
     assert in_inbox(workspace) == []
 
 
+def test_a_deactivation_met_again_spares_what_was_written_after_the_return(store):
+    stream = [POST, Deletion(author="kim", time=START), Document("n", LATER, "Back", author="kim")]
+    take(store, *stream, *stream)
+    assert [each.text for _, _, each in store.documents.arrivals()] == ["", "Back"]
+
+
+@pytest.mark.parametrize(
+    ("days", "told"), [((0, 100, 300, 301), 0), ((0, 300, 1, 2), 1), ((5, 0, 1, 6), 2)]
+)
+def test_only_disorder_is_told_of_and_not_a_gap(store, days, told):
+    report, _ = take(store, *(Document(str(n), START + timedelta(n), "") for n in days))
+    assert [note.split(": ")[1][0] for note in report.notes] == [str(told)] * bool(told)
+
+
 def test_documents_are_found_by_any_form_of_their_address(store):
     take(store, POST)
     assert store.documents.by_address("http://www.a.example/p/?utm_source=x")[0][2] == POST

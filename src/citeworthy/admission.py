@@ -1,13 +1,15 @@
 """One batch of a stream going into the store, in order and within the caller's transaction."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from math import inf
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from citeworthy import revisions
-from citeworthy.records import Deletion, Document, Event, Follow, Like
+from citeworthy.clock import Clock
+from citeworthy.records import DAY, Deletion, Document, Event, Follow, Like
 from citeworthy.store import Store
 from citeworthy.store.documents import Kept
 from citeworthy.store.erasure import Erasure
@@ -15,6 +17,8 @@ from citeworthy.store.pruned import Pruned
 
 if TYPE_CHECKING:
     from citeworthy.engine import Engine
+
+_CLOCKS_DIFFER = 120.0
 
 
 class Admission:
@@ -60,9 +64,19 @@ class Admission:
     def flush(self) -> None:
         """Hand the engine all that waits for it. Call this before the transaction ends."""
         if self._unread:
-            self.out_of_order += self._engine().read(self._unread, self._horizon)
+            engine = self._engine()
+            engine.read_at(self._unread, list(self._clocks(engine.position.clock)))
             self._unread, self._new = [], {}
         self._forget()
+
+    def _clocks(self, clock: Clock) -> Iterator[Clock]:
+        """The clock at each new document. A long gap that is borne out is no disorder."""
+        for document in self._new.values():
+            date = document.time.timestamp()
+            before, clock = clock, clock.after(date, self._horizon)
+            was_mistyped = before.doubted is not None and date < before.doubted - DAY
+            self.out_of_order += was_mistyped or not clock.now - DAY <= date <= self._horizon
+            yield clock
 
     def _take_document(self, document: Document) -> bool:
         known = self._new.get(document.id) or self._store.documents.get(document.id)
@@ -138,7 +152,14 @@ class Admission:
         if deletion.document:
             own, ids = [documents.by_id(deletion.document)], [deletion.document]
         else:
-            own = list(written := documents.by_author(deletion.author))
+            # An account may come back, and its deactivation be met again in a replay.
+            end = deletion.time.timestamp() + _CLOCKS_DIFFER if deletion.time else inf
+            written = [
+                each
+                for each in documents.by_author(deletion.author)
+                if each[2].time.timestamp() <= end
+            ]
+            own = list(written)
             ids = [document.id for _, _, document in written]
         copies = [each for id in ids for each in documents.reposts_of(id) if each[2].text]
         found = {each[0]: each for each in [*own, *copies] if each and not each[2].deleted}

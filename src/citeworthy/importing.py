@@ -51,7 +51,10 @@ def import_paths(
         feed_dataset(intake, dataset, on_problem)
     _feed_files(intake, files, on_problem)
     if lists := [file.source for file in files if file.holds == ("sources",)]:
-        added = sum(len(sources.add_opml(each.whole(LARGEST_WHOLE, on_problem))) for each in lists)
+        added = sum(
+            len(sources.add_opml(each.whole(LARGEST_WHOLE, on_problem), by_hand=not each.found))
+            for each in lists
+        )
         notes.append(f"feeds added as sources: {added:,}")
     notes += reading.notes()
     with store.database.reading():

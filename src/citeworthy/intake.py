@@ -155,7 +155,8 @@ class Intake:
         if out_of_order:
             self.report.notes.append(
                 f"documents out of time order or dated far ahead: {out_of_order:,}. "
-                "They were graded as of their arrival; a file should have its oldest first"
+                "They were graded as of their arrival"
+                + ("" if loose_ids else "; a file should have its oldest first")
             )
 
     def add_documents(self, documents: Iterable[tuple[int, Document]], reject: Reject) -> None:

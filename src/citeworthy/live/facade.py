@@ -47,8 +47,10 @@ class Sources:
         with self._store.database.writing():
             for known in self._tables.all():
                 if identity(known) == identity(source):
-                    given = replace(source.options, server=known.options.server)
-                    kept = known.options if options == _DEFAULTS else given
+                    kept = replace(
+                        known.options if options == _DEFAULTS else source.options,
+                        server=known.options.server or source.options.server,
+                    )
                     changed = replace(known, name=name.strip() or known.name, options=kept)
                     if changed == known:
                         raise InputError(f"{known.name} is already source {known.id}")
@@ -62,9 +64,12 @@ class Sources:
         return source
 
     def add_opml(
-        self, content: bytes, *, options: SourceOptions = _DEFAULTS
+        self, content: bytes, *, options: SourceOptions = _DEFAULTS, by_hand: bool = True
     ) -> builtins.list[Source]:
-        """Add the feeds of an OPML file without asking them, and return those that are new."""
+        """Add the feeds of an OPML file without asking them, and return those that are new.
+
+        Unless the user chose the file `by_hand`, its feeds may not be on a private network.
+        """
         from citeworthy.sources.feeds import parse_opml
 
         listed = [(interpret(each.url, options), each.title) for each in parse_opml(content)]
@@ -74,7 +79,9 @@ class Sources:
             for source, title in listed:
                 if identity(source) not in known:
                     known.add(identity(source))
-                    added.append(self._tables.add(replace(source, name=title or source.name)))
+                    given = source.options if by_hand else replace(source.options, server="")
+                    named = replace(source, name=title or source.name, options=given)
+                    added.append(self._tables.add(named))
         return added
 
     def list(self, *, counts: bool = True) -> builtins.list[SourceStatus]:

@@ -188,14 +188,19 @@ class Rereading(_Server):
             except StatusError as error:
                 if error.status not in (404, 405):
                     raise
-                yield from self._one_by_one()
+                statuses = []
+            # Erasing cannot be undone, and other software may answer so for not knowing the call.
+            if not statuses:
+                yield from self._one_by_one(
+                    self._keys[self._keys.index(keys[0]) :][:_REREAD_SINGLY]
+                )
                 return
             present = {str(status.get("id")) for status in statuses}
             yield self._batch(statuses, checked=keys, gone=[k for k in keys if k not in present])
 
-    def _one_by_one(self) -> Iterator[Batch]:
+    def _one_by_one(self, keys: list[str]) -> Iterator[Batch]:
         """Servers before 4.3 have no other way."""
-        for key in self._keys[:_REREAD_SINGLY]:
+        for key in keys:
             if not self._may_ask():
                 return
             try:

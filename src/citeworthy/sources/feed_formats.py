@@ -5,7 +5,7 @@ import json
 import re
 from codecs import BOM_UTF8
 from contextlib import suppress
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any
 from xml.sax import SAXParseException
 
@@ -24,7 +24,9 @@ _LONGEST_SUMMARY = 1_000
 _GOES_ON = re.compile(r"(…|\.\.\.)\W{0,3}$|(read more|continue reading)\b.{0,150}$", re.IGNORECASE)
 _CLOSED_ENTRY = re.compile(rb"</(?:\w+:)?(?:item|entry)\s*>")
 _CLOSED_FEED = re.compile(rb"</(?:\w+:)?(?:rss|feed|rdf|channel)\s*>", re.IGNORECASE)
-_HAS_DAY_AND_TIME = re.compile(r"\d{4}.*\d:\d\d")
+# A weekday in any language, and a zone such as IST, which stands for several.
+_WEEKDAY_OR_ZONE = re.compile(r"^[^\d,]+,|(?<=\d) (?![AP]M)[A-Z]{3,5}$")
+_IN_CJK = re.compile(r"(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]")
 _ITEMS = re.compile(r'"items"\s*:\s*\[')
 _NEXT_ITEM = re.compile(r"[\s,]*(?=\{)")
 _BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)", re.DOTALL)
@@ -156,15 +158,12 @@ def _author(element: Any) -> str:
 
 
 def _time(entry: Any, field: str) -> datetime | None:
-    """feedparser knows more languages, but misreads GMT+7 and fills in a missing day."""
+    """feedparser's own reading gets GMT+7 wrong, and makes up a date where it finds none."""
     if field not in entry.keys():  # noqa: SIM118 (`in` would answer for another field)
         return None
-    if time := time_or_none(entry[field]):
-        return time
-    parts = entry.get(f"{field}_parsed")
-    if parts and 1 < parts[0] < 9999 and _HAS_DAY_AND_TIME.search(entry[field][:100]):
-        return datetime(parts[0], parts[1], parts[2], parts[3], parts[4], parts[5], tzinfo=UTC)
-    return None
+    written = entry[field].strip()[:100]
+    plainer = _IN_CJK.sub(r"\1-\2-\3 ", _WEEKDAY_OR_ZONE.sub("", written))
+    return time_or_none(written) or time_or_none(plainer)
 
 
 def _is_summary(text: str, *, is_content: bool) -> bool:

@@ -21,6 +21,7 @@ from citeworthy.text.urls import canonical_url, clean_url, site_of
 LARGEST_FEED = LARGEST_WHOLE
 
 _FEED_TYPES = re.compile(r"application/((rss|atom|rdf)\+xml|feed\+json)", re.IGNORECASE)
+_CREDENTIALS = re.compile(r"^(\w+://)[^/?#]*@")
 _LONGEST_ID = 1_000
 
 
@@ -66,6 +67,8 @@ def parse_feed(
     _check_size(data)
     seen = seen or datetime.now(UTC)
     given = {name.lower(): value for name, value in (headers or {}).items()}
+    # Relative links would carry a private feed's password into every export.
+    address = _CREDENTIALS.sub(r"\1", address)
     channel = read_channel(data, given.get("content-type", ""), address)
     entries = list({(e.link, e.guid, e.title, e.text): e for e in channel.entries}.values())
     ids, identities = _identify(entries, channel, known or {})
@@ -139,12 +142,14 @@ def _subscriptions(found: Iterable[tuple[str, dict[str, str]]]) -> list[Subscrip
 @reads("an entry")
 def _document(id: str, entry: Entry, channel: Channel, host: str, seen: datetime) -> Document:
     time = entry.published or entry.updated
+    # A summary marked as a later version would take the place of its whole article.
+    is_edited = entry.updated and time and entry.updated > time and not entry.summary_only
     return sound(
         Document(
             id=id,
             time=time or seen,
             undated=time is None,
-            edited=entry.updated if entry.updated and time and entry.updated > time else None,
+            edited=entry.updated if is_edited else None,
             title=entry.title,
             text=entry.text,
             url=entry.link,

@@ -39,9 +39,13 @@ _IDS = (
 )
 # Other programs' exports use these names for things of their own.
 _LOOSE: dict[type[Record], tuple[str, ...]] = {
-    Document: ("account", "mentioned", "likes", "reposts", "replies", "edited", "deleted"),
-    Target: ("relations", "reference", "formed"),
+    Document: (
+        *("account", "mentioned", "likes", "reposts", "replies", "edited", "deleted"),
+        *("quote_of", "repost_of"),
+    ),
+    Target: ("relations", "reference", "formed", "variants", "banned"),
 }
+_COUNTS = ("likes", "reposts", "replies")
 _IN_THOUSANDS = re.compile(r"\d{1,3}([,.\s]\d{3})+")
 _FLAGS = ("undated", "no_learning")
 _CHOICES = {"grade": GRADES, "kind": ("entity", "story")}
@@ -57,7 +61,8 @@ def field_names(headings: tuple[str, ...]) -> list[str]:
     """The field that each column heading or key stands for: "Reply To" is `reply_to`."""
     plain = [_plain(heading) for heading in headings]
     taken = set(plain)
-    for index, name in enumerate(plain):
+    # A row's `created_at` is often only when it was saved.
+    for index, name in sorted(enumerate(plain), key=lambda each: each[1] == "created_at"):
         if (meant := _SYNONYMS.get(name)) and meant not in taken:
             plain[index] = meant
             taken.add(meant)
@@ -163,7 +168,7 @@ def _loosened(
         try:
             if name == "edited":
                 value = parse_time(str(value), order)
-            elif isinstance(value, str) and _IN_THOUSANDS.fullmatch(value):
+            elif name in _COUNTS and isinstance(value, str) and _IN_THOUSANDS.fullmatch(value):
                 value = re.sub(r"\D", "", value)
             values[name] = msgspec.convert(value, _types(kind)[name], strict=False)
         except ValueError:

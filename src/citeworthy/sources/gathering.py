@@ -8,12 +8,22 @@ import tarfile
 import weakref
 import zipfile
 from collections.abc import Iterable, Iterator
-from functools import partial
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
-from typing import IO
+from typing import IO, Any
 
 from citeworthy.errors import InputError
-from citeworthy.sources.streams import DamageError, Input, Pipe, scratch_file, swells, too_swollen
+from citeworthy.sources.streams import (
+    HEAD,
+    DamageError,
+    Input,
+    Pipe,
+    UpToDamage,
+    cut_off,
+    scratch_file,
+    swells,
+    too_swollen,
+)
 
 STANDARD_INPUT = "-"
 
@@ -64,19 +74,28 @@ def _is_wanted(name: str) -> bool:
 
 def opened_up(source: Input) -> list[Input]:
     """An archive's members, or else the input itself. An archive within one is not opened."""
+    try:
+        return _members(source)
+    except InputError as error:
+        if not source.found:
+            raise
+        return [_unreadable(source, str(error))]
+
+
+def _members(source: Input) -> list[Input]:
     head = source.head()
     is_tar = head[257:262] == b"ustar" and b"\0" in head[:257]
     # Office documents are zip files too.
     if not is_tar and (not head.startswith(_ZIP) or b"[Content_Types].xml" in head):
         return [source]
     try:
-        file = _tar_as_zip(source) if is_tar else _seekable(source)
+        file, damage, cut_member = _tar_as_zip(source) if is_tar else (_seekable(source), "", "")
         archive = zipfile.ZipFile(file)
-    except (zipfile.BadZipFile, tarfile.TarError, DamageError) as error:
-        raise InputError(f"cannot open the archive {source.name}: {error}") from None
+    except (zipfile.BadZipFile, DamageError):
+        raise InputError(f"{source.name}: the zip archive is cut off or damaged") from None
     names = wanted_names(each.filename for each in archive.infolist() if not each.is_dir())
     if swells(file.seek(0, os.SEEK_END), sum(archive.getinfo(name).file_size for name in names)):
-        raise InputError(f"cannot open the archive {source.name}: {too_swollen()}")
+        raise InputError(f"{source.name}: {too_swollen()}")
     by_path = {PurePosixPath(name): name for name in names}
 
     def member(path: PurePosixPath) -> Input:
@@ -84,10 +103,23 @@ def opened_up(source: Input) -> list[Input]:
         def beside(name: str) -> Input | None:
             return member(path.with_name(name)) if path.with_name(name) in by_path else None
 
-        opener = partial(archive.open, by_path[path])
+        def opener() -> IO[bytes]:
+            content = archive.open(by_path[path])
+            return cut_off(content) if by_path[path] == cut_member else content
+
         return Input(f"{source.name}/{path}", opener, source.saved, found=True, beside=beside)
 
-    return list(map(member, by_path))
+    rest = [_unreadable(source, f"the rest of {source.name}: {damage}")] if damage else []
+    return [*map(member, by_path), *rest]
+
+
+def _unreadable(source: Input, cause: str) -> Input:
+    """Stands for what cannot be had, so that it is reported in its turn and costs only itself."""
+
+    def refuse() -> IO[bytes]:
+        raise InputError(cause)
+
+    return Input(source.name, refuse, source.saved, found=True)
 
 
 def _seekable(source: Input) -> IO[bytes]:
@@ -103,19 +135,29 @@ def _seekable(source: Input) -> IO[bytes]:
     return copy
 
 
-def _tar_as_zip(source: Input) -> IO[bytes]:
-    """A compressed tar file cannot be read out of order, so its text is copied once."""
-    copy = scratch_file(source)
+def _tar_as_zip(source: Input) -> tuple[IO[bytes], str, str]:
+    """A compressed tar file cannot be read out of order, so its text is copied once.
+
+    Also tells of any damage, and names the member that this cut short.
+    """
+    copy, name, cut_member, is_whole = scratch_file(source), "", "", False
     source.last_pass()
-    with (
-        source.open() as stream,
-        tarfile.open(fileobj=stream, mode="r|") as tar,
-        zipfile.ZipFile(copy, "w") as archive,
-    ):
-        for each in tar:
-            is_text = each.isfile() and not each.issparse() and _is_wanted(each.name)
-            if is_text and (content := tar.extractfile(each)):
+    with source.open() as opened, zipfile.ZipFile(copy, "w") as archive:
+        stream = UpToDamage(opened)
+        with suppress(tarfile.TarError), tarfile.open(fileobj=stream, mode="r|") as tar:
+            for each in tar:
                 name = each.name.encode(errors="replace").decode()
-                with archive.open(name, "w", force_zip64=True) as member:
-                    shutil.copyfileobj(content, member)
-    return copy
+                if each.isfile() and not each.issparse() and _is_wanted(name):
+                    with archive.open(name, "w", force_zip64=True) as member:
+                        cut_member = name if _copy(tar.fileobj, member, each.size) else ""
+            # tarfile takes a header that is cut off for the end of the archive.
+            is_whole = stream.count >= tar.offset + tarfile.BLOCKSIZE
+    damage = f"{stream.damage or 'the archive is cut off or damaged'}, at {name or 'its start'}"
+    return copy, "" if is_whole else damage, cut_member
+
+
+def _copy(stream: Any, member: IO[bytes], size: int) -> int:
+    """Tells how many bytes were missing. tarfile's own reader would drop those before a break."""
+    while size and (data := stream.read(min(size, HEAD))):
+        size -= member.write(data)
+    return size

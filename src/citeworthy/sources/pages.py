@@ -13,7 +13,8 @@ from selectolax.lexbor import LexborHTMLParser
 from citeworthy.errors import InputError
 from citeworthy.records import Document
 from citeworthy.sources.markup import nests_deeper, trusted_charset, web_link
-from citeworthy.sources.shapes import digest, distinct, language, reads, sound, time_or_none
+from citeworthy.sources.page_dates import borne_out, date_in_address, published_time
+from citeworthy.sources.shapes import digest, distinct, language, reads, sound
 from citeworthy.text.urls import canonical_url, site_of
 
 LARGEST_PAGE = 20_000_000
@@ -31,11 +32,8 @@ _MORE_TO_READ = re.compile(
     r".{0,40}",
     re.IGNORECASE,
 )
-_PUBLISHED = (
-    "meta[property='article:published_time'], meta[name='article:published_time'], "
-    "[itemprop=datePublished]"
-)
-_PUBLISHED_IN_JSON = re.compile(r'"datePublished"\s*:\s*"([^"]{8,40})"')
+_PLACEHOLDER = re.compile(r"\{\{[^{}]*\}\}")
+_ASKS_FOR_SCRIPTS = re.compile(r".{0,150}\b(enable|turn on) javascript\b.{0,150}", re.I | re.S)
 _DECLARED = re.compile(rb"<meta[^<>]{1,100}charset=[\"']?([\w-]+)", re.IGNORECASE)
 _AS_BROWSERS_READ = {"gb2312": "gb18030", "iso-8859-1": "windows-1252", "euc-kr": "cp949"}
 _SAVED_FROM = re.compile(rb"<!-- saved from url=\(\d+\)(\S+) -->")
@@ -59,7 +57,7 @@ def parse_page(
     # Some sites name their front page as the canonical address of every page.
     if canonical_url(stated) == f"https://{site_of(stated)}":
         stated = ""
-    url, time = address or stated, published_time(page)
+    url = address or stated
     _prune(page)
     article = _extractor().bare_extraction(
         page.html or "",
@@ -72,9 +70,11 @@ def parse_page(
     if article is None:
         raise NoArticleError("the page holds no article")
     links = [web_link(each.get("target", ""), url) for each in article.body.iter("ref")]
-    title = " ".join((article.title or "").split())
+    title = _headline(page, " ".join((article.title or "").split()))
     text = _text(article.body, title)
-    time = time or time_or_none(article.date)
+    if 2 * len(_PLACEHOLDER.sub("", text)) < len(text) or _ASKS_FOR_SCRIPTS.fullmatch(text):
+        raise NoArticleError("the page holds no article, only a template that scripts would fill")
+    time = published_time(page) or date_in_address(stated or url) or borne_out(article.date, page)
     return sound(
         Document(
             id=canonical_url(stated or address) or f"page:{digest(title, text)}",
@@ -107,13 +107,6 @@ def parsed_page(data: bytes, content_type: str) -> LexborHTMLParser:
     return LexborHTMLParser(data, encoding=True)
 
 
-def published_time(page: LexborHTMLParser) -> datetime | None:
-    """The time that the page states for machines. The extractor would give only the day."""
-    scripts = " ".join(node.text() for node in page.css("script[type='application/ld+json']"))
-    stated = [_value(page, _PUBLISHED), *_PUBLISHED_IN_JSON.findall(scripts)[:1]]
-    return next(filter(None, map(time_or_none, stated)), None)
-
-
 @cache
 def _extractor() -> Any:
     # It is slow to load, and warns of a missing proxy library that nothing here uses.
@@ -125,7 +118,13 @@ def _extractor() -> Any:
 def _value(page: LexborHTMLParser, selector: str) -> str:
     node = page.css_first(selector)
     given = node.attributes if node else {}
-    return given.get("content") or given.get("href") or given.get("datetime") or ""
+    return given.get("content") or given.get("href") or ""
+
+
+def _headline(page: LexborHTMLParser, title: str) -> str:
+    """The title, without the names of section and site that may follow the visible headline."""
+    shown = (" ".join(node.text().split()) for node in page.css("h1"))
+    return next((h for h in shown if 2 * len(h) > len(title) and title.startswith(h)), title)
 
 
 def _prune(page: LexborHTMLParser) -> None:

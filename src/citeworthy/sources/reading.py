@@ -15,6 +15,7 @@ from citeworthy.sources.times import DateOrder
 
 if TYPE_CHECKING:
     from citeworthy.sources.techmeme import Edition
+    from citeworthy.sources.timelines import Timelines
 
 Numbered: TypeAlias = Iterator[tuple[int, Any]]
 """Records, each with the line where it begins, or 0 in a format without lines."""
@@ -40,6 +41,7 @@ class Reading:
     left_out: Counter[str] = field(default_factory=Counter)
     warnings: list[str] = field(default_factory=list)
     columns_met: set[str] = field(default_factory=set)
+    timelines: "Timelines | None" = None
 
     def __post_init__(self) -> None:
         self.columns = checked_columns(self.columns)

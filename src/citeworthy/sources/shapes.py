@@ -9,6 +9,7 @@ from typing import Any, ParamSpec, TypeAlias, TypeVar
 import msgspec
 
 from citeworthy.errors import InputError
+from citeworthy.records import DAY
 from citeworthy.sources.fields import R, plain_cause
 from citeworthy.sources.times import parse_time
 
@@ -54,11 +55,13 @@ def distinct(values: Iterable[str | None]) -> tuple[str, ...]:
 
 
 def time_or_none(value: object) -> datetime | None:
-    """The instant that a value names, if it names one."""
+    """The instant that a value names, if it names one and is no stand-in for none."""
     try:
-        return parse_time(str(value)) if value else None
+        time = parse_time(str(value)) if value else None
     except ValueError:
         return None
+    is_zero = time and (time.year < 1000 or abs(time.timestamp()) < DAY)
+    return None if is_zero else time
 
 
 def language(code: str | None) -> str:

@@ -2,26 +2,25 @@
 
 import re
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from itertools import islice
 from typing import Any, NamedTuple
 
 from citeworthy.errors import InputError
-from citeworthy.records import Event
+from citeworthy.records import Event, Judgment
 from citeworthy.sources import bluesky, mastodon, x
-from citeworthy.sources.fields import field_names
+from citeworthy.sources.fields import field_names, record_type
 from citeworthy.sources.lines import read_lines
 from citeworthy.sources.reading import File, Numbered, Reading, UnrecognisedError, ignore
 from citeworthy.sources.rows import Rows
 from citeworthy.sources.shapes import Json
 from citeworthy.sources.streams import Input
+from citeworthy.sources.timelines import MOST_PLACED, Timelines
 
 NOT_PUBLIC = "posts that are not public"
 EVENT_STREAM = re.compile(rb"(?::[^\n]*\n\s*)*event: ?[\w.]+\r?\ndata:")
 
 _POSTS = ("documents", "reposts", "deletions")
 _PROFILES = ("profiles",)
-_MOST_PLACED = mastodon.MOST_KNOWN // 2
 _X_FIELDS = {"conversation_id", "referenced_tweets", "public_metrics", "edit_history_tweet_ids"}
 
 
@@ -39,9 +38,18 @@ def social_file(source: Input, objects: Rows, sample: list[Json], reading: Readi
     if holds == _PROFILES:
         raise UnrecognisedError(f"{source.name} holds profiles of accounts, and no posts")
     service = shapes[0].service
+    timelines = reading.timelines = reading.timelines or Timelines()
+
+    def statuses() -> Iterator[Json]:
+        return (
+            each for _, values in islice(objects(ignore), MOST_PLACED) for each in _statuses(values)
+        )
+
+    if service == "mastodon":
+        timelines.add(statuses)
 
     def read() -> Numbered:
-        known = _statuses_placed(objects) if service == "mastodon" else {}
+        known = timelines.known_for(statuses) if service == "mastodon" else {}
         source.last_pass()
         for line, values in objects(reading.on_problem):
             yield from events_at(source, line, reading, _events, values, known, reading)
@@ -85,7 +93,7 @@ def events_at(
 def _shape(values: Json) -> _Shape | None:
     fields = set(field_names(tuple(values)))
     is_document = fields >= {"time", "text"} and ("time" in values or "created_at" not in values)
-    if is_document or fields >= {"name", "aliases"}:
+    if is_document or fields >= {"name", "aliases"} or record_type(fields) is Judgment:
         return None
     return _bluesky_shape(values) or _mastodon_shape(values) or _x_shape(values)
 
@@ -130,7 +138,7 @@ def _x_shape(values: Json) -> _Shape | None:
         return _Shape("x", _POSTS)
     if values.get("action") == "delete" or keys == {"delete"}:
         return _Shape("x", ("deletions",))
-    is_user = "screen_name" in keys or keys >= {"username", "public_metrics"}
+    is_user = keys >= {"screen_name", "id_str"} or keys >= {"username", "public_metrics"}
     return _Shape("x", _PROFILES) if is_user else None
 
 
@@ -166,19 +174,3 @@ def _statuses(values: Json) -> list[Json]:
 def _objects_under(values: Json, *keys: str) -> list[Json]:
     lists = (values[key] for key in keys if isinstance(values.get(key), list))
     return [each for items in lists for each in items if isinstance(each, dict)]
-
-
-def _statuses_placed(objects: Rows) -> mastodon.Known:
-    """Timelines list a reply before its parent, so the ids are gathered first."""
-    statuses = (
-        each for _, values in islice(objects(ignore), _MOST_PLACED) for each in _statuses(values)
-    )
-    outlines = [
-        {key: status.get(key) for key in ("created_at", "id", "uri", "in_reply_to_id")}
-        for status in islice(statuses, _MOST_PLACED)
-    ]
-    known: mastodon.Known = {}
-    for outline in sorted(outlines, key=lambda each: (str(each["created_at"]), str(each["id"]))):
-        with suppress(InputError):
-            mastodon.place(outline, known)
-    return known

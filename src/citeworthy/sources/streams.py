@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from typing import IO, Any, cast
 from zipfile import BadZipFile
 
 from xopen import xopen
@@ -171,6 +171,34 @@ class _Counted(_Raw):
 
     def _take(self, size: int) -> bytes:
         return self._stream.read(size)
+
+
+class UpToDamage(_Raw):
+    """Ends where a stream is damaged, for readers that would lose their buffer on an error."""
+
+    damage: DamageError | None = None
+
+    def __init__(self, stream: io.BufferedReader) -> None:
+        self._stream = stream
+
+    def _take(self, size: int) -> bytes:
+        try:
+            return b"" if self.damage else self._stream.read1(size)
+        except DamageError as error:
+            self.damage = error
+            return b""
+
+
+def cut_off(stream: IO[bytes]) -> IO[bytes]:
+    """A stream that is known to end too soon, so that its last record is not taken for whole."""
+    return cast(IO[bytes], _CutOff(stream))
+
+
+class _CutOff(_Counted):
+    def _take(self, size: int) -> bytes:
+        if data := super()._take(size):
+            return data
+        raise EOFError("its archive ends too soon")
 
 
 class _Unpacked(_Raw):

@@ -19,6 +19,8 @@ _UNIX_TIME = re.compile(r"1?\d{9}(\.\d+)?|1\d{12}")
 _ISO = re.compile(r"\d{4}-?\d\d-?\d\d(T| |$)")
 # A spreadsheet's day number; 24-01-15, where any part may be the year; 10.30 as a time of day.
 _UNCLEAR = re.compile(r"^\d{1,7}([.,]\d+)?$|^\d\d-\d\d?-\d\d(?!\d)|\d[ T]+\d\d?\.\d\d\b")
+# What programs write for no date. dateutil would make it 2000 or 2001.
+_YEAR_ZERO = re.compile(r"[a-z]{2} -?000[01] \d")
 _DAY_AND_MONTH = re.compile(r"(?<![\d:./-])(\d\d?)([/.-]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?!\d)")
 # dateutil follows POSIX, where GMT+7 lies west of Greenwich. People mean east.
 _ZONE_BEFORE_OFFSET = re.compile(r"(?:GMT|UTC)\s*(?=[+-]\d)", re.IGNORECASE)
@@ -70,7 +72,7 @@ def _parse(text: str, order: DateOrder | None) -> datetime:
     if _UNIX_TIME.fullmatch(text):
         number = float(text)
         return datetime.fromtimestamp(number / 1000 if number >= 1e11 else number, UTC)
-    if len(text) > _LONGEST or _UNCLEAR.search(text):
+    if len(text) > _LONGEST or _UNCLEAR.search(text) or _YEAR_ZERO.search(text):
         raise ValueError(text)
     if _ISO.match(text):
         with suppress(ValueError):
