@@ -273,8 +273,8 @@ def main(trials: int, seed: int, size: int) -> None:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?")
-    parser.add_argument("--trials", type=int, default=280)
+    parser.add_argument("--trials", type=int, default=266)
     parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--documents", type=int, default=130)
+    parser.add_argument("--documents", type=int, default=70)
     options = parser.parse_args()
     main(options.trials, options.seed, options.documents)

@@ -1,7 +1,7 @@
 """What upkeep costs: python benchmarks/upkeep_speed.py DATA_FOLDER
 
-Rebuilding, backups and dumps are timed on `reuters`. Retention is timed on tweets from `congress`
-that match nothing, with the machine's clock moved on by a day for each day's share of them.
+Rebuilding, backups and dumps are timed on the start of `reuters`. Retention is timed on untagged
+tweets from `congress`, with the machine's clock moved on by a day for each day's share of them.
 """
 
 import sqlite3
@@ -15,10 +15,11 @@ from tempfile import TemporaryDirectory
 from threading import Event, Thread
 from unittest.mock import patch
 
-from citeworthy import Dataset, Document, Workspace
+from citeworthy import Dataset, Document, Judgment, Target, Workspace
 from citeworthy.records import DAY
 
-DAYS, A_DAY, KEPT_DAYS = 16, 2_500, 3
+ARTICLES = 2_500
+DAYS, A_DAY, KEPT_DAYS = 16, 1_000, 3
 
 
 def cpu(work: Callable[[], object]) -> float:
@@ -35,7 +36,7 @@ def longest_wait(path: Path, work: Callable[[], object]) -> tuple[float, float]:
         with Workspace(path) as other:
             while not done.wait(0.05):
                 started = time.monotonic()
-                other.desk.mute("site", "spam.example")
+                other.upkeep.keep_days(KEPT_DAYS - 0.5)
                 waits.append(time.monotonic() - started)
 
     thread = Thread(target=write)
@@ -57,7 +58,11 @@ def megabytes_used(path: Path) -> float:
 
 def rebuilding(data: Path, folder: Path) -> None:
     with Workspace(path := folder / "reuters.db") as workspace:
-        imported = cpu(lambda: workspace.import_files(data / "reuters"))
+        stream = Dataset(data / "reuters")
+        workspace.configure(unjudged=stream.settings.unjudged)
+        records = [*stream.records(Target), *stream.records(Judgment)]
+        records += islice(stream.records(Document), ARTICLES)
+        imported = cpu(lambda: (workspace.add(records), workspace.desk.refresh()))
         before, documents = workspace.assessments(), workspace.status().documents
         rebuilt, wait = longest_wait(path, workspace.upkeep.rebuild)
         after = workspace.assessments()
@@ -73,7 +78,8 @@ def rebuilding(data: Path, folder: Path) -> None:
 
 
 def pruning(data: Path, folder: Path) -> None:
-    posts, start, sizes = Dataset(data / "congress").records(Document), time.time(), []
+    tweets, start, sizes = Dataset(data / "congress").records(Document), time.time(), []
+    posts = (each for each in tweets if not each.tags and "#" not in each.text)
     with Workspace(path := folder / "congress.db") as workspace:
         workspace.upkeep.keep_days(KEPT_DAYS - 0.5)
         for day in range(DAYS):

@@ -146,7 +146,7 @@ def test_the_file_stops_growing_on_a_firehose(workspace, wait):
     rng, used = random.Random(1), []
     for day in range(11):
         numbers = range(day * 60, (day + 1) * 60)
-        texts = (" ".join(filler(n, 70)) + " Mr Quill" * (n % 10 == 0) for n in numbers)
+        texts = (" ".join(filler(n % 60, 70)) + " Mr Quill" * (n % 10 == 0) for n in numbers)
         workspace.add(
             [doc(n, t, time=at(n / 6), author=f"a{n}") for n, t in zip(numbers, texts, strict=True)]
             + [Like(f"a{n}", str(rng.randrange(10**6))) for n in numbers]
