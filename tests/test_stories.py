@@ -61,6 +61,17 @@ def test_a_story_becomes_a_target_once_three_publishers_cover_it(workspace):
     assert workspace.assessments() == []
 
 
+def test_the_publishers_in_a_google_news_feed_are_told_apart(workspace):
+    for place, each in enumerate(covered("ferry", sites="abcd")):
+        assert workspace.stories.rising() == []
+        url, title = (
+            f"https://news.google.com/rss/articles/{place}",
+            f"{each.title} - {'XXYZ'[place]}",
+        )
+        workspace.add([replace(each, url=url, title=title, source="news.google.com")])
+    assert [story.sources for story in workspace.stories.rising()] == [3]
+
+
 def test_the_story_that_is_growing_now_comes_first(workspace):
     workspace.add([*covered("ferry", 0, "abcdefgh"), *covered("comet", 30)])
     comet, ferry = workspace.stories.rising()

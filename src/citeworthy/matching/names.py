@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from citeworthy.matching.guesses import Case, Guess, guesses, is_acronym
+from citeworthy.matching.guesses import Case, Guess, Guessed, guesses, is_acronym
 from citeworthy.records import Target
 from citeworthy.text.folding import fold
 
@@ -39,7 +39,7 @@ def guessed_names(target: Target) -> Iterator[Name]:
     """An entity's variants, and what writers make of its names, less those that are banned."""
     if target.kind != "entity":
         return
-    found = [(text, _case_of_variant(text), "variant") for text in target.variants]
+    found: list[Guessed] = [(text, _case_of_variant(text), "variant") for text in target.variants]
     found += [guess for name in target.names for guess in guesses(name.strip())]
     taken = {fold(text) for text in target.banned}
     taken |= {fold(name.text) for name in given_names(target) if name.case == "any"}

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec.structs import replace
 
 from citeworthy.records import Document, Target
+from citeworthy.stories.kinds import publisher_of
 from citeworthy.stories.results import Coverage
 from citeworthy.text.passages import opening
 from citeworthy.text.urls import canonical_url, site_of
@@ -20,7 +21,7 @@ def headline_of(document: Document) -> str:
 def coverage_of(story: Target, kept: Sequence[tuple[Document, int]]) -> list[Coverage]:
     """The story's own list, featured article first, and then the others that joined it."""
     joined = [
-        Coverage(headline_of(d), d.url, d.source or site_of(d.url), d.author, d.time, d.id, copies)
+        Coverage(headline_of(d), d.url, _source(d), d.author, d.time, d.id, copies)
         for d, copies in kept
     ]
     if story.formed:
@@ -37,3 +38,8 @@ def coverage_of(story: Target, kept: Sequence[tuple[Document, int]]) -> list[Cov
         listed.append(given)
     shown = {each.document for each in listed}
     return listed + [each for each in joined if each.document not in shown]
+
+
+def _source(article: Document) -> str:
+    is_named = article.source not in ("", site_of(article.url))
+    return article.source if is_named else publisher_of(article)

@@ -21,7 +21,11 @@ def is_article(document: Document) -> bool:
 
 def publisher_of(document: Document) -> str:
     """Who ran an article. Its site comes first, since one feed may gather many."""
-    return site_of(document.url) or document.source or document.author
+    site = site_of(document.url)
+    # Google News hides each address behind its own, and ends the headline with the publisher.
+    if site == "news.google.com" and " - " in document.title:
+        return document.title.rpartition(" - ")[2].strip()
+    return site or document.source or document.author
 
 
 def date_of(arrival: "Arrival") -> float:
