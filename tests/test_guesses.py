@@ -1,6 +1,8 @@
 """Guessed names, for real names of many kinds."""
 
 import pytest
+from hypothesis import example, given
+from hypothesis import strategies as st
 
 from citeworthy import Target
 from citeworthy.matching.names import guessed_names
@@ -37,3 +39,9 @@ from citeworthy.matching.names import guessed_names
 def test_guesses_are_what_writers_use_and_no_everyday_words(name, guesses):
     found = dict.fromkeys(guess.text for guess in guessed_names(Target("t", "entity", name)))
     assert ", ".join(found) == guesses
+
+
+@given(st.lists(st.sampled_from([*" -,:().&", "the", "Bank", "North", "Asia", "US"])).map("".join))
+@example("-")
+def test_no_name_however_odd_gives_a_blank_guess(name):
+    assert all(guess.text.strip() for guess in guessed_names(Target("t", "entity", name)))

@@ -139,7 +139,7 @@ def _shorter(words: list[str], *, shouted: bool) -> Iterator[Guessed]:
 
 def _initials(name: str) -> Iterator[Guessed]:
     words = regex.findall(r"[^\s-]+", name)
-    if not all(word.isalpha() and not word.isupper() for word in words):
+    if not words or not all(word.isalpha() and not word.isupper() for word in words):
         return
     main = [word for word in words if fold(word) not in _LINKING]
     # "European Union" is a body, and "Kanye West" is not.
