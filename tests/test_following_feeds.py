@@ -252,3 +252,13 @@ def test_a_batch_that_fails_to_commit_moves_no_cursor(workspace, poll, monkeypat
         assert poll().failing
     assert (texts(workspace), "out of order" in health(workspace).error) == ([], True)
     assert (poll().documents, health(workspace).state) == (1, "ok")
+
+
+@pytest.mark.parametrize("status", [403, 500])
+def test_a_new_headline_keeps_an_article_that_cannot_be_had_again(workspace, server, poll, status):
+    server["/1"] = PAGE, Answer(status=status), PAGE.replace("Monday", "Sunday")
+    poll(rss(summary(server, 1)), options=LOCAL)
+    poll(rss(summary(server, 1).replace("Title 1", "Bridge row")))
+    assert [(each.title, each.text) for each in kept(workspace)] == [("Bridge row", BODY.strip())]
+    poll()
+    assert ("Sunday" in texts(workspace)[0]) == (status == 500)

@@ -95,3 +95,9 @@ def test_posts_are_rechecked_daily_for_deletions(workspace, server, x, search, m
     assert (search().deleted, server.asked("/2/tweets")) == (0, [])
     monkeypatch.setattr("citeworthy.live.x._RECHECK_AFTER", 0)
     assert (search().deleted, texts(workspace)) == (1, ["", "Post 2"])
+
+
+def test_a_refusal_is_shown_in_its_own_words_but_for_the_token(workspace, server, search):
+    server[SEARCH] = Answer({"errors": [{"message": "Unbalanced quotes for s3cret"}]}, 400)
+    search(cap=5)
+    assert health(workspace).error.endswith("400 Bad Request: Unbalanced quotes for …")

@@ -74,9 +74,10 @@ class FeedPoll(Task):
     def __init__(self, source: Source, cursor: bytes, store: Store, outing: Outing) -> None:
         super().__init__(source, cursor, store, outing)
         self._cursor = msgspec.json.decode(cursor, type=FeedCursor)
-        kept = map(store.documents.get, self._cursor.owed if self.options.full_text else ())
-        listed = self._cursor.wordings
-        self._summaries = {d.id: d for d in kept if d and wording(d) == listed.get(d.id)}
+        listed = self._cursor.wordings if self.options.full_text else {}
+        kept = [each for each in map(store.documents.get, listed) if each]
+        self._articles = {each.id: each for each in kept if wording(each) != listed[each.id]}
+        self._summaries = {each.id: each for each in kept if each.id in self._cursor.owed}
         self._owed = {id: self._cursor.owed[id] for id in self._summaries}
         self._fetches_left = _ARTICLES_A_POLL
         self._hosts_down: set[str] = set()
@@ -109,7 +110,7 @@ class FeedPoll(Task):
                 modified=reply.headers.get("last-modified", self._cursor.modified),
             )
         self.rest_until = time.time() + min(DAY, max(self._cursor.ttl, _fresh_for(reply.headers)))
-        # An edit may have put a summary in its article's place, and only a later one can undo that.
+        # Only a later edit replaces a document that is marked as edited.
         made_up = [
             replace(whole, edited=whole.edited and datetime.now(UTC))
             for summary in self._summaries.values()
@@ -154,6 +155,10 @@ class FeedPoll(Task):
                     self._owed[document.id] = 0
                 elif document.id in at_once:
                     document, fetched = self._whole(document), fetched + 1
+                former = self._articles.get(document.id)
+                if former and item.summary_only and document.text == item.document.text:
+                    # A new headline must not cost the article, if that cannot be had again.
+                    document = replace(document, text=former.text, links=former.links)
                 documents.append(document)
                 done[document.id] = current[document.id]
                 if fetched == _ARTICLES_A_BATCH or item is group[-1]:
@@ -179,7 +184,8 @@ class FeedPoll(Task):
             if not any(notice.startswith("only a summary") for notice in self._notices):
                 self._notices.append(f"only a summary of some articles, since {error}")
             return summary
-        if len(page.text) <= len(summary.text):
+        # Where the article was had before, its correction may be the shorter.
+        if len(page.text) <= len(summary.text) // (2 if summary.id in self._articles else 1):
             return summary
         links = tuple(dict.fromkeys([*summary.links, *page.links]))
         return replace(summary, text=page.text, links=links, author=summary.author or page.author)

@@ -1,5 +1,6 @@
 """X's recent search, which is paid for by the post, and so never runs past a spending cap."""
 
+import re
 import time
 from calendar import monthrange
 from collections.abc import Generator, Iterator
@@ -37,6 +38,8 @@ _FIELDS = {
     "expansions": "author_id",
     "user.fields": "created_at,description,protected,public_metrics,verified",
 }
+# Such as a mistake in the query, or that the account has run out of credit.
+_SAID = re.compile(rb'"(?:message|detail)"\s*:\s*"((?:[^"\\]|\\.)+)"')
 _WITHDRAWN = ("resource-not-found", "not-authorized-for-resource", "resource-unavailable")
 
 
@@ -174,6 +177,12 @@ class Search(Task):
             if isinstance(error, StatusError | UnreachedError):
                 self._spend(-at_most)
                 yield Batch(cursor=self._cursor)
+            if isinstance(error, StatusError) and (said := _SAID.search(error.body)):
+                cause = said[1].decode(errors="replace").replace(self._token, "…")[:200]
+                message = f"{error}: {cause}"
+                raise StatusError(
+                    message, error.status, error.body, retry_at=error.retry_at
+                ) from None
             raise
         page = reply.json(_Page)
         self._spend(page.price - at_most)

@@ -36,7 +36,6 @@ class Feed(Struct, frozen=True):
     """`items` run oldest first, and `ttl` is in seconds. Keep `identities` for the next poll."""
 
     title: str
-    site: str
     ttl: float | None
     items: tuple[Item, ...]
     warnings: tuple[str, ...]
@@ -85,7 +84,6 @@ def parse_feed(
     items.sort(key=lambda item: min(item.document.time, seen))
     return Feed(
         title=channel.title,
-        site=channel.home,
         ttl=channel.ttl,
         items=tuple(items),
         warnings=tuple(warnings),

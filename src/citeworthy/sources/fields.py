@@ -150,7 +150,9 @@ def to_record(kind: type[R], row: Mapping[str, Any], order: DateOrder | None = N
         aliases = values.get("aliases")
         if isinstance(aliases, list | tuple) and not all(fold(str(alias)) for alias in aliases):
             raise ValueError("an alias is empty")
-        values = {"id": slug(values["name"]), "kind": "entity"} | values
+        values.setdefault("kind", "entity")
+        if "id" not in values:
+            values["id"] = slug(values["name"])
     with suppress(msgspec.ValidationError):
         return msgspec.convert(values, kind)
     try:
