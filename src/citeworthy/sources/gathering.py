@@ -38,6 +38,10 @@ def gather(path: str | os.PathLike[str]) -> list[Input]:
     if str(path) == STANDARD_INPUT:
         return opened_up(Pipe("standard input", sys.stdin.buffer))
     if not Path(path).is_dir():
+        if _is_open_database(Path(path)):
+            raise InputError(
+                f"{path} is a database in use; to copy a workspace, see citeworthy backup"
+            )
         return opened_up(Input.of_file(Path(path)))
     files = (Input.of_file(file, found=True) for file in files_under(Path(path)))
     return [each for file in files for each in opened_up(file)]
@@ -50,10 +54,16 @@ def files_under(folder: Path) -> Iterator[Path]:
     except OSError as error:
         raise InputError(f"cannot read {folder}: {error.strerror}") from None
     for entry in entries:
-        if entry.is_file():
+        if entry.is_file() and not _is_open_database(entry):
             yield entry
         elif entry.is_dir() and not entry.is_symlink():
             yield from files_under(entry)
+
+
+def _is_open_database(path: Path) -> bool:
+    """Merely reading one of its files would drop this process's locks on it."""
+    base = re.sub(r"-(wal|shm|follow|rebuild)$", "", os.path.realpath(path))
+    return os.path.exists(f"{base}-shm")  # noqa: PTH110 (Path.exists raises for too long a name)
 
 
 def wanted_names(names: Iterable[str]) -> list[str]:
