@@ -20,6 +20,7 @@ from citeworthy.intake import Intake
 from citeworthy.records import Account
 from citeworthy.studies.stories.comparing import McNemar, f1_by_cutoff, importance
 from citeworthy.studies.stories.filtering import Grid
+from citeworthy.studies.stories.forests import grow
 from citeworthy.studies.stories.gathering import gather
 from citeworthy.studies.stories.methods import thesis_methods
 from citeworthy.studies.stories.model_a import BORROWED, NAMES
@@ -224,3 +225,11 @@ def test_importance_weighs_the_first_level_by_a_half():
 def test_f1_by_cutoff_joins_ties_and_misses_what_was_never_scored():
     cutoffs, f1 = f1_by_cutoff(np.array([0.2, np.nan, 0.9, 0.2]), np.array([1, 1, 1, 0], bool))
     assert (cutoffs.tolist(), f1.tolist()) == ([0.9, 0.2], [2 / 4, 4 / 6])
+
+
+def test_the_cutoff_cites_about_as_many_posts_as_the_editor_does():
+    random = np.random.default_rng(0)
+    rows = random.random((600, 2), np.float32)
+    hits = rows[:, 0] > 0.9
+    grown = grow(rows[:400], hits[:400], 16, with_cutoff=True)
+    assert np.mean((grown.scores(rows[400:]) >= grown.cutoff()) == hits[400:]) > 0.97

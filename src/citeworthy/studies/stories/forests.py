@@ -31,7 +31,8 @@ class Grown(msgspec.Struct):
         """The cutoff with the best F1 on the examples, each scored by trees that did not see it."""
         scores = _corrected(self.forest.oob_decision_function_[:, 1], self.stride)
         weights = np.where(self.hits, 1.0, self.stride)
-        _, share = best_f1(scores, self.hits, weights)
+        _, for_each_hit = best_f1(scores, self.hits, weights)
+        share = min(1.0, for_each_hit * self.hits.sum() / weights.sum())
         lowest = np.quantile(scores, 1 - share, weights=weights, method="inverted_cdf")
         # Where most scores are equal, that one is no reason to cite.
         return float(np.nextafter(lowest, 1))
