@@ -71,13 +71,13 @@ class Matcher:
                 opens = layout.at_boundary(starts, closing=False)
                 closes = layout.at_boundary(ends, closing=True)
                 likely = (opens | layout.at_hump(starts)) & (closes | layout.at_hump(ends))
-                stands = self._verbatim.stands(which, layout.codes, starts, ends)
+                certain = self._alone[which]
+                certain[~self._verbatim.stands(which, layout.codes, starts, ends)] = None
 
                 owners = offsets.searchsorted(starts + offsets[first] - 1, side="right") - 1
                 origins = offsets[owners] - offsets[first] + 1
                 # By a chance likeness of hashes, a span may run on into the next text.
                 likely &= ends + offsets[first] <= offsets[owners + 1]
-                certain = np.where(stands, self._alone[which], None)
                 columns = (owners, starts - origins, ends - origins, opens, closes, certain)
                 yield zip(*(column[likely].tolist() for column in columns), strict=True)
             first = last

@@ -25,8 +25,9 @@ class Cluster:
             from distributed import Client
         except ImportError:
             raise InputError(f"--scheduler {NEEDS_EXTRA}") from None
+        connect: Callable[..., Any] = Client
         try:
-            self._client: Any = Client(address, set_as_default=False)  # type: ignore[no-untyped-call]
+            self._client = connect(address, set_as_default=False)
         except (OSError, ValueError, TypeError, RuntimeError) as error:
             raise InputError(f"cannot reach a Dask scheduler at {address}: {error}") from None
         self._address = address
