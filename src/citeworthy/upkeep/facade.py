@@ -21,6 +21,10 @@ if TYPE_CHECKING:
     from citeworthy.workspace import Workspace
 
 _log = logging.getLogger(__name__)
+_REBUILDING = (
+    "this version grades differently, so it is rebuilding the models. "
+    "That happens once, and takes about as long as importing the kept documents"
+)
 _SQLITE = b"SQLite format 3"
 
 
@@ -122,7 +126,7 @@ class Upkeep:
             try:
                 with sole_turn(self._workspace.path, "rebuild") as is_sole:
                     if is_sole and versions.is_outdated(self._store):
-                        _log.warning("this version grades differently; rebuilding the models once")
+                        _log.warning(_REBUILDING)
                         self._rebuild(on_progress)
                         _log.warning("the models are rebuilt")
             except WorkspaceError as error:
