@@ -161,9 +161,9 @@ def test_what_every_release_saved_opens_whole(saved, tmp_path):
         assert given == ["ilse-varnholt", "kestrel-tidal", "lock-failure"]
         assert {entry.target.id for entry in workspace.inbox(limit=100)} == set(given)
         assert all(entry.reasons for entry in workspace.inbox(limit=3))
-        found = workspace.inbox(search="turbines")
+        found = workspace.inbox(search="harbours")
         assert found
-        assert all("turbine" in (e.document.title + e.document.text).lower() for e in found)
+        assert all("harbour" in (e.document.title + e.document.text).lower() for e in found)
         assert len(workspace.judged()) == sum(status.judged.values()) - 1
         workspace.watch("Port Sellow")
         assert [each.grade for each in workspace.judged("port-sellow")] == ["neutral"]
