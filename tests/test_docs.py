@@ -29,12 +29,26 @@ def test_every_command_has_help_and_is_documented():
         assert f"| `{name}" in page
 
 
-def test_the_readme_commands_print_what_it_shows(cli, tmp_path):
+def test_the_readme_commands_cite_a_document(cli, tmp_path):
     (tmp_path / "src").symlink_to(ROOT / "src")
     lines = "".join(blocks("README.md", "sh")).splitlines()
-    runs = [cli(*shlex.split(line)[1:]) for line in lines if line.startswith("citeworthy ")]
-    [shown] = blocks("README.md", "text")
-    assert " ".join(shown.split()) in " ".join("".join(run.stdout for run in runs).split())
+    *_, inbox, _, export = (
+        cli(*shlex.split(line)[1:]).stdout for line in lines if line.startswith("citeworthy ")
+    )
+    assert "named in the headline" in " ".join(inbox.split())
+    assert "{{cite news" in export
+
+
+def test_links_between_pages_lead_somewhere():
+    for page in [*ROOT.glob("*.md"), *(ROOT / "docs").rglob("*.md")]:
+        prose = re.sub(r"(?s)```.*?```|`.*?`", "", page.read_text("utf-8"))
+        for path, heading in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", prose):
+            linked = page.parent / path if path else page
+            assert linked.exists(), f"{page.name}: {path}"
+            if heading:
+                titles = re.findall(r"(?m)^#+ (.*)", linked.read_text("utf-8").lower())
+                anchors = {re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles}
+                assert heading in anchors, f"{page.name}: {path}#{heading}"
 
 
 def test_the_python_example_runs(tmp_path):

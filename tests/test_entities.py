@@ -84,7 +84,7 @@ def test_the_net_widens_for_an_editor_who_cites_what_gives_no_name(workspace):
     cited = [Judgment("t0", str(n), "vital", at(n)) for n in range(12)]
     workspace.add([*alike, *cited, *noise(), *(doc(n, about) for n in range(14))])
     documents = [answer.document for answer in workspace.assessments()]
-    assert (documents.count("5"), documents.count("13")) == (3, 24)
+    assert (documents.count("5"), documents.count("13")) == (3, 32)
 
 
 @pytest.mark.parametrize("cites_a_car", [True, False])

@@ -25,7 +25,7 @@ def inbox(
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="How many to show.")] = 10,
     at_least: Annotated[
         Grade, typer.Option(help="The lowest grade to show.", case_sensitive=False)
-    ] = "garbage",
+    ] = "neutral",
     search: Annotated[str, typer.Option(help='Words, "a phrase", a prefix* or a -word.')] = "",
     source: Annotated[str | None, typer.Option(help="Only this source.")] = None,
     lang: Annotated[str | None, typer.Option(help="Only this language, such as en.")] = None,
@@ -48,10 +48,12 @@ def inbox(
         print("To teach it: citeworthy judge TARGET DOCUMENT vital|useful|neutral|garbage")
     elif search or source or lang:
         print("Nothing in the inbox passes these filters.")
-    elif at_least != "garbage":
+    elif at_least not in ("garbage", "neutral"):
         print(f"Nothing in the inbox is graded {at_least} or above.")
     else:
         print("Nothing to judge. Add targets with `watch add`, and documents with `import`.")
+        if at_least == "neutral":
+            print("What seems to be about something else is shown by --at-least garbage.")
 
 
 @app.command()

@@ -11,6 +11,8 @@ from citeworthy.records import Target
 from citeworthy.text.bags import Bag
 from citeworthy.text.words import Hashes, hash_words, words
 
+_MAIN_TERMS = 30
+
 
 class Evidence:
     """A pair beside the history as it stands, with the parts that several features share."""
@@ -51,10 +53,11 @@ class Evidence:
         """The highest cosine with a document so judged, and the most of this one that one holds."""
         if verdict not in self._compared:
             judged = self.context.likeness.judged(self.target.id, verdict)
-            cosines, shares = judged.compare(self.bag) if judged.kept else (None, None)
-            self._compared[verdict] = (
-                (nan, 0.0) if cosines is None else (cosines.max(), shares.max())
-            )
+            self._compared[verdict] = (nan, 0.0)
+            if judged.kept:
+                # An exemplar keeps only its main terms, so it can hold only those of an article.
+                _, shares = judged.compare(self.bag.strongest(_MAIN_TERMS).unit())
+                self._compared[verdict] = (judged.compare(self.bag)[0].max(), shares.max())
         return self._compared[verdict]
 
     @cached_property

@@ -7,7 +7,8 @@ from citeworthy.features.phrases import bands, either
 from citeworthy.features.registry import feature
 from citeworthy.text.bags import Bag
 
-_REPEAT_FROM = 0.4
+_REPEAT_FROM = 0.3
+_BY_CHANCE = 0.03
 
 
 def _name_share(e: Evidence, bag: Bag) -> float:
@@ -79,7 +80,11 @@ def right_sense(e: Evidence) -> float:
     # Both senses use the name, so its own words tell nothing.
     name = e.context.likeness.portrait(e.target).name
     rest = Bag(e.bag.terms, e.bag.weights * (name.weights_of(e.bag.terms) == 0))
-    return 6 * (rest.dot(cited.centre) - rest.dot(wrong.centre))
+    near_cited, near_wrong = rest.dot(cited.centre), rest.dot(wrong.centre)
+    if not cited.kept:
+        return -6 * max(0.0, near_wrong - _BY_CHANCE)
+    # Long articles have small cosines with everything, so the two are compared as a ratio.
+    return 3 * (near_cited - near_wrong) / (near_cited + near_wrong + 2 * _BY_CHANCE)
 
 
 @feature(bands("repeats what you already cited", -0.1, None), trend=1, learned=True)

@@ -14,7 +14,7 @@ from citeworthy.records import GRADES, Grade, Settings
 # These features are log-odds already, so they can count from the very first judgment.
 _LEANINGS = dict.fromkeys(("wording", "topic", "target_record", "author_record"), 0.5) | {
     "right_sense": 0.5,
-    "novelty": 1.0,
+    "novelty": 1.5,
 }
 _HITS_FOR_EACH_MISS = 20
 _MOST_MISSES = 6_000
@@ -34,7 +34,7 @@ class LearnedRanker(msgspec.Struct):
         """The ranker of a new workspace."""
         steps = {grade: Classifier({}) for grade in GRADES[1:] if grade != settings.positive}
         # Garbage is mostly a namesake, which is a matter of one target and its words.
-        steps["neutral"] = Classifier({"topic": 1.0, "target_record": 0.5, "right_sense": 1.5})
+        steps["neutral"] = Classifier({"topic": 1.0, "right_sense": 1.5})
         return cls(settings.positive, Classifier(_LEANINGS), shipped().cutoff, steps)
 
     @classmethod
@@ -72,9 +72,9 @@ class LearnedRanker(msgspec.Struct):
 
     def _learn_hits(self, examples: Examples) -> None:
         hits = examples.levels >= level(self.bar)
-        kept, weights = _thin_misses(hits)
-        rows, hits, weights = examples.rows[kept], hits[kept], weights[kept]
-        prior = shipped().margins(rows, self.bar)
+        prior = shipped().margins(examples.rows, self.bar)
+        kept, weights = _thin_misses(hits, prior)
+        rows, hits, weights, prior = examples.rows[kept], hits[kept], weights[kept], prior[kept]
         self.hit, held_out = fit_classifier(self.hit, rows, prior, hits, weights)
         margins = self.hit.margins(rows, prior)
         if hits.sum() >= _HITS_FOR_EACH_MISS * (1 + (~hits).sum()):
@@ -92,7 +92,16 @@ class LearnedRanker(msgspec.Struct):
             self.steps[grade], _ = fit_classifier(self.steps[grade], rows, prior, reached, weights)
 
 
-def _thin_misses(hits: Flags) -> tuple[Flags, Floats]:
-    """Which examples to keep, and their weights: every nth miss stands for n of them."""
-    stride = 1 + int((~hits).sum()) // _MOST_MISSES
-    return hits | (np.cumsum(~hits) % stride == 0), np.where(hits, 1.0, stride)
+def _thin_misses(hits: Flags, prior: Floats) -> tuple[Flags, Floats]:
+    """Which examples to keep, and how many each stands for.
+
+    Misses that look like hits teach the most, so the likelier ones are kept more often.
+    """
+    if (~hits).sum() <= _MOST_MISSES:
+        return np.ones(len(hits), bool), np.ones(len(hits))
+    appeal = np.where(hits, 0, expit(prior) ** _POW)
+    chances = np.minimum(1, appeal * _MOST_MISSES / appeal.sum())
+    chances = np.maximum(chances, _MOST_MISSES / (~hits).sum() / 4)
+    is_drawn = np.diff(np.floor(np.cumsum(chances)), prepend=0) > 0
+    return hits | is_drawn, np.where(hits, 1, 1 / chances)
+_POW = 0.7

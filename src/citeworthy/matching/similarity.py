@@ -33,7 +33,7 @@ class Net(NamedTuple):
 
 _NARROW = Net(3, 0.1, 1)
 # For an editor who often cites what gives no name. Replies are cited less, and have their thread.
-_WIDE, _WIDE_FOR_REPLIES = Net(24, 0.02, 0), Net(5, 0.04, 2)
+_WIDE, _WIDE_FOR_REPLIES = Net(32, 0.015, 0), Net(8, 0.03, 2)
 _OFTEN_NAMELESS, _FEWEST_NAMELESS = 0.2, 10
 
 
