@@ -15,7 +15,7 @@ from scipy.special import logit
 from citeworthy import Dataset, Document, Grade, InputError, Judgment, Target
 from citeworthy.engine import Engine
 from citeworthy.evaluation.replay import temporary_store
-from citeworthy.features import FEATURES, Matrix
+from citeworthy.features import COLUMN, FEATURES, Matrix
 from citeworthy.grading.calibration import best_f1
 from citeworthy.grading.examples import Examples, level
 from citeworthy.grading.methods import method_named
@@ -24,6 +24,7 @@ from citeworthy.grading.trees import Trees, grow_trees
 from citeworthy.intake import Intake
 
 MODEL = Path(__file__).parents[1] / "src/citeworthy/grading/shipped.json"
+_LEAST_FIT = 0.7
 _OF_NAMES = ("document", "mentions", "target", "likeness")
 _OF_POSTS = ("document", "thread", "story_posts", "story_authors")
 
@@ -51,6 +52,13 @@ def examples_before_test(folder: Path) -> Examples:
             return Engine(store, method_named("rule")).lessons.examples()
 
 
+def without_faint_likenesses(examples: Examples) -> Examples:
+    """Less most of what a wide net brings in, which would outweigh everything else."""
+    rows = examples.rows
+    kept = (rows[:, COLUMN["unnamed"]] == 0) | (rows[:, COLUMN["best_fit"]] >= _LEAST_FIT)
+    return Examples(rows[kept], examples.levels[kept])
+
+
 def grow(sets: list[tuple[Examples, Grade]], names: list[str]) -> Trees:
     """Trees over all the sets. Each set's own share of hits is offset, leaving the first's."""
     hits = [examples.levels >= level(bar) for examples, bar in sets]
@@ -65,6 +73,7 @@ def train(data: Path) -> Shipped:
         examples_before_test(data / name)
         for name in ("wikinews", "optech-topics", "optech-threads")
     )
+    topics = without_faint_likenesses(topics)
     portable = {f.name: f.subject for f in FEATURES if f.portable}
     of_names = [
         name for name, subject in portable.items() if subject in _OF_NAMES and name != "links"

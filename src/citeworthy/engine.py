@@ -7,7 +7,7 @@ The engine reads no file and no clock; its caller owns the store and its transac
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import accumulate, starmap
+from itertools import starmap
 
 import numpy as np
 
@@ -51,17 +51,6 @@ class Engine:
     @cached_property
     def _ranker(self) -> Ranker:
         return self._method.load(self._store.state.get("ranker", bytes), self.settings)
-
-    def read(self, events: Sequence[Document | Follow | Like], horizon: float) -> int:
-        """Take in new events, and tell how many documents were dated over a day from arrival."""
-        documents = [event for event in events if isinstance(event, Document)]
-        dates = [document.time.timestamp() for document in documents]
-        ticks = accumulate(
-            dates, lambda c, date: c.after(date, horizon), initial=self.position.clock
-        )
-        clocks = list(ticks)[1:]
-        self.read_at(events, clocks)
-        return sum(abs(date - clock.now) > DAY for date, clock in zip(dates, clocks, strict=True))
 
     def read_at(self, events: Sequence[Document | Follow | Like], clocks: Sequence[Clock]) -> None:
         """Take in events, each document with the clock as it stood at its arrival."""

@@ -72,9 +72,9 @@ class LearnedRanker(msgspec.Struct):
 
     def _learn_hits(self, examples: Examples) -> None:
         hits = examples.levels >= level(self.bar)
-        prior = shipped().margins(examples.rows, self.bar)
-        kept, weights = _thin_misses(hits, prior)
-        rows, hits, weights, prior = examples.rows[kept], hits[kept], weights[kept], prior[kept]
+        kept, weights = _thin_misses(hits)
+        rows, hits, weights = examples.rows[kept], hits[kept], weights[kept]
+        prior = shipped().margins(rows, self.bar)
         self.hit, held_out = fit_classifier(self.hit, rows, prior, hits, weights)
         margins = self.hit.margins(rows, prior)
         if hits.sum() >= _HITS_FOR_EACH_MISS * (1 + (~hits).sum()):
@@ -92,16 +92,7 @@ class LearnedRanker(msgspec.Struct):
             self.steps[grade], _ = fit_classifier(self.steps[grade], rows, prior, reached, weights)
 
 
-def _thin_misses(hits: Flags, prior: Floats) -> tuple[Flags, Floats]:
-    """Which examples to keep, and how many each stands for.
-
-    Misses that look like hits teach the most, so the likelier ones are kept more often.
-    """
-    if (~hits).sum() <= _MOST_MISSES:
-        return np.ones(len(hits), bool), np.ones(len(hits))
-    appeal = np.where(hits, 0, expit(prior) ** _POW)
-    chances = np.minimum(1, appeal * _MOST_MISSES / appeal.sum())
-    chances = np.maximum(chances, _MOST_MISSES / (~hits).sum() / 4)
-    is_drawn = np.diff(np.floor(np.cumsum(chances)), prepend=0) > 0
-    return hits | is_drawn, np.where(hits, 1, 1 / chances)
-_POW = 0.7
+def _thin_misses(hits: Flags) -> tuple[Flags, Floats]:
+    """Which examples to keep, and their weights: every nth miss stands for n of them."""
+    stride = 1 + int((~hits).sum()) // _MOST_MISSES
+    return hits | (np.cumsum(~hits) % stride == 0), np.where(hits, 1.0, stride)
