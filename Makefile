@@ -2,7 +2,7 @@ PYTHON ?= python3
 DATA ?= ../shared/data
 BIN := .venv/bin
 
-.PHONY: demo test lint quality model docs
+.PHONY: demo test lint bench quality model docs
 
 demo: .venv/installed
 	$(BIN)/citeworthy demo
@@ -14,6 +14,10 @@ lint: .venv/installed-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+bench: .venv/installed-dev
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[bench]"
+	$(BIN)/python benchmarks/everything.py "$(DATA)"
 
 quality: .venv/installed
 	$(BIN)/python benchmarks/quality.py "$(DATA)"

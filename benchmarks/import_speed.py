@@ -1,6 +1,7 @@
 """What `import` costs: python benchmarks/import_speed.py DATA_FOLDER [DOCUMENTS]
 
-It matches, describes, grades and stores `reuters` repeated, with default settings.
+It matches, describes, grades and stores `reuters` repeated, with default settings. DOCUMENTS
+shortens the run with 10,000 targets, which is the slow one. The growth is measured with 93 targets.
 """
 
 import sys
@@ -9,7 +10,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import percolator
-from costs import cost_of
+from costs import Cost, cost_of
 from desk_scale import build
 from long_stream import DOCUMENTS, TARGETS, write_stream
 
@@ -18,13 +19,9 @@ SHARE_OF_PERCOLATOR = 0.2
 
 def report(data: Path, measured: percolator.Measured | None, documents: int = DOCUMENTS) -> None:
     """Print the rows on the rate, and on how time and memory grow."""
-    costs = []
-    for size in (documents // 10, documents):
-        with TemporaryDirectory() as scratch:
-            stream = write_stream(data, Path(scratch, "stream.jsonl"), size)
-            costs.append(cost_of("import", data / TARGETS, stream, "--db", Path(scratch, "a.db")))
-    short, long = costs
-    rate = documents / long.seconds
+    rate = documents / _import(data, data / TARGETS, documents).seconds
+    few = data / "reuters/targets.jsonl"
+    short, long = (_import(data, few, size) for size in (DOCUMENTS // 10, DOCUMENTS))
     ratio = f"{rate / measured.best:.3f}" if measured else percolator.SKIPPED
     print("| Work | Measured | Ratio | Goal |\n|---|---|---|---|")
     print(
@@ -37,6 +34,12 @@ def report(data: Path, measured: percolator.Measured | None, documents: int = DO
         flush=True,
     )
     report_restart(data)
+
+
+def _import(data: Path, targets: Path, documents: int) -> Cost:
+    with TemporaryDirectory() as scratch:
+        stream = write_stream(data, Path(scratch, "stream.jsonl"), documents)
+        return cost_of("import", targets, stream, "--db", Path(scratch, "a.db"))
 
 
 def report_restart(data: Path) -> None:

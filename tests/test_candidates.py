@@ -49,6 +49,17 @@ def test_short_names_are_weak_matches(name, text, found):
     assert [(text[m.start : m.end], m.weak) for m in mentions] == [(found, True)] * bool(found)
 
 
+def test_guesses_alone_make_only_a_few_candidates():
+    quills = [Target(name, "entity", f"{name} Quill") for name in ("Ada", "Bo", "Cy", "Di")]
+    assert len(candidates(quills[:3], doc(1, "Quill spoke"))) == 3
+    assert candidates(quills, doc(1, "Quill spoke")) == {}
+    assert "Di" in candidates(quills, doc(1, "Di Quill spoke"))
+    surnames = [f"Sel{letter}ow" for letter in "bcdfghjk"]
+    people = [Target(surname, "entity", f"Ada {surname}") for surname in surnames]
+    found = candidates(people, doc(1, ", ".join(surnames), title=surnames[-1]))
+    assert list(found) == [*surnames[:5], surnames[-1]]
+
+
 def test_a_banned_name_is_not_guessed_and_a_variant_is():
     ada = Target("ada", "entity", "Ada Quill", variants=("Countess",), banned=("quill",))
     [mention] = candidates([ada], doc(1, "Quill met the Countess, not a countess"))["ada"]

@@ -61,6 +61,7 @@ from citeworthy.sources.files import read_records
 from citeworthy.stories.results import Coverage, Pick, Story
 from citeworthy.tags.results import OwnTag, Recovered, Suggestion
 from citeworthy.text.passages import Passage
+from citeworthy.upkeep.facade import Dumped
 from citeworthy.workspace import Workspace
 
 __all__ = [
@@ -79,6 +80,7 @@ __all__ = [
     "Deletion",
     "Digest",
     "Document",
+    "Dumped",
     "Entry",
     "Export",
     "Follow",

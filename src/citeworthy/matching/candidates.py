@@ -1,5 +1,6 @@
 """Candidates: the pairs of target and document that are worth grading."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 
 from citeworthy.matching.matcher import Found, Matcher
@@ -10,6 +11,7 @@ Candidates = dict[str, list[Mention]]
 """One document's mentions, by target id. A story's own post may have none."""
 Grounds = tuple[Candidates, dict[str, list[Tie]]]
 
+_MOST_SHARING, _MOST_GUESSED = 3, 6
 # Not a surname or initials, which many people share.
 _ACCOUNT_NAMES = ("", "variant", "form", "core")
 
@@ -87,7 +89,7 @@ class CandidateFinder:
             for start, end, name in _without_overlaps([f for f in found if applies(f[2].target)]):
                 mention = Mention(name.text, in_title, start, end, name.weak, name.guess)
                 candidates.setdefault(name.target, []).append(mention)
-        return dict(sorted(candidates.items()))
+        return _without_vague_guesses(candidates)
 
     def _exists(self, target_id: str, time: float) -> bool:
         target = self.targets.get(target_id)
@@ -99,6 +101,24 @@ def _account(document: Document) -> list[str]:
     return [
         name for name in ((account.handle, account.name) if account else (document.author,)) if name
     ]
+
+
+def _without_vague_guesses(candidates: Candidates) -> Candidates:
+    """Of those that rest on guesses alone, keep a few, with guesses that few others share."""
+    guessed = [
+        t for t, mentions in candidates.items() if mentions and all(m.weak for m in mentions)
+    ]
+    claims = Counter((m.in_title, m.end) for target in guessed for m in candidates[target])
+
+    def is_distinct(target: str) -> bool:
+        return any(claims[m.in_title, m.end] <= _MOST_SHARING for m in candidates[target])
+
+    def standing(target: str) -> tuple[bool, int, int, str]:
+        first = candidates[target][0]
+        return not first.in_title, -len(candidates[target]), first.start, target
+
+    dropped = {*guessed} - {*sorted(filter(is_distinct, guessed), key=standing)[:_MOST_GUESSED]}
+    return {target: candidates[target] for target in sorted(candidates.keys() - dropped)}
 
 
 def _without_overlaps(found: list[Found]) -> Iterator[Found]:
