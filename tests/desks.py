@@ -10,6 +10,12 @@ from citeworthy.web.server import DeskServer
 CHROMIUM_OPTIONS = [
     *("--no-sandbox", "--disable-background-networking", "--disable-component-update"),
     *("--disable-sync", "--no-first-run", "--disable-quic"),
+    # An imitated graphics card, the toolbar's pages and spare processes would triple the time.
+    *("--disable-gpu", "--disable-software-rasterizer"),
+    "--disable-features=WebUIOmniboxPopup,WebUIOmniboxAimPopup,InitialWebUI,RenderDocument,"
+    "SpareRendererForSitePerProcess,BackForwardCache,PaintHolding,"
+    # This flag replaces Playwright's own, which turns these off.
+    "Translate,OptimizationHints,MediaRouter,AutofillServerCommunication,HttpsUpgrades",
 ]
 
 

@@ -17,28 +17,38 @@ from citeworthy.sample import load_sample
 
 expect.set_options(timeout=30_000)
 
+FLAWS = """({
+  markup: document.querySelectorAll("img, body script, [href^=javascript], [href^=data]").length,
+  unnamed: [...document.querySelectorAll("input:not([type=hidden]), select, textarea")]
+    .filter(field => !field.labels.length && !field.ariaLabel).length,
+  overflow: document.documentElement.scrollWidth > innerWidth,
+})"""
+
 
 @pytest.fixture(scope="module")
-def browser():
+def tab():
+    """One for all the tests, since a new window costs more than most of them."""
     if not (chromium := shutil.which("chromium")):
         reason = "needs `chromium` on the PATH"
         pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_OPTIONS)
+        browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_OPTIONS)
+        permissions = ["clipboard-read", "clipboard-write"]
+        page, faults = browser.new_page(reduced_motion="reduce", permissions=permissions), []
+        page.on("pageerror", faults.append)
+        page.on("console", lambda m: "Content Security" in m.text and faults.append(m.text))
+        page.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or faults.append(r.url))
+        page.on("dialog", lambda dialog: dialog.accept())
+        yield page, faults
 
 
 @pytest.fixture
-def page(browser):
+def page(tab):
     """A page that must raise no error and ask nothing of any other machine."""
-    permissions = ["clipboard-read", "clipboard-write"]
-    context = browser.new_context(reduced_motion="reduce", permissions=permissions)
-    page, faults = context.new_page(), []
-    page.on("pageerror", faults.append)
-    page.on("console", lambda said: "Content Security" in said.text and faults.append(said.text))
-    page.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or faults.append(r.url))
-    page.on("dialog", lambda dialog: dialog.accept())
+    page, faults = tab
+    faults.clear()
+    page.set_viewport_size({"width": 1000, "height": 640})
     yield page
-    context.close()
     assert faults == []
 
 
@@ -195,6 +205,12 @@ def test_filters_mutes_names_and_stories(page, workspace):
         before = len(grades(workspace))
         button(page.get_by_role("article", name="I have crewed"), "Cite").click()
         wait_until(lambda: page.wait_for_timeout(20) or len(grades(workspace)) > before)
+        lead = button(page, "Cite Brannock ferry crews vote to strike over night rosters")
+        lead.click()
+        expect(lead).to_have_count(0)
+        page.dispatch_event("body", "keydown", {"key": "я", "code": "KeyZ"})
+        expect(lead).to_be_visible()
+        assert len(grades(workspace)) == before + 1
 
         page.get_by_role("link", name="Watching").click()
         page.get_by_label("A person, organisation").fill("Mercury")
@@ -222,12 +238,7 @@ def test_text_from_a_stream_stays_text_and_fits_a_phone(page, workspace):
             *("sources", "quality", "publish", "api", "target?id=ada&name=Quill"),
         ):
             assert page.goto(url + address).ok
-            assert page.locator("img, body script, [href^=javascript], [href^=data]").count() == 0
-            assert page.evaluate("document.documentElement.scrollWidth <= innerWidth"), address
-            unnamed = "[...document.querySelectorAll('input:not([type=hidden]), select, textarea')]"
-            assert page.evaluate(
-                f"{unnamed}.every(field => field.labels.length || field.ariaLabel)"
-            )
+            assert page.evaluate(FLAWS) == {"markup": 0, "unnamed": 0, "overflow": False}, address
         page.goto(url + "cited")
         expect(page.locator(".passage")).to_contain_text(markup)
 

@@ -156,6 +156,19 @@ def test_other_sites_and_hosts_are_refused(demo, headers):
     assert demo.get("api/mutes").json() == []
 
 
+def test_a_link_from_another_site_leads_on_to_the_desks_own_page(demo):
+    for asked, offered in {
+        "/target?id=KTW&name=a%22b": "/target?id=KTW&name=a%22b",
+        "//other.example/": "/other.example/",
+        "/%5Cother.example": "/%5Cother.example",
+        "/api/export": "/",
+    }.items():
+        address = demo.base_url.copy_with(raw_path=asked.encode())
+        reply = demo.get(address, headers={"Sec-Fetch-Site": "cross-site"})
+        link = LexborHTMLParser(reply.text).css_first("a").attributes["href"]
+        assert (reply.status_code, link) == (403, offered)
+
+
 def test_an_upload_past_the_limit_is_refused(demo, monkeypatch):
     monkeypatch.setattr("citeworthy.web.guard.LARGEST_UPLOAD", 10)
     assert demo.post("api/learn?name=a.md", content=b"x" * 11).status_code == 413

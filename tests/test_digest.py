@@ -1,6 +1,5 @@
 import json
 import socket
-import threading
 import time
 from datetime import UTC, datetime, timedelta
 from email import message_from_bytes, policy
@@ -8,13 +7,13 @@ from email import message_from_bytes, policy
 import pytest
 from aiosmtpd.controller import Controller
 from aiosmtpd.smtp import AuthResult
-from servers import Answer, Server, wait_until
+from servers import Answer, Server
 from streams import ADA, FILLER, at, doc
 from typer.testing import CliRunner
 
-from citeworthy import CiteworthyError, InputError, Target, Workspace
+from citeworthy import CiteworthyError, InputError, Judgment, Target, Workspace
 from citeworthy.cli import app
-from citeworthy.publishing import mail, scheduler
+from citeworthy.publishing import mail
 from citeworthy.publishing.periods import Period
 from citeworthy.records import Account
 
@@ -109,6 +108,15 @@ def test_a_digest_of_what_was_cited(digests, workspace):
     assert take(digests) == ["1", "2"]
     workspace.judge("ada", "2", "vital")
     assert [take(digests, which="cited") for _ in range(2)] == [["2"], []]
+
+
+def test_citations_that_do_not_fit_wait_however_long(digests, workspace, monkeypatch):
+    workspace.add([Judgment("ada", "3", "vital", at(10))])
+    with monkeypatch.context() as earlier:
+        earlier.setattr(time, "time", at(11).timestamp)
+        assert take(digests, which="cited") == ["3"]
+    workspace.add([Judgment("ada", number, "vital", at(12)) for number in "12"])
+    assert [take(digests, which="cited", limit=1) for _ in range(3)] == [["2"], ["1"], []]
 
 
 def test_a_failed_write_loses_nothing(digests):
@@ -216,18 +224,13 @@ def test_a_schedule_tries_again_until_it_is_delivered(digests, workspace, hook):
     assert digests.schedules() == []
 
 
-def test_the_loop_sends_a_digest_scheduled_by_the_command(digests, workspace, hook):
-    stop = threading.Event()
-    thread = threading.Thread(target=scheduler.run, args=(workspace.path, stop, 0.02))
-    thread.start()
-    try:
-        command = ["--db", str(workspace.path), "digest", "--to", hook.address, "--every", "daily"]
-        result = CliRunner().invoke(app, command)
-        assert result.exit_code == 0 and "secret" not in result.output
-        wait_until(lambda: digests.schedules()[0].last_sent)
-    finally:
-        stop.set()
-        thread.join()
+def test_a_digest_scheduled_by_the_command_is_sent_once(digests, workspace, hook):
+    assert digests.send_due() == []
+    command = ["--db", str(workspace.path), "digest", "--to", hook.address, "--every", "daily"]
+    result = CliRunner().invoke(app, command)
+    assert result.exit_code == 0 and "secret" not in result.output
+    assert [len(digests.send_due()) for _ in range(2)] == [1, 0]
+    assert digests.schedules()[0].last_sent
     assert len(hook.requests) == 1
 
 

@@ -47,6 +47,12 @@ def links_of(item):
     return [item.citation.url] * bool(item.citation.url)
 
 
+def test_a_links_password_is_never_published():
+    item = Item(ADA, cite(doc(1, "", url="https://me:s3cret@a.example/@bo?to=a@b")), "vital")
+    assert item.citation.url == "https://a.example/@bo?to=a@b"
+    assert [name for name in FORMATS if "s3cret" in written(name, item)] == []
+
+
 def check_page(page, item):
     citation = item.citation
     allowed = {"h1", "h2", "ul", "li", "a", "p", "blockquote", "bdi", "br", "span", "body", "div"}

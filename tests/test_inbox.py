@@ -11,7 +11,7 @@ from streams import ADA, at, doc, make_stream
 from citeworthy import GRADES, Document, InputError, Judgment, NotFoundError, Target, Workspace
 from citeworthy.desk.periods import gather
 from citeworthy.desk.variety import varied
-from citeworthy.records import Deletion
+from citeworthy.records import Account, Deletion
 from citeworthy.sample import load_sample
 
 BO = Target("bo", "entity", "Bo Marlin")
@@ -140,6 +140,15 @@ def test_mutes_hide_what_is_there_and_what_comes(workspace):
         workspace.desk.unmute("site", "spam.example")
     with pytest.raises(InputError):
         workspace.desk.mute("site", " ")
+
+
+def test_a_muted_author_is_told_by_handle(workspace):
+    workspace.add(
+        [ADA, doc(1, "Ada Quill", author="did:plc:7", account=Account(handle="bo.example"))]
+    )
+    workspace.desk.mute("author", "did:plc:7")
+    workspace.desk.mute("source", "did:plc:7")
+    assert [mute.handle for mute in workspace.desk.mutes()] == ["bo.example", ""]
 
 
 def test_the_inbox_table_is_always_what_its_view_defines(workspace):

@@ -107,6 +107,12 @@ def test_the_date_is_the_publications(learn):
     link, anchor = f"[x]({HERS})", f'<a href="{HERS}">x</a>'
     for name, text in [
         ("a.md", f"---\ntitle: 'Issue 7'\ndate: 2024-03-05\n---\n{link}"),
+        *(("a.md", f"---\n{key}: 2024-03-05\n---\n{link}") for key in ("published", "publishedAt")),
+        *(
+            ("a.md", f"{day}\n\n{link}")
+            for day in ("2024-3-5", "Of 5. March 2024", "5th of March, 2024")
+        ),
+        *((f"{day}.md", link) for day in ("05-Mar-2024", "weekly-march-5-2024")),
         ("a.md", f'\ufeff+++\r\nDate = "March 5, 2024"\r\n+++\r\n{link}'),
         ("_posts/2024-03-05-issue.MD", link),
         ("2024/03/05/index.html", anchor),

@@ -86,10 +86,14 @@ class Judged(Struct, frozen=True):
 
 
 class Mute(Struct, frozen=True):
-    """A site with its subdomains, a source or an author that is kept out of the inbox."""
+    """A site with its subdomains, a source or an author that is kept out of the inbox.
+
+    `handle` is what readers know an author by, where `name` is a service's id.
+    """
 
     kind: MuteKind
     name: str
+    handle: str = ""
 
 
 class Period(Struct, frozen=True):

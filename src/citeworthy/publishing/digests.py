@@ -159,8 +159,12 @@ class Digests:
             # Taken first, so that what comes in meanwhile lies after the mark.
             with self._database.reading():
                 clock = self._store.state.position().clock.now
+                former = self._published.mark(reader, delivery.target)
             mark = time.time() if delivery.which == "cited" else clock
             listing, more = self._compose(delivery)
+            if more and delivery.which == "cited" and former is not None:
+                # Suggestions go stale, but what the editor cited waits until there is room.
+                mark = former
             if listing.items:
                 deliver(listing)
                 sent = [item.citation.document for item in listing.items]

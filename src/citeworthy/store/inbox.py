@@ -135,7 +135,15 @@ class StoredInbox:
 
     def mutes(self) -> list[Mute]:
         """All that is muted."""
-        return [Mute(*row) for row in self._execute("SELECT kind, name FROM mutes")]
+        rows = self._execute(
+            """
+            SELECT kind, name, coalesce((
+                SELECT json_extract(record, '$.account.handle') FROM documents
+                WHERE kind = 'author' AND author = name ORDER BY number DESC
+            ), '') FROM mutes
+            """
+        )
+        return [Mute(*row) for row in rows]
 
     def mute(self, mute: Mute) -> None:
         """Keep a site, source or author out."""

@@ -8,7 +8,6 @@ from threading import Event, Thread
 from time import monotonic
 from typing import TypeAlias
 
-from citeworthy.publishing import scheduler
 from citeworthy.workspace import Workspace
 
 _log = logging.getLogger(__name__)
@@ -37,8 +36,10 @@ def _follow(workspace: Workspace, stop: Event) -> float:
 
 
 def _send(workspace: Workspace, stop: Event) -> float:
-    scheduler.run(workspace.path, stop)
-    return 0.0
+    for schedule, digest in workspace.publishing.digests.send_due():
+        if digest is None:
+            _log.warning("the digest to %s failed: %s", schedule.to, schedule.error)
+    return 10.0
 
 
 _LOCAL: dict[str, Job] = {"Learning": _learn, "Indexing": _index}

@@ -50,5 +50,5 @@ def uptake_chart(periods: Sequence[Uptake]) -> Chart | None:
         Column(p.start, (p.accepted, p.declined, p.suggested - p.accepted - p.declined))
         for p in periods
     ]
-    series = (("good", "Accepted"), ("bad", "Passed over"), ("plain", "Not judged yet"))
+    series = (("good", "Accepted"), ("bad", "Declined"), ("plain", "Not judged yet"))
     return Chart(series, columns, periods[0].days) if any(p.suggested for p in periods) else None

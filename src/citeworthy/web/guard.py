@@ -5,6 +5,7 @@ from collections import Counter
 from hmac import compare_digest
 from html import escape
 from time import monotonic
+from urllib.parse import quote
 
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
@@ -29,6 +30,11 @@ _HEADERS = {
     "X-DNS-Prefetch-Control": "off",
     "Cache-Control": "private, no-cache",
 }
+_REFUSAL = (
+    '<!doctype html><html lang="en"><meta name="viewport" content="width=device-width">'
+    '<meta name="color-scheme" content="light dark"><title>Citeworthy</title>'
+    '<p>Requests from other sites are refused. <a href="{}">Open the desk</a></p></html>'
+)
 _PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
 
@@ -69,8 +75,9 @@ class Guard:
         page = headers.get("origin") or headers.get("referer")
         is_foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
         if is_foreign or (page and not access.is_own_page(page, host)):
-            link = f'<a href="{escape(access.prefix)}/">Open the desk</a>'
-            return HTMLResponse(f"<p>Requests from other sites are refused. {link}</p>", 403)
+            # Even a link: a page that opened the desk under one's typing would have it judge.
+            address = escape(access.prefix + _page_asked_for(request))
+            return HTMLResponse(_REFUSAL.format(address), 403)
         return None
 
     def _unproven(self, request: Request) -> Response | None:
@@ -93,6 +100,14 @@ class Guard:
             self._guesses[client] += 1
         challenge = {"WWW-Authenticate": 'Basic realm="Citeworthy", charset="UTF-8"'}
         return PlainTextResponse("Give the desk's password, with any user name.", 401, challenge)
+
+
+def _page_asked_for(request: Request) -> str:
+    """Where a followed link was to lead, or the inbox if that is no page."""
+    path, query = request.scope["path"].lstrip("/"), request.scope["query_string"]
+    if request.method != "GET" or path.startswith("api/"):
+        return "/"
+    return f"/{quote(path)}" + (f"?{quote(query, safe='%&=+')}" if query else "")
 
 
 def _same(given: bytes, secret: str) -> bool:

@@ -18,13 +18,13 @@ from citeworthy.web.access import origin_of
 from citeworthy.web.guard import FEED_PATH
 from citeworthy.workspace import Workspace
 
-ACTIONS: dict[Grade, str] = {
+_ACTIONS: dict[Grade, str] = {
     "vital": "Cite",
     "useful": "Useful",
     "neutral": "Skip",
     "garbage": "Wrong entity",
 }
-VERDICTS: dict[Grade, str] = ACTIONS | {"vital": "Cited", "neutral": "Skipped"}
+_VERDICTS: dict[Grade, str] = _ACTIONS | {"vital": "Cited", "neutral": "Skipped"}
 _GROUNDS = {
     "article": "is one of the story's articles",
     "link": "links to the story",
@@ -94,6 +94,10 @@ def _has_subject_of(document: Document, target: Target) -> bool:
     return target.kind == "story" and document.title.removeprefix("Re: ") == target.name
 
 
+def _in_words(labels: dict[Grade, str], target: Target) -> dict[Grade, str]:
+    return labels | {"garbage": "Off topic"} if target.kind == "story" else labels
+
+
 def _grounds(ties: Iterable[Tie]) -> str:
     said = (f"has {t.detail}" if t.how == "tag" else _GROUNDS.get(t.how, t.how) for t in ties)
     return f"Here because it {' and '.join(dict.fromkeys(said))}"
@@ -131,7 +135,11 @@ _TEMPLATES = Environment(
     lstrip_blocks=True,
     auto_reload=False,
 )
-_TEMPLATES.globals |= {"ACTIONS": ACTIONS, "VERDICTS": VERDICTS, "FORMATS": FORMATS}
+_TEMPLATES.globals |= {
+    "actions": partial(_in_words, _ACTIONS),
+    "verdicts": partial(_in_words, _VERDICTS),
+    "FORMATS": FORMATS,
+}
 _TEMPLATES.tests["subject_of"] = _has_subject_of
 _TEMPLATES.filters |= {
     "web": _web,

@@ -15,7 +15,8 @@ _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 _DATE = re.compile(
     r"(?<!\d)(?:(?P<year>(?:19|20)\d\d)([-/_.]?)(?P<month>\d\d)\2(?P<day>\d\d)"
-    rf"|{_DAY} {_MONTH},? \d{{4}}|{_MONTH} {_DAY},? \d{{4}}|\d\d?[./]\d\d?[./]\d{{4}})(?!\d)",
+    rf"|{_DAY}(?:\.? |-| of ){_MONTH},?[ -]\d{{4}}|{_MONTH}[ -]{_DAY},?[ -]\d{{4}}"
+    r"|\d\d?[-./]\d\d?[-./]\d{4}|(?:19|20)\d\d[-/]\d\d?[-/]\d\d?)(?!\d)",
     re.IGNORECASE,
 )
 _LONGEST_HEADING = 200

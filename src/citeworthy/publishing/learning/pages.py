@@ -21,6 +21,7 @@ _LONGEST_DATELINE = 80
 
 _FRONT_MATTER = re.compile(r"\s*(---|\+\+\+)[ \t]*\n(.*?\n)(?:\1|\.\.\.)[ \t]*\n", re.DOTALL)
 _FIELD = re.compile(r"""^(\w+)[ \t]*[:=][ \t]*(?:"(.*)"|'(.*)'|([^#\n]*))""", re.MULTILINE)
+_DATE_FIELDS = ("publishdate", "pubdate", "pubdatetime", "published_at", "publishedat", "date")
 _FOOTNOTE = re.compile(r"^\[\^([^\]\s]{1,100})\]:(.*(?:\n[ \t]+\S.*)*)", re.MULTILINE)
 _FOOTNOTE_MARK = re.compile(r"\[\^([^\]\s]{1,100})\]")
 _markdown = MarkdownIt("commonmark").enable("table")
@@ -46,9 +47,11 @@ def read_markdown(name: str, text: str, time: datetime | None) -> Publication | 
     if front := _FRONT_MATTER.match(text):
         text = text[front.end() :]
         fields = {key.lower(): "".join(value).strip() for key, *value in _FIELD.findall(front[2])}
-    if fields.get("draft", "").lower() == "true" or fields.get("published", "").lower() == "false":
+    published = fields.get("published", "")
+    if fields.get("draft", "").lower() in ("true", "yes") or published.lower() in ("false", "no"):
         return None
-    if stated := next(filter(None, map(fields.get, ("publishdate", "pubdate", "date"))), None):
+    time = date_in(published) or time
+    if stated := next(filter(None, map(fields.get, _DATE_FIELDS)), None):
         try:
             time = parse_time(stated)
         except ValueError:

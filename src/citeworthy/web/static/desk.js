@@ -82,7 +82,9 @@ const keys = {
 };
 
 document.addEventListener("keydown", (event) => {
-  const key = event.key?.toLowerCase();
+  // On a Cyrillic or Greek keyboard, say, a letter goes by its place.
+  const isOtherScript = /^(?![a-z])\p{L}$/iu.test(event.key);
+  const key = (isOtherScript ? event.code.replace("Key", "") : event.key)?.toLowerCase();
   const isTyping = event.target.matches("input, textarea, select");
   if (key === "escape") {
     openMenus().forEach(close);
@@ -102,4 +104,6 @@ document.addEventListener("keydown", (event) => {
 keysOn.checked = localStorage.getItem("keys") !== "off";
 keysOn.onchange = () => localStorage.setItem("keys", keysOn.checked ? "on" : "off");
 select(document.querySelector("#entries .entry"), { focus: false });
-setInterval(() => lookForNews().catch(() => {}), 3000);
+const look = () => lookForNews().catch(() => {});
+setInterval(look, 3000);
+document.addEventListener("visibilitychange", look);

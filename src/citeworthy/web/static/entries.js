@@ -44,7 +44,7 @@ export function judge(entry, grade) {
   let isSaved = false;
   const undoIt = () => {
     putBack();
-    save(() => isSaved && api("DELETE /judgments", pairOf(entry)));
+    save(() => isSaved && api("DELETE /judgments", pairOf(entry)), { anew: !list.isConnected });
   };
   undos.push(undoIt);
   save(async () => {
@@ -59,12 +59,18 @@ export function judge(entry, grade) {
   });
 }
 
-export function mute({ kind, name }) {
+export function mute({ kind, name, label }) {
   save(async () => {
     await api("POST /mutes", { kind, name });
     undos.push(() => save(() => api("DELETE /mutes", { kind, name }), { anew: true }));
-    say(`Muted ${name}`, { undoable: true });
+    say(`Muted ${label}`, { undoable: true });
   }, { anew: true });
+}
+
+/** Let Undo take back a judgment that was made elsewhere than on an entry. */
+export function offerUndo({ target, document }, message) {
+  undos.push(() => save(() => api("DELETE /judgments", { target, document }), { anew: true }));
+  say(message, { undoable: true });
 }
 
 export function undo() {

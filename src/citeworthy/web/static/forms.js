@@ -1,5 +1,6 @@
 // Forms and buttons with `data-call` make that call, and then show the page as it has become.
 import { api, complain, counted, fetchPage, make, root, say, sentence } from "./common.js";
+import { offerUndo } from "./entries.js";
 
 const LARGEST_FILE = 50e6;
 
@@ -49,7 +50,7 @@ function valuesOf(form) {
 }
 
 async function finish(element, answer) {
-  const { then, done } = element.dataset;
+  const { call, then, done } = element.dataset;
   if (then === "learned") return report(element, ...learned(answer));
   if (then === "target") return location.assign(`${root}/target?${new URLSearchParams({ id: answer.id })}`);
   if (then?.startsWith("/") && root + then !== location.pathname) return location.assign(root + then);
@@ -61,13 +62,14 @@ async function finish(element, answer) {
   // Someone at the keyboard goes on from about where they were.
   (controls()[place] ?? document.querySelector("main")).focus({ preventScroll: true });
   if (then === "sent") say(answer.count ? `Sent ${counted(answer.count, "document")}.` : "Nothing is new.");
+  else if (call === "POST /judgments") offerUndo(answer, done);
   else say(done ?? "Done.");
 }
 
 function learned({ links, placed, unplaced, notes, passed_over: passedOver }) {
   const added = placed.filter(({ outcome }) => outcome === "new").length;
   const lines = [`Learned ${counted(added, "new citation")} from ${counted(links, "link")}.`, ...notes];
-  if (passedOver) lines.push(`It left out ${counted(passedOver, "candidate")}, now taken as skipped.`);
+  if (passedOver) lines.push(`It did not link to ${counted(passedOver, "other document")} of those days: the ranking learns from that too.`);
   if (unplaced.length) lines.push(`${counted(unplaced.length, "link")} could not be placed:`);
   const causes = unplaced.slice(0, 500).map(({ url, cause }) => make("li", {}, `${url}: ${cause}`));
   return [...lines.map((line) => make("p", {}, sentence(line))), make("ul", {}, ...causes)];
