@@ -191,7 +191,9 @@ def test_an_old_newsletter_trains_the_ranker(workspace):
 
     def article(number):
         subject = ["match", "verdict"][number % 2]
-        text = " ".join(["Ada Quill", *rng.sample(FILLER, 8), subject, subject])
+        # Without words of its own, each would only repeat what was cited.
+        own = ["".join(rng.sample("bcdfghklmnprst", 6)) for _ in range(8)]
+        text = " ".join(["Ada Quill", *rng.sample(FILLER, 4), *own, subject, subject])
         title = "Ada Quill" * (subject == "match")
         return doc(number, text, title=title, url=f"{POST}/{number}", time=at(9 * number))
 

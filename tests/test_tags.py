@@ -17,7 +17,7 @@ from citeworthy.cli import app
 from citeworthy.cli.output import write_lines
 from citeworthy.evaluation.tags import replay_tags
 from citeworthy.intake import Intake
-from citeworthy.records import Article, Deletion, Follow
+from citeworthy.records import Account, Article, Deletion, Follow
 from citeworthy.store import Database, Store
 from citeworthy.store.schema import MIGRATIONS
 from citeworthy.store.tags import StoredTags
@@ -93,6 +93,20 @@ def test_follows_count_from_their_time_however_many_there_are(workspace):
         for follow in (*follows, Follow("@Me", "near"), Follow("me", "far", at(5))):
             workspace._store.graph.add(follow)
     assert [each.tag for each in workspace.tags.suggest("x", "ME", at_least=0)] == ["Near", "Far"]
+
+
+def test_an_author_is_known_by_handle_too(workspace):
+    mine = doc(0, "one #Mine", author="did:plc:7", account=Account(handle="bo.example"))
+    workspace.add([mine, doc(1, "two #Theirs", author="other")])
+    assert workspace.tags.suggest("x", "nobody", at_least=0)[0].tag == "Theirs"
+    command = ["tags", "x", "--author", "@Bo.example", "--at-least", "0"]
+    lines = CliRunner().invoke(app, [*command, "--db", str(workspace.path)]).stdout.splitlines()
+    assert lines[0].startswith("#Mine") and lines[1].split()[0] == "bo.example,"
+
+
+def test_posts_that_may_not_be_learned_from_teach_no_tags(workspace):
+    workspace.add([doc(1, "storm damage #Closed", no_learning=True), doc(2, "storm damage #Open")])
+    assert [each.tag for each in workspace.tags.suggest("storm damage", at_least=0)] == ["Open"]
 
 
 def test_kept_posts_get_tags_from_the_posts_before_them(workspace):

@@ -7,6 +7,7 @@ import typer
 from citeworthy import InputError
 from citeworthy.cli.options import Db, Json, open_workspace
 from citeworthy.cli.terminal import counted, plain, print_json, warn
+from citeworthy.desk.bylines import author_of
 from citeworthy.tags.results import POSSIBLE, OwnTag, Suggestion
 
 app = typer.Typer()
@@ -16,7 +17,7 @@ app = typer.Typer()
 def tags(
     context: typer.Context,
     text: Annotated[str | None, typer.Argument(help="The text of a post.")] = None,
-    author: Annotated[str, typer.Option(metavar="NAME", help="Who wrote it.")] = "",
+    author: Annotated[str, typer.Option(metavar="NAME", help="Its author's handle or id.")] = "",
     limit: Annotated[int, typer.Option(min=1, help="The most tags to show.")] = 5,
     at_least: Annotated[
         float, typer.Option(min=0, max=1, help="The lowest probability to show.")
@@ -54,6 +55,6 @@ def _described(found: OwnTag | Suggestion) -> str:
     post = found.evidence
     text = " ".join(post.text.split())
     quoted = (
-        f"{post.author or post.id}, {post.time:%Y-%m-%d}: {text[:300]}{'…' * (len(text) > 300)}"
+        f"{author_of(post) or post.id}, {post.time:%Y-%m-%d}: {text[:300]}{'…' * (len(text) > 300)}"
     )
     return f"#{tag}  {found.score:.0%}, inferred\n    {plain(quoted)}"

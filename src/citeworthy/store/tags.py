@@ -58,6 +58,18 @@ class StoredTags:
         query = "SELECT document FROM tagged_posts WHERE number = ?"
         return str(self._execute(query, (number,)).fetchone()[0])
 
+    def author_with_handle(self, handle: str) -> str | None:
+        """The id of the author who last tagged a post under this handle."""
+        row = self._execute(
+            """
+            SELECT d.author FROM tagged_posts t CROSS JOIN documents d ON d.id = t.document
+            WHERE json_extract(d.record, '$.account.handle') = ? COLLATE NOCASE
+            ORDER BY t.number DESC
+            """,
+            (handle,),
+        ).fetchone()
+        return row[0] if row else None
+
     def add_example(self, example: Example) -> None:
         """Keep the next example. They are numbered from 1."""
         self._execute("INSERT INTO tag_examples (features, hits) VALUES (?, ?)", example)

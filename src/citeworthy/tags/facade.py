@@ -37,7 +37,7 @@ class Tags:
         self, text: str, author: str = "", *, limit: int = 5, at_least: float = POSSIBLE
     ) -> list[Suggestion]:
         """The tags that a new post lacks, best first; none if none reaches `at_least`."""
-        from citeworthy.tags.posts import LONGEST_POST, Post, tags_of
+        from citeworthy.tags.posts import LONGEST_POST, Post, account, tags_of
 
         if limit < 1 or not 0 <= at_least <= 1:
             raise InputError("the limit must be 1 or more, and the probability from 0 to 1")
@@ -51,7 +51,11 @@ class Tags:
             return []
         with self._reading() as recoverer:
             now = self._store.state.position().clock.now
-            document = Document("new", datetime.now(UTC), text, author=author.strip())
+            author = author.strip()
+            if account(author) not in recoverer.index.author_numbers:
+                # X and Bluesky know an author by an id that nobody would type.
+                author = self._stored.author_with_handle(author.lstrip("@")) or author
+            document = Document("new", datetime.now(UTC), text, author=author)
             written = tags_of(document)
             found = (
                 Suggestion(guess.spelling, guess.score, evidence)

@@ -58,7 +58,7 @@ class TagTracker(Observer):
     def see(self, arrival: Arrival, pairs: Sequence[Pair]) -> None:
         """Learn from the tags that a post's author wrote, and from no others."""
         tags = tags_of(arrival.document)
-        if not tags:
+        if not tags or arrival.document.no_learning:
             return
         post = Post(arrival.document, arrival.time)
         self._recoverer.learn(post, tags)
