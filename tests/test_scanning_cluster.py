@@ -66,7 +66,9 @@ def test_a_worker_is_killed_midway_and_the_result_is_that_of_one_process(cluster
     expected = scanned(folder, workers=1)
     assert scanned(folder, on_progress=kill_midway, **options) == expected
     assert victim.poll() == -signal.SIGKILL
-    assert [problem.file[-11:] for problem in expected[2]] == ["part3.jsonl", "part5.jsonl"]
+    cut_off, corrupt = map(str, expected[2])
+    assert "part3.jsonl" in cut_off
+    assert "part5.jsonl" in corrupt
 
     read.clear()
     assert scanned(folder, on_progress=read.append, **options) == expected
