@@ -112,7 +112,10 @@ def test_the_date_is_the_publications(learn):
             ("a.md", f"{day}\n\n{link}")
             for day in ("2024-3-5", "Of 5. March 2024", "5th of March, 2024")
         ),
-        *((f"{day}.md", link) for day in ("05-Mar-2024", "weekly-march-5-2024")),
+        *(
+            (f"{day}.md", link)
+            for day in ("05-Mar-2024", "weekly-march-5-2024", "market-7-2024-03-05")
+        ),
         ("a.md", f'\ufeff+++\r\nDate = "March 5, 2024"\r\n+++\r\n{link}'),
         ("_posts/2024-03-05-issue.MD", link),
         ("2024/03/05/index.html", anchor),

@@ -13,10 +13,12 @@ BOLD_LINE = 7
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
+# In "may-7-2024-03-05", the year begins the date.
+_LAST_YEAR = r"\d{4}(?!-\d\d-\d)"
 _DATE = re.compile(
     r"(?<!\d)(?:(?P<year>(?:19|20)\d\d)([-/_.]?)(?P<month>\d\d)\2(?P<day>\d\d)"
-    rf"|{_DAY}(?:\.? |-| of ){_MONTH},?[ -]\d{{4}}|{_MONTH}[ -]{_DAY},?[ -]\d{{4}}"
-    r"|\d\d?[-./]\d\d?[-./]\d{4}|(?:19|20)\d\d[-/]\d\d?[-/]\d\d?)(?!\d)",
+    rf"|{_DAY}(?:\.? |-| of ){_MONTH},?[ -]{_LAST_YEAR}|{_MONTH}[ -]{_DAY},?[ -]{_LAST_YEAR}"
+    rf"|\d\d?[-./]\d\d?[-./]{_LAST_YEAR}|(?:19|20)\d\d[-/]\d\d?[-/]\d\d?)(?!\d)",
     re.IGNORECASE,
 )
 _LONGEST_HEADING = 200

@@ -16,7 +16,8 @@ from citeworthy.publishing.learning.pages import read_html, read_markdown
 from citeworthy.publishing.learning.wiki import read_export, read_wikitext
 from citeworthy.sources.feed_formats import Entry, read_channel
 from citeworthy.sources.markup import plain, web_link
-from citeworthy.sources.pages import parsed_page, published_time
+from citeworthy.sources.page_dates import published_time
+from citeworthy.sources.pages import parsed_page
 from citeworthy.text.urls import site_of, urls_in
 
 LARGEST_FILE = 50_000_000
