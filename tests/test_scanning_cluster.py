@@ -22,6 +22,7 @@ WORKER = [
 
 
 def start_scheduler():
+    # Even with no dashboard, Dask serves its health page at this address.
     return LocalCluster(
         n_workers=0,
         host="127.0.0.1",

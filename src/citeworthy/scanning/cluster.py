@@ -2,7 +2,7 @@
 
 import zlib
 from collections.abc import Callable
-from concurrent.futures import CancelledError, Future
+from concurrent.futures import CancelledError, Executor, Future
 from functools import lru_cache
 from importlib.metadata import version
 from time import monotonic
@@ -34,7 +34,7 @@ class Cluster:
         self._release = job.release
         # Sent with each piece, so that any worker can take any piece, even one that joins late.
         self._job = zlib.compress(msgspec.msgpack.encode(job))
-        self._executor = self._client.get_executor(pure=False)
+        self._executor: Executor = self._client.get_executor(pure=False)
         self._count_threads()
         if not self._threads:
             on_note(f"waiting for workers to join {address}")
@@ -50,9 +50,7 @@ class Cluster:
     def submit(self, piece: Piece) -> Future[list[Outcome]]:
         """Begin a piece."""
         self.room()
-        future: Future[list[Outcome]]
-        future = self._executor.submit(scan_piece, self._release, self._job, piece)
-        return future
+        return self._executor.submit(scan_piece, self._release, self._job, piece)
 
     def outcomes(self, future: Future[list[Outcome]], name: str) -> list[Outcome]:
         """What a piece of the named file gave."""
