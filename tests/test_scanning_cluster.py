@@ -55,18 +55,27 @@ def test_a_worker_is_killed_midway_and_the_result_is_that_of_one_process(cluster
     victim, read = cluster.processes_by_name["first"], []
     [state] = (each for each in cluster.scheduler.workers.values() if each.name == "first")
 
+    def kill_with_work_in_hand():
+        deadline = time.monotonic() + 10
+        while not (held := bool(state.processing)) and time.monotonic() < deadline:
+            time.sleep(0.01)
+        had_work.append(held)
+        victim.kill()
+
+    killer, had_work = threading.Timer(0.05, kill_with_work_in_hand), []
+
     def kill_midway(documents):
         read.append(documents)
-        if len(read) >= 4 and victim.poll() is None:
-            # Stopped first, so that it surely dies with work in hand.
+        if len(read) == 4:
+            # Stopped first, so that it cannot finish what it is given.
             victim.send_signal(signal.SIGSTOP)
-            time.sleep(0.05)
-            victim.send_signal(signal.SIGKILL if state.processing else signal.SIGCONT)
+            killer.start()
 
     options = {"scheduler": cluster.scheduler_address, "progress": tmp_path / "progress"}
     expected = scanned(folder, workers=1)
     assert scanned(folder, on_progress=kill_midway, **options) == expected
-    assert victim.poll() == -signal.SIGKILL
+    killer.join()
+    assert (had_work, victim.wait()) == ([True], -signal.SIGKILL)
     cut_off, corrupt = map(str, expected[2])
     assert "part3.jsonl" in cut_off
     assert "part5.jsonl" in corrupt
