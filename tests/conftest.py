@@ -1,9 +1,8 @@
 import os
-import subprocess
-import sys
 from pathlib import Path
 
 import pytest
+from commands import run_command
 from hypothesis import settings
 
 from citeworthy import Workspace
@@ -40,8 +39,7 @@ def cli(tmp_path):
     """Runs the real command in a scratch folder, and checks its exit status."""
 
     def run(*arguments, status=0):
-        command = [sys.executable, "-m", "citeworthy", *map(str, arguments)]
-        result = subprocess.run(command, cwd=tmp_path, capture_output=True, encoding="utf-8")
+        result = run_command(list(map(str, arguments)), tmp_path)
         assert result.returncode == status, result.stderr
         assert "Traceback" not in result.stderr
         assert "unexpected" not in result.stderr

@@ -57,7 +57,7 @@ def test_an_authors_record_is_given_as_a_reason(workspace):
 
 def test_three_judgments_reorder_the_inbox(workspace):
     cat, car = "Jaguar hunts deer in the wet forest", "Jaguar builds engines at a new plant"
-    texts = [cat, car, cat + " again", car + " again", cat + " often"]
+    texts = [cat, car, cat + " again", "Jaguar engines win a prize for design", cat + " often"]
     workspace.add([Target("j", "entity", "Jaguar"), *(doc(n, t) for n, t in enumerate(texts))])
     assert workspace.inbox()[0].document.text.startswith("Jaguar")
     for number, grade in enumerate(["garbage", "vital", "garbage"]):

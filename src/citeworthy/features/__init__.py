@@ -68,7 +68,7 @@ def _plans(named: bool, entity: bool, member: bool, only_learned: bool) -> tuple
 
 def present(rows: Matrix, among: Sequence[str] = NAMES) -> tuple[str, ...]:
     """The features that at least one of the rows has."""
-    is_missing = np.isnan(rows).all(axis=0)
+    is_missing = np.ravel(np.isnan(rows).all(axis=0))
     return tuple(name for name in among if not is_missing[COLUMN[name]])
 
 

@@ -30,13 +30,13 @@ def unnamed(e: Evidence) -> float:
     return not e.mentions
 
 
-@feature(bands(None, 0.15, "close to its description"), trend=1, portable=True)
+@feature(bands(None, 0.15, "close to the words of its profile"), trend=1, portable=True)
 def like_description(e: Evidence) -> float:
     """Cosine with the entity's names, description, page and relations."""
     return e.bag.dot(e.context.likeness.portrait(e.target).described)
 
 
-@feature(bands(None, 0.4, "the headline is in the words of its description"), trend=1)
+@feature(bands(None, 0.4, "the headline is in the words of its profile"), trend=1)
 def headline_described(e: Evidence) -> float:
     """Share of the headline that is in the entity's description, with rare words counting more."""
     return _headline_share(e, e.context.likeness.portrait(e.target).described)

@@ -72,7 +72,7 @@ def first_offset(e: Evidence) -> float:
     return e.in_text[0].start if e.in_text else nan
 
 
-@feature(bands(None, 0.5, "named only in the second half"), trend=-1, portable=True)
+@feature(bands(None, 0.5, "the text names it only in its second half"), trend=-1, portable=True)
 def first_position(e: Evidence) -> float:
     """Share of the text before the first mention."""
     return e.in_text[0].start / len(e.document.text) if e.in_text else nan

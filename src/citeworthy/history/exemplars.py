@@ -51,7 +51,8 @@ class Exemplars(Struct, frozen=True, array_like=True, dict=True):
         (terms, weights), owners = self._flat
         shared = bag.weights_of(terms)
         cosines = np.bincount(owners, shared * weights, len(self.kept))
-        return cosines, np.bincount(owners, shared * shared, len(self.kept))
+        shares = np.bincount(owners, shared * shared, len(self.kept))
+        return np.asarray(cosines, np.float64), np.asarray(shares, np.float64)
 
     @cached_property
     def centre(self) -> Bag:

@@ -16,7 +16,7 @@ from citeworthy.studies.entities.classifiers import SCHEMES
 from citeworthy.studies.entities.language import POLICIES
 from citeworthy.studies.entities.methods import CONFIGURATIONS
 from citeworthy.studies.entities.recording import Recording
-from citeworthy.studies.report import Report
+from citeworthy.studies.report import Cell, Report
 
 DEFAULT, NAME_MATCHING = "default", "name matching"
 
@@ -64,7 +64,7 @@ def report(dataset: Dataset, runs: dict[str, Marked]) -> str:
         "hindsight, which is max_f1 here. A hit that was never a candidate counts as missed."
     )
     columns = [name for name in measures[DEFAULT] if name != "positives"]
-    rows = ([name, *(each[column] for column in columns)] for name, each in measures.items())
+    rows: list[list[Cell]] = [[name, *map(each.get, columns)] for name, each in measures.items()]
     page.table(["Method", *columns], rows, marked=(DEFAULT, best))
 
     page.section("Average precision by update policy and classifier")

@@ -95,7 +95,9 @@ def _several(report: Report, trials: Trials) -> None:
         "e-tweetsense-several follows the first tag with the ten that most often go with it."
     )
     names = ("default", "e-tweetsense", "e-tweetsense-several")
-    rows = ((name, *(_hit(several, name, cut, tags=2) for cut in (2, 5, 11))) for name in names)
+    rows: list[list[Cell]] = [
+        [name, *(_hit(several, name, cut, tags=2) for cut in (2, 5, 11))] for name in names
+    ]
     report.table(["Method", "In the first 2", "In the first 5", "In the first 11"], rows)
 
 

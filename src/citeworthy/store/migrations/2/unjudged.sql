@@ -17,8 +17,10 @@ FROM (
         ) THEN 0.2 ELSE 1.0 END AS weight,
         coalesce(json_extract(d.record, '$.source'), '') AS source,
         lower(coalesce(json_extract(d.record, '$.lang'), '')) AS lang,
-        substr(json_extract(d.record, '$.url'), instr(json_extract(d.record, '$.url'), '://') + 3)
-            || '/' AS address,
+        -- Whatever ends the host becomes a slash.
+        replace(replace(replace(
+            substr(json_extract(d.record, '$.url'), instr(json_extract(d.record, '$.url'), '://') + 3),
+            ':', '/'), '?', '/'), '#', '/') || '/' AS address,
         coalesce((SELECT original FROM copies c WHERE c.document = a.document), a.document)
             AS original
     FROM assessments a CROSS JOIN targets t ON t.id = a.target
