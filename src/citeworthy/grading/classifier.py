@@ -18,7 +18,7 @@ from citeworthy.grading.trees import Trees, grow_trees
 
 _FEWEST_FOR_TREES = 10
 _FEWEST_ROWS = 60
-_FOLDS = 3
+_FOLDS = 5
 _HANDOVER = 100
 
 

@@ -8,8 +8,8 @@ from scipy.special import expit
 from citeworthy.features import COLUMN, FEATURES, NAMES, Matrix, columns, present
 from citeworthy.grading.examples import Flags, Floats
 
-_PENALTY = 100.0
-_STEPS = 30
+_PENALTY = 15.0
+_STEPS = 60
 _FURTHEST = 5.0
 
 
