@@ -100,8 +100,9 @@ def listening(
             user_agent_header=user_agent(),
             subprotocols=[Subprotocol(each) for each in subprotocols] or None,
             open_timeout=30,
-            # While catching up, the answer to a ping waits behind all the unread messages.
-            ping_timeout=None,
+            # While catching up, the answer to a ping waits behind all the unread messages. The
+            # library would then give up, or with no timeout ping without pause until it blocks.
+            ping_interval=None,
             close_timeout=0.5,
             max_size=LARGEST_MESSAGE,
             logger=_SILENT,
