@@ -102,4 +102,4 @@ def main(data: Path, count: int) -> None:
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 200_000)
+    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 360_000)

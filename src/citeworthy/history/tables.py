@@ -12,7 +12,7 @@ V = TypeVar("V", bound=msgspec.Struct)
 TALLIES, WORDS_CITED, EXEMPLARS = LEARNED_TABLES = ("tallies", "words cited", "exemplars")
 """The tables that come from outcomes, and can be made again from the judgments."""
 
-_CACHED_ENTRIES = 50_000
+_CACHED_ENTRIES = 10_000
 
 
 class Shelf(Protocol):
