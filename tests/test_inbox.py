@@ -127,7 +127,11 @@ def test_copies_are_one_entry_and_one_judgment(workspace):
 
 
 def test_mutes_hide_what_is_there_and_what_comes(workspace):
-    urls = ["https://www.Spam.example/a", "http://blog.spam.example:81?x", "https://nospam.example/"]
+    urls = [
+        "https://www.Spam.example/a",
+        "http://blog.spam.example:81?x",
+        "https://nospam.example/",
+    ]
     urls.append("https://good.example/spam.example/")
     workspace.add([ADA, *(doc(n, "Ada Quill", url=url) for n, url in enumerate(urls))])
     assert workspace.desk.mute("site", "https://www.spam.example/x").name == "spam.example"
