@@ -68,6 +68,11 @@ def grow(sets: list[tuple[Examples, Grade]], names: list[str]) -> Trees:
     return grow_trees(rows, np.concatenate(hits), everyone, np.concatenate(offsets), names=names)
 
 
+def grow_for_posts(threads: Examples) -> Trees:
+    names = [f.name for f in FEATURES if f.portable and f.subject in _OF_POSTS]
+    return grow([(threads, "vital")], names)
+
+
 def train(data: Path) -> Shipped:
     news, topics, threads = (
         examples_before_test(data / name)
@@ -78,11 +83,10 @@ def train(data: Path) -> Shipped:
     of_names = [
         name for name, subject in portable.items() if subject in _OF_NAMES and name != "links"
     ]
-    of_posts = [name for name, subject in portable.items() if subject in _OF_POSTS]
     model = Shipped(
         useful=grow([(news, "useful"), (topics, "vital")], of_names),
         vital=grow([(news, "vital"), (topics, "vital")], of_names),
-        posts=grow([(threads, "vital")], of_posts),
+        posts=grow_for_posts(threads),
         cutoff=0.5,
     )
     rows = np.concatenate([news.rows, threads.rows])

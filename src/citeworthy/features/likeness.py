@@ -87,7 +87,11 @@ def right_sense(e: Evidence) -> float:
     return 3 * (near_cited - near_wrong) / (near_cited + near_wrong + 2 * _BY_CHANCE)
 
 
-@feature(bands("repeats what you already cited", -0.1, None), trend=1, learned=True)
+@feature(
+    bands("repeats what you already cited", -1, "overlaps with what you cited", -0.1, None),
+    trend=1,
+    learned=True,
+)
 def novelty(e: Evidence) -> float:
     """0, or down to -4 the more of the document one cited for the entity already holds."""
     return -4 * max(0.0, e.beside("cited")[1] - _REPEAT_FROM) / (1 - _REPEAT_FROM)
