@@ -79,7 +79,7 @@ class Engine:
     def revise(self, arrival: Arrival) -> None:
         """Match a document again once its edited text is stored; assess new matches as of now."""
         assessments = self._store.assessments
-        [(arrival.candidates, _)] = self._finder.grounds([arrival.document], [arrival.time])
+        [arrival.candidates] = self._finder.find([arrival.document], [arrival.time])
         for target in assessments.mentions_by_target(arrival.number):
             _, ties = assessments.grounds(target, arrival.number)
             if ties and self.context.watchlist.get(target):

@@ -49,7 +49,7 @@ class Subjects(Struct, array_like=True):
 
 
 class SimilarityFinder(Observer):
-    """Ties a document to at most a few entities, however many are watched."""
+    """Ties a document to a bounded number of entities, however many are watched."""
 
     def __init__(self, shelf: Shelf, history: History, likeness: Likeness) -> None:
         self._history = history
@@ -128,7 +128,7 @@ class SimilarityFinder(Observer):
             }
             alike = dict(_best(scattered, _MOST_BY_NAME)) | alike
         for target, strength in alike.items():
-            if target not in arrival.candidates and likeness.existed(target, arrival):
+            if likeness.existed(target, arrival):
                 arrival.tie(target, Tie("similar", round(min(strength, 1), 4)))
 
     def _count(self, pair: Pair, weight: float) -> None:

@@ -74,11 +74,6 @@ class SocialGraph:
                 relation.add(since[edge], *edge)
         self._by_follows = lru_cache(maxsize=2_000)(self._measure_follows)
 
-    @property
-    def has_follows(self) -> bool:
-        """Whether anyone follows anyone."""
-        return self._follows.count(inf) > 0
-
     def see(self, post: Post, tags: Iterable[str]) -> None:
         """Note whom a post mentions or answers, and its tags."""
         if not post.author:
