@@ -18,8 +18,8 @@ from citeworthy import Dataset, Document, Judgment, Settings, Target
 from citeworthy.errors import refuse
 from citeworthy.evaluation.grades import mark
 from citeworthy.evaluation.replay import HORIZON, temporary_store
-from citeworthy.importing import feed_dataset
 from citeworthy.intake import Intake
+from citeworthy.intake.files import feed_dataset
 from citeworthy.store import Database, Store
 from citeworthy.tags.ownership import Ownership
 

@@ -12,14 +12,14 @@ from itertools import starmap
 import numpy as np
 
 from citeworthy.batching import batches
-from citeworthy.clock import Clock
 from citeworthy.context import Context
 from citeworthy.features import Matrix
 from citeworthy.features.evidence import Evidence
 from citeworthy.grading.examples import pack
 from citeworthy.grading.methods import Method, Ranker
+from citeworthy.history.clock import Clock
+from citeworthy.history.lessons import Lessons
 from citeworthy.history.pairs import Arrival, Pair
-from citeworthy.lessons import Lessons
 from citeworthy.matching.candidates import CandidateFinder
 from citeworthy.records import DAY, Document, Follow, Like, Target
 from citeworthy.store import Store

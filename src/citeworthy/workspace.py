@@ -9,11 +9,11 @@ from typing import Any, Self
 import msgspec
 from platformdirs import user_data_path
 
-from citeworthy.clock import BEGINNING
 from citeworthy.desk.facade import Desk
 from citeworthy.errors import InputError, NotFoundError, OnProblem, refuse
-from citeworthy.importing import import_paths
+from citeworthy.history.clock import BEGINNING
 from citeworthy.intake import Intake, OnProgress
+from citeworthy.intake.files import import_paths
 from citeworthy.live.facade import Sources
 from citeworthy.profiles.facade import Profiles
 from citeworthy.publishing.facade import Publishing

@@ -6,9 +6,9 @@ from math import inf
 from typing import TYPE_CHECKING, get_args
 from urllib.parse import urlsplit
 
-from citeworthy.clock import BEGINNING
 from citeworthy.desk.periods import gather
 from citeworthy.errors import InputError, NotFoundError
+from citeworthy.history.clock import BEGINNING
 from citeworthy.records import DAY, GRADES
 from citeworthy.results import Mute, MuteKind, Period, Reliance, Uptake, Yield
 from citeworthy.store import Store

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from citeworthy.context import Context
 from citeworthy.grading.methods import Ranker, method_named
-from citeworthy.lessons import Lessons
+from citeworthy.history.lessons import Lessons
 from citeworthy.store import Store
 from citeworthy.store.judgments import Outcome, Ready
 

@@ -8,10 +8,10 @@ from itertools import islice
 from pathlib import Path
 from typing import Literal
 
-from citeworthy.clock import BEGINNING
 from citeworthy.errors import InputError, OnProblem, Problem, refuse
 from citeworthy.evaluation.kba import TRAINING_ENDS, load_judged, load_topics
 from citeworthy.evaluation.replay import HORIZON
+from citeworthy.history.clock import BEGINNING
 from citeworthy.intake import Intake, OnProgress
 from citeworthy.profiles.records import Built
 from citeworthy.records import HOUR, Document, Judgment, Settings, Target

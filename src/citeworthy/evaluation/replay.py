@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from citeworthy.batching import BATCH_SIZE
 from citeworthy.errors import OnProblem, refuse
-from citeworthy.importing import feed_dataset
 from citeworthy.intake import Intake, OnProgress
+from citeworthy.intake.files import feed_dataset
 from citeworthy.records import Assessment
 from citeworthy.sources.datasets import Dataset
 from citeworthy.sources.files import AnyPath

@@ -7,8 +7,8 @@ from msgspec.structs import replace
 from citeworthy.batching import BATCH_SIZE
 from citeworthy.errors import OnProblem, refuse
 from citeworthy.evaluation.replay import HORIZON, temporary_store
-from citeworthy.importing import feed_dataset
 from citeworthy.intake import Intake, OnProgress
+from citeworthy.intake.files import feed_dataset
 from citeworthy.records import Record
 from citeworthy.sources.datasets import Dataset
 from citeworthy.sources.files import AnyPath

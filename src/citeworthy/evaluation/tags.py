@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol
 
-from citeworthy.clock import Clock
 from citeworthy.errors import OnProblem, Problem, refuse
 from citeworthy.evaluation.replay import HORIZON, temporary_store
+from citeworthy.history.clock import Clock
 from citeworthy.intake import OnProgress
 from citeworthy.records import Document, Follow
 from citeworthy.sources.datasets import Dataset

@@ -4,7 +4,7 @@ import time
 
 from msgspec.structs import replace
 
-from citeworthy.admission import Admission
+from citeworthy.intake.admission import Admission
 from citeworthy.live.records import Source
 from citeworthy.live.tasks import Batch
 from citeworthy.records import Account, Deletion, Document

@@ -11,6 +11,7 @@ from msgspec.structs import replace
 
 from citeworthy.batching import BATCH_SIZE, batches
 from citeworthy.errors import InputError
+from citeworthy.intake.revisions import wording
 from citeworthy.live import articles
 from citeworthy.live.records import Source
 from citeworthy.live.tasks import Batch, GoneError, Outing, Task
@@ -18,7 +19,6 @@ from citeworthy.network.client import Client, Reply
 from citeworthy.network.errors import NetworkError, PrivateAddressError, StatusError
 from citeworthy.network.manners import http_date
 from citeworthy.records import DAY, HOUR, Document
-from citeworthy.revisions import wording
 from citeworthy.sources.feeds import LARGEST_FEED, Feed, discover_feeds, parse_feed
 from citeworthy.store import Store
 from citeworthy.text.urls import site_of

@@ -8,8 +8,8 @@ from typing import get_args
 
 import msgspec
 
-from citeworthy.clock import BEGINNING, Clock
 from citeworthy.errors import InputError
+from citeworthy.history.clock import BEGINNING, Clock
 from citeworthy.records import DAY, Deletion, Document, Event
 from citeworthy.sources.reading import File
 

@@ -2,8 +2,8 @@
 
 import sqlite3
 
+from citeworthy.intake.revisions import digest
 from citeworthy.records import DAY, Deletion, Document
-from citeworthy.revisions import digest
 from citeworthy.store.database import Database
 from citeworthy.store.state import State
 

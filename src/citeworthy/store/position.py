@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from citeworthy.clock import Clock
+from citeworthy.history.clock import Clock
 
 
 class Position(Struct):

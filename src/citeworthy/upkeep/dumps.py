@@ -8,8 +8,8 @@ from typing import IO, Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from citeworthy.clock import Clock
 from citeworthy.errors import InputError
+from citeworthy.history.clock import Clock
 from citeworthy.profiles.records import Services
 from citeworthy.records import Settings
 from citeworthy.sources.streams import DamageError, Input

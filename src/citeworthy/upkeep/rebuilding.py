@@ -11,14 +11,14 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from citeworthy.batching import BATCH_SIZE, batches
-from citeworthy.clock import Clock
 from citeworthy.engine import Engine
 from citeworthy.errors import WorkspaceError
 from citeworthy.grading.methods import method_named
+from citeworthy.history.clock import Clock
 from citeworthy.history.pairs import Arrival
 from citeworthy.intake import OnProgress
+from citeworthy.intake.revisions import wording
 from citeworthy.records import Document, Target
-from citeworthy.revisions import wording
 from citeworthy.store import Database, Store
 from citeworthy.store.derived import Derived, Renumbered
 from citeworthy.store.documents import Kept

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, TypeAlias
 
-from citeworthy.admission import Admission
 from citeworthy.batching import BATCH_SIZE, batches
 from citeworthy.errors import NotFoundError
+from citeworthy.intake.admission import Admission
 from citeworthy.records import DAY, Document, Event, Judgment, Target
 from citeworthy.results import Imported
 from citeworthy.store import Store

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from citeworthy import revisions
-from citeworthy.clock import Clock
+from citeworthy.history.clock import Clock
+from citeworthy.intake import revisions
 from citeworthy.records import DAY, Deletion, Document, Event, Follow, Like
 from citeworthy.store import Store
 from citeworthy.store.documents import Kept
