@@ -7,7 +7,7 @@ The engine reads no file and no clock; its caller owns the store and its transac
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import starmap
+from itertools import count, starmap
 
 import numpy as np
 
@@ -19,7 +19,7 @@ from citeworthy.grading.examples import pack
 from citeworthy.grading.methods import Method, Ranker
 from citeworthy.history.clock import Clock
 from citeworthy.history.lessons import Lessons
-from citeworthy.history.pairs import Arrival, Pair
+from citeworthy.history.pairs import Arrival, Pair, take_apart
 from citeworthy.matching.candidates import CandidateFinder
 from citeworthy.records import DAY, Document, Follow, Like, Target
 from citeworthy.store import Store
@@ -55,18 +55,20 @@ class Engine:
     def read_at(self, events: Sequence[Document | Follow | Like], clocks: Sequence[Clock]) -> None:
         """Take in events, each document with the clock as it stood at its arrival."""
         documents = [event for event in events if isinstance(event, Document)]
-        steps = zip(clocks, self._finder.grounds(documents, [c.now for c in clocks]), strict=True)
+        first = self._store.documents.next_number()
+        arrivals = list(map(Arrival, count(first), (clock.now for clock in clocks), documents))
+        self._preview(arrivals)
+        steps = zip(clocks, arrivals, strict=True)
         for event in events:
             if not isinstance(event, Document):
                 self._store.graph.add(event)
                 continue
-            clock, grounds = next(steps)
+            clock, arrival = next(steps)
             if self._describer.hears_grades and clock.now // DAY != self.history.now // DAY:
                 self._score()
             self.lessons.learn(clock.now, clock.now)
             self.position.clock, self.history.now = clock, clock.now
-            arrival = Arrival(self._store.documents.add(event, clock.now), clock.now, event)
-            arrival.candidates, arrival.ties = grounds
+            self._store.documents.add(event, clock.now)
             self._take(arrival)
             self._store.judgments.release(event.id)
         self._save()
@@ -111,9 +113,8 @@ class Engine:
         revisit = self.context.similarity.revisiting(targets, self._store.documents.count())
         arrivals = starmap(Arrival, self._store.documents.arrivals())
         for batch in batches(arrivals, weigh=lambda a: len(a.document.text)):
-            found = self._finder.grounds([a.document for a in batch], [a.time for a in batch])
-            for arrival, grounds in zip(batch, found, strict=True):
-                arrival.candidates, arrival.ties = grounds
+            self._match(batch)
+            for arrival in batch:
                 self.context.stories.revisit(arrival, matched.keys())
                 revisit(arrival)
                 self._rematch(arrival, matched)
@@ -129,6 +130,17 @@ class Engine:
         self.lessons.learn(self.history.now, self.history.now)
         if self.position.outcomes > outcomes:
             self._save()
+
+    def _match(self, arrivals: Sequence[Arrival]) -> None:
+        found = self._finder.grounds([a.document for a in arrivals], [a.time for a in arrivals])
+        for arrival, grounds in zip(arrivals, found, strict=True):
+            arrival.candidates, arrival.ties = grounds
+
+    def _preview(self, arrivals: Sequence[Arrival]) -> None:
+        self._match(arrivals)
+        take_apart(arrivals)
+        for observer in self._observers:
+            observer.preview(arrivals)
 
     def _take(self, arrival: Arrival) -> None:
         for observer in self._observers:

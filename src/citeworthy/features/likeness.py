@@ -2,22 +2,25 @@
 
 from math import nan
 
+import numpy as np
+
 from citeworthy.features.evidence import Evidence
 from citeworthy.features.phrases import bands, either
 from citeworthy.features.registry import feature
 from citeworthy.text.bags import Bag
+from citeworthy.text.words import Hashes
 
 _REPEAT_FROM = 0.3
 _BY_CHANCE = 0.03
 
 
-def _name_share(e: Evidence, bag: Bag) -> float:
+def _name_share(e: Evidence, found: Hashes) -> float:
     terms, weights = e.context.likeness.portrait(e.target).name
-    return float((weights * weights)[bag.weights_of(terms) > 0].sum())
+    return float((weights * weights)[np.isin(terms, found)].sum())
 
 
 def _headline_share(e: Evidence, profile: Bag) -> float:
-    terms = e.pair.arrival.headline_bag.terms
+    terms = e.wording.headline_terms
     squares = e.bag.weights_of(terms) ** 2
     return (
         float(squares[profile.weights_of(terms) > 0].sum() / squares.sum()) if len(terms) else nan
@@ -109,19 +112,19 @@ def best_fit(e: Evidence) -> float:
 @feature(bands(None, 0.9, "has all the words of the name"), trend=1, portable=True)
 def name_words(e: Evidence) -> float:
     """Share of the name's words that appear anywhere, with rare ones counting more."""
-    return _name_share(e, e.bag)
+    return _name_share(e, e.bag.terms)
 
 
 @feature(bands(None, 0.4, "the headline has words of the name"), trend=1, portable=True)
 def name_words_in_headline(e: Evidence) -> float:
     """Share of the name's words that are in the headline, with rare ones counting more."""
-    return _name_share(e, e.pair.arrival.headline_bag) if e.document.title else nan
+    return _name_share(e, e.wording.headline_terms) if e.document.title else nan
 
 
 @feature(bands(None, 0.4, "opens with words of the name"), trend=1, portable=True)
 def name_words_in_lead(e: Evidence) -> float:
     """Share of the name's words that are in the headline or the text's first fifty."""
-    return _name_share(e, e.pair.arrival.lead_bag)
+    return _name_share(e, e.wording.lead_terms)
 
 
 @feature(bands(None, 1, "its thread is about this target"), trend=1)

@@ -68,7 +68,7 @@ class Likeness(Observer):
     def bag(self, arrival: Arrival) -> Bag:
         """A document's terms, weighed by their rarity."""
         if self._weighed is None or self._weighed[0] is not arrival:
-            self._weighed = (arrival, self._rarity.weigh(arrival.bag))
+            self._weighed = (arrival, self._rarity.weigh(arrival.wording.bag))
         return self._weighed[1]
 
     def portrait(self, target: Target) -> Portrait:
@@ -112,16 +112,22 @@ class Likeness(Observer):
 
     def shared_terms(self, arrival: Arrival, target: str) -> int:
         """How many of a document's terms are in an entity's profile."""
-        return int(np.count_nonzero(arrival.bag.weights_of(self._current().profiles.terms(target))))
+        return int(
+            np.count_nonzero(arrival.wording.bag.weights_of(self._current().profiles.terms(target)))
+        )
 
     def names_in_lead(self, arrival: Arrival) -> dict[str, float]:
         """For names of several words, the share that a document's opening holds, in any order."""
-        terms = arrival.lead_bag.terms
+        terms = arrival.wording.lead_terms
         return self._current().names.products(Bag(terms, np.ones(len(terms), np.float32)))
 
     def see(self, arrival: Arrival, pairs: Sequence[Pair]) -> None:
         """Count a document's terms."""
-        if self._entities and not arrival.document.repost_of and self._rarity.count(arrival.bag):
+        if (
+            self._entities
+            and not arrival.document.repost_of
+            and self._rarity.count(arrival.wording.bag)
+        ):
             self._portraits.clear()
             self._indexes = None
 
@@ -136,7 +142,7 @@ class Likeness(Observer):
                 known = self.judged(pair.target, verdict).minus(arrival.number)
                 if applies:
                     known = known.plus(
-                        arrival.number, arrival.time, self._rarity.weigh(arrival.bag)
+                        arrival.number, arrival.time, self._rarity.weigh(arrival.wording.bag)
                     )
                 self._judged.put(f"{verdict}\n{pair.target}", known, self.now)
         if (hit or before) and self._indexes and self._watchlist.exists(pair.target, self.now):

@@ -12,6 +12,9 @@ class Observer:
     that it knows has to be in the store after `save`.
     """
 
+    def preview(self, arrivals: Sequence[Arrival]) -> None:
+        """Do for a batch, before any of it is stored, what rests on each text alone."""
+
     def place(self, arrival: Arrival) -> None:
         """Meet a document before it is graded, and perhaps `tie` it to targets."""
 

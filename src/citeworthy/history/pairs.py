@@ -4,11 +4,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 
 from citeworthy.records import Document, Grade, Mention, Tie
-from citeworthy.text.bags import Bag
-from citeworthy.text.words import Wording
-
-_HEADLINE_WEIGHT = 3
-_LEAD = 50
+from citeworthy.text.wording import Wording, wordings
 
 
 class Arrival:
@@ -29,22 +25,7 @@ class Arrival:
     @cached_property
     def wording(self) -> Wording:
         """Its words."""
-        return Wording(self.document.title, self.document.text)
-
-    @cached_property
-    def bag(self) -> Bag:
-        """Its terms. Those of the headline count several times."""
-        return Bag.counting(self.wording.title_words * _HEADLINE_WEIGHT + self.wording.body_words)
-
-    @cached_property
-    def headline_bag(self) -> Bag:
-        """The headline's terms."""
-        return Bag.counting(self.wording.title_words)
-
-    @cached_property
-    def lead_bag(self) -> Bag:
-        """The terms of the headline and of the text's opening."""
-        return Bag.counting(self.wording.title_words + self.wording.body_words[:_LEAD])
+        return wordings([(self.document.title, self.document.text)])[0]
 
     @cached_property
     def claims(self) -> dict[tuple[bool, int], list[int]]:
@@ -54,6 +35,13 @@ class Arrival:
             for mention in mentions:
                 claims.setdefault((mention.in_title, mention.end), []).append(len(mentions))
         return claims
+
+
+def take_apart(arrivals: Sequence[Arrival]) -> None:
+    """Give many arrivals their wording at once, which is several times quicker."""
+    found = wordings((each.document.title, each.document.text) for each in arrivals)
+    for arrival, wording in zip(arrivals, found, strict=True):
+        arrival.wording = wording
 
 
 class Pair:

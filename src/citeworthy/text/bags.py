@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable
-from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +13,7 @@ from citeworthy.text.words import Hashes, hash_word
 
 Weights = NDArray[np.float32]
 
-_NO_TERM = -1
+NO_TERM = 0
 
 
 class Bag(NamedTuple):
@@ -25,8 +25,8 @@ class Bag(NamedTuple):
     @classmethod
     def counting(cls, words: Iterable[str]) -> "Bag":
         """The terms of lower-case words. A repeat counts less than the first time."""
-        counts = Counter(map(_term, words))
-        counts.pop(_NO_TERM, None)
+        counts = Counter(map(term_of, words))
+        counts.pop(NO_TERM, None)
         return cls.of_counts(counts)
 
     @classmethod
@@ -68,6 +68,16 @@ class Bag(NamedTuple):
         return float((self.weights_of(other.terms) * other.weights).sum())
 
 
-@lru_cache(maxsize=200_000)
-def _term(word: str) -> int:
-    return _NO_TERM if word in STOP_WORDS else hash_word(stem(word))
+def counted(
+    owners: Hashes, terms: Hashes, times: NDArray[np.intp | np.bool_], bags: int
+) -> list[Bag]:
+    """Many bags at once. Each term goes so many `times` into the bag that `owners` numbers."""
+    keys, counts = np.unique((owners << 32 | terms).repeat(times), return_counts=True)
+    ends = keys.searchsorted(np.arange(bags + 1) << 32).tolist()
+    terms, weights = keys & 0xFFFFFFFF, 1 + np.log(counts.astype(np.float32))
+    return [Bag(terms[start:end], weights[start:end]) for start, end in pairwise(ends)]
+
+
+def term_of(word: str) -> int:
+    """The hash of a lower-case word's stem, or `NO_TERM` for a stop word."""
+    return NO_TERM if word in STOP_WORDS else hash_word(stem(word))
