@@ -4,6 +4,7 @@ OpenSearch is found by the path given, $OPENSEARCH or PATH. One way to get it:
 micromamba create -y -p DIR -c conda-forge opensearch, then OPENSEARCH=DIR/bin/opensearch.
 """
 
+import math
 import os
 import shutil
 import subprocess
@@ -18,13 +19,13 @@ from pathlib import Path
 
 import httpx
 import msgspec
-from long_stream import TARGETS, long_stream
+from long_stream import DOCUMENTS, TARGETS, long_stream
+from once import once
 
 from citeworthy import Document, Target, read_records
 
 SKIPPED = "skipped: OpenSearch was not found; set OPENSEARCH to its program"
-BATCH_SIZES = (1_000, 2_000, 4_000, 8_000, 16_000)
-# A whole number of batches for each client at every size.
+BATCH_SIZES = (2_000, 4_000, 8_000, 16_000)
 SHARE = 64_000
 CLIENTS = os.cpu_count() or 1
 
@@ -59,22 +60,29 @@ class Measured:
 
 
 def measure(data: Path, program: str | None = None) -> Measured | None:
-    """Percolate the first `SHARE` documents of the long stream. None without OpenSearch.
-
-    Requests are encoded before the clock starts, and answers decoded after it stops.
-    """
+    """The percolator's figures, measured once in a run. None without OpenSearch."""
     found = shutil.which(program or os.environ.get("OPENSEARCH") or "opensearch")
     if found is None:
         return None
-    documents = list(long_stream(data, SHARE))
-    with _running(Path(found).resolve().parents[1]) as client:
+
+    def write(path: Path) -> None:
+        path.write_bytes(msgspec.json.encode(_measure(data, Path(found).resolve().parents[1])))
+
+    return msgspec.json.decode(once("percolator.json", write).read_bytes(), type=Measured)
+
+
+def _measure(data: Path, installed: Path) -> Measured:
+    """Try each batch size on the first `SHARE` documents, then the best on the whole stream."""
+    documents = list(long_stream(data, DOCUMENTS))
+    first = documents[:SHARE]
+    with _running(installed) as client:
         _register(client, list(read_records(data / TARGETS, Target)))
         # The first pass only warms the JVM up.
-        _, pairs = _percolate(client, documents, 4_000)
-        rates = {size: _percolate(client, documents, size)[0] for size in BATCH_SIZES}
+        _, pairs = _percolate(client, first, 4_000)
+        rates = {size: _percolate(client, first, size)[0] for size in BATCH_SIZES}
         measured = Measured(client.get("/").json()["version"]["number"], rates, pairs)
-        again, _ = _percolate(client, documents, measured.batch_size)
-        rates[measured.batch_size] = max(measured.best, again)
+        size = measured.batch_size
+        rates[size] = max(rates[size], *(_percolate(client, documents, size)[0] for _ in range(2)))
         return measured
 
 
@@ -172,7 +180,9 @@ def _register(client: httpx.Client, targets: Sequence[Target]) -> None:
 def _percolate(
     client: httpx.Client, documents: Sequence[Document], size: int
 ) -> tuple[float, set[tuple[str, str]]]:
-    """Documents a second, and the pairs."""
+    """Documents a second, and the pairs. Encoding requests and decoding answers are not timed."""
+    # Evened out, so that no client waits for another's last batch.
+    size = math.ceil(len(documents) / (CLIENTS * math.ceil(len(documents) / size / CLIENTS)))
     batches = [documents[start : start + size] for start in range(0, len(documents), size)]
     requests = list(map(_request, batches))
     started = time.perf_counter()
