@@ -14,7 +14,6 @@ TABLES = (
     "assessments",
     "copies",
     "feature_layouts",
-    "fingerprints",
     "history",
     "inbox",
     "inbox_counts",
