@@ -2,7 +2,7 @@ PYTHON ?= python3
 DATA ?= ../shared/data
 BIN := .venv/bin
 
-.PHONY: demo test lint bench quality model docs
+.PHONY: demo test lint bench quality results model docs
 
 demo: .venv/installed
 	$(BIN)/citeworthy demo
@@ -15,12 +15,16 @@ lint: .venv/installed-dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# The libraries that the matcher is compared with may fail to install; their rows are then skipped.
 bench: .venv/installed-dev
-	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[bench]"
-	$(BIN)/python benchmarks/everything.py "$(DATA)"
+	-$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[bench]"
+	$(BIN)/python benchmarks/everything.py "$(DATA)" $(ONLY)
 
 quality: .venv/installed
-	$(BIN)/python benchmarks/quality.py "$(DATA)"
+	$(BIN)/python benchmarks/everything.py "$(DATA)" replays quality
+
+results: .venv/installed
+	$(BIN)/python benchmarks/refresh_page.py
 
 model: .venv/installed
 	$(BIN)/python scripts/train_shipped.py "$(DATA)"

@@ -20,7 +20,10 @@ from statistics import median, quantiles
 from tempfile import TemporaryDirectory
 from threading import Thread
 
+import goals
 import httpx
+from costs import command
+from tables import head, row
 
 from citeworthy import Dataset, Document, Judgment, Target, Workspace
 from citeworthy.live.records import SourceOptions
@@ -60,7 +63,6 @@ def edit(desk: httpx.Client, goes_on: Callable[[int], bool]) -> dict[str, list[f
 
 
 def main(data: Path) -> None:
-    """Print the table."""
     dataset = Dataset(data / "reuters")
     documents = list(islice(dataset.records(Document), BEFORE + FEEDS * FEED_LENGTH))
     known = {document.id for document in documents[:BEFORE]}
@@ -73,9 +75,8 @@ def main(data: Path) -> None:
         Thread(target=site.serve_forever, daemon=True).start()
         address = f"http://127.0.0.1:{site.server_port}"
         outlines = "".join(f'<outline xmlUrl="{address}/{n}.json"/>' for n in range(FEEDS))
-        serve = ["serve", "--port", "0", "--no-open", "--db", workspace.path]
-        command = [sys.executable, "-m", "citeworthy", *serve]
-        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        serve = command("serve", "--port", 0, "--no-open", "--db", workspace.path)
+        with subprocess.Popen(serve, stdout=subprocess.PIPE, text=True) as process:
             try:
                 url = re.search(r"http\S+", process.stdout.readline())[0]
                 desk = httpx.Client(base_url=url, trust_env=False, timeout=120)
@@ -91,18 +92,14 @@ def main(data: Path) -> None:
         status = workspace.status()
     print(
         f"{status.documents - BEFORE:,} stories were read in {time.monotonic() - start:.0f} s, and "
-        f"the outcomes grew from {learned:,} to {status.outcomes_learned:,}.\n"
+        f"the outcomes grew from {learned:,} to {status.outcomes_learned:,}."
     )
-    print("| Wall time | Idle, median | Busy, median | Nine in ten | Slowest | Rounds |")
-    print("|---|---|---|---|---|---|")
+    head("Wall time", "Idle, median", "Busy, median", "Nine in ten", "Slowest", "Rounds")
     for name, times in busy.items():
-        figures = (
-            median(idle[name]),
-            median(times),
-            quantiles(times, n=10, method="inclusive")[-1],
-            max(times),
-        )
-        print(f"| {name} | {' | '.join(f'{each:,.0f} ms' for each in figures)} | {len(times)} |")
+        most = quantiles(times, n=10, method="inclusive")[-1]
+        figures = (median(idle[name]), median(times), most, max(times))
+        row(name, *(f"{each:,.0f} ms" for each in figures), len(times))
+        goals.record("busy", most)
 
 
 if __name__ == "__main__":

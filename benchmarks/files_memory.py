@@ -1,23 +1,20 @@
-"""Peak memory of `citeworthy convert` on large files, which are written and then deleted.
+"""Peak memory of `convert` on large files: python benchmarks/files_memory.py DATA_FOLDER"""
 
-Usage: python benchmarks/files_memory.py DATA_FOLDER [--megabytes 1000] [--formats warc csv]
-"""
-
-import argparse
 import csv
 import html
 import io
 import json
-import os
-import subprocess
 import sys
 import tempfile
 from itertools import cycle, islice
 from pathlib import Path
 
+import goals
+from costs import cost_of
+from tables import head, row
+
 from citeworthy import Dataset, Document
 
-GOAL_MB = 300
 # Scripts make up most of a news page's bytes.
 SCRIPT = "<script>" + "window.queue.push({slot: 'top', sizes: [728, 90]});" * 4_000 + "</script>"
 
@@ -28,9 +25,9 @@ def jsonl(number, document):
 
 
 def table(number, document):
-    row = io.StringIO()
-    csv.writer(row).writerow([number, document.time.isoformat(), document.text])
-    return b"id,time,text\n" * (number == 0) + row.getvalue().encode()
+    line = io.StringIO()
+    csv.writer(line).writerow([number, document.time.isoformat(), document.text])
+    return b"id,time,text\n" * (number == 0) + line.getvalue().encode()
 
 
 def jetstream(number, document):
@@ -57,7 +54,13 @@ def warc(number, document):
     return headers.encode() + block + b"\r\n\r\n"
 
 
-FORMATS = {"jsonl": jsonl, "csv": table, "jetstream": jetstream, "warc": warc}
+# Each format's writer, and the megabytes of its file.
+FORMATS = {
+    "jsonl": (jsonl, 1_000),
+    "warc": (warc, 1_000),
+    "csv": (table, 250),
+    "jetstream": (jetstream, 250),
+}
 
 
 def write(path, record_of, documents, size):
@@ -69,38 +72,19 @@ def write(path, record_of, documents, size):
     return number
 
 
-def convert(path):
-    """The number of documents printed, the peak memory in MB, and the CPU time in seconds."""
-    command = [sys.executable, "-m", "citeworthy", "convert", str(path)]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as process:
-        count = sum(piece.count(b"\n") for piece in iter(lambda: process.stdout.read(2**20), b""))
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        sys.exit(f"converting {path.name} failed")
-    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return count, peak / 1e6, usage.ru_utime + usage.ru_stime
-
-
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--megabytes", type=int, default=1_000)
-    parser.add_argument("--formats", nargs="+", choices=FORMATS, default=list(FORMATS))
-    options = parser.parse_args()
-    documents = list(islice(Dataset(options.data / "news-events").records(Document), 1_000))
-    print("| Format | Size | Documents written | Printed | CPU time | Peak memory | Goal | Ratio |")
-    print("|---|---|---|---|---|---|---|---|")
-    for name in options.formats:
-        with tempfile.TemporaryDirectory() as folder:
-            path = Path(folder, name)
-            written = write(path, FORMATS[name], documents, options.megabytes * 10**6)
-            printed, peak, seconds = convert(path)
-        print(
-            f"| {name} | {options.megabytes:,} MB | {written:,} | {printed:,} | {seconds:.0f} s "
-            f"| {peak:.0f} MB | under {GOAL_MB} MB | {peak / GOAL_MB:.2f} |",
-            flush=True,
-        )
+def main(data):
+    documents = list(islice(Dataset(data / "news-events").records(Document), 1_000))
+    head("Format", "Size", "Documents written", "Printed", "CPU time", "Peak memory")
+    for name, (record_of, megabytes) in FORMATS.items():
+        with tempfile.TemporaryDirectory() as folder, Path(folder, "out").open("w+b") as out:
+            written = write(path := Path(folder, name), record_of, documents, megabytes * 10**6)
+            cost = cost_of("convert", path, out=out)
+            out.seek(0)
+            printed = sum(1 for _ in out)
+        spent = (f"{cost.cpu_seconds:.0f} s", f"{cost.megabytes:.0f} MB")
+        row(name, f"{megabytes:,} MB", f"{written:,}", f"{printed:,}", *spent)
+        goals.record(name, cost.megabytes)
 
 
 if __name__ == "__main__":
-    main()
+    main(Path(sys.argv[1]))

@@ -9,7 +9,7 @@ from tables import heading, line
 LEAST, MOST = "at least", "at most"
 SCORE, RATIO, SECONDS, MB = "{:.3f}", "{:,.2f}", "{:,.0f} s", "{:,.0f} MB"
 FAILED = "**This benchmark failed here.**"
-HEADING = heading("Figure", "Measured", "Goal", "Ratio", "Verdict")
+FOOTNOTE = "† The goal was set in words, such as *at once* or *flat*; the number is our reading."
 
 _RECORD = re.compile(r"^Goal (.+): (\S+)\n", re.MULTILINE)
 
@@ -114,7 +114,7 @@ GOALS = {
 
 
 def record(key: str, measured: float | None) -> None:
-    """Tell a figure, or with None that it was skipped. Of several under one key the worst counts."""
+    """Tell a figure, or with None that it was skipped. Of several for a key the worst counts."""
     print(f"Goal {key}: {'skipped' if measured is None else float(measured)}", flush=True)
 
 
@@ -133,7 +133,7 @@ def rows(outputs: dict[str, str]) -> dict[str, str]:
 
 
 def table(lines: Iterable[str]) -> str:
-    return "\n".join([HEADING, *lines])
+    return "\n".join([heading("Figure", "Measured", "Goal", "Ratio", "Verdict"), *lines])
 
 
 def _row(goal: Goal, output: str) -> str:

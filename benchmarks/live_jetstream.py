@@ -17,14 +17,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from urllib.parse import parse_qs, urlsplit
 
+import goals
 import msgspec
+from costs import command
+from long_stream import TARGETS
+from tables import head, row
 from websockets.sync.server import ServerConnection, serve
 
 from citeworthy import Dataset, Document, Target, Workspace, read_records
 
 NETWORK_RATE = 55
-GOAL = 10 * NETWORK_RATE
-TARGETS = 1_000
+POSTS, WATCHED = 240_000, 1_000
 REPLIES, DELETIONS, AUTHORS = 0.45, 0.05, 200_000
 POST = "app.bsky.feed.post"
 
@@ -56,12 +59,12 @@ def frames(data: Path, count: int) -> Iterator[str]:
 def megabytes(process: int) -> float:
     """The memory that a process holds now."""
     shown = subprocess.run(["ps", "-o", "rss=", "-p", str(process)], capture_output=True).stdout
-    return int(shown or 0) / 1024
+    return int(shown or 0) * 1024 / 1e6
 
 
-def main(data: Path, count: int) -> None:
+def main(data: Path, count: int = POSTS) -> None:
     os.environ.pop("CITEWORTHY_APPVIEW_URL", None)
-    names = list(read_records(data / "speed/targets-10k.jsonl", Target))
+    names = list(read_records(data / TARGETS, Target))
     events = list(frames(data, count))
 
     def replay(connection: ServerConnection) -> None:
@@ -75,11 +78,11 @@ def main(data: Path, count: int) -> None:
         Workspace(Path(scratch, "workspace.db")) as workspace,
     ):
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        workspace.add(names[:: len(names) // TARGETS][:TARGETS])
+        workspace.add(names[:: len(names) // WATCHED][:WATCHED])
         workspace.sources.add(f"ws://127.0.0.1:{server.socket.getsockname()[1]}")
-        command = [sys.executable, "-m", "citeworthy", "follow", "--once", "--db", workspace.path]
+        follow = command("follow", "--once", "--db", workspace.path)
         started, memory = time.monotonic(), {}
-        process = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+        process = subprocess.Popen(follow, stdout=subprocess.DEVNULL)
         while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
             read = workspace.sources.list(counts=False)[0].documents
             memory[read] = max(memory.get(read, 0.0), megabytes(process.pid))
@@ -91,15 +94,16 @@ def main(data: Path, count: int) -> None:
     quarters = [
         max(mb for read, mb in memory.items() if read <= count * n / 4) for n in (1, 2, 3, 4)
     ]
-    print(f"{count:,} posts, of which {status.candidates / count:.0%} were candidates\n")
-    print("| Measure | Result | Goal | Ratio |\n|---|---|---|---|")
-    for clock, seconds in (("CPU", cpu), ("wall", wall)):
-        rate = count / seconds
-        print(f"| Posts a second of {clock} time | {rate:,.0f} | {GOAL} | {rate / GOAL:.2f} |")
-    shown, growth = ", ".join(f"{each:.0f}" for each in quarters), quarters[3] / quarters[2]
-    print(f"| Peak MB after each quarter | {shown} | flat | {growth:.2f} in the last |")
-    print(f"| KB on disk a post | {size / count / 1000:.1f} | | |")
+    head("Figure", "Measured")
+    row(
+        "Posts, and the share that became candidates", f"{count:,}, {status.candidates / count:.0%}"
+    )
+    row("Posts a second, by the clock and by CPU time", f"{count / wall:,.0f}, {count / cpu:,.0f}")
+    row("Peak MB after each quarter", ", ".join(f"{each:.0f}" for each in quarters))
+    row("KB on disk a post", f"{size / count / 1000:.1f}")
+    goals.record("jetstream", count / wall)
+    goals.record("jetstream memory", quarters[3] / quarters[1])
 
 
 if __name__ == "__main__":
-    main(Path(sys.argv[1]), int(sys.argv[2]) if sys.argv[2:] else 360_000)
+    main(Path(sys.argv[1]), *map(int, sys.argv[2:]))

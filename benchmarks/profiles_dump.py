@@ -6,11 +6,14 @@ Run as: python benchmarks/profiles_dump.py DATA_FOLDER. The files lie in `format
 import bz2
 import lzma
 import re
-import resource
 import sys
 import tempfile
 from pathlib import Path
 from time import process_time
+
+import goals
+from costs import own_peak
+from tables import head, row
 
 from citeworthy import Workspace
 from citeworthy.evaluation.kba import score_kba
@@ -18,10 +21,6 @@ from citeworthy.sources.streamcorpus import read_chunk
 
 SAMPLE = "wikipedia/enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 KNOWN_F = {"vital": 0.449185, "useful": 0.959057}
-
-
-def row(measure, figure, goal="", ratio=""):
-    print(f"| {measure} | {figure} | {goal} | {ratio} |")
 
 
 def write_repeated(sample, times, path):
@@ -46,10 +45,9 @@ def measure_dumps(formats, folder):
             started, size = process_time(), dump.stat().st_size / 1e6
             workspace.profiles.look_up("Aristotle", dumps=[dump])
             speed = size / (process_time() - started)
-            peaks.append(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024)
+            peaks.append(own_peak())
             row(f"One profile, {size:.0f} MB of XML", f"{speed:.0f} MB/s, peak {peaks[-1]:.0f} MB")
-        growth = peaks[1] / peaks[0]
-        row("Peak memory, tenfold dump", f"{growth:.2f} times", "1", f"{growth:.2f}")
+        goals.record("dump", peaks[1] / peaks[0])
         write_repeated(sample, 1, dump)
         started = process_time()
         ids = workspace.profiles.watch_all(titles, dumps=[dump], on_failure=lambda *_: None)
@@ -62,8 +60,8 @@ def measure_kba(formats):
         found = score_kba(
             files["ccr.gz"], files["tsv.gz"], topics=files["s.json"], positive=positive
         )
-        ratio = f"{found.macro_f / known:.5f}"
-        row(f"KBA 2014 baseline, macro F, {positive}", f"{found.macro_f:.6f}", known, ratio)
+        row(f"KBA 2014 baseline, macro F, {positive}", f"{found.macro_f:.6f}; officially {known}")
+        goals.record("kba", abs(found.macro_f - known))
     started, size = process_time(), 0
     for path in (formats / "kba/chunks").iterdir():
         with lzma.open(path) as chunk:
@@ -73,7 +71,7 @@ def measure_kba(formats):
 
 
 if __name__ == "__main__":
-    print("| Measure | Figure | Goal | Ratio |\n|---|---|---|---|")
+    head("Figure", "Measured")
     formats = Path(sys.argv[1]).resolve().parent / "formats"
     with tempfile.TemporaryDirectory() as scratch:
         measure_dumps(formats, Path(scratch))

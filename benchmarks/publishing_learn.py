@@ -5,7 +5,6 @@ written up as Markdown issues and learned. The inbox's order of the later docume
 """
 
 import sys
-import time
 from collections import defaultdict
 from datetime import timedelta
 from pathlib import Path
@@ -13,6 +12,7 @@ from tempfile import TemporaryDirectory
 
 from msgspec.structs import replace
 from sklearn.metrics import average_precision_score, f1_score
+from tables import head, row
 
 from citeworthy import Dataset, Document, Judgment, Target, Workspace
 
@@ -48,43 +48,42 @@ def measure(dataset, before, after, scratch):
     truth = {(each.target, each.document) for each in hits}
     cited = {(each.target, each.document) for each in published}
 
-    figures = {}
+    figures = defaultdict(list)
     with Workspace(scratch / "workspace.db") as workspace:
 
-        def score_inbox(when):
+        def score_inbox():
             entries = workspace.inbox(limit=10**6, since=dataset.test_from)
             labels = [(entry.target.id, entry.document.id) in truth for entry in entries]
             suggested = [entry.grade in ("useful", "vital") for entry in entries]
             scores = [entry.score for entry in entries]
-            figures[f"inbox AP {when}"] = average_precision_score(labels, scores)
-            figures[f"suggestions' F1 {when}"] = f1_score(labels, suggested)
+            figures["The inbox's ap: before, after"] += [average_precision_score(labels, scores)]
+            figures["The suggestions' f1: before, after"] += [f1_score(labels, suggested)]
 
         workspace.configure(form_stories=False)
         workspace.add([*targets, *documents.values()])
-        score_inbox("before")
+        score_inbox()
         bare = write_issues(scratch / "bare", published, documents)
         named = write_issues(
             scratch / "named", published, documents, {each.id: each.name for each in targets}
         )
-        for label, folder, dry_run in (("bare", bare, True), ("named", named, False)):
-            started = time.process_time()
+        for label, folder, dry_run in (("Bare", bare, True), ("Named", named, False)):
             learned = workspace.publishing.learn(folder, dry_run=dry_run)
             found = {(each.target, each.document) for each in learned.placed}
-            figures[f"{label} links: precision"] = len(found & cited) / len(found)
-            figures[f"{label} links: recall"] = len(found & cited) / len(cited)
-        figures["CPU seconds of learn"] = time.process_time() - started
-        score_inbox("after")
-    return len(documents), len(cited), figures
+            right = len(found & cited)
+            figures[f"{label} links: precision, recall"] = [right / len(found), right / len(cited)]
+        score_inbox()
+    counts = {"Documents": f"{len(documents):,}", "Citations in the issues": f"{len(cited):,}"}
+    return counts | {label: "{:.3f}, {:.3f}".format(*two) for label, two in figures.items()}
 
 
 def main(data):
-    print("| Stream | Measure | Figure |\n|---|---|---|")
+    columns = []
     for name, (before, after) in DAYS_BEFORE_AND_AFTER.items():
         with TemporaryDirectory() as scratch:
-            documents, cited, figures = measure(Dataset(data / name), before, after, Path(scratch))
-        print(f"| `{name}` | documents, citations | {documents:,}, {cited:,} |")
-        for label, figure in figures.items():
-            print(f"| `{name}` | {label} | {figure:.3f} |", flush=True)
+            columns.append(measure(Dataset(data / name), before, after, Path(scratch)))
+    head("Figure", *(f"`{name}`" for name in DAYS_BEFORE_AND_AFTER))
+    for label in columns[0]:
+        row(label, *(column[label] for column in columns))
 
 
 if __name__ == "__main__":

@@ -1,95 +1,106 @@
-"""Print each quality figure beside the rule baseline: python benchmarks/quality.py DATA_FOLDER
+"""Each quality figure beside the rule baseline: python benchmarks/quality.py DATA_FOLDER
 
 Names of datasets may follow, to run only those.
-Each replay is a process of its own, so that its time and peak memory are the user's.
 """
 
 import sys
+from collections.abc import Callable
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
+import goals
 import msgspec
 import numpy as np
-from costs import cost_of
+from replays import Replay, run_of
+from tables import head, row
 
-from citeworthy import Assessment, Dataset, Document
+from citeworthy import Assessment, Dataset, Document, Judgment, Target
 from citeworthy.evaluation.grades import Marked, mark
 from citeworthy.history.threads import thread_of
 
 RESAMPLES = 1_000
 
 
+def replies_alone(dataset: Dataset) -> set[str]:
+    documents = list(dataset.records(Document))
+    first_posts = {each.story: each.id for each in reversed(documents)}
+    return {each.id for each in documents} - set(first_posts.values())
+
+
+def half(dataset: Dataset, start: int) -> set[str]:
+    targets = {each.id for each in list(dataset.records(Target))[start::2]}
+    return {each.document for each in dataset.records(Judgment) if each.target in targets}
+
+
+PARTS: dict[str, Callable[[Dataset], set[str]]] = {
+    "replies alone": replies_alone,
+    "tuning half": lambda dataset: half(dataset, 0),
+    "held-out half": lambda dataset: half(dataset, 1),
+}
+
+
 class Row(NamedTuple):
-    dataset: str
-    goals: dict[str, float | None]
-    withheld: bool = False
+    replay: Replay
+    measures: tuple[str, ...]
+    part: str = ""
 
 
 ROWS = [
-    Row("reuters", {"ap": 0.90, "f1": 0.82, "candidate_recall": None}),
-    Row("reuters", {"ap": 0.70, "f1": None}, withheld=True),
-    Row("optech-topics", {"ap": 0.16, "f1": 0.26, "candidate_recall": 0.80}),
-    Row("replab", {"accuracy": 0.91, "candidate_recall": 0.99}),
-    Row("wikinews", {"ap": 0.80, "f1": None, "candidate_recall": None}),
-    Row("optech-threads", {"ap": 0.44, "f1": 0.46}),
-    Row("blog-comments", {"ap": 0.13, "f1": None}),
+    Row(Replay("reuters"), ("ap", "f1", "candidate_recall")),
+    Row(Replay("reuters", withheld=True), ("ap", "f1")),
+    Row(Replay("optech-topics"), ("ap", "f1", "candidate_recall")),
+    Row(Replay("replab"), ("accuracy", "ap", "candidate_recall")),
+    Row(Replay("replab"), ("accuracy",), "tuning half"),
+    Row(Replay("replab"), ("accuracy",), "held-out half"),
+    Row(Replay("wikinews"), ("ap", "f1", "candidate_recall")),
+    Row(Replay("optech-threads"), ("ap", "f1")),
+    Row(Replay("optech-threads"), ("ap", "f1"), "replies alone"),
+    Row(Replay("blog-comments"), ("ap", "f1")),
 ]
 
 
-def replay(folder: Path, method: str, scratch: Path) -> tuple[list[Assessment], str]:
-    """A run, and what it cost."""
-    out = scratch / "run.jsonl"
-    spent = cost_of("replay", folder, "--method", method, "--out", out)
-    cost = f"{spent.seconds:.0f} s, {spent.megabytes:.0f} MB"
-    return msgspec.json.Decoder(Assessment).decode_lines(out.read_bytes()), cost
+def with_intervals(marked: Marked, groups: dict[str, str]) -> dict[str, tuple[float, ...]]:
+    """Each measure and its 95% interval, over the documents that have a group.
 
-
-def without_judgments(dataset: Dataset, scratch: Path) -> Path:
-    folder = scratch / "withheld"
-    folder.mkdir()
-    for path in dataset.files():
-        if path != dataset.table("judgments"):
-            (folder / path.name).symlink_to(path.resolve())
-    return folder
-
-
-def with_intervals(marked: Marked, groups: dict[str, str]) -> dict[str, str]:
-    """Each measure with its 95% interval. A thread's pairs, or a document's, are drawn together."""
-    names, group_of = np.unique([groups[d] for d in marked.documents], return_inverse=True)
+    The pairs of a group are drawn together.
+    """
+    counted = np.array([document in groups for document in marked.documents], float)
+    names, group_of = np.unique([groups.get(d, "") for d in marked.documents], return_inverse=True)
     random, equal = np.random.default_rng(0), np.full(len(names), 1 / len(names))
     draws = [
-        marked.measures(random.multinomial(len(names), equal)[group_of].astype(float))
+        marked.measures(random.multinomial(len(names), equal)[group_of] * counted)
         for _ in range(RESAMPLES)
     ]
-    intervals = {}
-    for name, value in marked.measures().items():
-        low, high = np.percentile([draw[name] for draw in draws], [2.5, 97.5])
-        intervals[name] = f"{value:.3f} ({low:.3f}-{high:.3f})"
-    return intervals
+    return {
+        name: (value, *np.percentile([draw[name] for draw in draws], [2.5, 97.5]))
+        for name, value in marked.measures(counted).items()
+    }
 
 
-def report(row: Row, data: Path, scratch: Path) -> None:
-    dataset = Dataset(data / row.dataset)
-    folder = without_judgments(dataset, scratch) if row.withheld else dataset.folder
-    groups = {d.id: thread_of(d) or d.id for d in dataset.records(Document)}
-    (run, cost), (baseline, _) = (replay(folder, method, scratch) for method in ("default", "rule"))
-    ours, rule = (with_intervals(mark(dataset, each), groups) for each in (run, baseline))
-    label = f"`{row.dataset}`" + ", judgments withheld" * row.withheld
-    for measure, goal in row.goals.items():
-        cells = (label, measure, ours[measure], rule[measure], f"{goal:.2f}" if goal else "", cost)
-        print(f"| {' | '.join(cells)} |", flush=True)
-        label = cost = ""
+def report(data: Path, replay: Replay, measures: tuple[str, ...], part: str) -> None:
+    dataset = Dataset(data / replay.dataset)
+    groups = {each.id: thread_of(each) or each.id for each in dataset.records(Document)}
+    if part:
+        groups = {document: groups[document] for document in PARTS[part](dataset) & groups.keys()}
+    decode = msgspec.json.Decoder(Assessment).decode_lines
+    runs = (decode(run_of(data, replay, method).read_bytes()) for method in ("default", "rule"))
+    ours, rule = (with_intervals(mark(dataset, run), groups) for run in runs)
+    label = replay.label + f", {part}" * bool(part)
+    for name in measures:
+        row(label, name, *("{:.3f} ({:.3f}-{:.3f})".format(*each[name]) for each in (ours, rule)))
+        label = ""
+        if not part:
+            goals.record(
+                f"{'withheld' if replay.withheld else replay.dataset} {name}", ours[name][0]
+            )
+
+
+def main(data: Path, datasets: list[str]) -> None:
+    head("Dataset", "Measure", "Citeworthy", "Rule")
+    for each in ROWS:
+        if each.replay.dataset in datasets or not datasets:
+            report(data, *each)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 2:
-        sys.exit(__doc__)
-    if not Path(sys.argv[1]).is_dir():
-        sys.exit(
-            f"no folder {sys.argv[1]}: give the labelled streams with make quality DATA=FOLDER"
-        )
-    print("| Dataset | Measure | Citeworthy | Rule | Goal | Replay |\n|---|---|---|---|---|---|")
-    for row in (row for row in ROWS if row.dataset in (sys.argv[2:] or [row.dataset])):
-        with TemporaryDirectory() as scratch:
-            report(row, Path(sys.argv[1]), Path(scratch))
+    main(Path(sys.argv[1]), sys.argv[2:])

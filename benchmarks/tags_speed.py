@@ -5,13 +5,16 @@ each post of a stretch gets its tags recovered and, if it is tagged, is then lea
 Times are CPU time.
 """
 
-import resource
 import sys
 from contextlib import closing
 from itertools import islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from time import process_time
+
+import goals
+from costs import own_peak
+from tables import head, row
 
 from citeworthy import Dataset, Document
 from citeworthy.errors import refuse
@@ -39,14 +42,9 @@ def timed(store: Store, method: DefaultMethod, posts: list[Post]) -> float:
     return (process_time() - started) / len(posts)
 
 
-def row(name: str, figure: float, goal: float | None = None) -> None:
-    against = f"{goal:,} | {figure / goal:.2f}" if goal else " | "
-    print(f"| {name} | {figure:,.2f} | {against} |", flush=True)
-
-
 def main(data: Path) -> None:
     dataset = Dataset(data / "congress")
-    print("| Figure | Measured | Goal | Ratio |\n|---|---|---|---|")
+    head("Figure", "Measured")
     with TemporaryDirectory() as folder, closing(Database(Path(folder, "w.db"))) as database:
         store, stream, seconds = Store(database), posts_of(dataset, refuse, None), []
         with database.writing():
@@ -60,27 +58,24 @@ def main(data: Path) -> None:
                 training = process_time() - started
             posts = [post for post, _ in islice(stream, TIMED)]
             seconds.append(timed(store, method, posts))
-        row("Posts a second, whole history (at least)", 1 / seconds[1], 4 * BLUESKY_RATE)
-        row("Milliseconds a post, a tenth of the history", 1_000 * seconds[0])
-        row("Milliseconds a post, whole history", 1_000 * seconds[1])
-        row("Their ratio (at most)", seconds[1] / seconds[0], 2)
-        row("Seconds for one training", training)
+        row("A post, with a tenth of the history", f"{1_000 * seconds[0]:.2f} ms")
+        row("A post, with all of it", f"{1_000 * seconds[1]:.2f} ms")
+        row("One training", f"{training:.1f} s")
+        goals.record("tags", 1 / seconds[1])
+        goals.record("tags history", seconds[1] / seconds[0])
 
         started = process_time()
         Recoverer(store, Memory()).recover(posts[-1])
-        row("Seconds for a first answer after a restart", process_time() - started)
+        row("A first answer after a restart", f"{process_time() - started:.1f} s")
         with database.writing():
             for number in range(MANY_FOLLOWS):
                 store.graph.add(Follow("eager", f"account{number}"))
         started = process_time()
         last = posts[-1].document
         method.tags(Post(Document("new", last.time, last.text, author="eager"), posts[-1].time))
-        row(f"Seconds for an author with {MANY_FOLLOWS:,} follows", process_time() - started)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
-    row("Peak memory, MB (at most)", peak / (1e6 if sys.platform == "darwin" else 1e3), 1_500)
+        row(f"An author with {MANY_FOLLOWS:,} follows", f"{process_time() - started:.2f} s")
+    goals.record("tags memory", own_peak())
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 2:
-        sys.exit(__doc__)
     main(Path(sys.argv[1]))

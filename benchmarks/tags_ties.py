@@ -1,7 +1,7 @@
-"""What own tags find that nothing else does: python benchmarks/tags_ties.py DATA_FOLDER [PART...]
+"""What own tags find that nothing else does: python benchmarks/tags_ties.py DATA_FOLDER
 
-The parts are replab and congress. Each runs the whole engine, and counts the candidates
-whose only ground is a tag. `congress` has no labels for entities, so it prints a sample to read.
+The whole engine runs, and the candidates whose only ground is a tag are counted. `congress` has no
+labels for entities, so a sample to read goes to standard error.
 """
 
 import json
@@ -12,19 +12,19 @@ from contextlib import closing, contextmanager
 from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
-from unittest.mock import patch
+
+from tables import head, row
 
 from citeworthy import Dataset, Document, Judgment, Settings, Target
 from citeworthy.errors import refuse
-from citeworthy.evaluation.grades import mark
 from citeworthy.evaluation.replay import HORIZON, temporary_store
 from citeworthy.intake import Intake
 from citeworthy.intake.files import feed_dataset
 from citeworthy.store import Database, Store
-from citeworthy.tags.ownership import Ownership
 
 CONGRESS_POSTS = 20_000
 SAMPLE = 25
+GROUNDS = ("other", "written", "inferred")
 ENTITIES = {
     "Joe Biden": ("President Biden",),
     "Donald Trump": ("President Trump",),
@@ -74,50 +74,36 @@ def having_read(targets: Iterable[Target], documents: Iterable[Document]) -> Ite
         yield store
 
 
-def print_grounds(name: str, found: list[Candidate], right: set[tuple[str, str]]) -> None:
-    print(f"\n| `{name}`, {len(right):,} right pairs | Candidates | Right |\n|---|---|---|")
-    for ground in ("other", "written", "inferred"):
-        pairs = {each[:2] for each in found if each.ground == ground}
-        label = "Any other ground" if ground == "other" else f"Only a tag, {ground}"
-        print(f"| {label} | {len(pairs):,} | {len(pairs & right):,} |")
+def by_ground(store: Store) -> list[list[Candidate]]:
+    found = list(candidates(store))
+    return [[each for each in found if each.ground == ground] for ground in GROUNDS]
 
 
 def replab(data: Path) -> None:
     dataset = Dataset(data / "replab")
-
-    def run() -> tuple[dict[str, float], list[Candidate]]:
-        with temporary_store(dataset) as store:
-            feed_dataset(Intake(store, horizon=HORIZON), dataset, refuse)
-            graded = store.assessments.since(dataset.test_from.timestamp())
-            return mark(dataset, graded).measures(), list(candidates(store))
-
-    with patch.object(Ownership, "owners", return_value={}):
-        without, _ = run()
-    measures, found = run()
+    with temporary_store(dataset) as store:
+        feed_dataset(Intake(store, horizon=HORIZON), dataset, refuse)
+        groups = by_ground(store)
     hits = (j for j in dataset.records(Judgment) if dataset.settings.is_hit(j.grade))
-    print_grounds("replab", found, {(j.target, j.document) for j in hits})
-    print("\n| Measure | With tags | Without | Ratio |\n|---|---|---|---|")
-    for name in ("accuracy", "candidate_recall"):
-        ours, theirs = measures[name], without[name]
-        print(f"| {name} | {ours:.4f} | {theirs:.4f} | {ours / theirs:.3f} |")
+    right = {(j.target, j.document) for j in hits}
+    row("`replab`", *(f"{len(some):,}" for some in groups))
+    row("of which marked as related", *(f"{sum(c[:2] in right for c in g):,}" for g in groups))
 
 
 def congress(data: Path) -> None:
     entities = [Target(name, "entity", name, aliases) for name, aliases in ENTITIES.items()]
     posts = islice(Dataset(data / "congress").records(Document), CONGRESS_POSTS)
     with having_read(entities, posts) as store:
-        found = list(candidates(store))
-        for ground in ("other", "written", "inferred"):
-            some = [each for each in found if each.ground == ground]
-            print(f"\n`congress`, {ground}: {len(some):,} candidates")
-            for each in random.Random(0).sample(some, min(SAMPLE * (ground != "other"), len(some))):
+        groups = by_ground(store)
+        for some in groups[1:]:
+            for each in random.Random(0).sample(some, min(SAMPLE, len(some))):
                 text = " ".join(store.documents.get(each.document).text.split())
-                print(f"- {each.target}, by {each.tag}: {text}")
+                print(f"{each.target}, by {each.tag}: {text}", file=sys.stderr)
+    label = f"`congress`, {CONGRESS_POSTS:,} posts and {len(entities)} entities"
+    row(label, *(f"{len(some):,}" for some in groups))
 
 
 if __name__ == "__main__":
-    if len(sys.argv) < 2:
-        sys.exit(__doc__)
-    for part in (replab, congress):
-        if part.__name__ in sys.argv[2:] or not sys.argv[2:]:
-            part(Path(sys.argv[1]))
+    head("Candidates", "On other grounds", "Only by a written tag", "Only by an inferred tag")
+    for part in (congress, replab):
+        part(Path(sys.argv[1]))

@@ -26,6 +26,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from unittest.mock import patch
 
+import goals
+from tables import head, row
+
 TESTS = Path(__file__).parents[1] / "tests"
 sys.path.insert(0, str(TESTS))
 # OpenMP's threads do not survive a fork.
@@ -259,15 +262,11 @@ def main(trials: int, seed: int, size: int) -> None:
                 raise
             ran[name, fault] += 1
             shutil.rmtree(folder)
-    print(
-        f"| Job: trials cut short, of those run | {' | '.join(FAULTS)} |",
-        "|---" * 5 + "|",
-        sep="\n",
-    )
+    head("Job: trials cut short, of those run", *FAULTS)
     for name in by_name:
-        cells = (f"{struck[key]} of {ran[key]}" for key in product([name], FAULTS))
-        print(f"| {name} | {' | '.join(cells)} |")
-    print(f"\n{struck.total()} of {trials} trials were cut short (goal: 200), and none did harm.")
+        row(name, *(f"{struck[key]} of {ran[key]}" for key in product([name], FAULTS)))
+    print(f"\n{struck.total()} of {trials} trials were cut short, and none did harm.")
+    goals.record("faults", struck.total())
 
 
 if __name__ == "__main__":

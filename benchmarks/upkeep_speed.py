@@ -15,6 +15,8 @@ from tempfile import TemporaryDirectory
 from threading import Event, Thread
 from unittest.mock import patch
 
+from tables import head, row
+
 from citeworthy import Dataset, Document, Judgment, Target, Workspace
 from citeworthy.records import DAY
 
@@ -68,13 +70,11 @@ def rebuilding(data: Path, folder: Path) -> None:
         after = workspace.assessments()
         same = len(set(before) & set(after))
         size = f"{documents:,} documents, {megabytes_used(path):.0f} MB"
-        print(f"| Rebuild of {size} | {rebuilt:.1f} s | the import's {imported:.1f} s |", end="")
-        print(f" {rebuilt / imported:.2f} |")
-        print(f"| Scores equal to the import's | {same:,} | {len(before):,} |", end="")
-        print(f" {same / max(len(before), len(after)):.2f} |")
-        print(f"| Longest wait of another writer, wall time | {wait:.2f} s | | |")
-        print(f"| Backup | {cpu(lambda: workspace.upkeep.backup(folder)):.2f} s | | |")
-        print(f"| Dump, with gzip | {cpu(lambda: workspace.upkeep.dump(folder)):.2f} s | | |")
+        row(f"Rebuild of {size}", f"{rebuilt:.1f} s, against {imported:.1f} s for the import")
+        row("Scores equal to the import's", f"{same:,} of {max(len(before), len(after)):,}")
+        row("Longest wait of another writer meanwhile", f"{wait:.2f} s")
+        row("Backup", f"{cpu(lambda: workspace.upkeep.backup(folder)):.2f} s")
+        row("Dump, with gzip", f"{cpu(lambda: workspace.upkeep.dump(folder)):.2f} s")
 
 
 def pruning(data: Path, folder: Path) -> None:
@@ -89,15 +89,14 @@ def pruning(data: Path, folder: Path) -> None:
         documents = workspace.status().documents
         with patch("time.time", return_value=start + 2 * DAYS * DAY):
             seconds, wait = longest_wait(path, workspace.upkeep.prune)
-    half, whole = sizes[DAYS // 2 - 1], sizes[-1]
-    print(f"| In use after {DAYS // 2} and {DAYS} days of {A_DAY:,} posts, kept for", end="")
-    print(f" {KEPT_DAYS} | {half:.1f} and {whole:.1f} MB | | {whole / half:.2f} |")
-    print(f"| Pruning | {documents / seconds:,.0f} documents a second | | |")
-    print(f"| Longest wait of another writer, wall time | {wait:.2f} s | | |")
+    stream = f"{DAYS // 2} and {DAYS} days of {A_DAY:,} posts, kept for {KEPT_DAYS}"
+    row(f"In use after {stream}", f"{sizes[DAYS // 2 - 1]:.1f} and {sizes[-1]:.1f} MB")
+    row("Pruning", f"{documents / seconds:,.0f} documents a second")
+    row("Longest wait of another writer meanwhile", f"{wait:.2f} s")
 
 
 if __name__ == "__main__":
-    print("| Measure | Figure | Goal | Ratio |\n|---|---|---|---|")
+    head("Figure", "Measured")
     with TemporaryDirectory() as scratch:
         for part in (rebuilding, pruning):
             part(Path(sys.argv[1]), Path(scratch))

@@ -1,6 +1,4 @@
-"""The desk's cost as the store grows a hundredfold, and while it reads and retrains.
-
-Usage: python benchmarks/desk_scale.py DATA_FOLDER
+"""Restarting and the desk as the store grows: python benchmarks/large_store.py DATA_FOLDER
 
 The engine grades a slice of `reuters`; SQL then repeats those rows under new ids, and adds short
 documents that matched nothing. A fifth of the pairs are judged, the best first.
@@ -17,23 +15,28 @@ from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 
+import goals
 import httpx
+from costs import cost_of
+from tables import head, row
 
 from citeworthy import Dataset, Document, Target, Workspace
 from citeworthy.web.app import create_app
 
 SEED_DOCUMENTS = 2_500
-ROUNDS = 15
+DESK, RESTART, LARGE = 10_000, 100_000, 1_000_000
+ROUNDS, STARTS = 15, 5
 
 
-def build(path: Path, seed: Path, documents: int, assessments: int) -> None:
+def build(path: Path, seed: Path, documents: int) -> Path:
     """A workspace of this size, made from the seed's rows."""
+    assessments = documents // 10
     with closing(sqlite3.connect(seed)) as source, closing(sqlite3.connect(path)) as db:
         source.backup(db)
         db.execute("PRAGMA synchronous = OFF")
         db.execute("PRAGMA cache_size = -200000")
         [step] = db.execute("SELECT max(number) FROM documents").fetchone()
-        columns = [row[1] for row in db.execute("PRAGMA table_info(assessments)")][3:]
+        columns = [column[1] for column in db.execute("PRAGMA table_info(assessments)")][3:]
         shift = 0
         while (missing := assessments - _count(db, "assessments")) > 0:
             shift += step
@@ -70,13 +73,14 @@ def build(path: Path, seed: Path, documents: int, assessments: int) -> None:
             (assessments // 5,),
         )
         db.commit()
+    return path
 
 
 def _count(db: sqlite3.Connection, table: str) -> int:
     return db.execute(f"SELECT count(*) FROM {table}").fetchone()[0]
 
 
-async def measure(path: Path) -> dict[str, float]:
+async def desk_times(path: Path) -> dict[str, float]:
     """Median milliseconds of CPU for each request of an editor's round."""
     times: dict[str, list[float]] = {}
 
@@ -86,7 +90,7 @@ async def measure(path: Path) -> dict[str, float]:
         times.setdefault(name, []).append(1000 * (time.process_time() - start))
         return reply.text
 
-    for _ in range(5):
+    for _ in range(STARTS):
         desk = httpx.AsyncClient(
             transport=httpx.ASGITransport(create_app(path)), base_url="http://localhost"
         )
@@ -101,24 +105,43 @@ async def measure(path: Path) -> dict[str, float]:
     return {name: median(values) for name, values in times.items()}
 
 
+def restart(path: Path, number: int) -> float:
+    """The time of a new process that imports one more document."""
+    one = path.with_suffix(".jsonl")
+    one.write_text(f'{{"id": "new {number}", "time": "1987-03-09", "text": "OPEC met"}}')
+    return cost_of("import", one, "--db", path).seconds
+
+
+def report_starts(small: Path, large: Path) -> None:
+    turns = [(restart(small, number), restart(large, number)) for number in range(STARTS)]
+    before, after = map(median, zip(*turns, strict=True))
+    head("Whole process", f"{RESTART:,} documents", f"{LARGE:,}")
+    row("`import` of one document", f"{before:.2f} s", f"{after:.2f} s")
+    goals.record("restart", after / before)
+    for command in (["--help"], ["status", "--db", large]):
+        seconds = median(cost_of(*command).seconds for _ in range(STARTS))
+        row(f"`{command[0]}`", "", f"{seconds:.2f} s")
+        goals.record("at once", seconds)
+
+
+def report_desk(small: Path, large: Path) -> None:
+    before, after = (asyncio.run(desk_times(path)) for path in (small, large))
+    head("CPU time of a request", f"{DESK:,} documents", f"{LARGE:,}")
+    for name in before:
+        row(name, f"{before[name]:.1f} ms", f"{after[name]:.1f} ms")
+        goals.record("judgment" if name == "A judgment" else "inbox", after[name] / before[name])
+
+
 def main(data: Path) -> None:
-    """Print the table."""
     dataset = Dataset(data / "reuters")
     with TemporaryDirectory() as scratch:
-        seed = Path(scratch, "seed.db")
-        with Workspace(seed) as workspace:
-            workspace.configure(form_stories=False)
+        with Workspace(seed := Path(scratch, "seed.db")) as workspace:
             workspace.add(
                 [*dataset.records(Target), *islice(dataset.records(Document), SEED_DOCUMENTS)]
             )
-        sizes = []
-        for documents in (10_000, 1_000_000):
-            build(path := Path(scratch, f"{documents}.db"), seed, documents, documents // 10)
-            sizes.append(asyncio.run(measure(path)))
-    print("| CPU time | 10,000 documents | 1,000,000 | Ratio | Goal |\n|---|---|---|---|---|")
-    for name, small in sizes[0].items():
-        large = sizes[1][name]
-        print(f"| {name} | {small:.1f} ms | {large:.1f} ms | {large / small:.2f} | 2 at most |")
+        stores = {n: build(Path(scratch, f"{n}.db"), seed, n) for n in (DESK, RESTART, LARGE)}
+        report_starts(stores[RESTART], stores[LARGE])
+        report_desk(stores[DESK], stores[LARGE])
 
 
 if __name__ == "__main__":
