@@ -1,6 +1,10 @@
 import gzip
+import os
+import signal
 import sqlite3
 import stat
+import subprocess
+import sys
 from contextlib import closing
 from pathlib import Path
 
@@ -21,6 +25,7 @@ from citeworthy.store.profiles import StoredProfiles
 from citeworthy.store.pruned import Pruned
 from citeworthy.store.schema import MIGRATIONS
 from citeworthy.store.sources import Health, SourceTables
+from citeworthy.upkeep.saving import save
 
 SAVED = Path(__file__).with_name("workspaces")
 WEBHOOK = "https://hooks.example/T0/secret-part"
@@ -119,12 +124,52 @@ def test_the_commands_overwrite_nothing_and_dump_no_secret(workspace, tmp_path):
         assert "exists already" in run(command, path)
         assert "the workspace itself" in run(command, workspace.path, "--overwrite")
         assert "cannot write" in run(command, tmp_path / "no" / "folder")
+        assert "no folder" in run(command, f"{tmp_path}/unplugged/")
+        assert "not a file" in run(command, "-")
+    assert "not compressed" in run("backup", tmp_path / "copy.db.gz")
     assert path.read_text() == "mine"
     assert "left out 1 scheduled digest" in run("dump", path, "--overwrite")
     assert "secret-part" not in path.read_text()
     assert "Restored 1 document, 1 target" in run("restore", path, db=tmp_path / "new.db")
     assert "Rebuilt from 1 document" in run("rebuild")
     assert not list(tmp_path.glob(".*"))
+
+
+ENDED_WHILE_DUMPING = """
+import os, sys
+from citeworthy.cli import main
+from citeworthy.upkeep import dumps
+number = int(sys.argv.pop())
+dumps.write_dump = lambda *_: os.kill(os.getpid(), number)
+main()
+"""
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_dump_that_is_ended_leaves_no_draft_for_long(workspace, tmp_path, ending):
+    (folder := tmp_path / "dumps").mkdir()
+    arguments = ["dump", folder, "--db", workspace.path, str(ending.value)]
+    assert subprocess.run([sys.executable, "-c", ENDED_WHILE_DUMPING, *arguments]).returncode
+    left = set(folder.rglob("*"))
+    assert bool(left) == (ending == signal.SIGKILL)
+    # So far it might be another process's.
+    workspace.upkeep.dump(folder / "first")
+    assert set(folder.rglob("*")) == {*left, folder / "first"}
+    for each in left:
+        os.utime(each, (0, 0))
+    workspace.upkeep.backup(folder / "second")
+    assert sorted(each.name for each in folder.iterdir()) == ["first", "second"]
+
+
+def test_a_result_has_no_name_until_it_is_whole(tmp_path):
+    def pieces():
+        yield b"new " * 10_000
+        assert [(each, each.read_bytes()) for each in tmp_path.iterdir()] == [(path, b"old")]
+        yield b"end"
+
+    (path := tmp_path / "run").write_bytes(b"old")
+    save(path, pieces())
+    assert (list(tmp_path.iterdir()), path.read_bytes()) == ([path], b"new " * 10_000 + b"end")
 
 
 def test_a_backup_leaves_out_what_is_half_written(workspace, tmp_path):

@@ -7,10 +7,14 @@ from itertools import islice
 
 import pytest
 from servers import Server, wait_until
-from services import V1, V2, Jetstream, following, health, hold, kept, texts
+from services import START, V1, V2, Jetstream, following, health, hold, kept, texts
 
-from citeworthy import InputError
+from citeworthy import Follow, InputError
 from citeworthy.live.records import SourceOptions
+from citeworthy.live.thinning import thin
+from citeworthy.records import DAY
+from citeworthy.sources.bluesky import FOLLOW, LIKE
+from citeworthy.store.tags import StoredTags
 
 
 @pytest.fixture
@@ -97,6 +101,54 @@ def test_unmatched_posts_of_the_whole_network_go_soon(workspace, jetstream, monk
     monkeypatch.setattr("citeworthy.live.thinning.KEPT_FOR", 0)
     catch_up(workspace)
     assert sorted(texts(workspace)) == ["Ada Quill spoke", "Chosen"]
+
+
+def test_a_post_that_its_hashtag_held_back_goes_later(workspace, jetstream, monkeypatch):
+    monkeypatch.setattr("citeworthy.live.thinning.KEPT_FOR", 0)
+    workspace.sources.add(jetstream.url)
+    jetstream.post(1, "Lunch #soup")
+    jetstream.post(2, "Tea")
+    catch_up(workspace)
+    assert texts(workspace) == ["Lunch #soup"]
+    connection, tomorrow = workspace._store.database.connection, time.time() + DAY
+    StoredTags(connection).drop_before(1)
+    monkeypatch.setattr(time, "time", lambda: tomorrow)
+    assert thin(workspace._store, 60) == 1
+    assert not connection.execute("SELECT * FROM pruned").fetchall()
+
+
+def test_follows_and_likes_are_taken_back(workspace, jetstream, added):
+    def commit(collection, key, subject=None):
+        change = {"operation": "create", "record": {"subject": subject}} if subject else {}
+        details = {"operation": "delete", "collection": collection, "rkey": key} | change
+        jetstream.add("commit", "did:plc:kim", **details)
+
+    def column(query):
+        return [row[0] for row in workspace._store.database.connection.execute(query)]
+
+    workspace.add([Follow("did:plc:kim", "did:plc:a")])
+    for name in "abc":
+        commit(FOLLOW, name, f"did:plc:{name}")
+        commit(LIKE, name, {"uri": f"at://{name}"})
+    catch_up(workspace)
+    for collection, key in ((FOLLOW, "a"), (FOLLOW, "b"), (LIKE, "c"), (FOLLOW, "unknown")):
+        commit(collection, key)
+    commit(FOLLOW, "again", "did:plc:b")
+    for _ in range(2):
+        catch_up(workspace)
+        assert column("SELECT followee FROM follows ORDER BY 1") == ["did:plc:b", "did:plc:c"]
+        assert column("SELECT document FROM likes ORDER BY 1") == ["at://a", "at://b"]
+
+
+def test_a_whole_list_of_follows_shows_the_unfollows(workspace, jetstream, appview):
+    earlier = [Follow("did:plc:kim", name, START) for name in ("first", "dropped")]
+    workspace.add([*earlier, Follow("did:plc:kim", "undated")])
+    workspace.watch("Ada Quill")
+    workspace.sources.add(jetstream.url, options=SourceOptions(appview=appview.url))
+    jetstream.post(1, "Ada Quill spoke")
+    catch_up(workspace)
+    follows = dict(workspace._store.graph.followed_by("did:plc:kim"))
+    assert (set(follows), follows["first"]) == ({"first", "second", "undated"}, START.timestamp())
 
 
 def test_a_gap_is_told(workspace, jetstream, added):

@@ -11,7 +11,7 @@ from citeworthy.cli import app
 from citeworthy.records import Deletion
 from citeworthy.store import derived, rows
 from citeworthy.store.passed_over import PassedOver
-from citeworthy.upkeep import versions
+from citeworthy.upkeep import progress, versions
 
 LINK = ("https://a.example/ferry",)
 
@@ -151,3 +151,11 @@ def test_a_release_with_other_features_rebuilds_once(workspace, monkeypatch, cap
         assert CliRunner().invoke(app, [command, "--db", str(workspace.path)]).exit_code == 0
         assert caplog.text.count("rebuilding") == rebuilds
     assert workspace.assessments() == expected
+
+
+def test_a_long_rebuild_tells_the_time_that_is_left(monkeypatch, caplog):
+    monkeypatch.setattr(progress, "monotonic", iter([0, 1, 60, 61, 600]).__next__)
+    countdown = progress.Countdown(10_000)
+    for documents in (500, 500, 500, 8_500):
+        countdown(documents)
+    assert caplog.messages == ["1,000 of 10,000 read; about 9 min to go"]

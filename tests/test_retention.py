@@ -11,7 +11,7 @@ from services import item, rss
 from streams import ADA, at, doc, write_lines
 from typer.testing import CliRunner
 
-from citeworthy import Follow, InputError, Judgment
+from citeworthy import Follow, InputError, Judgment, Target
 from citeworthy.cli import app
 from citeworthy.live.records import SourceOptions
 from citeworthy.records import DAY, Deletion, Like
@@ -53,6 +53,38 @@ def test_only_what_matched_nothing_goes_after_thirty_days(workspace, wait):
     workspace.add([doc(7, "an import prunes by itself")])
     assert ids(workspace) == ["0", "2", "3", "5", "6", "7"]
     assert [entry.document.id for entry in workspace.inbox(search="Quill")] == ["0"]
+
+
+def test_a_kept_document_loses_the_pairs_that_nothing_speaks_for(workspace, wait):
+    others = [Target(name.lower(), "entity", f"Tam {name}") for name in ("Oar", "Keel", "Mast")]
+    workspace.add([ADA, *others, doc(0, "Ada Quill met Mr Oar, Mr Keel and Mr Mast")])
+    workspace.judge("keel", "0", "garbage")
+    PassedOver(workspace._store.database.connection).add([("0", "mast", 1e12)])
+    dismiss(workspace)
+    wait(29)
+    workspace.upkeep.prune()
+    assert len(workspace.assessments()) == 4
+    wait(2)
+    assert workspace.upkeep.prune() == 0
+    assert [each.target for each in workspace.assessments()] == ["ada", "keel", "mast"]
+    assert [entry.target.id for entry in workspace.inbox("oar")] == []
+
+
+def test_the_history_of_conversations_goes_with_their_posts(workspace, wait):
+    def reply(number, root, text="dull"):
+        return doc(number, text, thread=str(root), reply_to=str(root) * (number != root))
+
+    workspace.add([ADA, reply(0, 0), reply(1, 0), reply(2, 2, "Ada Quill"), reply(3, 2)])
+    workspace.add([reply(4, 4)])
+    assert {each.document for each in workspace.assessments()} == {"2", "3"}
+    dismiss(workspace)
+    wait(20)
+    workspace.add([reply(5, 4)])
+    wait(11)
+    workspace.upkeep.prune()
+    keys = "SELECT key FROM history WHERE name = '{}' ORDER BY key"
+    assert ids(workspace) == column(workspace, keys.format("posts")) == ["2", "5"]
+    assert column(workspace, keys.format("threads")) == ["2", "4"]
 
 
 def test_an_old_archive_waits_for_a_new_target(workspace, wait):

@@ -156,6 +156,20 @@ def test_a_target_learns_its_own_tag_and_gains_candidates_by_it(workspace):
     assert {entry.document.id for entry in workspace.inbox()} == {"0", "1", "2", "3", "10", "11"}
 
 
+def test_deleted_posts_are_counted_out_of_their_tags(workspace, tmp_path):
+    stream = campaign("abcdfg")
+    workspace.add([*stream, doc(1, "Ada Quill, with no tag now", author="b", edited=at(20))])
+    workspace.add(map(Deletion, ["1", "4", "10"]))
+    with Workspace(tmp_path / "other.db") as other:
+        other.add(each for each in stream if each.id not in ("1", "4", "10"))
+        [own], [expected] = workspace.tags.own("ada"), other.tags.own("ada")
+    assert (own.posts, own.share) == (expected.posts, pytest.approx(expected.share))
+    workspace.add(map(Deletion, "0235"))
+    assert workspace.tags.own("ada") == []
+    history = workspace._store.database.connection.execute("SELECT key, value FROM history")
+    assert "skylark" not in str(history.fetchall()).lower()
+
+
 def test_a_story_learns_its_tag_from_the_posts_that_link_to_it(workspace):
     url = "https://news.example/launch"
     story = Target("launch", "story", "A launch", articles=(Article(url, "A launch", LAUNCH),))
@@ -216,7 +230,8 @@ def test_batches_and_restarts_change_no_tie_or_score(tmp_path):
 def test_an_index_kept_up_to_date_equals_one_loaded_afresh(monkeypatch):
     monkeypatch.setattr(recoverer, "KEPT_POSTS", 40)
     monkeypatch.setattr(recoverer, "_DROPPED_TOGETHER", 20)
-    monkeypatch.setattr(postings, "_LOOSE_POSTS", 7)
+    for name, size in {"_LOOSE_POSTS": 7, "_MOST_WAITING": 11, "_MOVED_TOGETHER": 90}.items():
+        monkeypatch.setattr(postings, name, size)
     with closing(Database(None)) as database:
         store = Store(database)
         kept = recoverer.Recoverer(store, Memory())

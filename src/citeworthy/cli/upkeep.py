@@ -1,5 +1,9 @@
 """Looking after the workspace file."""
 
+import signal
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -12,7 +16,8 @@ from citeworthy.cli.terminal import counted, plain, reporting, warn
 
 app = typer.Typer()
 
-Destination = Annotated[Path, typer.Argument(help="A new file, or a folder to put one in.")]
+# As a Path, a folder would lose its closing slash.
+Destination = Annotated[str, typer.Argument(help="A new file, or a folder to put one in.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
 
 
@@ -24,7 +29,7 @@ def backup(
 
     Example: citeworthy backup ~/Backups
     """
-    with open_workspace(context, db) as workspace:
+    with open_workspace(context, db) as workspace, _tidying_if_ended():
         print(plain(f"Copied to {workspace.upkeep.backup(path, overwrite=overwrite)}."))
 
 
@@ -36,7 +41,7 @@ def dump(
 
     Example: citeworthy dump everything.jsonl.gz
     """
-    with open_workspace(context, db) as workspace:
+    with open_workspace(context, db) as workspace, _tidying_if_ended():
         dumped = workspace.upkeep.dump(path, overwrite=overwrite)
     if dumped.webhooks:
         digests = counted(dumped.webhooks, "scheduled digest")
@@ -85,6 +90,16 @@ def prune(
         if shrink:
             workspace.upkeep.shrink()
         print(f"Deleted {deleted}. {describe_retention(workspace.upkeep.keep_days())}")
+
+
+@contextmanager
+def _tidying_if_ended() -> Iterator[None]:
+    """SIGTERM would otherwise end the process before it has removed its draft."""
+    usual = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, usual)
 
 
 def _contents(workspace: Workspace) -> str:

@@ -12,11 +12,11 @@ from msgspec.structs import replace
 from citeworthy.batching import batches
 from citeworthy.errors import InputError
 from citeworthy.live.records import Source
-from citeworthy.live.tasks import Batch, Outing, Task
+from citeworthy.live.tasks import Batch, Circle, Edge, Outing, Task
 from citeworthy.network.client import Client
 from citeworthy.network.errors import NetworkError, StatusError
 from citeworthy.network.sockets import LARGEST_MESSAGE, HungUpError, Listener, listening
-from citeworthy.records import HOUR, Account, Event, Follow
+from citeworthy.records import HOUR, Account, Event, Follow, Like
 from citeworthy.sources import bluesky
 from citeworthy.sources.shapes import Json, reads
 from citeworthy.store import Store
@@ -68,6 +68,8 @@ class Jetstream(Task):
         self._caught_up_at = time.time() + (0 if self._cursor.time_us else FIRST_LISTEN)
         self._notice: str | None = None
         self._is_first = True
+        self._events: list[Event] = []
+        self._edges: list[Edge] = []
 
     def run(self) -> Iterator[Batch]:
         """Without `once`, this ends only by failing or being stopped."""
@@ -122,37 +124,43 @@ class Jetstream(Task):
             elif self._is_filtered and now - self._cursor.heard > _HEARTBEAT:
                 since = self._cursor.time_us or int(connected * _MICRO)
                 self._cursor = replace(self._cursor, time_us=since)
-                yield self._batch([], healthy=True)
+                yield self._batch(healthy=True)
             elif now - last_frame > silence:
                 if self._is_filtered or (once and last_frame > connected):
                     return
                 raise NetworkError(f"the stream stalled: nothing came for {silence:g} seconds")
 
     def _read(self, frames: Sequence[bytes]) -> Iterator[Batch]:
-        events: list[Event] = []
         before = self._cursor
         for raw in frames:
             try:
-                events += self._events(raw)
+                self._take(raw)
             except InputError as error:
                 self._notice = f"an event was left out: {error}"
             except NetworkError:
-                yield self._batch(events, healthy=False)
+                yield self._batch(healthy=False)
                 raise
         # A server that sends only repeats and hangs up is failing.
-        yield self._batch(events, healthy=self._has_moved(before))
+        yield self._batch(healthy=self._has_moved(before))
 
     @reads("a Jetstream event")
-    def _events(self, raw: bytes) -> list[Event]:
+    def _take(self, raw: bytes) -> None:
         frame = msgspec.json.decode(raw)
         if frame.get("$type") == "error":
             raise NetworkError(f"the server ended the stream: {frame.get('error')!s:.100}")
         if (position := bluesky.jetstream_position(frame)) is None:
-            return []
+            return
         self._advance(position)
-        if self._accounts and frame.get("payload", frame).get("did") not in self._accounts:
-            return []
-        return bluesky.jetstream_events(frame)
+        body = frame.get("payload", frame)
+        if self._accounts and body.get("did") not in self._accounts:
+            return
+        events, commit = bluesky.jetstream_events(frame), body.get("commit", body)
+        if commit.get("collection") in (bluesky.FOLLOW, bluesky.LIKE):
+            # An unfollow names its record, and not whom that was about.
+            edge = next((each for each in events if isinstance(each, Follow | Like)), None)
+            self._edges.append((f"{body['did']}/{commit['collection']}/{commit['rkey']}", edge))
+        else:
+            self._events += events
 
     def _advance(self, position: bluesky.Position) -> None:
         cursor = self._cursor
@@ -175,10 +183,14 @@ class Jetstream(Task):
         elif is_far and not self._is_filtered:
             self._tell_of_gap(cursor.time_us / _MICRO, first.time_us / _MICRO)
 
-    def _batch(self, events: list[Event], *, healthy: bool) -> Batch:
+    def _batch(self, *, healthy: bool) -> Batch:
+        """All that has been taken since the last one."""
         self._cursor = replace(self._cursor, heard=time.time())
-        notice, self._notice = self._notice, None
-        return Batch(events=events, cursor=self._cursor, notice=notice, healthy=healthy)
+        events, edges, notice = self._events, self._edges, self._notice
+        self._events, self._edges, self._notice = [], [], None
+        return Batch(
+            events=events, edges=edges, cursor=self._cursor, notice=notice, healthy=healthy
+        )
 
     def _tell_of_gap(self, start: float, end: float) -> None:
         since, until = (
@@ -227,21 +239,25 @@ class Authors(Task):
             found |= look_up(self.outing.client, self.options.appview, authors)
             yield Batch(accounts={author: found.get(author) for author in authors})
         for author in [each for each in self._wanted if each in found][:_FOLLOW_LISTS_A_RUN]:
-            yield Batch(events=list(self._follows(author)))
+            yield self._follows(author)
 
-    def _follows(self, author: str) -> Iterator[Follow]:
+    def _follows(self, author: str) -> Batch:
+        """Only a list that was read to its end shows whom the author has unfollowed."""
         appview, now = self.options.appview, datetime.now(UTC)
         query: dict[str, str | int] = {"actor": author, "limit": 100}
+        follows: list[Follow] = []
         for _ in range(_FOLLOW_PAGES):
             try:
                 url = f"{appview}/xrpc/app.bsky.graph.getFollows"
                 page = self.outing.client.get(url, query, trusted=appview).json(Json)
             except StatusError as error:
                 if error.status == 400:  # The account has gone since its profile was read.
-                    return
+                    break
                 raise
-            follows = (each for each in bluesky.reply_events(page) if isinstance(each, Follow))
-            yield from (replace(each, time=now) for each in follows)
+            listed = (each for each in bluesky.reply_events(page) if isinstance(each, Follow))
+            follows += (replace(each, time=now) for each in listed)
             if not page.get("cursor"):
-                return
+                circle = Circle(author, [each.followee for each in follows], now.timestamp())
+                return Batch(events=follows, circle=circle)
             query["cursor"] = str(page["cursor"])
+        return Batch(events=follows)

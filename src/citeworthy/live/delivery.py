@@ -29,6 +29,13 @@ def deliver(store: Store, admission: Admission, source: Source, task: str, batch
     for event in batch.events:
         if not isinstance(event, Document):
             admission.take(event)
+    for key, edge in batch.edges:
+        if edge:
+            store.graph.add(edge, key)
+        else:
+            store.graph.take_back(key)
+    if circle := batch.circle:
+        store.graph.follows_only(circle.follower, circle.followees, circle.time)
     for key in batch.gone:
         if gone := tables.with_key(source.id, key):
             admission.take(Deletion(gone))

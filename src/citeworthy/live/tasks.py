@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from threading import Event as Flag
-from typing import ClassVar
+from typing import ClassVar, TypeAlias
 
 from msgspec import Struct
 
@@ -10,8 +10,19 @@ from citeworthy.errors import CiteworthyError
 from citeworthy.live.articles import Articles
 from citeworthy.live.records import Source
 from citeworthy.network.client import Client
-from citeworthy.records import HOUR, Account, Event
+from citeworthy.records import HOUR, Account, Event, Follow, Like
 from citeworthy.store import Store
+
+Edge: TypeAlias = tuple[str, Follow | Like | None]
+"""The service's own name for a follow or a like, and that, or None if it was taken back."""
+
+
+class Circle(Struct, frozen=True):
+    """All whom an account followed at a Unix time."""
+
+    follower: str
+    followees: Sequence[str]
+    time: float
 
 
 class Batch(Struct, frozen=True, kw_only=True):
@@ -22,6 +33,8 @@ class Batch(Struct, frozen=True, kw_only=True):
     """
 
     events: Sequence[Event] = ()
+    edges: Sequence[Edge] = ()
+    circle: Circle | None = None
     cursor: Struct | None = None
     keys: Mapping[str, str] = {}
     gone: Sequence[str] = ()

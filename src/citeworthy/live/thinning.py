@@ -3,34 +3,37 @@
 import time
 from math import inf
 
-from citeworthy.records import HOUR
+from citeworthy.records import DAY, HOUR
 from citeworthy.store import Store
-from citeworthy.store.retention import Retention
 from citeworthy.store.sources import SourceTables
-from citeworthy.upkeep.pruning import keep_days
+from citeworthy.upkeep.pruning import drop_unwanted, keep_days
 
 KEPT_FOR = 6 * HOUR
-_REACHED = "thinned up to"
+_SWEEP = "thinning"
 _AT_ONCE = 500
 
 
 def thin(store: Store, seconds: float) -> int:
     """For about so many seconds, delete such posts that nothing holds on to. Tell how many."""
-    database, deadline, dropped = store.database, time.monotonic() + seconds, 0
-    tables, retention = SourceTables(database.connection), Retention(database.connection)
+    database, tables = store.database, SourceTables(store.database.connection)
+    now, deadline, dropped = time.time(), time.monotonic() + seconds, 0
     with database.reading():
         whole = [s.id for s in tables.all() if s.kind == "bluesky" and not s.options.accounts]
         if not whole or keep_days(store) == inf:
             return 0
-    # Imported late: it needs NumPy.
-    from citeworthy.grading.examples import MOST_EXAMPLES
-
+        began, reached = store.state.get(_SWEEP, tuple[float, int]) or (now, 0)
     while time.monotonic() < deadline:
-        with database.writing():
-            reached, cutoff = store.state.get(_REACHED, int) or 0, time.time() - KEPT_FOR
+        with database.reading():
             brought = tables.brought_only_by(whole, reached, _AT_ONCE)
-            if not (old := [number for number, when in brought if when < cutoff]):
+        if not (old := [number for number, when in brought if when < now - KEPT_FOR]):
+            # What its hashtag or an open story held back is free later, so each day it starts over.
+            if abs(now - began) < DAY:
                 break
-            dropped += retention.drop_documents(retention.unwanted(old, MOST_EXAMPLES))
-            store.state.put(_REACHED, old[-1])
+            began, reached = now, 0
+            continue
+        # They never come again, and in a day would push all else out of the memory of the pruned.
+        dropped += drop_unwanted(store, old, remember=False)
+        reached = old[-1]
+    with database.writing():
+        store.state.put(_SWEEP, (began, reached))
     return dropped

@@ -113,8 +113,8 @@ class Derived:
 
     def copy_follows(self) -> None:
         """Bring over who follows whom."""
-        follows = self._workspace.execute("SELECT follower, followee, time FROM follows")
-        self._scratch.executemany("INSERT INTO follows VALUES (?, ?, ?)", follows)
+        follows = self._workspace.execute("SELECT * FROM follows")
+        self._scratch.executemany("INSERT INTO follows VALUES (?, ?, ?, ?)", follows)
 
     def formed_stories(self) -> list[tuple[Target, bool, bool]]:
         """The workspace's, each with whether it is watched and whether it has judgments."""

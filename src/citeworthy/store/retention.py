@@ -8,26 +8,39 @@ from typing import Literal, TypeAlias
 import msgspec
 
 from citeworthy.records import HOUR, Document
-from citeworthy.store.pruned import Pruned
 
 StrayKind: TypeAlias = Literal["likes", "follows"]
 
 _LISTED = "(SELECT value FROM json_each(:listed))"
 
-# Nothing but a guessed name, a likeness or a tag speaks for the pair, and no grading has.
+# Only a guessed name, a likeness, a tag or its company speaks for the pair, and no grading has.
 _DISMISSED = """
 a.grade IS 'garbage' AND (a.mentions != '[]' OR a.ties IS NOT NULL)
 AND NOT EXISTS (SELECT 1 FROM json_each(a.mentions) WHERE json_extract(value, '$[4]') IS NOT 1)
 AND NOT EXISTS (
     SELECT 1 FROM json_each(a.ties) WHERE json_extract(value, '$[0]') NOT IN ('similar', 'tag')
+    AND (json_extract(value, '$[0]') NOT IN ('author', 'thread') OR json_extract(value, '$[3]'))
 )
 AND NOT EXISTS (
     SELECT 1 FROM inbox i
     WHERE i.document = a.document AND i.target = a.target AND i.grade != 'garbage'
 )
 """
-_UNWANTED = f"""
-NOT EXISTS (
+_TRAINED_ON = "o.number > (SELECT max(number) FROM outcomes) - :trained_on"
+_UNWANTED_PAIRS = f"""
+SELECT number FROM assessments a WHERE document IN {_LISTED} AND {_DISMISSED} AND NOT EXISTS (
+    SELECT 1 FROM documents d WHERE d.number = a.document AND (
+        EXISTS (
+            SELECT 1 FROM judgments j INDEXED BY judgments_by_pair
+            WHERE j.document = d.id AND j.target = a.target
+        ) OR EXISTS (SELECT 1 FROM passed_over p WHERE p.document = d.id AND p.target = a.target)
+    )
+) AND NOT EXISTS (
+    SELECT 1 FROM outcomes o WHERE o.document = a.document AND o.target = a.target AND {_TRAINED_ON}
+)
+"""
+_UNWANTED_DOCUMENTS = f"""
+SELECT number FROM documents d WHERE number IN {_LISTED} AND NOT EXISTS (
     SELECT 1 FROM assessments a CROSS JOIN targets t ON t.id = a.target
     WHERE a.document = d.number AND (watched OR NOT formed) AND NOT ({_DISMISSED})
 )
@@ -38,11 +51,29 @@ AND NOT EXISTS (
     SELECT 1 FROM story_articles s CROSS JOIN targets t ON t.id = s.story
     WHERE s.document = d.number AND watched
 )
-AND NOT EXISTS (
-    SELECT 1 FROM outcomes o
-    WHERE o.document = d.number AND o.number > (SELECT max(number) FROM outcomes) - :trained_on
-)
+AND NOT EXISTS (SELECT 1 FROM outcomes o WHERE o.document = d.number AND {_TRAINED_ON})
 """
+# The history notes every post of a conversation, and by itself would keep that for a year.
+_DROP_PLACES = (
+    # A thread goes with its last post, unless it is a story or began with a candidate.
+    f"""
+    DELETE FROM history WHERE rowid IN (
+        SELECT t.rowid FROM documents d
+        CROSS JOIN history p ON p.name = 'posts' AND p.key = d.id
+        CROSS JOIN history t ON t.name = 'threads' AND t.key = json_extract(d.record, '$.thread')
+        WHERE d.number IN {_LISTED} AND t.expires <= p.expires
+        AND NOT EXISTS (SELECT 1 FROM targets WHERE id = t.key AND watched)
+        AND NOT EXISTS (
+            SELECT 1 FROM documents root CROSS JOIN assessments a ON a.document = root.number
+            WHERE root.id = t.key AND root.number NOT IN {_LISTED} AND NOT ({_DISMISSED})
+        )
+    )
+    """,
+    f"""
+    DELETE FROM history WHERE name = 'posts'
+    AND key IN (SELECT id FROM documents WHERE number IN {_LISTED})
+    """,
+)
 _SPENT_STORY = """
 formed = 1 AND NOT watched AND id NOT IN (SELECT id FROM open_stories)
 AND NOT EXISTS (SELECT 1 FROM judgments WHERE target = targets.id)
@@ -99,20 +130,25 @@ class Retention:
         query = "SELECT number FROM documents WHERE number > ? AND number <= ? ORDER BY 1 LIMIT ?"
         return [number for (number,) in self._execute(query, (after, until, most))]
 
-    def unwanted(self, numbers: Sequence[int], trained_on: int) -> list[int]:
-        """Those that nothing holds on to. Training reads the latest `trained_on` outcomes."""
-        rows = self._execute(
-            f"SELECT number FROM documents d WHERE number IN {_LISTED} AND {_UNWANTED}",
-            {**_listing(numbers), "trained_on": trained_on},
-        )
-        return [number for (number,) in rows]
+    def any_unwanted(self, numbers: Sequence[int], trained_on: int) -> bool:
+        """Whether `drop_unwanted` would find anything."""
+        query = f"SELECT EXISTS ({_UNWANTED_DOCUMENTS}) OR EXISTS ({_UNWANTED_PAIRS})"
+        values = {**_listing(numbers), "trained_on": trained_on}
+        return bool(self._execute(query, values).fetchone()[0])
 
-    def drop_documents(self, numbers: Sequence[int]) -> int:
-        """Delete documents and, by triggers, all that refers to them. Tell how many."""
+    def drop_unwanted(self, numbers: Sequence[int], trained_on: int) -> list[Document]:
+        """Delete and return those that nothing holds on to; the others lose their dismissed pairs.
+
+        Training reads the latest `trained_on` outcomes.
+        """
+        values = {**_listing(numbers), "trained_on": trained_on}
+        unwanted = _listing([number for (number,) in self._execute(_UNWANTED_DOCUMENTS, values)])
+        for query in _DROP_PLACES:
+            self._execute(query, unwanted)
         query = f"DELETE FROM documents WHERE number IN {_LISTED} RETURNING record"
-        rows = self._execute(query, _listing(numbers)).fetchall()
-        Pruned(self._connection).add(msgspec.json.decode(row[0], type=Document) for row in rows)
-        return len(rows)
+        rows = self._execute(query, unwanted).fetchall()
+        self._execute(f"DELETE FROM assessments WHERE number IN ({_UNWANTED_PAIRS})", values)
+        return [msgspec.json.decode(record, type=Document) for (record,) in rows]
 
     def spent_stories(self) -> list[str]:
         """The formed stories that have closed, and of which nothing is left."""

@@ -120,12 +120,14 @@ class _Follow(_Row, tag="follows"):
     follower: str
     followee: str
     time: float | None
+    key: str | None = None
 
 
 class _Like(_Row, tag="likes"):
     document: str
     account: str
     time: float | None
+    key: str | None = None
 
 
 class _Deletion(_Row, tag="deletions"):

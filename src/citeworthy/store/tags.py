@@ -1,5 +1,6 @@
 """The tagged posts, and the examples that the tag ranker trains on."""
 
+from collections.abc import Iterator
 from sqlite3 import Connection
 from typing import NamedTuple
 
@@ -32,9 +33,10 @@ class StoredTags:
             (self.count(), document, time, author, tags, terms),
         )
 
-    def remove(self, document: str) -> None:
-        """Empty a document's row, if it has one."""
-        self._execute("UPDATE tagged_posts SET document = NULL WHERE document = ?", (document,))
+    def remove(self, document: str) -> list[str]:
+        """Empty a document's row, if it has one, and tell the tags that it held."""
+        query = "UPDATE tagged_posts SET document = NULL WHERE document = ? RETURNING tags"
+        return [tag for (tags,) in self._execute(query, (document,)) for tag in tags.split()]
 
     def drop_before(self, number: int) -> None:
         """Let the oldest posts go."""
@@ -47,6 +49,15 @@ class StoredTags:
     def first(self) -> int:
         """The number of the oldest that is kept."""
         return self._one("SELECT min(number) FROM tagged_posts")
+
+    def all(self) -> Iterator[TaggedPost]:
+        """The rows one by one, oldest first."""
+        return map(TaggedPost._make, self._execute("SELECT * FROM tagged_posts ORDER BY number"))
+
+    def last_changed(self) -> TaggedPost | None:
+        """The row with the latest revision."""
+        row = self._execute("SELECT * FROM tagged_posts ORDER BY revision DESC LIMIT 1").fetchone()
+        return TaggedPost._make(row) if row else None
 
     def changed_since(self, revision: int) -> list[TaggedPost]:
         """The rows from this revision on, in order of revision."""
@@ -78,10 +89,10 @@ class StoredTags:
         """How many examples there have been."""
         return self._one("SELECT max(number) FROM tag_examples")
 
-    def examples_until(self, number: int) -> list[Example]:
+    def examples_until(self, number: int) -> Iterator[Example]:
         """The kept examples up to a number, oldest first."""
         query = "SELECT features, hits FROM tag_examples WHERE number <= ? ORDER BY number"
-        return self._execute(query, (number,)).fetchall()
+        return self._execute(query, (number,))
 
     def drop_examples_until(self, number: int) -> None:
         """Let the oldest examples go."""

@@ -18,14 +18,14 @@ class Circles:
 
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
-        self._additions = graph.additions
+        self._changes = graph.changes
         self._cache: dict[str, tuple[Ints, Floats]] = {}
         self._size = 0
 
     def of(self, post: Post) -> Ints:
         """The accounts that a post's author followed when it arrived, as sorted numbers."""
-        if self._additions != self._graph.additions or self._size > _CACHED_FOLLOWS:
-            self._additions, self._cache, self._size = self._graph.additions, {}, 0
+        if self._changes != self._graph.changes or self._size > _CACHED_FOLLOWS:
+            self._changes, self._cache, self._size = self._graph.changes, {}, 0
         author = post.document.author
         if author not in self._cache:
             follows = self._graph.followed_by(author)

@@ -23,20 +23,34 @@ NOBODY = 0
 class Tag:
     """A tag, the posts that bear it, and how they spell it."""
 
-    __slots__ = ("_spellings", "identity", "posts", "spelling")
+    __slots__ = ("_counts", "_spellings", "identity", "posts", "spelling")
 
     def __init__(self, identity: str) -> None:
         self.identity = identity
         self.posts = array("i")
         self.spelling = ""
-        self._spellings: dict[str, int] = {}
+        self._spellings: tuple[str, ...] = ()
+        self._counts: list[int] = []
 
-    def count(self, spelling: str, change: int) -> None:
-        """Count a spelling in or out, and keep `spelling` the usual one."""
-        counts = self._spellings
-        counts[spelling] = counts.get(spelling, 0) + change
-        if change < 0 or spelling != self.spelling:
-            self.spelling = max(zip(counts.values(), counts, strict=True))[1]
+    def add(self, post: int, spelling: str) -> int:
+        """Take the next post, and tell the number of its spelling."""
+        if spelling not in self._spellings:
+            self._spellings += (spelling,)
+            self._counts.append(0)
+        self.posts.append(post)
+        self._counts[number := self._spellings.index(spelling)] += 1
+        if spelling != self.spelling:
+            self._choose_spelling()
+        return number
+
+    def remove(self, post: int, spelling: int) -> None:
+        """Take a post out, given the number of its spelling."""
+        del self.posts[bisect_left(self.posts, post)]
+        self._counts[spelling] -= 1
+        self._choose_spelling()
+
+    def _choose_spelling(self) -> None:
+        self.spelling = max(zip(self._counts, self._spellings, strict=True))[1]
 
 
 class PostIndex:
@@ -49,13 +63,13 @@ class PostIndex:
         self.author_numbers: dict[str, int] = {"": NOBODY}
         self._posts_by_author = [array("i")]
         self._accounts = array("q", [-1])
-        self._spellings: list[Sequence[str]] = []
         self._times = array("d")
         self._authors = array("q")
         self._lengths = array("q")
         self._first_uses = array("q")
         self._use_counts = array("q")
         self._used_tags = array("q")
+        self._used_spellings = array("i")
 
     def __len__(self) -> int:
         return len(self._times)
@@ -70,7 +84,6 @@ class PostIndex:
         if writer != NOBODY:
             self._posts_by_author[writer].append(post)
         self.postings.add(terms)
-        self._spellings.append(spellings)
         self._times.append(time)
         self._authors.append(writer)
         self._lengths.append(len(terms))
@@ -81,21 +94,17 @@ class PostIndex:
             number = self.tag_numbers.setdefault(name, len(self.tags))
             if number == len(self.tags):
                 self.tags.append(Tag(name))
-            tag = self.tags[number]
-            tag.posts.append(post)
-            tag.count(spelling, 1)
             self._used_tags.append(number)
+            self._used_spellings.append(self.tags[number].add(post, spelling))
 
     def remove(self, post: int) -> None:
         """Leave nothing of a post but its place and time."""
-        for spelling in self._spellings[post]:
-            tag = self.tags[self.tag_numbers[identity(spelling)]]
-            del tag.posts[bisect_left(tag.posts, post)]
-            tag.count(spelling, -1)
+        first = self._first_uses[post]
+        for use in range(first, first + self._use_counts[post]):
+            self.tags[self._used_tags[use]].remove(post, self._used_spellings[use])
         if self._authors[post] != NOBODY:
             self._posts_by_author[self._authors[post]].remove(post)
         self.postings.remove(post)
-        self._spellings[post] = ()
         self._authors[post] = NOBODY
         self._lengths[post] = self._use_counts[post] = 0
 

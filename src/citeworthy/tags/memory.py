@@ -1,5 +1,7 @@
 """Keeping an index in memory in step with the tagged posts in the store."""
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from citeworthy.store.tags import StoredTags, TaggedPost
@@ -16,24 +18,23 @@ class Memory:
 
     def index(self, stored: StoredTags) -> PostIndex:
         """The index, as the store stands."""
-        rows = stored.changed_since(self._last.revision if self._last else 0)
-        if self._last is not None:
-            if rows == [self._last]:
-                return self._index
-            if rows[:1] == [self._last] and stored.first() == self.first:
-                del rows[0]
-            else:
-                # The oldest posts were dropped, or what it last saw was rolled back.
-                self._index, rows = PostIndex(), stored.changed_since(0)
-        if not len(self._index):
-            self.first = stored.first()
         # If this is interrupted, the next call starts afresh.
-        index, last = self._index, rows[-1] if rows else None
-        self._index, self._last = PostIndex(), None
-        for row in sorted(rows):
+        last, self._last = self._last, None
+        rows = stored.changed_since(last.revision) if last else []
+        if rows[:1] == [last] and (len(rows) == 1 or stored.first() == self.first):
+            self._take(sorted(rows[1:]))
+            self._last = rows[-1]
+        else:
+            # It is new, the oldest posts were dropped, or what it last saw was rolled back.
+            self._index, self.first = PostIndex(), stored.first()
+            self._take(stored.all())
+            self._last = stored.last_changed()
+        return self._index
+
+    def _take(self, rows: Iterable[TaggedPost]) -> None:
+        index = self._index
+        for row in rows:
             if row.number - self.first < len(index):
                 index.remove(row.number - self.first)
             else:
                 index.add(row.time, row.author, row.tags.split(), np.frombuffer(row.terms, "<i4"))
-        self._index, self._last = index, last
-        return index

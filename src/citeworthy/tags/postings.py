@@ -17,6 +17,8 @@ Ints = NDArray[np.int64]
 _PLACE_BITS = 32
 _PLACE = (1 << _PLACE_BITS) - 1
 _LOOSE_POSTS = 2_000
+_MOST_WAITING = 10_000
+_MOVED_TOGETHER = 50_000
 _NO_POSTS = array("i")
 
 
@@ -49,6 +51,8 @@ class Postings:
     def add(self, terms: Terms) -> None:
         """Take the next post. Posts are numbered from 0."""
         self._waiting.append(terms)
+        if len(self._waiting) >= _MOST_WAITING:
+            self._merge()
 
     def remove(self, post: int) -> None:
         """Take a post out. The others keep their numbers."""
@@ -92,20 +96,32 @@ class Postings:
         self._loosened = len(self._waiting)
 
     def _merge(self) -> None:
+        """The array is most of the index's memory, so it is changed where it lies, never copied."""
         if self._waiting:
             keys = np.concatenate(self._waiting).astype(np.int64)
             keys <<= _PLACE_BITS
             posts = np.arange(self._merged, self._merged + len(self._waiting), dtype=np.int32)
             keys |= posts.repeat(list(map(len, self._waiting)))
             keys.sort()
-            self._sorted = np.concatenate([self._sorted, keys])
+            end = len(self._sorted)
+            self._sorted.resize(end + len(keys), refcheck=False)
+            self._sorted[end:] = keys
             # A stable sort merges two sorted runs in one pass.
             self._sorted.sort(kind="stable")
             self._merged += len(self._waiting)
             self._waiting, self._loosened = [], 0
             self._loose.clear()
         if self._removed:
-            kept = np.ones(self._merged, bool)
-            kept[self._removed] = False
-            self._sorted = self._sorted[kept[self._sorted & _PLACE]]
+            self._sorted.resize(self._close_up(), refcheck=False)
             self._removed.clear()
+
+    def _close_up(self) -> int:
+        """Move the entries of the posts that stay to the front, and tell how many they are."""
+        stays, end = np.ones(self._merged, bool), 0
+        stays[self._removed] = False
+        for start in range(0, len(self._sorted), _MOVED_TOGETHER):
+            some = self._sorted[start : start + _MOVED_TOGETHER]
+            kept = some[stays[some & _PLACE]]
+            self._sorted[end : end + len(kept)] = kept
+            end += len(kept)
+        return end

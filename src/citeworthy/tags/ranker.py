@@ -1,8 +1,8 @@
 """Ranking a post's candidate tags, and the probability that each is right."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -63,37 +63,50 @@ class TagRanker(Struct, dict=True):
         odds = _standing(self._margins(rows)) @ self.calibration[1:] + self.calibration[0]
         return np.asarray(1 / (1 + np.exp(-odds)))
 
-    def _margins(self, rows: Rows) -> Floats:
+    def _margins(self, rows: NDArray[np.floating]) -> Floats:
         return np.asarray(self._booster.predict(rows.astype(np.float32), num_threads=1))
 
 
-def train(examples: Sequence[Example], trained_on: int) -> TagRanker:
+class _Posts(NamedTuple):
+    """The candidates of some examples, one after another, and how many each example has."""
+
+    rows: NDArray[np.float32]
+    hits: NDArray[np.bool_]
+    sizes: list[int]
+
+    @classmethod
+    def of(cls, examples: Sequence[Example]) -> "_Posts":
+        hits = np.frombuffer(b"".join(each for _, each in examples), bool)
+        rows = np.concatenate([np.frombuffer(each, "<f2") for each, _ in examples], dtype="f4")
+        return cls(rows.reshape(len(hits), -1), hits, [len(each) for _, each in examples])
+
+
+def _divided(stored: Iterable[Example]) -> tuple[_Posts, _Posts] | None:
+    """Those to teach and those to hold out, if they are enough. The stored form is let go."""
+    examples = list(stored)
+    # A post with no right candidate teaches no order, but it counts for the probabilities.
+    taught = [each for n, each in enumerate(examples) if n % _HELD_OUT and any(each[1])]
+    if len(taught) < _FEWEST_HITS:
+        return None
+    held = _Posts.of(examples[::_HELD_OUT])
+    return (_Posts.of(taught), held) if held.hits.any() and not held.hits.all() else None
+
+
+def train(examples: Iterable[Example], trained_on: int) -> TagRanker:
     """A ranker whose probabilities are fitted on examples that its trees have not seen."""
     # Imported late: they take a while to load, and most streams never have enough tags.
     import lightgbm
     from sklearn.linear_model import LogisticRegression
 
-    hits = [np.frombuffer(each, bool) for _, each in examples]
-    rows = [
-        np.frombuffer(each, "<f2").reshape(len(h), -1)
-        for (each, _), h in zip(examples, hits, strict=True)
-    ]
-    held = range(0, len(examples), _HELD_OUT)
-    # A post with no right candidate teaches no order, but it counts for the probabilities.
-    taught = [n for n, each in enumerate(hits) if n % _HELD_OUT and each.any()]
-    truth = np.concatenate([hits[n] for n in held])
-    if len(taught) < _FEWEST_HITS or truth.all() or not truth.any():
+    if not (divided := _divided(examples)):
         return TagRanker(trained_on)
-    data = lightgbm.Dataset(
-        np.concatenate([rows[n] for n in taught], dtype=np.float32),
-        np.concatenate([hits[n] for n in taught], dtype=np.float32),
-        group=[len(hits[n]) for n in taught],
-    )
-    booster = lightgbm.train(_PARAMETERS, data, min(_MOST_ROUNDS, 30 + len(taught) // 20))
+    taught, held = divided
+    data = lightgbm.Dataset(taught.rows, taught.hits.astype(np.float32), group=taught.sizes)
+    booster = lightgbm.train(_PARAMETERS, data, min(_MOST_ROUNDS, 30 + len(taught.sizes) // 20))
     ranker = TagRanker(trained_on, booster.model_to_string())
-    margins = ranker._margins(np.concatenate([rows[n] for n in held]))
-    by_post = np.split(margins, np.cumsum([len(hits[n]) for n in held])[:-1])
-    fit = LogisticRegression(max_iter=500).fit(np.concatenate(list(map(_standing, by_post))), truth)
+    by_post = np.split(ranker._margins(held.rows), np.cumsum(held.sizes)[:-1])
+    standings = np.concatenate(list(map(_standing, by_post)))
+    fit = LogisticRegression(max_iter=500).fit(standings, held.hits)
     if fit.coef_[0].sum() <= 0:
         return TagRanker(trained_on)
     ranker.calibration = (float(fit.intercept_[0]), *fit.coef_[0].tolist())

@@ -83,9 +83,9 @@ class Recoverer:
                     self.learn(Post(document, time), tags)
             self.train_if_due()
 
-    def forget(self, document: str) -> None:
-        """Drop all that rests on a post."""
-        self._stored.remove(document)
+    def forget(self, document: str) -> list[str]:
+        """Drop all that rests on a post, and tell the tags that it had when it was learned."""
+        return self._stored.remove(document)
 
     def train_if_due(self) -> None:
         """Bring the ranker up to date. It trains on fixed counts, so when it does is no matter."""

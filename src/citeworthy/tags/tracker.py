@@ -13,8 +13,9 @@ from citeworthy.store import Store
 from citeworthy.tags.cues import Cues
 from citeworthy.tags.memory import Memory
 from citeworthy.tags.ownership import Ownership
-from citeworthy.tags.posts import Post, is_post, tags_of
+from citeworthy.tags.posts import Post, account, is_post, tags_of
 from citeworthy.tags.recoverer import Recoverer
+from citeworthy.text.hashtags import identity
 
 # An engine is made anew after each judgment at the desk, and must not load the index again.
 _MEMORIES: WeakKeyDictionary[Store, Memory] = WeakKeyDictionary()
@@ -66,7 +67,7 @@ class TagTracker(Observer):
         named = [pair.target for pair in pairs if self._is_about(pair)]
         owned: dict[str, list[str]] = {}
         for tag, spelling in tags.items():
-            self._ownership.count(tag, spelling, post.author, named, arrival.time)
+            self._ownership.count(tag, spelling, arrival.number, post.author, named, arrival.time)
             for target in self._ownership.owners(tag, arrival.time):
                 owned.setdefault(target, []).append(tag)
         for target, own_tags in owned.items():
@@ -83,8 +84,11 @@ class TagTracker(Observer):
             self._ownership.judge(pair.target, tags, cited, usual, history.now)
 
     def forget(self, arrival: Arrival) -> None:
-        """Take a post out of the index."""
-        self._recoverer.forget(arrival.document.id)
+        """Take a post out of the index and of its tags' counts. An edit may have changed them."""
+        learned = map(identity, self._recoverer.forget(arrival.document.id))
+        now = self._history.now
+        for tag in dict.fromkeys([*learned, *tags_of(arrival.document)]):
+            self._ownership.forget(tag, arrival.number, account(arrival.document.author), now)
 
     def save(self) -> None:
         """Write what has changed, and leave a ranker that readers need not train."""

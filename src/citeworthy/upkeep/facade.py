@@ -1,6 +1,7 @@
 """`Workspace.upkeep`. It is imported at every start, so heavy libraries are imported late."""
 
 import logging
+import os
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -15,16 +16,18 @@ from citeworthy.sources.streams import Input
 from citeworthy.store import Store
 from citeworthy.store.lock import sole_turn
 from citeworthy.upkeep import pruning, versions
-from citeworthy.upkeep.saving import draft_of
+from citeworthy.upkeep.progress import Countdown
+from citeworthy.upkeep.saving import private_draft
 
 if TYPE_CHECKING:
     from citeworthy.workspace import Workspace
 
 _log = logging.getLogger(__name__)
 _REBUILDING = (
-    "this version grades differently, so it is rebuilding the models. "
-    "That happens once, and takes about as long as importing the kept documents"
+    "the models are not yet those of this version, so it is rebuilding them, once. "
+    "Other commands work meanwhile. Stopping this one loses nothing, but the next starts over"
 )
+_PACKED = (".gz", ".xz", ".bz2", ".zst", ".zip")
 _SQLITE = b"SQLite format 3"
 
 
@@ -64,7 +67,9 @@ class Upkeep:
     def backup(self, path: AnyPath, *, overwrite: bool = False) -> Path:
         """Copy the workspace to a private file, or into a folder, while others go on using it."""
         chosen = self._in_folder(path, ".db")
-        with draft_of(chosen, self._workspace.path, overwrite=overwrite) as draft:
+        if chosen.suffix.lower() in _PACKED:
+            raise InputError(f"a backup is not compressed; end its name in .db, or dump to {path}")
+        with private_draft(chosen, self._workspace.path, overwrite=overwrite) as draft:
             self._store.database.copy_to(draft)
         return chosen
 
@@ -75,7 +80,7 @@ class Upkeep:
 
         chosen = self._in_folder(path, ".jsonl.gz")
         with (
-            draft_of(chosen, self._workspace.path, overwrite=overwrite) as draft,
+            private_draft(chosen, self._workspace.path, overwrite=overwrite) as draft,
             xopen(draft, "wb", threads=0) as file,
         ):
             write_dump(self._store, file)
@@ -95,19 +100,23 @@ class Upkeep:
             )
         source = Input.of_file(chosen)
         is_backup = source.head().startswith(_SQLITE)
-        if is_backup and not _is_plain(source):
-            raise InputError(f"{chosen} is a compressed backup; unpack it first")
+        if is_backup and not (chosen.is_file() and _is_plain(source)):
+            raise InputError(f"{chosen} is a compressed or piped backup; unpack it to a file first")
         with store.database.writing():
             if not Rows(store).are_none():
                 raise InputError(
-                    f"{self._workspace.path} is not empty; restore into a new file, with --db"
+                    f"{self._workspace.path} is not empty; restore into a new file, with --db,"
+                    " or move that one away while nothing uses it"
                 )
             if not is_backup:
                 read_dump(store, source)
         if is_backup:
             store.database.copy_from(chosen)
         if versions.is_outdated(store):
-            self.rebuild(on_progress=on_progress)
+            try:
+                self.rebuild(on_progress=on_progress)
+            except WorkspaceError as error:
+                raise WorkspaceError(f"all is restored, but not graded yet: {error}") from error
 
     def rebuild(self, *, on_progress: OnProgress | None = None) -> None:
         """Work out the scores, models and indexes again, as an import of all that is kept would.
@@ -120,14 +129,16 @@ class Upkeep:
             self._rebuild(on_progress)
         self._workspace.desk.refresh()
 
-    def rebuild_if_due(self, *, on_progress: OnProgress | None = None) -> None:
+    def rebuild_if_due(self) -> None:
         """Rebuild if the models are another release's, and log that. They serve if it fails."""
         if self.rebuilds_by_itself and versions.is_outdated(self._store):
             try:
                 with sole_turn(self._workspace.path, "rebuild") as is_sole:
                     if is_sole and versions.is_outdated(self._store):
                         _log.warning(_REBUILDING)
-                        self._rebuild(on_progress)
+                        with self._store.database.reading():
+                            countdown = Countdown(self._store.documents.count())
+                        self._rebuild(countdown)
                         _log.warning("the models are rebuilt")
             except WorkspaceError as error:
                 _log.warning("%s; going on with the old models", error)
@@ -140,6 +151,8 @@ class Upkeep:
 
     def _in_folder(self, path: AnyPath, ending: str) -> Path:
         given = Path(path).expanduser()
+        if os.fspath(path).endswith(("/", os.sep)) and not given.is_dir():
+            raise InputError(f"there is no folder {path}")
         name = f"{self._workspace.path.stem}-{datetime.now(UTC):%Y%m%d-%H%M%S}{ending}"
         return given / name if given.is_dir() else given
 

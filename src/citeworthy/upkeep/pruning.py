@@ -1,6 +1,7 @@
 """Retention: a sweep over the documents that have been here long enough, in short transactions."""
 
 import time
+from collections.abc import Sequence
 from math import inf
 from typing import get_args
 
@@ -9,6 +10,7 @@ from msgspec import Struct
 from citeworthy.batching import batches
 from citeworthy.records import DAY
 from citeworthy.store import Store
+from citeworthy.store.pruned import Pruned
 from citeworthy.store.retention import Retention, StrayKind
 
 KEEP_DAYS = "keep days"
@@ -48,7 +50,10 @@ def prune(store: Store, *, afresh: bool = False, seconds: float = inf) -> int:
         return 0
     dropped = 0
     while sweep.reached < last and time.monotonic() < deadline:
-        dropped += _sweep_some(store, retention, sweep, last)
+        with database.reading():
+            numbers = retention.numbers(sweep.reached, last, _AT_ONCE)
+        dropped += drop_unwanted(store, numbers, remember=True)
+        sweep.reached = max(numbers, default=last)
     if sweep.reached >= last and not sweep.tidied:
         _tidy(store, retention, now, cutoff)
         sweep.tidied = True
@@ -57,21 +62,21 @@ def prune(store: Store, *, afresh: bool = False, seconds: float = inf) -> int:
     return dropped
 
 
-def _sweep_some(store: Store, retention: Retention, sweep: _Sweep, last: int) -> int:
+def drop_unwanted(store: Store, numbers: Sequence[int], *, remember: bool) -> int:
+    """Apply retention to a few documents, in a transaction of its own, and tell how many went."""
     # Imported late: it needs NumPy.
     from citeworthy.grading.examples import MOST_EXAMPLES
 
-    with store.database.reading():
-        numbers = retention.numbers(sweep.reached, last, _AT_ONCE)
-        unwanted = retention.unwanted(numbers, MOST_EXAMPLES)
-    sweep.reached = max(numbers, default=last)
-    if not unwanted:
-        return 0
-    with store.database.writing():
-        # Asked again: one of them may have been judged or matched this moment.
-        dropped = retention.drop_documents(retention.unwanted(unwanted, MOST_EXAMPLES))
+    database, retention = store.database, Retention(store.database.connection)
+    with database.reading():
+        if not retention.any_unwanted(numbers, MOST_EXAMPLES):
+            return 0
+    with database.writing():
+        dropped = retention.drop_unwanted(numbers, MOST_EXAMPLES)
+        if remember:
+            Pruned(database.connection).add(dropped)
     time.sleep(_PAUSE)
-    return dropped
+    return len(dropped)
 
 
 def _tidy(store: Store, retention: Retention, now: float, cutoff: float) -> None:

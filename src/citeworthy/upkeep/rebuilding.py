@@ -43,7 +43,7 @@ def rebuild(store: Store, path: Path, advance: OnProgress) -> None:
             # Either file may be the one that failed.
             raise WorkspaceError(
                 f"cannot rebuild {path}: {error.__cause__}. That takes room for a copy both there"
-                " and in the temporary folder; nothing was changed"
+                " and in the temporary folder; the models are as they were"
             ) from error
 
 

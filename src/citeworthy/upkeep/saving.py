@@ -1,37 +1,80 @@
-"""Writing a private file that appears whole or not at all."""
+"""Writing a file that appears whole or not at all."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import shutil
+import time
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from tempfile import mkstemp
+from tempfile import TemporaryDirectory, TemporaryFile
 
 from citeworthy.errors import InputError
 
+_PREFIX, _SUFFIX = ".citeworthy-", ".part"
+# A draft is written without a pause, so one that has rested this long has lost its process.
+_ABANDONED_AFTER = 600.0
+
+
+def save(path: Path, pieces: Iterable[bytes]) -> None:
+    """Write pieces that may be long in coming. Until the last, a kill leaves no file behind."""
+    with _explained(path), TemporaryFile(dir=path.resolve().parent) as nameless:
+        nameless.writelines(pieces)
+        nameless.seek(0)
+        with _draft_of(path) as draft, draft.open("wb") as file:
+            shutil.copyfileobj(nameless, file)
+
 
 @contextmanager
-def draft_of(path: Path, workspace: Path, *, overwrite: bool) -> Iterator[Path]:
-    """An empty file with the same ending, which takes the place of `path` after the block."""
+def private_draft(path: Path, workspace: Path, *, overwrite: bool) -> Iterator[Path]:
+    """An empty file for its owner alone, which after the block is on the disk as `path`."""
     real = path.resolve()
     if str(real).removesuffix("-wal").removesuffix("-shm") == str(workspace.resolve()):
         raise InputError(f"{path} is the workspace itself; choose another name")
+    if str(path) == "-" or (real.exists() and not real.is_file()):
+        raise InputError(f"{path} is not a file; choose another name")
     if real.exists() and not overwrite:
         raise InputError(f"{path} exists already; choose another name, or use --overwrite")
-    if real.exists() and not real.is_file():
-        raise InputError(f"{path} is not a file; choose another name")
     # SQLite would apply the old log to the new file.
     if real.with_name(f"{real.name}-wal").exists():
         raise InputError(f"{path} is a database in use; choose another name")
+    with _explained(path), _draft_of(path) as draft:
+        draft.touch(0o600)
+        yield draft
+        _flush(draft, os.O_RDWR)
+    # Not every system can flush a folder.
+    with suppress(OSError):
+        _flush(real.parent, os.O_RDONLY)
+
+
+@contextmanager
+def _draft_of(path: Path) -> Iterator[Path]:
+    """It has a folder of its own, so that it can have the final name, and SQLite a journal."""
+    real = path.resolve()
+    _clear_abandoned(real.parent)
+    with TemporaryDirectory(_SUFFIX, _PREFIX, real.parent) as folder:
+        yield (draft := Path(folder, path.name))
+        draft.replace(real)
+
+
+def _clear_abandoned(parent: Path) -> None:
+    for folder in parent.glob(f"{_PREFIX}*{_SUFFIX}"):
+        with suppress(OSError):
+            written = max(each.stat().st_mtime for each in (folder, *folder.iterdir()))
+            if time.time() - written > _ABANDONED_AFTER:
+                shutil.rmtree(folder)
+
+
+def _flush(path: Path, mode: int) -> None:
+    handle = os.open(path, mode)
     try:
-        handle, name = mkstemp(path.suffix, f".{real.name}.", real.parent)
-        try:
-            yield Path(name)
-            os.fsync(handle)
-        except BaseException:
-            Path(name).unlink()
-            raise
-        finally:
-            os.close(handle)
-        Path(name).replace(real)
+        os.fsync(handle)
+    finally:
+        os.close(handle)
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
