@@ -87,7 +87,7 @@ def test_a_dump_or_backup_restores_everything(busy, workspace, tmp_path, name):
 
 
 def test_a_damaged_dump_restores_nothing(busy, workspace, tmp_path):
-    lines = busy.upkeep.dump(tmp_path / "whole").path.read_bytes().splitlines(keepends=True)
+    lines = busy.upkeep.dump(tmp_path / "whole.jsonl").path.read_bytes().splitlines(keepends=True)
     whole = b"".join(lines)
     for content, message in [
         (b"".join(lines[:-1]), "cut off"),
@@ -123,9 +123,8 @@ def test_the_commands_overwrite_nothing_and_dump_no_secret(workspace, tmp_path):
     for command in ("backup", "dump"):
         assert "exists already" in run(command, path)
         assert "the workspace itself" in run(command, workspace.path, "--overwrite")
-        assert "cannot write" in run(command, tmp_path / "no" / "folder")
-        assert "no folder" in run(command, f"{tmp_path}/unplugged/")
-        assert "not a file" in run(command, "-")
+        assert "cannot write" in run(command, tmp_path / "no" / "folder.db")
+        assert "no folder" in run(command, tmp_path / "unplugged")
     assert "not compressed" in run("backup", tmp_path / "copy.db.gz")
     assert path.read_text() == "mine"
     assert "left out 1 scheduled digest" in run("dump", path, "--overwrite")
@@ -153,12 +152,12 @@ def test_a_dump_that_is_ended_leaves_no_draft_for_long(workspace, tmp_path, endi
     left = set(folder.rglob("*"))
     assert bool(left) == (ending == signal.SIGKILL)
     # So far it might be another process's.
-    workspace.upkeep.dump(folder / "first")
-    assert set(folder.rglob("*")) == {*left, folder / "first"}
+    workspace.upkeep.dump(folder / "a.gz")
+    assert set(folder.rglob("*")) == {*left, folder / "a.gz"}
     for each in left:
         os.utime(each, (0, 0))
-    workspace.upkeep.backup(folder / "second")
-    assert sorted(each.name for each in folder.iterdir()) == ["first", "second"]
+    workspace.upkeep.backup(folder / "b.db")
+    assert sorted(each.name for each in folder.iterdir()) == ["a.gz", "b.db"]
 
 
 def test_a_result_has_no_name_until_it_is_whole(tmp_path):

@@ -16,8 +16,7 @@ from citeworthy.cli.terminal import counted, plain, reporting, warn
 
 app = typer.Typer()
 
-# As a Path, a folder would lose its closing slash.
-Destination = Annotated[str, typer.Argument(help="A new file, or a folder to put one in.")]
+Destination = Annotated[Path, typer.Argument(help="A new file, or a folder to put one in.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
 
 
@@ -27,7 +26,7 @@ def backup(
 ) -> None:
     """Copy the workspace, even while it is in use.
 
-    Example: citeworthy backup ~/Backups
+    Example: citeworthy backup copy.db
     """
     with open_workspace(context, db) as workspace, _tidying_if_ended():
         print(plain(f"Copied to {workspace.upkeep.backup(path, overwrite=overwrite)}."))
@@ -37,7 +36,7 @@ def backup(
 def dump(
     context: typer.Context, path: Destination, overwrite: Overwrite = False, db: Db = None
 ) -> None:
-    """Export targets, sources, judgments, documents and settings, as JSON Lines.
+    """Export the whole workspace as JSON Lines.
 
     Example: citeworthy dump everything.jsonl.gz
     """
@@ -69,7 +68,7 @@ def restore(
 
 @app.command()
 def rebuild(context: typer.Context, db: Db = None) -> None:
-    """Work out scores, models and indexes again from the documents and judgments."""
+    """Work out scores, models and indexes again."""
     with open_workspace(context, db) as workspace:
         with reporting() as reporter:
             workspace.upkeep.rebuild(on_progress=reporter.advance)
