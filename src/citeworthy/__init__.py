@@ -11,7 +11,6 @@ from citeworthy.evaluation.replay import replay
 from citeworthy.evaluation.stories import replay_stories
 from citeworthy.evaluation.tags import replay_tags
 from citeworthy.live.records import Followed, Source, SourceOptions, SourceStatus
-from citeworthy.matching.scanning import scan
 from citeworthy.network.errors import NetworkError
 from citeworthy.profiles.records import (
     AmbiguousError,
@@ -55,6 +54,7 @@ from citeworthy.results import (
     Uptake,
     Yield,
 )
+from citeworthy.scanning.naming import scan
 from citeworthy.scanning.scan import Scan
 from citeworthy.sources.datasets import Dataset
 from citeworthy.sources.files import read_records

@@ -1,66 +1,132 @@
 """Where in a text any of many names may stand.
 
 An automaton takes a step for each character, through tables that outgrow the processor's cache.
-This takes a step for each word, and for all the words of a text at once.
+This reads the next eight letters after each word's start as one number, for all the words at once.
+A small table tells how long the names that begin so are, and a Bloom filter tries those stretches.
 """
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
+from numpy.typing import NDArray
 
-from citeworthy.text.hashing import BITS, Hashes, Positions, letter_values, sums_before
+from citeworthy.text.boundaries import (
+    Bytes,
+    Codes,
+    Layout,
+    Positions,
+    Spans,
+    as_letters,
+    code_points,
+)
 
-_BEGINS_A_NAME, _IS_A_NAME = 1, 2
-# About one slot in eight is filled, up to 64 MB.
-_SPARE_BITS, _MOST_BITS = 3, 26
+WINDOW = 8
+
+_Numbers = NDArray[np.uint64]
+
+# A name is looked up by the most of these first letters that it has.
+_HEAD_WIDTHS = (1, 2, 3, 5, WINDOW)
+# Tables have at least 16 slots for each entry, and the smallest 65,536.
+_SPARE_BITS, _FEWEST_BITS = 4, 16
+# The top bits of a product with any of these odd numbers make a hash.
+_MIXERS = np.array([0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np.uint64)
 
 
 class Sieve:
-    """Misses no name, but lets another stretch pass if it has the hash of one."""
+    """Misses no name, but lets a few other stretches pass."""
 
     def __init__(self, folded_names: Sequence[str]) -> None:
         lengths = np.fromiter(map(len, folded_names), np.intp)
-        ends = np.cumsum(lengths)
-        values, opening = letter_values("".join(folded_names))
-        sums = sums_before(values)
-        bases = sums[ends - lengths] - opening[ends - lengths]
-        beginnings = sums[1:] - np.repeat(bases, lengths)
+        ends = lengths.cumsum()
+        starts = ends - lengths
+        joined = "".join(folded_names) + "\0" * WINDOW
+        windows, codes = _windows(as_letters(joined)), code_points(joined)
+        self._heads = [
+            _Heads(width, windows[starts[chosen]], lengths[chosen])
+            for width, wider in pairwise((*_HEAD_WIDTHS, np.inf))
+            if (chosen := (width <= lengths) & (lengths < wider)).any()
+        ]
+        self._bits = _bits_for(len(_MIXERS) * len(lengths))
+        self._filter = np.zeros(2**self._bits, np.bool_)
+        keys = _keys(windows, Spans(starts, ends))
+        self._filter[self._first_places(keys)] = True
+        self._filter[self._further_places(keys, codes[starts], codes[ends - 1])] = True
 
-        bits = min(len(values).bit_length() + _SPARE_BITS, _MOST_BITS)
-        self._shift = np.uint32(BITS - bits)
-        self._longest = int(lengths.max(initial=0))
-        self._order = np.argsort(beginnings[ends - 1])
-        self._names = beginnings[ends - 1][self._order]
-        self._slots = np.zeros(2**bits, np.uint8)
-        self._slots[np.delete(beginnings, ends - 1) >> self._shift] = _BEGINS_A_NAME
-        self._slots[self._names >> self._shift] |= _IS_A_NAME
+    def spans(self, layout: Layout) -> Spans:
+        """Possible names among the letters, by end and then start.
 
-    def spans(self, sums: Hashes, bases: Hashes) -> tuple[Positions, Positions, Positions]:
-        """Where possible names start and end among the pieces of a `Layout`, by end and start.
-
-        With each comes the index of a name that has its hash.
+        The text must end with `WINDOW` letters that are no part of any match.
         """
-        starts = np.arange(len(sums) - 1)
-        hashes = sums[1:] - bases[:-1]
-        found = []
-        # Each round makes the stretches that begin some name one word longer.
-        for words in range(1, self._longest + 1):
-            slots = self._slots.take(hashes >> self._shift)
-            hits = (slots >= _IS_A_NAME).nonzero()[0]
-            hit_starts = starts.take(hits)
-            found.append((hit_starts, hit_starts + words, hashes.take(hits)))
-            if words == 1:
-                # So many words begin a name that it is quicker to go on with all.
-                starts, hashes = starts[:-1], sums[2:] - bases[:-2]
-                continue
-            starts = starts.compress((slots & _BEGINS_A_NAME).view(np.bool_))
-            starts = starts[: starts.searchsorted(len(sums) - words - 1)]
-            if not len(starts):
-                break
-            hashes = sums[words + 1 :].take(starts) - bases.take(starts)
+        windows = _windows(layout.letters)
+        starts = layout.begins[: len(windows)].nonzero()[0]
+        openings = windows[starts]
+        by_width = (heads.spans(starts, openings) for heads in self._heads)
+        spans = Spans(*map(np.concatenate, zip(*by_width, strict=True)))
+        spans = spans.only(layout.begins.take(spans.ends, mode="clip").nonzero()[0])
+        keys = _keys(windows, spans)
+        passed = self._filter.take(self._first_places(keys)).nonzero()[0]
+        spans = spans.only(passed)
+        places = self._further_places(keys.take(passed), *layout.outer_codes(spans))
+        spans = spans.only(self._filter.take(places).all(axis=0).nonzero()[0])
+        return spans.only(np.argsort(spans.ends * len(layout.letters) + spans.starts))
 
-        starts, ends, hashes = map(np.concatenate, zip(*found, strict=True))
-        places = self._names.searchsorted(hashes)
-        passed = (self._names.take(places, mode="clip") == hashes).nonzero()[0]
-        passed = passed[np.argsort(ends[passed] * len(sums) + starts[passed], kind="stable")]
-        return starts[passed], ends[passed], self._order[places[passed]]
+    def _first_places(self, keys: _Numbers) -> Positions:
+        return _top_bits(keys * _MIXERS[0], self._bits)
+
+    def _further_places(self, keys: _Numbers, first: Codes, last: Codes) -> Positions:
+        """A byte says too little of a Chinese character: here the outer letters count in full."""
+        keys = keys + (first.astype(np.uint64) << 21 | last)
+        return _top_bits(keys * _MIXERS[1:, np.newaxis], self._bits)
+
+
+class _Heads:
+    """The lengths of some names, by the hash of their first `width` letters."""
+
+    def __init__(self, width: int, openings: _Numbers, lengths: Positions) -> None:
+        # The letters beyond the width overflow out of the product.
+        self._mixer = _MIXERS[0] << np.uint64(8 * (WINDOW - width))
+        self._bits = min(_bits_for(len(lengths)), 8 * width)
+        entries = np.sort(self._slots(openings) << 32 | lengths)
+        entries = entries[np.diff(entries, prepend=-1) > 0]
+        self._lengths = entries & 0xFFFFFFFF
+        counts = np.bincount(entries >> 32, minlength=2**self._bits)
+        self._counts = counts.astype(np.min_scalar_type(counts.max()))
+        self._ends = counts.cumsum().astype(np.min_scalar_type(len(entries)))
+
+    def spans(self, starts: Positions, openings: _Numbers) -> Spans:
+        """From each start, a span for each length of the names that may open so."""
+        slots = self._slots(openings)
+        counts = self._counts.take(slots)
+        hits = (counts > 0).nonzero()[0]
+        counts = counts.take(hits).astype(np.intp)
+        entries = (self._ends.take(slots.take(hits)) - counts.cumsum()).repeat(counts)
+        entries += np.arange(len(entries))
+        starts = starts.take(hits).repeat(counts)
+        return Spans(starts, starts + self._lengths.take(entries))
+
+    def _slots(self, openings: _Numbers) -> Positions:
+        return _top_bits(openings * self._mixer, self._bits)
+
+
+def _windows(letters: Bytes) -> _Numbers:
+    """The letters from each place on as one number, the first lowest. Nothing is copied."""
+    return np.ndarray(len(letters) - WINDOW + 1, "<u8", letters.data, strides=(1,))
+
+
+def _keys(windows: _Numbers, spans: Spans) -> _Numbers:
+    """A hash of each span's length, and of up to a window of letters at either end."""
+    lengths = spans.ends - spans.starts
+    widths = np.minimum(lengths, WINDOW)
+    keys = windows[spans.starts] * _MIXERS[1] + windows[spans.ends - widths] * _MIXERS[2]
+    keys <<= (8 * (WINDOW - widths)).view(np.uint64)
+    return keys + lengths.view(np.uint64) * _MIXERS[0]
+
+
+def _bits_for(entries: int) -> int:
+    return max(entries.bit_length() + _SPARE_BITS, _FEWEST_BITS)
+
+
+def _top_bits(products: _Numbers, bits: int) -> Positions:
+    products >>= np.uint64(64 - bits)
+    return products.view(np.intp)

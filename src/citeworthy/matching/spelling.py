@@ -15,8 +15,8 @@ _IN_TAG = regex.compile(r"(?<=(?<!\w)[#@＃]\w{1,140})")
 # j'ai, O'Brien, $3m and don't are not "ai", "Brien", "3M" and "Don"; but l'OTAN holds a name.
 _BOUND_BEFORE = regex.compile(r"(?i)(?<=\b[jo]['’ʼ]|\b\w{1,2}&(?=\w{1,2}\b)|\p{Sc}(?=\d))")
 _BOUND_AFTER = regex.compile(r"(?i)['’ʼ]t\b|(?<=\b\w{1,2})(?:&\w{1,2}\b|\+\+|#(?!\w))")
-# Trying those two takes long, and neither can match next to one of these.
-FREE = frozenset(["", *'\0 \n.,;:"()<>'])
+# Trying those two takes long. Neither can match next to one of these, which end any word or tag.
+FREE = frozenset(["", *'\0 \t\r\n.,;:!?"()[]<>/*-\xa0“”«»–—…'])
 # "U.S.S.R." holds neither "US" nor "SR".
 _INITIAL_BEFORE = regex.compile(r"(?<=\b\w\.)")
 _INITIAL_AFTER = regex.compile(r"\.\w\b")
@@ -29,9 +29,10 @@ def inside_tag(text: str, position: int) -> bool:
     return _IN_TAG.match(text, position) is not None
 
 
-def is_plain(name: Name) -> bool:
-    """Whether the name's own letters and gaps spell it, in any case, wherever they stand `FREE`."""
-    return name.case == "any" and not _has_stop(name.text)
+def depends_on_place(name: Name, written: str) -> bool:
+    """Whether `spells` looks beyond what is written even where that stands `FREE`."""
+    is_dotted = "." in written and (name.case == "upper" or len(name.text) <= _SHORT_NAME)
+    return is_dotted or name.text[0] == "."
 
 
 def spells(name: Name, text: str, start: int, end: int) -> bool:

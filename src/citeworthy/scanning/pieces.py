@@ -9,9 +9,9 @@ from msgspec import Struct
 
 from citeworthy.errors import InputError, Problem
 from citeworthy.matching.names import Name
-from citeworthy.matching.scanning import named_in
 from citeworthy.records import Document
 from citeworthy.scanning.inputs import Listed, UnreachableError, fetched
+from citeworthy.scanning.naming import named_in
 from citeworthy.sources import blocks
 from citeworthy.sources.blocks import Block
 from citeworthy.sources.fields import Columns

@@ -1,16 +1,23 @@
-"""Character classes of whole texts as arrays, to test many word boundaries at once."""
+"""Whole texts as arrays, to fold them and to test many word boundaries at once."""
+
+from typing import NamedTuple
 
 import numpy as np
 import regex
 from numpy.typing import NDArray
 
 from citeworthy.text.folding import fold_character
-from citeworthy.text.hashing import Positions, code_points, letter_values, sums_before
 
-# A character is kept if folding leaves something of it.
-_KNOWN, _KEPT, _WORD, _MARK, _UNSPACED, _HANGUL, _UPPER, _DIGIT = (1 << bit for bit in range(8))
+Bytes = NDArray[np.uint8]
+Codes = NDArray[np.uint8 | np.uint32]
+Flags = NDArray[np.bool_]
+Positions = NDArray[np.intp]
+
+# A character is kept if folding leaves something of it, and loose if a word may part beside it.
+_WORD, _MARK, _UNSPACED, _HANGUL, _UPPER, _DIGIT, _KEPT, _LOOSE = (1 << bit for bit in range(8))
 _CLASSES = {
-    _WORD: regex.compile(r"(?!ʼ)[\p{L}\p{Nd}\p{M}--\p{Variation_Selector}]", regex.V1),
+    # A soft hyphen is an invisible part of a word: "mac" is not a word of "mac\u00adhine".
+    _WORD: regex.compile(r"(?!ʼ)[\p{L}\p{Nd}\p{M}\xad--\p{Variation_Selector}]", regex.V1),
     _MARK: regex.compile(r"[\p{M}--\p{Variation_Selector}]", regex.V1),
     _UNSPACED: regex.compile(
         r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
@@ -19,52 +26,71 @@ _CLASSES = {
     _UPPER: regex.compile(r"\p{Lu}"),
     _DIGIT: regex.compile(r"\p{Nd}"),
 }
-# A soft hyphen is an invisible part of a word: "mac" is not a word of "mac\u00adhine".
-_SOFT_HYPHEN = 0xAD
+_CHARACTERS = 0x110000
+# A letter takes seven bits, and is never 0. The eighth bit says that a piece begins with it.
+_LETTER, _BEGINS = np.uint8(127), np.uint8(128)
 
 # Filled in as characters are met: all of Unicode would take seconds at each start.
-_classes = np.zeros(0x110000, np.uint8)
-_values = np.zeros(0x110000, np.uint32)
-_opening_values = np.zeros(0x110000, np.uint32)
+_classes = np.zeros(_CHARACTERS, np.uint8)
+_lengths = np.zeros(_CHARACTERS, np.uint8)
+# Rows of letters, filled up with 0: "ß" folds to two, "한" to three and "ﷺ" to 18.
+_rows = {width: np.zeros((_CHARACTERS, width), np.uint8) for width in (1, 2, 4, 32)}
+_first_codes = np.zeros(_CHARACTERS, np.uint32)
+_last_codes = np.zeros(_CHARACTERS, np.uint32)
 
-Classes = NDArray[np.uint8]
-Flags = NDArray[np.bool_]
+
+class Spans(NamedTuple):
+    """Stretches of characters, or of letters."""
+
+    starts: Positions
+    ends: Positions
+
+    def only(self, chosen: Positions) -> "Spans":
+        """Those with some indexes."""
+        return Spans(self.starts.take(chosen), self.ends.take(chosen))
 
 
-def _learn(code: int) -> None:
-    character = chr(code)
-    found = sum(bit for bit, pattern in _CLASSES.items() if pattern.match(character))
-    if folded := fold_character(character):
-        values, opening = letter_values(folded)
-        _values[code], _opening_values[code] = values.sum(dtype=np.uint32), opening[0]
-    _classes[code] = _KNOWN | found | _KEPT * bool(folded) | _WORD * (code == _SOFT_HYPHEN)
+def code_points(text: str) -> Codes:
+    """The number of each character."""
+    if text.isascii():
+        return np.frombuffer(text.encode(), np.uint8)
+    return np.frombuffer(text.encode("utf-32-le", "surrogatepass"), np.uint32)
+
+
+def as_letters(folded: str) -> Bytes:
+    """One byte for each character of folded text. Those of large alphabets share bytes."""
+    return (code_points(folded) % _LETTER + 1).astype(np.uint8)
 
 
 class Layout:
-    """A text cut into pieces wherever a name could begin or end. Most pieces are words.
+    """A text's folded `letters`, with a flag in `begins` wherever a name could begin or end.
 
-    Pieces i to j - 1, once folded, have the hash `sums[j] - bases[i]`. The text must begin and end
-    with a character that is no part of any match.
+    The text must begin and end with a character that is no part of any match.
     """
 
     def __init__(self, text: str) -> None:
-        self.codes = codes = code_points(text)
-        self._classes = _classes_of(codes)
-        self._humps = _humps(self._classes)
-        kept = self._classes & _KEPT > 0
-        apart = self._may_part()
-        self._starts = (apart & kept).nonzero()[0]
-        self._lasts = (apart[1:] & kept[:-1]).nonzero()[0]
-        self.sums = sums_before(_values.take(codes)).take(self._starts)
-        self.bases = self.sums - _opening_values.take(codes.take(self._starts))
+        self.codes = code_points(text)
+        self._classes, rows = _looked_up(self.codes)
+        self._width = rows.shape[1]
+        self._origins = (rows.ravel() > 0).nonzero()[0]
+        rows[1:-1, 0] += _may_part(self._classes).view(np.uint8) * _BEGINS
+        letters = rows.take(self._origins)
+        self.begins = letters >= _BEGINS
+        self.letters = letters & _LETTER
 
-    def unfold(self, firsts: Positions, ends: Positions) -> tuple[Positions, Positions]:
-        """The spans of some runs of pieces. A letter keeps the accents that follow it."""
-        past_last = self._lasts[ends - 1] + 1
-        if _is_accent(self._classes[past_last]).any():
+    def outer_codes(self, spans: Spans) -> tuple[Codes, Codes]:
+        """The first and the last letter of some spans of letters, in full."""
+        first = self.codes.take(self._characters(spans.starts))
+        last = self.codes.take(self._characters(spans.ends - 1))
+        return _first_codes.take(first), _last_codes.take(last)
+
+    def unfold(self, spans: Spans) -> Spans:
+        """The characters behind some spans of letters. A letter keeps the accents after it."""
+        ends = self._characters(spans.ends - 1) + 1
+        if _is_accent(self._classes[ends]).any():
             others = (~_is_accent(self._classes)).nonzero()[0]
-            past_last = others[others.searchsorted(past_last)]
-        return self._starts[firsts], past_last
+            ends = others[others.searchsorted(ends)]
+        return Spans(self._characters(spans.starts), ends)
 
     def at_boundary(self, positions: Positions, *, closing: bool) -> Flags:
         """Whether a word can begin, or end, just before each position."""
@@ -76,37 +102,57 @@ class Layout:
             apart &= after & _MARK == 0
         return apart
 
-    def at_hump(self, positions: Positions) -> Flags:
-        """Whether each position is a word's edge in run-together text like "#AdaLovelace2015"."""
-        return self._humps[positions]
+    def at_hump(self, position: int) -> bool:
+        """Whether a position is a word's edge in run-together text like "#AdaLovelace2015"."""
+        before, after, following = self._classes[position - 1 : position + 2].tolist()
+        small_follows = following & (_WORD | _UPPER | _DIGIT) == _WORD
+        is_capital = after & _UPPER and (small_follows or not before & _UPPER)
+        return bool(is_capital or (before ^ after) & _DIGIT)
 
-    def _may_part(self) -> Flags:
-        """False only between two kept characters, where there is neither boundary nor hump."""
-        before, after = self._classes[:-1], self._classes[1:]
-        parts = np.ones(len(self._classes), np.bool_)
-        parts[1:] = before & after & (_WORD | _KEPT) != _WORD | _KEPT
-        parts[1:] |= (before | after) & (_UNSPACED | _HANGUL) > 0
-        return parts | self._humps
+    def _characters(self, letters: Positions) -> Positions:
+        return self._origins.take(letters) // self._width
 
 
-def _classes_of(codes: Positions) -> Classes:
-    classes = _classes.take(codes)
+def _looked_up(codes: Codes) -> tuple[Bytes, Bytes]:
+    """Each character's classes, and its row of letters."""
+    if codes.itemsize == 1:
+        # The same for ASCII, twice as fast.
+        text = bytearray(codes.data)
+        classes = np.frombuffer(text.translate(_classes[:256].data), np.uint8)
+        rows = np.frombuffer(text.translate(_rows[1][:256].data), np.uint8).reshape(-1, 1)
+    else:
+        places = codes.astype(np.intp)
+        classes, longest = _classes.take(places), _lengths.take(places).max()
+        rows = _rows[min(width for width in _rows if width >= longest)].take(places, axis=0)
     if classes.min():
-        return classes
-    for code in set(codes[classes == 0].tolist()):
+        return classes, rows
+    for code in np.bincount(codes[classes == 0]).nonzero()[0].tolist():
         _learn(code)
-    return _classes.take(codes)
+    return _looked_up(codes)
 
 
-def _humps(classes: Classes) -> Flags:
-    before, after, following = classes[:-2], classes[1:-1], classes[2:]
-    small_follows = following & (_WORD | _UPPER | _DIGIT) == _WORD
-    capital = (after & _UPPER > 0) & ((before & _UPPER == 0) | small_follows)
-    humps = np.zeros(len(classes), np.bool_)
-    humps[1:-1] = capital | ((before ^ after) & _DIGIT > 0)
-    return humps
+def _learn(code: int) -> None:
+    character = chr(code)
+    classes = sum(bit for bit, pattern in _CLASSES.items() if pattern.match(character))
+    if folded := fold_character(character):
+        letters = as_letters(folded)
+        for width, rows in _rows.items():
+            rows[code, : len(letters)] = letters[:width]
+        _lengths[code] = len(folded)
+        _first_codes[code], _last_codes[code] = ord(folded[0]), ord(folded[-1])
+    is_loose = not folded or classes & (_WORD | _UNSPACED | _HANGUL) != _WORD
+    _classes[code] = classes | _LOOSE * is_loose | _KEPT * bool(folded)
 
 
-def _is_accent(classes: Classes) -> Flags:
+def _is_accent(classes: Bytes) -> Flags:
     is_accent: Flags = classes & (_MARK | _KEPT) == _MARK
     return is_accent
+
+
+def _may_part(classes: Bytes) -> Flags:
+    """For all but the first and last character: False only after neither boundary nor hump."""
+    before, after, following = classes[:-2], classes[1:-1], classes[2:]
+    parts = (before | after) & _LOOSE
+    parts |= (before ^ after) & _DIGIT
+    parts |= after & ~(before & following) & _UPPER
+    return parts > 0

@@ -25,5 +25,6 @@ def scan(targets: Iterable[Target], documents: Iterable[Document]) -> Iterator[t
 def named_in(documents: Sequence[Document], matcher: "Matcher") -> list[tuple[int, str]]:
     """The index of each document with the id of each target that it names, in that order."""
     texts = [text for document in documents for text in (document.title, document.text)]
-    found = ((index // 2, name.target) for index, _, _, name in matcher.matches(texts))
-    return sorted(dict.fromkeys(found))
+    matches = matcher.matches(texts)
+    # A set would lose the order, which makes sorting quick.
+    return sorted({(index // 2, name.target): None for index, _, _, name in matches})
