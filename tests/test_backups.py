@@ -124,7 +124,8 @@ def test_the_commands_overwrite_nothing_and_dump_no_secret(workspace, tmp_path):
         assert "exists already" in run(command, path)
         assert "the workspace itself" in run(command, workspace.path, "--overwrite")
         assert "cannot write" in run(command, tmp_path / "no" / "folder.db")
-        assert "no folder" in run(command, tmp_path / "unplugged")
+        assert "no folder" in run(command, f"{tmp_path}/unplugged/")
+        assert "not a file" in run(command, "-")
     assert "not compressed" in run("backup", tmp_path / "copy.db.gz")
     assert path.read_text() == "mine"
     assert "left out 1 scheduled digest" in run("dump", path, "--overwrite")

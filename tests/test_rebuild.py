@@ -71,6 +71,17 @@ def test_what_the_desk_was_told_is_not_known_before_its_time(workspace):
     assert workspace.status().outcomes_learned == 2
 
 
+def test_the_inbox_is_graded_again_with_what_was_judged(workspace):
+    workspace.add([ADA, *(doc(n, f"Ada Quill wins {n}") for n in range(4))])
+    workspace.judge("ada", "0", "vital")
+    scores = "SELECT document, score FROM inbox"
+    at_arrival = query(workspace, scores)
+    workspace.desk.refresh()
+    before = query(workspace, scores)
+    workspace.upkeep.rebuild()
+    assert query(workspace, scores) == before != at_arrival
+
+
 def test_gaps_that_retention_left_change_no_time_or_number(workspace):
     texts = ["dull", "Ada Quill", "dull", "dull", "Ada Quill", "dull"]
     workspace.add([ADA, *(doc(n, text, time=at(n * 24 * 60)) for n, text in enumerate(texts))])

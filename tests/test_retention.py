@@ -11,7 +11,7 @@ from services import item, rss
 from streams import ADA, at, doc, write_lines
 from typer.testing import CliRunner
 
-from citeworthy import Follow, InputError, Judgment, Target
+from citeworthy import Follow, InputError, Judgment, Target, Workspace
 from citeworthy.cli import app
 from citeworthy.live.records import SourceOptions
 from citeworthy.records import DAY, Deletion, Like
@@ -93,6 +93,21 @@ def test_an_old_archive_waits_for_a_new_target(workspace, wait):
     workspace.add([ADA])
     workspace.unwatch("ada")
     assert (workspace.upkeep.prune(), len(ids(workspace))) == (0, 5)
+
+
+def test_nothing_goes_from_a_dump_until_it_is_graded(workspace, wait, tmp_path):
+    def interrupt(_):
+        raise KeyboardInterrupt
+
+    workspace.add([ADA, doc(0, "Ada Quill"), doc(1, "dull")])
+    with Workspace(tmp_path / "new.db") as new:
+        with pytest.raises(KeyboardInterrupt):
+            new.upkeep.restore(workspace.upkeep.dump(tmp_path).path, on_progress=interrupt)
+        for _ in range(2):
+            assert new.upkeep.prune() == 0
+            wait(31)
+        new.upkeep.rebuild_if_due()
+        assert (new.upkeep.prune(), ids(new)) == (1, ["0"])
 
 
 def test_a_clock_that_was_wrong_ages_nothing(workspace, wait):

@@ -16,7 +16,8 @@ from citeworthy.cli.terminal import counted, plain, reporting, warn
 
 app = typer.Typer()
 
-Destination = Annotated[Path, typer.Argument(help="A new file, or a folder to put one in.")]
+# As a Path, a folder would lose its closing slash.
+Destination = Annotated[str, typer.Argument(help="A new file, or a folder to put one in.")]
 Overwrite = Annotated[bool, typer.Option("--overwrite", help="Replace the file if it exists.")]
 
 

@@ -24,14 +24,18 @@ TABLES = (
     "tag_examples",
     "tagged_posts",
 )
+UNGRADED = "ungraded"
+"""The key that marks a restored dump until it has been rebuilt."""
 # Every other key that the scratch store has replaces the workspace's.
 _KEYS_IT_MAY_LACK = (
     "inbox ranker",
+    "inbox rescored after",
     "ranker",
     "searchable up to",
     "story articles",
     "tag cues",
     "tag ranker",
+    UNGRADED,
 )
 _JUDGMENT = "number, target, document, grade, made"
 

@@ -14,6 +14,7 @@ from citeworthy.profiles.records import Services
 from citeworthy.records import Settings
 from citeworthy.sources.streams import DamageError, Input
 from citeworthy.store import Store
+from citeworthy.store.derived import UNGRADED
 from citeworthy.store.position import Position
 from citeworthy.store.rows import Row, Rows
 from citeworthy.upkeep import pruning, versions
@@ -95,4 +96,5 @@ def _adopt(store: Store, heading: _Heading) -> None:
     store.state.put("services", heading.services)
     store.state.put(pruning.KEEP_DAYS, heading.keep_days or inf)
     store.state.put("position", Position(heading.clock))
+    store.state.put(UNGRADED, True)
     versions.mark_outdated(store)

@@ -1,6 +1,7 @@
 """`Workspace.upkeep`. It is imported at every start, so heavy libraries are imported late."""
 
 import logging
+import os
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -151,8 +152,8 @@ class Upkeep:
     def _in_folder(self, path: AnyPath, ending: str) -> Path:
         given = Path(path).expanduser()
         # A folder that is missing may be a drive that is not plugged in.
-        if not (given.suffix or given.exists()):
-            raise InputError(f"there is no folder {path}; for a file, end the name in {ending}")
+        if str(path).endswith(("/", os.sep)) and not given.is_dir():
+            raise InputError(f"there is no folder {path}")
         name = f"{self._workspace.path.stem}-{datetime.now(UTC):%Y%m%d-%H%M%S}{ending}"
         return given / name if given.is_dir() else given
 

@@ -10,6 +10,7 @@ from msgspec import Struct
 from citeworthy.batching import batches
 from citeworthy.records import DAY
 from citeworthy.store import Store
+from citeworthy.store.derived import UNGRADED
 from citeworthy.store.pruned import Pruned
 from citeworthy.store.retention import Retention, StrayKind
 
@@ -69,7 +70,8 @@ def drop_unwanted(store: Store, numbers: Sequence[int], *, remember: bool) -> in
 
     database, retention = store.database, Retention(store.database.connection)
     with database.reading():
-        if not retention.any_unwanted(numbers, MOST_EXAMPLES):
+        # Until a restored dump is graded, nothing in it seems to have matched.
+        if store.state.get(UNGRADED, bool) or not retention.any_unwanted(numbers, MOST_EXAMPLES):
             return 0
     with database.writing():
         dropped = retention.drop_unwanted(numbers, MOST_EXAMPLES)

@@ -30,7 +30,7 @@ def private_draft(path: Path, workspace: Path, *, overwrite: bool) -> Iterator[P
     real = path.resolve()
     if str(real).removesuffix("-wal").removesuffix("-shm") == str(workspace.resolve()):
         raise InputError(f"{path} is the workspace itself; choose another name")
-    if real.exists() and not real.is_file():
+    if str(path) == "-" or (real.exists() and not real.is_file()):
         raise InputError(f"{path} is not a file; choose another name")
     if real.exists() and not overwrite:
         raise InputError(f"{path} exists already; choose another name, or use --overwrite")
