@@ -57,7 +57,7 @@ def test_guesses_alone_make_only_a_few_candidates():
     surnames = [f"Sel{letter}ow" for letter in "bcdfghjk"]
     people = [Target(surname, "entity", f"Ada {surname}") for surname in surnames]
     found = candidates(people, doc(1, ", ".join(surnames), title=surnames[-1]))
-    assert list(found) == [*surnames[:5], surnames[-1]]
+    assert list(found) == [*surnames[:3], surnames[-1]]
 
 
 def test_a_banned_name_is_not_guessed_and_a_variant_is():

@@ -11,6 +11,7 @@ from citeworthy.history.exemplars import Exemplars
 from citeworthy.matching.index import MOST_SHARING, TermIndex
 from citeworthy.records import DAY, Relations
 from citeworthy.text.bags import Bag
+from citeworthy.text.wording import wordings
 
 BARRAGE = Target("b", "entity", "Sellow Barrage", description="Tidal turbines in the estuary dam")
 JAGUAR = Target("j", "entity", "Jaguar")
@@ -115,8 +116,12 @@ def test_a_repeat_of_what_was_cited_ranks_below_news(workspace):
     assert "repeats what you already cited" in [r.text for r in second.reasons if r.weight < 0]
 
 
+def bag_of(words):
+    return wordings([("", " ".join(words))])[0].bag.unit()
+
+
 def test_a_profile_forgets():
-    old, new = Bag.counting(["harbour"]).unit(), Bag.counting(["senate"]).unit()
+    old, new = bag_of(["harbour"]), bag_of(["senate"])
     after_a_year = Exemplars().plus(1, 0, old).plus(2, 365 * DAY, new)
     assert after_a_year.centre.dot(new) == pytest.approx(2 * after_a_year.centre.dot(old))
     assert after_a_year.plus(3, 5 * 365 * DAY, new).centre.dot(old) == 0
@@ -130,15 +135,16 @@ def test_the_index_agrees_with_comparing_every_target(seed):
     rng, index, bags = random.Random(seed), TermIndex(), {}
     for _ in range(60):
         target = str(rng.randrange(30))
-        bags[target] = Bag.counting(rng.choices(FILLER, k=4)).unit()
-        index.put(target, bags[target])
-    document = Bag.counting(rng.choices(FILLER, k=5)).unit()
+        bags[target] = bag_of(rng.choices(FILLER, k=4))
+        index.put(target, bags[target].as_terms())
+        index.products(*bags[target])
+    document = bag_of(rng.choices(FILLER, k=5))
     plain = {target: document.dot(bag) for target, bag in bags.items() if document.dot(bag)}
-    assert dict(index.products(document)) == pytest.approx(plain, abs=1e-6)
+    assert index.products(*document).at_least(1e-9) == pytest.approx(plain, abs=1e-6)
 
 
 def test_a_term_that_many_targets_share_costs_nothing():
     index, bag = TermIndex(), Bag(np.array([7]), np.ones(1, np.float32))
     for target in range(MOST_SHARING + 1):
-        index.put(str(target), bag)
-    assert index.products(bag) == {}
+        index.put(str(target), bag.as_terms())
+    assert index.products(*bag).highest == 0

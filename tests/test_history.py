@@ -37,8 +37,8 @@ def test_citing_what_never_matched_is_no_credit_to_surnames():
     history = History(store.history, now=0)
     history.learn(Pair(Arrival(1, 0, doc(1, "No name")), "ada", []), hit=True, before=None)
     surname = Pair(Arrival(2, 0, doc(2, "Quill")), "ada", [Mention("Quill", False, 0, 5, True)])
-    tallies = history.tallies(surname)
-    assert (tallies["target"].cited, tallies["match"].cited, tallies["sort"].cited) == (1, 0, 0)
+    record = history.record(surname)
+    assert (record.target.cited, record.match.cited, record.sort.cited) == (1, 0, 0)
     store.database.close()
 
 

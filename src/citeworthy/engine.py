@@ -7,7 +7,7 @@ The engine reads no file and no clock; its caller owns the store and its transac
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
-from itertools import count, starmap
+from itertools import starmap
 
 import numpy as np
 
@@ -55,8 +55,7 @@ class Engine:
     def read_at(self, events: Sequence[Document | Follow | Like], clocks: Sequence[Clock]) -> None:
         """Take in events, each document with the clock as it stood at its arrival."""
         documents = [event for event in events if isinstance(event, Document)]
-        first = self._store.documents.next_number()
-        arrivals = list(map(Arrival, count(first), (clock.now for clock in clocks), documents))
+        arrivals = [Arrival(0, c.now, d) for c, d in zip(clocks, documents, strict=True)]
         self._preview(arrivals)
         steps = zip(clocks, arrivals, strict=True)
         for event in events:
@@ -68,7 +67,7 @@ class Engine:
                 self._score()
             self.lessons.learn(clock.now, clock.now)
             self.position.clock, self.history.now = clock, clock.now
-            self._store.documents.add(event, clock.now)
+            arrival.number = self._store.documents.add(event, clock.now)
             self._take(arrival)
             self._store.judgments.release(event.id)
         self._save()
@@ -211,7 +210,7 @@ class Engine:
         if self._unscored:
             pairs, rows = zip(*self._unscored.values(), strict=True)
             scores, grades = self._ranker.grade(np.array(rows))
-            self._store.assessments.set_scores(zip(scores, grades, self._unscored, strict=True))
+            self._store.assessments.set_scores(list(self._unscored), scores, grades)
             for pair, grade in zip(pairs, grades, strict=True):
                 self._describer.graded(pair, grade)
             self._unscored.clear()

@@ -159,7 +159,7 @@ Event: TypeAlias = Document | Follow | Like | Deletion
 """What a stream can carry."""
 
 
-class Tie(Record, frozen=True, array_like=True):
+class Tie(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """How a document became a candidate other than by a name. `detail` is a tag, address or id.
 
     `strength` runs from 0 to 1. A `member` counts as one of a story's own posts.
@@ -171,7 +171,7 @@ class Tie(Record, frozen=True, array_like=True):
     member: bool = False
 
 
-class Mention(Record, frozen=True, array_like=True):
+class Mention(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     """Where `name` stands in a document's original title or text, counted in characters.
 
     A `weak` name is only a guess, and `guess` says of which kind.

@@ -106,7 +106,6 @@ class Inbox:
             assert target is not None
             candidate.target = target
             if candidate.graded_in != self._round:
-                candidate.pair.arrival.own_features.clear()
                 refresh(candidate.row, Evidence(candidate.pair, target, trial.context))
                 stale.append(candidate)
         if stale:

@@ -5,6 +5,7 @@ from functools import cache
 from importlib import import_module
 from math import nan
 from pkgutil import iter_modules
+from struct import Struct
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,47 +24,46 @@ FEATURES = tuple(sorted(DECLARED, key=lambda feature: feature.name))
 NAMES = tuple(feature.name for feature in FEATURES)
 COLUMN = {name: column for column, name in enumerate(NAMES)}
 _Plan = tuple[tuple[int, Compute], ...]
+_OF_DOCUMENT = tuple((COLUMN[f.name], f.compute) for f in FEATURES if f.subject == "document")
+_pack = Struct(f"={len(FEATURES)}f").pack
 
 
 def describe(evidence: Evidence) -> Matrix:
     """A pair's row of features."""
-    row = [nan] * len(FEATURES)
-    _fill(row, evidence, only_learned=False)
-    return np.array(row, np.float32)
+    arrival = evidence.pair.arrival
+    # These are the same for all of a document's targets, and cost as much as its text is long.
+    if arrival.own_features is None:
+        arrival.own_features = [nan] * len(FEATURES)
+        for column, compute in _OF_DOCUMENT:
+            arrival.own_features[column] = compute(evidence)
+    row = arrival.own_features.copy()
+    for column, compute in _plan(*_shape(evidence)):
+        row[column] = compute(evidence)
+    return np.frombuffer(_pack(*row), np.float32)
 
 
 def refresh(row: Matrix, evidence: Evidence) -> None:
     """Bring the features that rest on judgments up to date. The rest stay as at arrival."""
-    _fill(row, evidence, only_learned=True)
+    for column, compute in (*_OF_DOCUMENT, *_plan(*_shape(evidence))):
+        if FEATURES[column].learned:
+            row[column] = compute(evidence)
 
 
-def _fill(row: list[float] | Matrix, e: Evidence, *, only_learned: bool) -> None:
-    shape = (bool(e.mentions), e.target.kind == "entity", e.pair.is_member, only_learned)
-    of_document, of_pair = _plans(*shape)
-    # These are the same for all of a document's targets, and cost as much as its text is long.
-    known = e.pair.arrival.own_features
-    for column, compute in of_document:
-        if column not in known:
-            known[column] = compute(e)
-        row[column] = known[column]
-    for column, compute in of_pair:
-        row[column] = compute(e)
+def _shape(e: Evidence) -> tuple[bool, bool, bool]:
+    return bool(e.mentions), e.target.kind == "entity", e.pair.is_member
 
 
 @cache
-def _plans(named: bool, entity: bool, member: bool, only_learned: bool) -> tuple[_Plan, _Plan]:
-    """The features of the document, and the others that apply to such a pair."""
+def _plan(named: bool, entity: bool, member: bool) -> _Plan:
+    """The features that apply to such a pair, less those of its document."""
     applies = {
+        "document": False,
         "mentions": named,
         "likeness": entity,
         "story_posts": member,
         "story_authors": member,
     }
-    wanted = [f for f in FEATURES if applies.get(f.subject, True) and f.learned >= only_learned]
-    return (
-        tuple((COLUMN[f.name], f.compute) for f in wanted if f.subject == "document"),
-        tuple((COLUMN[f.name], f.compute) for f in wanted if f.subject != "document"),
-    )
+    return tuple((COLUMN[f.name], f.compute) for f in FEATURES if applies.get(f.subject, True))
 
 
 def present(rows: Matrix, among: Sequence[str] = NAMES) -> tuple[str, ...]:

@@ -12,13 +12,13 @@ _LAST_POSTS = latest("author", "this author's last post", "this author's last {}
 @feature(_LAST_POSTS, trend=1, learned=True)
 def author_recently_cited(e: Evidence) -> float:
     """Share cited among the author's last five outcomes."""
-    return e.tally("author").recent_share
+    return e.record.author.recent_share if e.record.author else nan
 
 
 @feature(bands("nothing by this author has been judged yet", 1, None), learned=True)
 def author_recent(e: Evidence) -> float:
     """Outcomes known for the author, up to five."""
-    return len(e.tally("author").recent) if e.document.author else nan
+    return len(e.record.author.recent) if e.record.author else nan
 
 
 @feature(
@@ -28,13 +28,13 @@ def author_recent(e: Evidence) -> float:
 )
 def author_cited(e: Evidence) -> float:
     """The author's citations."""
-    return e.tally("author").cited if e.document.author else nan
+    return e.record.author.cited if e.record.author else nan
 
 
 @feature(record("this author's posts", _LAST_POSTS), trend=1, learned=True)
 def author_record(e: Evidence) -> float:
     """How much more than usual the author's posts of this sort were cited, in log-odds."""
-    return e.lift("author's sort")
+    return e.record.lift(e.record.authors_sort)
 
 
 @feature(bands("this author seldom appears", 1, None, 8, "this author appears often"))
@@ -47,4 +47,4 @@ def author_activity(e: Evidence) -> float:
 @feature(record("documents from this source"), trend=1, learned=True)
 def source_record(e: Evidence) -> float:
     """How much more than usual the source's documents of this sort were cited, in log-odds."""
-    return e.lift("source")
+    return e.record.lift(e.record.source)

@@ -1,29 +1,39 @@
 """Features of how the document names the target. Without a mention, all are missing."""
 
-from collections.abc import Callable
+from bisect import bisect_right
+from functools import lru_cache
 from math import nan
 
 import regex
+from regex import Pattern
 
 from citeworthy.features.evidence import Evidence
 from citeworthy.features.phrases import bands, count, either, times
 from citeworthy.features.registry import feature
 from citeworthy.matching.guesses import is_acronym
-from citeworthy.records import Mention
 
 _AFTER_CAPITALISED = regex.compile(r"(?<=\w,? (?!Mr|Ms|Dr)\p{Lu}\p{Ll}{1,20}[ -])")
 _BEFORE_CAPITALISED = regex.compile(r"[ -]\p{Lu}\p{Ll}")
+_NO_SMALL_LETTER = regex.compile(r"\P{Lowercase}")
 _POSSESSIVE = regex.compile(r"['’]s\b")
 _IN_LIST = regex.compile(r"(?<=(?:,|\band) (?:the )?)|(?:,| and)(?: the)? \p{Lu}")
 _SENTENCE_START = regex.compile(r"(?<=(?:^|[.!?\"”]\s{1,3}|\n)(?:\p{Lu}[\w.]{0,20} ){0,4})")
-_SENTENCE_END = regex.compile(r"(?<=\p{Ll}{2}|\d)[.!?][\"”]?\s|\n\n|[。！？]")
 _MENTIONS_READ = 50
 _GUESS_RANKS = {"variant": 1, "form": 1, "core": 1, "initials": 3, "people": 4}
+_is_acronym = lru_cache(maxsize=50_000)(is_acronym)
 
 
-def _share(e: Evidence, test: Callable[[str, Mention], object]) -> float:
-    some = e.in_text[:_MENTIONS_READ]
-    return sum(bool(test(e.document.text, m)) for m in some) / len(some) if some else nan
+def _share(
+    e: Evidence, before: "Pattern[str] | None" = None, after: "Pattern[str] | None" = None
+) -> float:
+    """Of the mentions in the text, those with a match at their start or at their end."""
+    some, text, found = e.in_text[:_MENTIONS_READ], e.document.text, 0
+    for mention in some:
+        if (before and before.match(text, mention.start)) or (
+            after and after.match(text, mention.end)
+        ):
+            found += 1
+    return found / len(some) if some else nan
 
 
 @feature(either("named in the headline", "not named in the headline"), trend=1, portable=True)
@@ -43,7 +53,9 @@ def in_full(e: Evidence) -> float:
 @feature(bands(None, 2, "matched only on a surname", 3, "matched only on a guess"), portable=True)
 def guess_kind(e: Evidence) -> float:
     """The surest name: 0 given, 1 a form of one, 2 a surname, 3 initials, 4 its people."""
-    return min(_GUESS_RANKS.get(mention.guess, 2 * mention.weak) for mention in e.mentions)
+    if e.pair.is_named:
+        return 0
+    return min([_GUESS_RANKS.get(mention.guess, 2) for mention in e.mentions])
 
 
 @feature(bands("named only once", 2, lambda n: f"named {times(n)}"), trend=1, portable=True)
@@ -87,7 +99,7 @@ def first_sentence(e: Evidence) -> float:
     """Sentences before the first mention in the text, up to 10."""
     if not e.in_text:
         return nan
-    return min(10, len(_SENTENCE_END.findall(e.document.text, 0, min(e.in_text[0].start, 5_000))))
+    return bisect_right(e.pair.arrival.sentence_ends, e.in_text[0].start)
 
 
 @feature(bands(None, 0.5, "named throughout"), trend=1, portable=True)
@@ -99,25 +111,25 @@ def mention_spread(e: Evidence) -> float:
 @feature(either("named in more than one way"), trend=1, portable=True)
 def other_names(e: Evidence) -> float:
     """Different names used, beyond the first."""
-    return len({mention.name for mention in e.mentions}) - 1
+    return len(e.names) - 1
 
 
 @feature(either("named only by its initials"), portable=True)
 def only_initials(e: Evidence) -> float:
     """Whether every mention is an acronym."""
-    return all(is_acronym(name) for name in {mention.name for mention in e.mentions})
+    return all(map(_is_acronym, e.names))
 
 
 @feature(bands(None, 3, "matched on a long, distinctive name"), portable=True)
 def name_length(e: Evidence) -> float:
     """Words in the longest name that matched."""
-    return max(len(mention.name.split()) for mention in e.mentions)
+    return max(map(len, map(str.split, e.names)))
 
 
 @feature(bands("written in lower case", 0.5, None), trend=1, portable=True)
 def capitalised(e: Evidence) -> float:
     """Share of the mentions that do not begin with a small letter."""
-    return _share(e, lambda text, m: not text[m.start].islower())
+    return _share(e, before=_NO_SMALL_LETTER)
 
 
 @feature(either("the surname follows another name or title"), trend=-1, portable=True)
@@ -132,25 +144,25 @@ def other_forename(e: Evidence) -> float:
 @feature(bands(None, 0.5, "seems to be part of a longer name"), trend=-1, portable=True)
 def runs_on(e: Evidence) -> float:
     """Share of the mentions that another capitalised word follows."""
-    return _share(e, lambda text, m: _BEFORE_CAPITALISED.match(text, m.end))
+    return _share(e, after=_BEFORE_CAPITALISED)
 
 
 @feature(bands(None, 0.3, "named at the start of sentences"), trend=1, portable=True)
 def leads_sentences(e: Evidence) -> float:
     """Share of the mentions that open a sentence, titles aside."""
-    return _share(e, lambda text, m: _SENTENCE_START.match(text, m.start))
+    return _share(e, before=_SENTENCE_START)
 
 
 @feature(bands(None, 0.5, "named in a list of others"), trend=-1, portable=True)
 def in_list(e: Evidence) -> float:
     """Share of the mentions that stand in a list."""
-    return _share(e, lambda text, m: _IN_LIST.match(text, m.start) or _IN_LIST.match(text, m.end))
+    return _share(e, before=_IN_LIST, after=_IN_LIST)
 
 
 @feature(bands(None, 0.5, "mostly named in the possessive"), trend=-1, portable=True)
 def possessive(e: Evidence) -> float:
     """Share of the mentions that end in "'s"."""
-    return _share(e, lambda text, m: _POSSESSIVE.match(text, m.end))
+    return _share(e, after=_POSSESSIVE)
 
 
 @feature(
@@ -166,11 +178,10 @@ def other_targets(e: Evidence) -> float:
 @feature(either("another of your targets has the same name"), trend=-1, portable=True)
 def shared_name(e: Evidence) -> float:
     """Whether every mention could as well be of another target."""
-    return all(len(e.pair.arrival.claims[m.in_title, m.end]) > 1 for m in e.mentions)
+    return e.pair.target in e.pair.arrival.rivals
 
 
 @feature(either("the short name belongs to another of your targets here"), trend=-1, portable=True)
 def rival_named(e: Evidence) -> float:
     """Whether all its mentions are shared with a target that the document names more often."""
-    claims = e.pair.arrival.claims
-    return all(max(claims[m.in_title, m.end]) > len(e.mentions) for m in e.mentions)
+    return e.pair.arrival.rivals.get(e.pair.target, 0) > len(e.mentions)

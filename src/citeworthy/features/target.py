@@ -1,5 +1,6 @@
 """Features of the target: how the document fits it, and the editor's record with it."""
 
+from functools import lru_cache
 from math import nan
 
 import numpy as np
@@ -7,8 +8,17 @@ import numpy as np
 from citeworthy.features.evidence import Evidence
 from citeworthy.features.phrases import bands, either, latest, record
 from citeworthy.features.registry import feature
+from citeworthy.records import Target
+from citeworthy.text.words import Hashes, hash_words, words
 
 _LAST_MATCHES = latest("target", "this target's last match", "this target's last {} matches")
+
+
+@lru_cache(maxsize=512)
+def _profile_hashes(target: Target) -> Hashes:
+    # Only the first article: the others may have joined the story after this document arrived.
+    lead = [f"{article.title} {article.text}" for article in target.articles[:1]]
+    return hash_words(words(" ".join([*target.names, target.description, *lead])))
 
 
 @feature(either("one of the story's own posts"))
@@ -25,7 +35,7 @@ def profile_overlap(e: Evidence) -> float:
     """Cosine between the document and a story's names, description and first article."""
     if e.target.kind != "story":
         return nan
-    own, profile = e.wording.hashes, e.profile_hashes
+    own, profile = e.wording.hashes, _profile_hashes(e.target)
     if not len(own) or not len(profile):
         return nan
     weights = e.history.words_seen.rarity(own) ** 2
@@ -45,19 +55,19 @@ def usually_in_full(e: Evidence) -> float:
 @feature(record("such matches for this target", _LAST_MATCHES), trend=1, learned=True)
 def target_record(e: Evidence) -> float:
     """How much more than usual this target's candidates of this sort were cited, in log-odds."""
-    return e.lift("match")
+    return e.record.lift(e.record.match)
 
 
 @feature(_LAST_MATCHES, trend=1, learned=True)
 def target_recently_cited(e: Evidence) -> float:
     """Share cited among the target's last five outcomes."""
-    return e.tally("target").recent_share
+    return e.record.target.recent_share
 
 
 @feature(either(None, "nothing has been judged for this target yet"), learned=True)
 def target_recent(e: Evidence) -> float:
     """Outcomes known for the target, up to five."""
-    return len(e.tally("target").recent)
+    return len(e.record.target.recent)
 
 
 @feature(
@@ -79,4 +89,5 @@ def topic(e: Evidence) -> float:
 @feature(bands(None, 0.01, "carries a hashtag of this target's"), trend=1)
 def by_hashtag(e: Evidence) -> float:
     """How surely a hashtag, written or inferred, ties it to the target."""
-    return max((tie.strength for tie in e.pair.ties if tie.how == "tag"), default=nan)
+    strengths = [tie.strength for tie in e.pair.ties if tie.how == "tag"]
+    return max(strengths) if strengths else nan

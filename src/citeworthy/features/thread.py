@@ -5,12 +5,6 @@ from math import nan
 from citeworthy.features.evidence import Evidence
 from citeworthy.features.phrases import bands, count, either, span
 from citeworthy.features.registry import feature
-from citeworthy.history.threads import Post
-
-
-def _post(e: Evidence) -> Post:
-    """A post that was tied to a story has its place among that story's posts."""
-    return e.context.discussions.turn(e.pair).post or e.post
 
 
 @feature(
@@ -19,19 +13,19 @@ def _post(e: Evidence) -> Post:
 )
 def position(e: Evidence) -> float:
     """Earlier posts in the thread or story."""
-    return _post(e).position
+    return e.place.position
 
 
 @feature(bands(None, 1, "a reply", 2, "a reply to a reply"))
 def reply_depth(e: Evidence) -> float:
     """Replies between this post and the top of the thread."""
-    return _post(e).depth or bool(e.document.reply_to)
+    return e.place.depth or bool(e.document.reply_to)
 
 
 @feature(either(lambda n: f"{count(n, 'author')} had posted in the thread"))
 def voices(e: Evidence) -> float:
     """Authors in the thread so far."""
-    return _post(e).voices
+    return e.place.voices
 
 
 @feature(
@@ -39,13 +33,13 @@ def voices(e: Evidence) -> float:
 )
 def earlier_turns(e: Evidence) -> float:
     """The author's earlier posts in the thread."""
-    return _post(e).earlier_turns
+    return e.place.earlier_turns
 
 
 @feature(either("by the author who opened the thread"), portable=True)
 def by_opener(e: Evidence) -> float:
     """Whether a reply is by the thread's first author."""
-    return _post(e).by_opener
+    return e.place.by_opener
 
 
 @feature(
@@ -60,22 +54,22 @@ def by_opener(e: Evidence) -> float:
 )
 def relative_length(e: Evidence) -> float:
     """Logarithm of its length over that of the thread's usual post."""
-    return _post(e).relative_length
+    return e.place.relative_length
 
 
 @feature(bands(lambda s: f"posted {span(s)} into the thread"), portable=True)
 def thread_age(e: Evidence) -> float:
     """Seconds since the thread's first post."""
-    return _post(e).thread_age
+    return e.place.thread_age
 
 
 @feature(bands(lambda s: f"{span(s)} after the post before it"), portable=True)
 def thread_pause(e: Evidence) -> float:
     """Seconds since the thread's previous post."""
-    return _post(e).pause
+    return e.place.pause
 
 
 @feature(bands(lambda n: f"{count(n, 'post')} of this thread cited so far"), learned=True)
 def thread_cited(e: Evidence) -> float:
     """Citations from this thread for this target."""
-    return e.tally("thread").cited if _post(e).position >= 0 else nan
+    return (e.record.thread.cited if e.record.thread else 0.0) if e.place.position >= 0 else nan

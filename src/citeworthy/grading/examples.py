@@ -42,7 +42,7 @@ def level(grade: Grade | None) -> int:
 
 def pack(row: Matrix) -> bytes:
     """A row as the store keeps it."""
-    return row.astype("<f4").tobytes()
+    return row.astype("<f4", copy=False).tobytes()
 
 
 def unpack(

@@ -7,12 +7,13 @@ from msgspec import Struct
 from numpy.typing import NDArray
 
 from citeworthy.records import DAY
-from citeworthy.text.bags import Bag
+from citeworthy.text.bags import Bag, Terms
 
 _TERMS_OF_EACH = 100
 # About twenty articles, or two hundred short posts.
 _TERMS_IN_ALL = 2_000
 _TERMS_OF_CENTRE = 300
+_MAIN_TERMS = 30
 _HALF_LIFE = 365 * DAY
 _OLDEST = 4 * _HALF_LIFE
 
@@ -46,13 +47,16 @@ class Exemplars(Struct, frozen=True, array_like=True, dict=True):
         """These without one document."""
         return Exemplars(tuple(each for each in self.kept if each.document != document))
 
-    def compare(self, bag: Bag) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
-        """For each exemplar, its cosine with a bag and the share of the bag that it holds."""
+    def nearest(self, bag: Bag) -> float:
+        """The highest cosine of an exemplar with a bag."""
         (terms, weights), owners = self._flat
-        shared = bag.weights_of(terms)
-        cosines = np.bincount(owners, shared * weights, len(self.kept))
-        shares = np.bincount(owners, shared * shared, len(self.kept))
-        return np.asarray(cosines, np.float64), np.asarray(shares, np.float64)
+        return float(np.bincount(owners, bag.weights_of(terms) * weights, 1).max())
+
+    def most_held(self, bag: Bag) -> float:
+        """The largest share of a bag's main terms that one exemplar holds. It keeps no others."""
+        (terms, _), owners = self._flat
+        shared = bag.strongest(_MAIN_TERMS).unit().weights_of(terms)
+        return float(np.bincount(owners, shared * shared, 1).max())
 
     @cached_property
     def centre(self) -> Bag:
@@ -61,6 +65,11 @@ class Exemplars(Struct, frozen=True, array_like=True, dict=True):
         times = np.array([each.time for each in self.kept])
         fade = 0.5 ** ((times.max(initial=-np.inf) - times) / _HALF_LIFE)
         return Bag.summing(terms, weights * fade[owners]).strongest(_TERMS_OF_CENTRE).unit()
+
+    @cached_property
+    def centre_terms(self) -> Terms:
+        """The same as a dict."""
+        return self.centre.as_terms()
 
     @cached_property
     def _flat(self) -> tuple[Bag, NDArray[np.intp]]:

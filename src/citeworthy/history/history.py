@@ -7,12 +7,15 @@ import numpy as np
 from citeworthy.history.activity import Activity
 from citeworthy.history.observer import Observer
 from citeworthy.history.pairs import Arrival, Pair
-from citeworthy.history.tables import TALLIES, WORDS_CITED, Shelf, Table
-from citeworthy.history.tallies import Tally
+from citeworthy.history.tables import FOR_EACH_TARGET, TALLIES, WORDS_CITED, Shelf, Table
+from citeworthy.history.tallies import Record, Tally
 from citeworthy.history.threads import Post, Thread, thread_of
 from citeworthy.history.vocabulary import WordsCited, WordsSeen
+from citeworthy.records import Document
 from citeworthy.text.bags import Weights
 from citeworthy.text.words import Hashes
+
+_ALONE = Post()
 
 
 class History(Observer):
@@ -20,11 +23,11 @@ class History(Observer):
 
     def __init__(self, shelf: Shelf, now: float) -> None:
         self.now = now
-        self._targets = Table(shelf, "targets", Activity, keep_days=730)
+        self._targets = Table(shelf, "targets", Activity, keep_days=730, cached=FOR_EACH_TARGET)
         self._authors = Table(shelf, "authors", Activity, keep_days=730)
         self._threads = Table(shelf, "threads", Thread, keep_days=365)
         self._posts = Table(shelf, "posts", Post, keep_days=365)
-        self._tallies = Table(shelf, TALLIES, Tally, keep_days=1_500)
+        self._tallies = Table(shelf, TALLIES, Tally, keep_days=1_500, cached=FOR_EACH_TARGET)
         self.words_seen = WordsSeen(shelf, "words seen")
         self._wording = WordsCited(shelf, WORDS_CITED, "any target", step=0.3)
         self._weighted: tuple[Hashes, Weights, int] | None = None
@@ -60,13 +63,13 @@ class History(Observer):
 
     def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
         """Take in an outcome. `before` is the outcome that it corrects, if any."""
-        usual = self.usual_rate(pair)
+        usual = self.record(pair).usual_rate
         odds = usual / (1 - usual)
         # A document may resemble dozens of entities, and must not count as that many misses.
         if pair.mentions or pair.is_member:
             self._wording.learn(*self.words(pair), odds, hit)
-        for subject, key in self._subjects(pair).items():
-            self._tallies.edit(f"{subject}\n{key}", self.now).add(pair.arrival.number, hit, before)
+        for key in filter(None, self._keys(pair)):
+            self._tallies.edit(key, self.now).add(pair.arrival.number, hit, before)
 
     def target(self, target: str) -> Activity:
         """A target's activity as of its last document."""
@@ -80,19 +83,27 @@ class History(Observer):
         """The place that a document had in its conversation."""
         return self._posts.get(document, self.now)
 
-    def tallies(self, pair: Pair) -> dict[str, Tally]:
-        """The records that bear on a pair. A field that the document lacks has none."""
-        subjects = self._subjects(pair).items()
-        return {name: self._tallies.get(f"{name}\n{key}", self.now) for name, key in subjects}
+    def place_of(self, document: Document) -> Post:
+        """The same for a document at hand, which may be in none."""
+        return self.post(document.id) if thread_of(document) else _ALONE
 
-    def usual_rate(self, pair: Pair) -> float:
-        """The share cited among candidates of this sort, for any target."""
-        tally = self._tallies.get(f"sort\n{self._sort(pair)}", self.now)
-        return (tally.cited + 1) / (tally.judged + 2)
+    def record(self, pair: Pair) -> Record:
+        """What has been judged that bears on a pair."""
+        get, now = self._tallies.get, self.now
+        sort, target, match, author, authors_sort, source, thread = self._keys(pair)
+        return Record(
+            get(sort, now),
+            get(target, now),
+            get(match, now),
+            get(author, now) if author else None,
+            get(authors_sort, now) if author else None,
+            get(source, now) if source else None,
+            get(thread, now) if thread else None,
+        )
 
     def wording_lean(self, pair: Pair) -> float:
         """How much the words are like those cited for any target, in log-odds."""
-        return self._wording.lean(*self.words(pair))
+        return 0.0 if self._wording.is_blank else self._wording.lean(*self.words(pair))
 
     def weighted(self, hashes: Hashes) -> Weights:
         """A weight for each word by its rarity, at a length of 1."""
@@ -111,20 +122,22 @@ class History(Observer):
         if not pair.is_named:
             # Citing a document that never matched says nothing about the worth of a bare surname.
             return "guess" if pair.mentions else "tied" if pair.ties else "unmatched"
-        is_reply = pair.document.reply_to or self.post(pair.document.id).position > 0
+        is_reply = pair.document.reply_to or self.place_of(pair.document).position > 0
         return "reply" if is_reply else "opening"
 
-    def _subjects(self, pair: Pair) -> dict[str, str]:
-        document, sort = pair.document, self._sort(pair)
-        subjects = {"sort": sort, "target": pair.target, "match": f"{sort}\n{pair.target}"}
-        if document.author:
-            subjects["author"] = document.author
-            subjects["author's sort"] = f"{sort}\n{document.author}"
-        if document.source:
-            subjects["source"] = f"{sort}\n{document.source}"
-        if thread := thread_of(document):
-            subjects["thread"] = f"{pair.target}\n{thread}"
-        return subjects
+    def _keys(self, pair: Pair) -> tuple[str, ...]:
+        """Those of a `Record`'s tallies, with "" for a field that the document lacks."""
+        document, target, sort = pair.document, pair.target, self._sort(pair)
+        author, source, thread = document.author, document.source, thread_of(document)
+        return (
+            f"sort\n{sort}",
+            f"target\n{target}",
+            f"match\n{sort}\n{target}",
+            author and f"author\n{author}",
+            author and f"author's sort\n{sort}\n{author}",
+            source and f"source\n{sort}\n{source}",
+            thread and f"thread\n{target}\n{thread}",
+        )
 
     def words(self, pair: Pair) -> tuple[Hashes, Weights]:
         """A document's words with their weights, worked out once for all its targets."""

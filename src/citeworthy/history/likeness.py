@@ -1,8 +1,8 @@
 """What each entity is like: its description, and the documents that were judged for it."""
 
 from collections.abc import Sequence
-from functools import cached_property, lru_cache
-from typing import Literal, NamedTuple
+from functools import cached_property
+from typing import Literal
 
 import numpy as np
 
@@ -10,28 +10,17 @@ from citeworthy.history.exemplars import Exemplars
 from citeworthy.history.history import History
 from citeworthy.history.observer import Observer
 from citeworthy.history.pairs import Arrival, Pair
+from citeworthy.history.portraits import MOST_TERMS, Gist, Portrait, about
 from citeworthy.history.rarity import TermRarity
-from citeworthy.history.tables import EXEMPLARS, Shelf, Table
-from citeworthy.matching.index import TermIndex
+from citeworthy.history.tables import EXEMPLARS, FOR_EACH_TARGET, Shelf, Table
+from citeworthy.matching.index import Products, TermIndex
 from citeworthy.matching.watchlist import Watchlist
 from citeworthy.records import Target
-from citeworthy.text.bags import Bag
-from citeworthy.text.words import words
+from citeworthy.text.bags import unit
 
 Verdict = Literal["cited", "wrong"]
 
-_TERMS_INDEXED = 80
-_NAME_WEIGHT = 3
-_REFERENCE_READ = 4_000
-_RELATIONS_READ = 100
 _CITED_WEIGHT = 0.7
-
-
-class Portrait(NamedTuple):
-    """A target's own words, weighed by their rarity."""
-
-    name: Bag
-    described: Bag
 
 
 class _Indexes:
@@ -49,11 +38,11 @@ class Likeness(Observer):
         self._history = history
         self._watchlist = watchlist
         self._rarity = TermRarity(shelf)
-        self._judged = Table(shelf, EXEMPLARS, Exemplars, keep_days=np.inf)
+        self._judged = Table(shelf, EXEMPLARS, Exemplars, keep_days=np.inf, cached=FOR_EACH_TARGET)
         self._portraits: dict[str, Portrait] = {}
         self._indexes: _Indexes | None = None
-        self._weighed: tuple[Arrival, Bag] | None = None
-        self._ranked: tuple[Arrival, dict[str, float]] | None = None
+        self._gist: tuple[Arrival, Gist] | None = None
+        self._ranked: tuple[Arrival, Products] | None = None
 
     @property
     def now(self) -> float:
@@ -65,25 +54,21 @@ class Likeness(Observer):
         found = self._watchlist.given.get(target)
         return found is not None and found.kind == "entity"
 
-    def bag(self, arrival: Arrival) -> Bag:
-        """A document's terms, weighed by their rarity."""
-        if self._weighed is None or self._weighed[0] is not arrival:
-            self._weighed = (arrival, self._rarity.weigh(arrival.wording.bag))
-        return self._weighed[1]
+    def gist(self, arrival: Arrival) -> Gist:
+        """A document's terms, worked out once for all its targets."""
+        if self._gist is None or self._gist[0] is not arrival:
+            self._gist = (arrival, Gist(arrival.wording, self._rarity))
+        return self._gist[1]
 
     def portrait(self, target: Target) -> Portrait:
         """The terms of a target's name, and of all that describes it."""
         if target.id not in self._portraits:
-            name, every = _own_terms(target)
-            self._portraits[target.id] = Portrait(
-                self._rarity.weigh(name),
-                self._rarity.weigh(every).strongest(_TERMS_INDEXED),
-            )
+            self._portraits[target.id] = Portrait.of(target, self._rarity)
         return self._portraits[target.id]
 
     def judged(self, target: str, verdict: Verdict) -> Exemplars:
         """The latest documents that were cited for a target, or that were about something else."""
-        return self._judged.get(f"{verdict}\n{target}", self.now)
+        return self._judged.get(f"{verdict}\n{target}", self._history.now)
 
     @property
     def is_idle(self) -> bool:
@@ -104,22 +89,19 @@ class Likeness(Observer):
         """Whether an entity had begun when a document arrived."""
         return self._watchlist.exists(target, arrival.time)
 
-    def similarities(self, arrival: Arrival) -> dict[str, float]:
+    def similarities(self, arrival: Arrival) -> Products:
         """A document's cosine with the profile of each entity that it shares a term with."""
         if self._ranked is None or self._ranked[0] is not arrival:
-            self._ranked = (arrival, self._current().profiles.products(self.bag(arrival)))
+            self._ranked = (arrival, self._current().profiles.products(*self.gist(arrival).bag))
         return self._ranked[1]
 
     def shared_terms(self, arrival: Arrival, target: str) -> int:
         """How many of a document's terms are in an entity's profile."""
-        return int(
-            np.count_nonzero(arrival.wording.bag.weights_of(self._current().profiles.terms(target)))
-        )
+        return len(self._current().profiles.terms(target).keys() & self.gist(arrival).terms.keys())
 
-    def names_in_lead(self, arrival: Arrival) -> dict[str, float]:
+    def names_in_lead(self, arrival: Arrival) -> Products:
         """For names of several words, the share that a document's opening holds, in any order."""
-        terms = arrival.wording.lead_terms
-        return self._current().names.products(Bag(terms, np.ones(len(terms), np.float32)))
+        return self._current().names.products(arrival.wording.lead_terms)
 
     def see(self, arrival: Arrival, pairs: Sequence[Pair]) -> None:
         """Count a document's terms."""
@@ -172,23 +154,12 @@ class Likeness(Observer):
         portrait, cited = self.portrait(target), self.judged(target.id, "cited")
         profile = portrait.described
         if cited.kept:
-            terms, weights = cited.centre.strongest(_TERMS_INDEXED)
-            weights = np.concatenate([profile.weights, weights * _CITED_WEIGHT])
-            profile = Bag.summing(np.concatenate([profile.terms, terms]), weights)
-        indexes.profiles.put(target.id, profile.unit())
+            profile = profile.copy()
+            for term, weight in cited.centre.strongest(MOST_TERMS).as_terms().items():
+                profile[term] = profile.get(term, 0.0) + _CITED_WEIGHT * weight
+        indexes.profiles.put(target.id, unit(profile))
         indexes.more_than_names.discard(target.id)
-        if cited.kept or any(_about(target)):
+        if cited.kept or any(about(target)):
             indexes.more_than_names.add(target.id)
-        if len(portrait.name.terms) > 1:
-            indexes.names.put(target.id, Bag(portrait.name.terms, portrait.name.weights**2))
-
-
-def _about(target: Target) -> list[str]:
-    related = [*target.relations.mutual, *target.relations.outgoing, *target.relations.incoming]
-    return [target.description, target.reference[:_REFERENCE_READ], *related[:_RELATIONS_READ]]
-
-
-@lru_cache(maxsize=20_000)
-def _own_terms(target: Target) -> tuple[Bag, Bag]:
-    every = words(" ".join(target.names)) * _NAME_WEIGHT + words(" ".join(_about(target)))
-    return Bag.counting(set(words(target.name))), Bag.counting(every)
+        if len(portrait.name) > 1:
+            indexes.names.put(target.id, portrait.name)

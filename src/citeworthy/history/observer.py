@@ -13,7 +13,7 @@ class Observer:
     """
 
     def preview(self, arrivals: Sequence[Arrival]) -> None:
-        """Do for a batch, before any of it is stored, what rests on each text alone."""
+        """Do for a batch, before any of it has a number, what rests on each text alone."""
 
     def place(self, arrival: Arrival) -> None:
         """Meet a document before it is graded, and perhaps `tie` it to targets."""

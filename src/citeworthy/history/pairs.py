@@ -2,9 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from operator import attrgetter
 
 from citeworthy.records import Document, Grade, Mention, Tie
-from citeworthy.text.wording import Wording, wordings
+from citeworthy.text.wording import Wording, sentence_ends, wordings
+
+_IS_MEMBER, _IS_WEAK = attrgetter("member"), attrgetter("weak")
 
 
 class Arrival:
@@ -16,7 +19,8 @@ class Arrival:
         self.document = document
         self.candidates: Mapping[str, Sequence[Mention]] = {}
         self.ties: dict[str, list[Tie]] = {}
-        self.own_features: dict[int, float] = {}
+        self.own_features: list[float] | None = None
+        """A row with the features that are the same for all its targets."""
 
     def tie(self, target: str, tie: Tie) -> None:
         """Make the document a candidate for a target, or give one more ground for that."""
@@ -28,13 +32,26 @@ class Arrival:
         return wordings([(self.document.title, self.document.text)])[0]
 
     @cached_property
-    def claims(self) -> dict[tuple[bool, int], list[int]]:
-        """For each place with a name, how often each target that claims it is mentioned in all."""
+    def sentence_ends(self) -> list[int]:
+        """Where the first few sentences of its text end."""
+        return sentence_ends(self.document.text)
+
+    @cached_property
+    def rivals(self) -> dict[str, int]:
+        """The targets that share each of their mentions with another target.
+
+        At each mention some claimant is named most often; this gives the least of those counts.
+        """
         claims: dict[tuple[bool, int], list[int]] = {}
         for mentions in self.candidates.values():
             for mention in mentions:
                 claims.setdefault((mention.in_title, mention.end), []).append(len(mentions))
-        return claims
+        shared = {place: max(counts) for place, counts in claims.items() if len(counts) > 1}
+        rivals = {
+            target: min([shared.get((each.in_title, each.end), 0) for each in mentions], default=0)
+            for target, mentions in (self.candidates.items() if shared else ())
+        }
+        return {target: count for target, count in rivals.items() if count}
 
 
 def take_apart(arrivals: Sequence[Arrival]) -> None:
@@ -57,8 +74,8 @@ class Pair:
         self.ties = ties
         # Set when its outcome is taught, and None for silence.
         self.grade: Grade | None = None
-        self.is_member = self.document.story == target or any(tie.member for tie in ties)
-        self.is_named = self.is_member or any(not mention.weak for mention in mentions)
+        self.is_member = self.document.story == target or any(map(_IS_MEMBER, ties))
+        self.is_named = self.is_member or not all(map(_IS_WEAK, mentions))
 
     def text_of(self, mention: Mention) -> str:
         """The title or text that a mention's positions refer to."""

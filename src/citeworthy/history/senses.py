@@ -33,12 +33,15 @@ class Senses(Observer):
 
     def lean(self, pair: Pair) -> float:
         """How much the document is like this target's hits, in log-odds."""
-        return self._model.lean(*self._inputs(pair)) if _has_a_name(pair) else 0.0
+        if self._model.is_blank or not _has_a_name(pair):
+            return 0.0
+        return self._model.lean(*self._inputs(pair))
 
     def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
         """Learn what the target's own record does not explain."""
         if _has_a_name(pair):
-            rate = self._history.tallies(pair)["match"].rate(self._history.usual_rate(pair))
+            record = self._history.record(pair)
+            rate = record.match.rate(record.usual_rate)
             self._model.learn(*self._inputs(pair), rate / (1 - rate), hit)
 
     def save(self) -> None:

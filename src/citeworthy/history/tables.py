@@ -13,6 +13,8 @@ TALLIES, WORDS_CITED, EXEMPLARS = LEARNED_TABLES = ("tallies", "words cited", "e
 """The tables that come from outcomes, and can be made again from the judgments."""
 
 _CACHED_ENTRIES = 10_000
+FOR_EACH_TARGET = 50_000
+"""How many entries to cache of a table that every candidate's target is looked up in."""
 
 
 class Shelf(Protocol):
@@ -26,12 +28,21 @@ class Shelf(Protocol):
 class Table(Generic[V]):
     """Entries of one type by key. A key that is unknown or expired gives a blank entry."""
 
-    def __init__(self, shelf: Shelf, name: str, entry_type: type[V], *, keep_days: float) -> None:
+    def __init__(
+        self,
+        shelf: Shelf,
+        name: str,
+        entry_type: type[V],
+        *,
+        keep_days: float,
+        cached: int = _CACHED_ENTRIES,
+    ) -> None:
         self._shelf = shelf
         self._name = name
         self._blank = entry_type
         self._decode = msgspec.msgpack.Decoder(entry_type).decode
         self._lifetime = keep_days * DAY
+        self._most_cached = cached
         self._cache: dict[str, tuple[float, V]] = {}
         self._changed: dict[str, None] = {}
 
@@ -61,5 +72,5 @@ class Table(Generic[V]):
         encode = msgspec.msgpack.encode
         self._shelf.save(self._name, ((key, ends, encode(entry)) for key, ends, entry in changed))
         self._changed.clear()
-        if len(self._cache) > _CACHED_ENTRIES:
+        if len(self._cache) > self._most_cached:
             self._cache.clear()

@@ -1,6 +1,6 @@
 """How often the editor has cited a target, an author or the like."""
 
-from math import nan
+from math import log, nan
 
 from msgspec import Struct
 
@@ -38,3 +38,36 @@ class Tally(Struct, array_like=True):
     def rate(self, usual: float) -> float:
         """The share cited, drawn towards the `usual` one while outcomes are few."""
         return (self.cited + _PRIOR_OUTCOMES * usual) / (self.judged + _PRIOR_OUTCOMES)
+
+
+class Record(Struct, gc=False):
+    """The tallies that bear on a pair. A field that the document lacks has none.
+
+    Its `sort` is how it was found, and `match` is that sort for its target.
+    """
+
+    sort: Tally
+    target: Tally
+    match: Tally
+    author: Tally | None
+    authors_sort: Tally | None
+    source: Tally | None
+    thread: Tally | None
+
+    @property
+    def usual_rate(self) -> float:
+        """The share cited among candidates of this sort, for any target."""
+        return (self.sort.cited + 1) / (self.sort.judged + 2)
+
+    def lift(self, tally: Tally | None) -> float:
+        """How far one tally's share cited is from the usual one, in log-odds."""
+        if tally is None:
+            return nan
+        if not tally.judged:
+            return 0.0
+        usual = self.usual_rate
+        return _log_odds(tally.rate(usual)) - _log_odds(usual)
+
+
+def _log_odds(rate: float) -> float:
+    return log(rate / (1 - rate))

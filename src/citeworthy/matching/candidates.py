@@ -1,17 +1,19 @@
 """Candidates: the pairs of target and document that are worth grading."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from typing import Literal
 
+from citeworthy.matching.guesses import Case, Guess
 from citeworthy.matching.matcher import Found, Matcher
-from citeworthy.matching.names import given_names, guessed_names
+from citeworthy.matching.names import Name, given_names, guessed_names
 from citeworthy.records import Document, Mention, Target, Tie
 
 Candidates = dict[str, list[Mention]]
 """One document's mentions, by target id. A story's own post may have none."""
 Grounds = tuple[Candidates, dict[str, list[Tie]]]
 
-_MOST_SHARING, _MOST_GUESSED = 3, 6
+_MOST_SHARING, _MOST_GUESSED = 3, 4
 # Not a surname or initials, which many people share.
 _ACCOUNT_NAMES = ("", "variant", "form", "core")
 
@@ -21,11 +23,14 @@ class CandidateFinder:
 
     def __init__(self, targets: Iterable[Target]) -> None:
         self.targets = {target.id: target for target in targets}
-        self._matcher = Matcher(
-            name
-            for target in self.targets.values()
-            for name in (*given_names(target), *guessed_names(target))
-        )
+        self._starts = {t.id: t.time.timestamp() for t in self.targets.values() if t.time}
+        bearers: dict[tuple[str, Case, Guess | Literal[""]], list[str]] = {}
+        for target in self.targets.values():
+            for name in (*given_names(target), *guessed_names(target)):
+                bearers.setdefault((name.text, name.case, name.guess), []).append(target.id)
+        # A name that many bear, such as "Smith", is looked for once.
+        self._bearers = {Name(ids[0], *spelling): ids for spelling, ids in bearers.items()}
+        self._matcher = Matcher(self._bearers)
 
     def find(self, documents: Sequence[Document], arrivals: Sequence[float]) -> list[Candidates]:
         """Each document's candidates among the targets that existed when it arrived."""
@@ -52,7 +57,8 @@ class CandidateFinder:
     def affected_by(self, changed: Sequence[Target]) -> list[str]:
         """The watched ones among `changed`, and those with a surname inside one of their names."""
         found = self._matcher.find([name for target in changed for name in target.names])
-        namesakes = {name.target for each in found for _, _, name in each if name.weak}
+        guesses = {name for each in found for _, _, name in each if name.weak}
+        namesakes = {target for name in guesses for target in self._bearers[name]}
         return sorted(namesakes | ({target.id for target in changed} & self.targets.keys()))
 
     def _owners(self, accounts: set[str]) -> dict[str, list[str]]:
@@ -61,11 +67,11 @@ class CandidateFinder:
         found = self._matcher.find([f"@{account.lstrip('@')}" for account in accounts])
         return {
             account: [
-                name.target
+                target
                 for start, _, name in matches
-                if start == 1
-                and name.guess in _ACCOUNT_NAMES
-                and self.targets[name.target].kind == "entity"
+                if start == 1 and name.guess in _ACCOUNT_NAMES
+                for target in self._bearers[name]
+                if self.targets[target].kind == "entity"
             ]
             for account, matches in zip(accounts, found, strict=True)
         }
@@ -85,15 +91,30 @@ class CandidateFinder:
             )
             return not is_rival and self._exists(target, time)
 
+        named = {*candidates}
         for in_title, found in ((True, title), (False, text)):
-            for start, end, name in _without_overlaps([f for f in found if applies(f[2].target)]):
+            ends: dict[str, int] = {}
+            given_end = 0
+            for start, end, name in sorted(found, key=_longest_first):
+                # A guess within anyone's given name is part of that name.
+                if name.guess and end <= given_end:
+                    continue
                 mention = Mention(name.text, in_title, start, end, name.weak, name.guess)
-                candidates.setdefault(name.target, []).append(mention)
-        return _without_vague_guesses(candidates)
+                bearers = self._bearers[name]
+                for target in filter(applies, bearers) if has_story or self._starts else bearers:
+                    if start >= ends.get(target, 0):
+                        ends[target] = end
+                        candidates.setdefault(target, []).append(mention)
+                        if not name.guess:
+                            named.add(target)
+                            given_end = max(given_end, end)
+        kept = named.union(
+            _distinct_guesses({t: m for t, m in candidates.items() if t not in named})
+        )
+        return {target: candidates[target] for target in sorted(kept)}
 
-    def _exists(self, target_id: str, time: float) -> bool:
-        target = self.targets.get(target_id)
-        return target is not None and (target.time is None or target.time.timestamp() <= time)
+    def _exists(self, target: str, time: float) -> bool:
+        return target in self.targets and self._starts.get(target, time) <= time
 
 
 def _account(document: Document) -> list[str]:
@@ -103,32 +124,18 @@ def _account(document: Document) -> list[str]:
     ]
 
 
-def _without_vague_guesses(candidates: Candidates) -> Candidates:
-    """Of those that rest on guesses alone, keep a few, with guesses that few others share."""
-    guessed = [
-        t for t, mentions in candidates.items() if mentions and all(m.weak for m in mentions)
-    ]
-    claims = Counter((m.in_title, m.end) for target in guessed for m in candidates[target])
-
-    def is_distinct(target: str) -> bool:
-        return any(claims[m.in_title, m.end] <= _MOST_SHARING for m in candidates[target])
-
-    def standing(target: str) -> tuple[bool, int, int, str]:
-        first = candidates[target][0]
-        return not first.in_title, -len(candidates[target]), first.start, target
-
-    dropped = {*guessed} - {*sorted(filter(is_distinct, guessed), key=standing)[:_MOST_GUESSED]}
-    return {target: candidates[target] for target in sorted(candidates.keys() - dropped)}
+def _longest_first(found: Found) -> tuple[int, int, bool, str]:
+    start, end, name = found
+    return start, -end, name.guess != "", name.text
 
 
-def _without_overlaps(found: list[Found]) -> Iterator[Found]:
-    """Keep each target's longest matches; drop a guess that lies within anyone's given name."""
-    ends: dict[str, int] = {}
-    given_end = 0
-    for start, end, name in sorted(found, key=lambda f: (f[0], -f[1], f[2].weak, f[2].text)):
-        if start < ends.get(name.target, 0) or (name.weak and end <= given_end):
-            continue
-        ends[name.target] = end
-        if not name.weak:
-            given_end = max(given_end, end)
-        yield start, end, name
+def _distinct_guesses(guessed: Candidates) -> list[str]:
+    """Of those that rest on guesses alone, a few with guesses that few others share."""
+    claims = Counter([(m.in_title, m.end) for mentions in guessed.values() for m in mentions])
+    standings = {
+        (not mentions[0].in_title, -len(mentions), mentions[0].start, target)
+        for target, mentions in guessed.items()
+        for mention in mentions
+        if claims[mention.in_title, mention.end] <= _MOST_SHARING
+    }
+    return [standing[-1] for standing in sorted(standings)[:_MOST_GUESSED]]

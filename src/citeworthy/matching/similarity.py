@@ -1,7 +1,6 @@
 """Candidates that never name an entity: they resemble its profile, or share a thread with it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from heapq import nsmallest
 from itertools import count
 from typing import NamedTuple
 
@@ -16,7 +15,6 @@ from citeworthy.history.tallies import Tally
 from citeworthy.records import Tie
 
 _FEWEST_SHARED = 3
-_MOST_BY_NAME = 6
 _LEAST_OF_NAME = 0.5
 _SUBJECTS_KEPT = 8
 # Comparing costs many times as much as matching names, so a new target looks back only so far.
@@ -24,17 +22,19 @@ _MOST_REVISITED = 20_000
 
 
 class Net(NamedTuple):
-    """How many entities a document may be tied to by likeness, from what cosine, and by thread."""
+    """To how many entities a document may be tied: by likeness from a cosine, name or thread."""
 
     most: int
     least: float
+    by_name: int
     by_thread: int
 
 
-_NARROW = Net(3, 0.1, 1)
+# On a long watchlist most documents hold half of some names, which few editors ever cite for.
+_NARROWEST, _NARROW = Net(3, 0.1, 1, 1), Net(3, 0.1, 6, 1)
 # For an editor who often cites what gives no name. Replies are cited less, and have their thread.
-_WIDE, _WIDE_FOR_REPLIES = Net(32, 0.015, 0), Net(8, 0.03, 2)
-_OFTEN_NAMELESS, _FEWEST_NAMELESS = 0.2, 10
+_WIDE, _WIDE_FOR_REPLIES = Net(32, 0.015, 6, 0), Net(8, 0.03, 6, 2)
+_SOME_NAMELESS, _MANY_NAMELESS, _OFTEN_NAMELESS = 1.5, 10, 0.2
 
 
 class Subjects(Struct, array_like=True):
@@ -105,9 +105,11 @@ class SimilarityFinder(Observer):
 
     def _net(self, arrival: Arrival) -> Net:
         citations = self._tallies.get("nameless", self._history.now)
-        if citations.rate(0.0) < _OFTEN_NAMELESS or citations.cited < _FEWEST_NAMELESS:
+        if citations.cited < _SOME_NAMELESS:
+            return _NARROWEST
+        if citations.cited < _MANY_NAMELESS or citations.rate(0.0) < _OFTEN_NAMELESS:
             return _NARROW
-        return _WIDE_FOR_REPLIES if self._history.post(arrival.document.id).position > 0 else _WIDE
+        return _WIDE_FOR_REPLIES if self._history.place_of(arrival.document).position > 0 else _WIDE
 
     def _tie_alike(self, arrival: Arrival) -> None:
         likeness, net = self._likeness, self._net(arrival)
@@ -115,18 +117,17 @@ class SimilarityFinder(Observer):
             return
         alike = {
             target: similarity
-            for target, similarity in _best(likeness.similarities(arrival), net.most)
-            if similarity >= net.least
-            and target not in arrival.candidates
+            for target, similarity in _best(
+                likeness.similarities(arrival).at_least(net.least), net.most
+            )
+            if target not in arrival.candidates
             and likeness.shared_terms(arrival, target) >= _FEWEST_SHARED
         }
         # In a post, half of a name is mostly chance.
         if arrival.document.title:
-            shares = likeness.names_in_lead(arrival).items()
-            scattered = {
-                t: s for t, s in shares if s >= _LEAST_OF_NAME and t not in arrival.candidates
-            }
-            alike = dict(_best(scattered, _MOST_BY_NAME)) | alike
+            shares = likeness.names_in_lead(arrival).at_least(_LEAST_OF_NAME)
+            scattered = {t: share for t, share in shares.items() if t not in arrival.candidates}
+            alike = dict(_best(scattered, net.by_name)) | alike
         for target, strength in alike.items():
             if likeness.existed(target, arrival):
                 arrival.tie(target, Tie("similar", round(min(strength, 1), 4)))
@@ -137,4 +138,4 @@ class SimilarityFinder(Observer):
 
 
 def _best(values: dict[str, float], most: int) -> list[tuple[str, float]]:
-    return nsmallest(most, values.items(), key=lambda each: (-each[1], each[0]))
+    return sorted(values.items(), key=lambda each: (-each[1], each[0]))[:most]

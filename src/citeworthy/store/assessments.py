@@ -1,6 +1,6 @@
 """The assessments: each candidate's mentions, features and score, as they were at arrival."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from sqlite3 import Connection
 
 import msgspec
@@ -84,10 +84,19 @@ class Assessments:
         )
         return None
 
-    def set_scores(self, answers: Iterable[tuple[float, Grade, int]]) -> None:
-        """Give assessments, by number, their score and grade."""
+    def set_scores(
+        self, numbers: Sequence[int], scores: Sequence[float], grades: Sequence[Grade]
+    ) -> None:
+        """Give the latest assessments their score and grade, and let them into the inbox."""
         self._connection.executemany(
-            "UPDATE assessments SET score = ?, grade = ? WHERE number = ?", answers
+            "UPDATE assessments SET score = ?, grade = ? WHERE number = ?",
+            zip(scores, grades, numbers, strict=True),
+        )
+        # In one statement: a trigger for each row would take three times as long.
+        self._execute(
+            "INSERT INTO inbox SELECT * FROM unjudged WHERE (document, target) IN"
+            " (SELECT document, target FROM assessments WHERE number >= ?)",
+            (numbers[0],),
         )
 
     def drop_unlearned(self, target: str, document: int) -> None:

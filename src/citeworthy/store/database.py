@@ -76,7 +76,8 @@ class Database:
     def copy_from(self, path: Path) -> None:
         """Become a copy of another workspace file, which is left as it is."""
         with self._explained(f"restore {path}"):
-            with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True)) as other:
+            # Opened only to read, it would leave its log files behind.
+            with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True)) as other:
                 _checked_version(other, str(path))
                 if _pragma(other, "quick_check") != "ok":
                     raise WorkspaceError(f"{path} is damaged")

@@ -30,11 +30,6 @@ class Documents:
         assert number is not None
         return number
 
-    def next_number(self) -> int:
-        """The number that the next document will get. None is ever used twice."""
-        row = self._execute("SELECT seq FROM sqlite_sequence WHERE name = 'documents'").fetchone()
-        return int(row[0]) + 1 if row else 1
-
     def replace(self, document: Document) -> None:
         """Keep another version of a document, under the same id and date."""
         self._execute(

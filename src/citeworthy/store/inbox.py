@@ -1,4 +1,4 @@
-"""The unjudged candidates, and the mutes that keep some out. Triggers keep the table current."""
+"""The unjudged candidates, and the mutes that keep some out. Triggers keep up with changes."""
 
 from collections.abc import Iterable, Sequence
 from sqlite3 import Connection

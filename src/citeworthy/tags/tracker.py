@@ -79,7 +79,8 @@ class TagTracker(Observer):
         """Let the editor's judgments strengthen or weaken a target's claim to a tag."""
         if tags := tags_of(pair.document):
             history = self._history
-            usual = history.tallies(pair)["target"].rate(history.usual_rate(pair))
+            record = history.record(pair)
+            usual = record.target.rate(record.usual_rate)
             cited, usual = (hit, usual) if before is None else (hit - before, 0.0)
             self._ownership.judge(pair.target, tags, cited, usual, history.now)
 

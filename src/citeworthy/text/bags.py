@@ -1,8 +1,8 @@
 """Texts as weighted bags of hashed terms, for telling how alike they are."""
 
 from collections import Counter
-from collections.abc import Iterable
 from itertools import pairwise
+from math import hypot
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +12,8 @@ from citeworthy.text.terms import STOP_WORDS, stem
 from citeworthy.text.words import Hashes, hash_word
 
 Weights = NDArray[np.float32]
+Terms = dict[int, float]
+"""A bag as a dict, which is quicker to look a few terms up in."""
 
 NO_TERM = 0
 
@@ -21,13 +23,6 @@ class Bag(NamedTuple):
 
     terms: Hashes
     weights: Weights
-
-    @classmethod
-    def counting(cls, words: Iterable[str]) -> "Bag":
-        """The terms of lower-case words. A repeat counts less than the first time."""
-        counts = Counter(map(term_of, words))
-        counts.pop(NO_TERM, None)
-        return cls.of_counts(counts)
 
     @classmethod
     def of_counts(cls, counts: Counter[int]) -> "Bag":
@@ -41,6 +36,10 @@ class Bag(NamedTuple):
         """The bag of terms that may repeat."""
         distinct, places = np.unique(terms, return_inverse=True)
         return cls(distinct, np.bincount(places, weights).astype(np.float32))
+
+    def as_terms(self) -> Terms:
+        """The same as a dict."""
+        return dict(zip(self.terms.tolist(), self.weights.tolist(), strict=True))
 
     def unit(self, factors: Weights | float = 1.0) -> "Bag":
         """The weights times `factors`, scaled to a length of 1."""
@@ -66,6 +65,20 @@ class Bag(NamedTuple):
     def dot(self, other: "Bag") -> float:
         """The cosine, if both bags have a length of 1."""
         return float((self.weights_of(other.terms) * other.weights).sum())
+
+
+def dot(some: Terms, other: Terms) -> float:
+    """The cosine, if both have a length of 1."""
+    total = 0.0
+    for term in some.keys() & other.keys():
+        total += some[term] * other[term]
+    return total
+
+
+def unit(terms: Terms) -> Terms:
+    """Scaled to a length of 1."""
+    length = hypot(*terms.values())
+    return {term: weight / length for term, weight in terms.items()}
 
 
 def counted(

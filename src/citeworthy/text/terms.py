@@ -20,7 +20,7 @@ STOP_WORDS = frozenset(
 )
 
 
-@lru_cache(maxsize=100_000)
+@lru_cache(maxsize=30_000)
 def stem(word: str) -> str:
     """A word's English stem. Words in other scripts stay as they are."""
     # A stemmer must not be shared between threads, and is cheap to make.

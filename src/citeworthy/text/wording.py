@@ -1,7 +1,7 @@
 """Documents taken apart into words and terms: once, and many at a time."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain, pairwise
+from itertools import chain, islice, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +11,12 @@ from citeworthy.text.bags import NO_TERM, Bag, counted, term_of
 from citeworthy.text.words import Hashes, hash_word, words
 
 _QUOTED_LINE = regex.compile(r"^[ \t]*>.*\n?", regex.MULTILINE)
+# The mark comes first, which lets the search skip ahead to one.
+_SENTENCE_END = regex.compile(r"[.!?](?<=\p{Ll}{2}.|\d.)[\"”]?\s|\n\n|[。！？]")
+_SENTENCES_READ, _READ_FOR_SENTENCES = 10, 5_000
 _HEADLINE_WEIGHT = 3
 _LEAD = 50
-_MOST_REMEMBERED = 200_000
+_MOST_REMEMBERED = 50_000
 
 
 class Wording(NamedTuple):
@@ -48,9 +51,21 @@ class _Codes(dict[str, int]):
 _CODES = _Codes()
 
 
+def sentence_ends(text: str) -> list[int]:
+    """Where a text's first ten sentences end."""
+    ends = _SENTENCE_END.finditer(text, 0, _READ_FOR_SENTENCES)
+    return [end.end() for end in islice(ends, _SENTENCES_READ)]
+
+
+def terms_of(text: str) -> list[int]:
+    """The terms of one text, in order."""
+    return [term for word in words(text) if (term := _CODES[word] >> 32) != NO_TERM]
+
+
 def wordings(titles_and_texts: Iterable[tuple[str, str]]) -> list[Wording]:
     """The wording of each. NumPy's cost for a call would outweigh the work on just one."""
-    own_texts, parts = [], []
+    own_texts: list[str] = []
+    parts: list[list[str]] = []
     for title, text in titles_and_texts:
         own_texts.append(_QUOTED_LINE.sub("", text) if ">" in text else text)
         parts += (words(title), words(own_texts[-1]))

@@ -2,7 +2,7 @@
 
 from citeworthy.store import Store
 
-VERSION = 1
+VERSION = 2
 """Raise it when a release computes a feature or keeps history otherwise under the same names."""
 
 _KEY = "models version"
