@@ -7,6 +7,9 @@ from hypothesis import settings
 
 from citeworthy import Workspace
 
+# The workers fill the cores, and the idle threads of a numeric library spin while they wait.
+os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 

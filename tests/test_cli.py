@@ -8,6 +8,7 @@ import pytest
 from streams import ADA, START, doc, make_stream, write_lines
 
 from citeworthy import Workspace, replay
+from citeworthy.batching import BATCH_SIZE
 from citeworthy.cli import terminal
 
 
@@ -114,20 +115,25 @@ def test_help_and_status_load_no_heavy_library(tmp_path):
     assert not any(library in imports for library in ("numpy", "scipy", "lightgbm"))
 
 
-def test_an_import_that_was_killed_goes_on_to_the_same_scores(cli, tmp_path):
-    folder = make_stream(7, size=620).write(tmp_path / "dataset")
-    # It dies in the midst of its second batch.
+def test_an_import_that_was_killed_goes_on_to_the_same_scores(tmp_path):
+    stream = make_stream(7, size=140)
+    # These fill the first batch, and cost no training.
+    time = stream.documents[119].time
+    stream.documents[120:120] = [doc(1_000 + n, "", time=time) for n in range(BATCH_SIZE - 120)]
+    folder = stream.write(tmp_path / "dataset")
+    # It dies with its second batch written, but not committed.
     script = f"""
-import os, citeworthy, citeworthy.engine as engine
-assess = engine.Engine._assess
-def die(engine, pair):
-    assess(engine, pair) if pair.arrival.number < 560 else os.kill(os.getpid(), 9)
-engine.Engine._assess = die
-citeworthy.Workspace("killed.db").import_files({str(folder)!r})
+import os, citeworthy
+workspace = citeworthy.Workspace("killed.db")
+def die_at_commit(sql):
+    if sql.startswith("COMMIT"):
+        os.kill(os.getpid(), 9)
+def after_a_batch(_):
+    workspace._store.database.connection.set_trace_callback(die_at_commit)
+workspace.import_files({str(folder)!r}, on_progress=after_a_batch)
 """
-    assert (
-        subprocess.run([sys.executable, "-c", script], cwd=tmp_path).returncode == -signal.SIGKILL
-    )
+    died = subprocess.run([sys.executable, "-c", script], cwd=tmp_path)
+    assert died.returncode == -signal.SIGKILL
     with Workspace(tmp_path / "killed.db") as workspace:
-        assert workspace.import_files(folder).documents == 120
+        assert workspace.import_files(folder).documents == 20
         assert workspace.assessments(START) == list(replay(folder))

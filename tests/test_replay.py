@@ -7,6 +7,23 @@ import pytest
 from streams import ADA, Stream, at, doc, make_stream, write_lines
 
 from citeworthy import InputError, Judgment, Workspace, replay
+from citeworthy.grading import learner
+
+
+@pytest.fixture(scope="module", autouse=True)
+def _no_fit_twice():
+    """These replays fit the same examples over and over. The command in one still fits its own."""
+    fit, fitted = learner.fit_classifier, {}
+
+    def remembering(default, *arrays):
+        key = (repr(default), *(array.tobytes() for array in arrays))
+        if key not in fitted:
+            fitted[key] = fit(default, *arrays)
+        return fitted[key]
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(learner, "fit_classifier", remembering)
+        yield
 
 
 @pytest.fixture(
