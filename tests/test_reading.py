@@ -167,6 +167,7 @@ def test_targets_and_judgments_need_few_columns(read):
     [
         ("id,time,text\n".encode("utf-16"), "not UTF-8"),
         ("id,when,words\n1,2,3\n", "documents need id, time and text"),
+        ("Link;Date;Body\n1;2;3\n", "line 1: .* no column is headed 'id'"),
         ("id,time,text,text\n", "two columns are headed 'text'"),
         ('[{"id": "1", "ti', "line 1: the file is cut off"),
         ("PK\x03\x04 and no more", "the zip archive is cut off"),

@@ -16,12 +16,11 @@ from citeworthy.sources.feed_formats import Channel, Entry, read_channel
 from citeworthy.sources.markup import web_link
 from citeworthy.sources.shapes import digest, language, reads, sound
 from citeworthy.sources.streams import LARGEST_WHOLE
-from citeworthy.text.urls import canonical_url, clean_url, site_of
+from citeworthy.text.urls import canonical_url, clean_url, site_of, without_login
 
 LARGEST_FEED = LARGEST_WHOLE
 
 _FEED_TYPES = re.compile(r"application/((rss|atom|rdf)\+xml|feed\+json)", re.IGNORECASE)
-_CREDENTIALS = re.compile(r"^(\w+://)[^/?#]*@")
 _LONGEST_ID = 1_000
 
 
@@ -67,7 +66,7 @@ def parse_feed(
     seen = seen or datetime.now(UTC)
     given = {name.lower(): value for name, value in (headers or {}).items()}
     # Relative links would carry a private feed's password into every export.
-    address = _CREDENTIALS.sub(r"\1", address)
+    address = without_login(address)
     channel = read_channel(data, given.get("content-type", ""), address)
     entries = list({(e.link, e.guid, e.title, e.text): e for e in channel.entries}.values())
     ids, identities = _identify(entries, channel, known or {})

@@ -102,7 +102,10 @@ def _members(source: Input) -> list[Input]:
         file, damage, cut_member = _tar_as_zip(source) if is_tar else (_seekable(source), "", "")
         archive = zipfile.ZipFile(file)
     except (zipfile.BadZipFile, DamageError):
-        raise InputError(f"{source.name}: the zip archive is cut off or damaged") from None
+        raise InputError(
+            f"{source.name}: the zip archive is cut off or damaged, and without the index at its "
+            "end none of it can be read; download or copy it again"
+        ) from None
     names = wanted_names(each.filename for each in archive.infolist() if not each.is_dir())
     if swells(file.seek(0, os.SEEK_END), sum(archive.getinfo(name).file_size for name in names)):
         raise InputError(f"{source.name}: {too_swollen()}")

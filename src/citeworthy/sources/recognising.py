@@ -59,7 +59,7 @@ def recognise(source: Input, reading: Reading, expect: type[Record] | None = Non
             or objects_file(source, partial(objects_on_lines, source), reading, expect)
         )
     if file is None:
-        raise no_rows(source, head)
+        raise no_rows(source, head, reading)
     return file
 
 

@@ -30,7 +30,7 @@ from citeworthy.sources.reading import (
     plural,
 )
 from citeworthy.sources.streams import Input
-from citeworthy.sources.tables import HEADER_WITHIN, find_table
+from citeworthy.sources.tables import HEADER_WITHIN, find_table, lacking_column
 from citeworthy.sources.times import DateOrder
 
 Rows: TypeAlias = Callable[[OnProblem], Iterator[Row]]
@@ -103,12 +103,17 @@ def records_of(
             yield line, record
 
 
-def no_rows(source: Input, head: bytes) -> UnrecognisedError:
+def no_rows(source: Input, head: bytes, reading: Reading) -> UnrecognisedError:
     """The error for a file in no known format."""
     text = head.decode("utf-8-sig", "surrogateescape")
     if "\0" in text or has_bad_bytes(text.partition("\n")[0][:100]):
         return UnrecognisedError(f"{source.name} is in no known format, or {NOT_UTF8}")
     line = 1 + text[: len(text) - len(text.lstrip())].count("\n")
+    if field := lacking_column("".join(text.lstrip().splitlines()[:1]), reading.columns):
+        return UnrecognisedError(
+            f"{source.name}, line {line}: documents need id, time and text, and no column is "
+            f"headed {field!r}; name the one that holds it with --column {field}=HEADING"
+        )
     return UnrecognisedError(
         f"{source.name}, line {line}: expected a feed, page, archive or saved posts, "
         f"JSON objects or a CSV header; {EXPECTED_FIELDS}"

@@ -98,9 +98,7 @@ class Table(msgspec.Struct, frozen=True):
 def find_table(source: Input, opening: list[Line], columns: Columns) -> Table | None:
     """The table whose header is among a file's opening lines, if there is one."""
     for number, line in islice(opening, HEADER_WITHIN):
-        splits = {s: next(csv.reader([line], delimiter=s, skipinitialspace=True)) for s in ",;\t|"}
-        separator = max(splits, key=lambda s: len(splits[s]))
-        headings = [heading.strip().lower() for heading in splits[separator]]
+        separator, headings = _header(line)
         met = columns_for(dict.fromkeys(headings), columns)
         places = column_places(headings, met)
         if kind := record_type(places):
@@ -110,6 +108,18 @@ def find_table(source: Input, opening: list[Line], columns: Columns) -> Table | 
                     raise InputError(f"{where}: two columns are headed {field!r}")
             return Table(source, number, separator, headings, places)
     return None
+
+
+def lacking_column(line: str, columns: Columns) -> str | None:
+    """The field that a line needs to be a header of documents, if it needs just one."""
+    lacking = {"id", "time", "text"} - column_places(_header(line)[1], columns).keys()
+    return lacking.pop() if len(lacking) == 1 else None
+
+
+def _header(line: str) -> tuple[str, list[str]]:
+    splits = {s: next(csv.reader([line], delimiter=s, skipinitialspace=True)) for s in ",;\t|"}
+    separator = max(splits, key=lambda s: len(splits[s]))
+    return separator, [heading.strip().lower() for heading in splits[separator]]
 
 
 def _split(lines: Iterator[Line], separator: str) -> Iterator[tuple[int, list[str] | csv.Error]]:

@@ -27,6 +27,7 @@ _REDIRECTOR = re.compile(
 _DESTINATION = re.compile(r"(?:^|&)(?:url|u|q|z|uddg)=(https?(?::|%3A)[^&]+)", re.IGNORECASE)
 _AMP_CACHE = re.compile(rf"(?:{_GOOGLE}/amp|[\w-]+\.cdn\.ampproject\.org/[cv])/(s/)?(.+)")
 _POST_ON_X = re.compile(r"/(?:\w+|i/web)/status(?:es)?/(\d+)")
+_LOGIN = re.compile(r"^(\w+://)[^/?#]*@")
 _MOST_WRAPPERS = 5
 _LONGEST_REMEMBERED = 500
 
@@ -59,6 +60,11 @@ def clean_url(url: str) -> str:
         return url.strip()
     fragment = "" if _TRACKING.fullmatch(parts.fragment.partition("=")[0]) else parts.fragment
     return parts._replace(query="&".join(_parameters(parts)), fragment=fragment).geturl()
+
+
+def without_login(url: str) -> str:
+    """The address without a user's name and password."""
+    return _LOGIN.sub(r"\1", url)
 
 
 def canonical_url(url: str) -> str:
