@@ -13,8 +13,8 @@ from typer.testing import CliRunner
 
 from citeworthy import CiteworthyError, InputError, Judgment, Target, Workspace
 from citeworthy.cli import app
-from citeworthy.publishing import mail
-from citeworthy.publishing.periods import Period
+from citeworthy.publishing.digests import mail
+from citeworthy.publishing.digests.periods import Period
 from citeworthy.records import Account
 
 TOPICS = ["a prize", "the ferry contract", "an election", "her case in court", "a chess match"]

@@ -56,7 +56,9 @@ class Workspace:
     def __init__(self, path: AnyPath | None = None, *, create: bool = True) -> None:
         self.path = default_path() if path is None else Path(path).expanduser()
         if not create and not self.path.exists():
-            raise NotFoundError(f"there is no workspace at {self.path}")
+            raise NotFoundError(
+                f"there is no workspace at {self.path}; watch or import something to create one"
+            )
         self._store = Store(Database(self.path))
         self.desk = Desk(self._store)
         self.sources = Sources(self, self._store)

@@ -6,7 +6,7 @@ import typer
 
 from citeworthy import Grade
 from citeworthy.cli.display import show_inbox
-from citeworthy.cli.options import Db, Json, TargetName, open_workspace
+from citeworthy.cli.options import Db, Json, OnlyTarget, TargetName, open_workspace
 from citeworthy.cli.terminal import plain, print_json
 
 app = typer.Typer()
@@ -19,9 +19,7 @@ DocumentId = Annotated[
 @app.command()
 def inbox(
     context: typer.Context,
-    target: Annotated[
-        str | None, typer.Argument(metavar="TARGET", help="Only this target.")
-    ] = None,
+    target: OnlyTarget = None,
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="How many to show.")] = 10,
     at_least: Annotated[
         Grade, typer.Option(help="The lowest grade to show.", case_sensitive=False)
@@ -32,7 +30,7 @@ def inbox(
     as_json: Json = False,
     db: Db = None,
 ) -> None:
-    """Show the unjudged candidates, best first, with passages and reasons.
+    """Show the unjudged candidates, best first, with reasons.
 
     Example: citeworthy inbox "Ada Lovelace" --at-least useful
     """
@@ -89,7 +87,7 @@ def undo(context: typer.Context, target: TargetName, document: DocumentId, db: D
 
 @app.command()
 def scores(context: typer.Context, db: Db = None) -> None:
-    """Print every candidate's score and grade as of its arrival, as `replay` does."""
+    """Print each candidate's score and grade as of its arrival."""
     with open_workspace(context, db) as workspace:
         for assessment in workspace.assessments():
             print_json(assessment)

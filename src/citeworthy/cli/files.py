@@ -8,7 +8,7 @@ from typing import Annotated, Any
 import typer
 
 from citeworthy import Document, InputError
-from citeworthy.cli.options import Dates, Db, open_workspace
+from citeworthy.cli.options import Dates, Db, open_workspace, require_files
 from citeworthy.cli.output import write_lines
 from citeworthy.cli.terminal import Reporter, counted, reporting, warn
 from citeworthy.sources.files import open_files, records_in
@@ -46,15 +46,12 @@ def import_files(
     learn_from_x: LearnFromX = False,
     db: Db = None,
 ) -> None:
-    """Import feeds, pages, posts, mail, targets, judgments or a dataset.
+    """Import feeds, pages, posts, mail, targets or judgments.
 
     Example: citeworthy import targets.csv feeds/ twitter-archive.zip
     """
     paths, columns = _paths(inputs), named_columns(column)
-    for path in paths:
-        # Told here too, so that a typing mistake does not leave an empty workspace behind.
-        if str(path) != STANDARD_INPUT and not path.exists():
-            raise InputError(f"cannot read {path}: there is no such file")
+    require_files(path for path in paths if str(path) != STANDARD_INPUT)
     with open_workspace(context, db, create=True) as workspace, reporting() as reporter:
         report = workspace.import_files(
             *paths,
@@ -85,7 +82,7 @@ def convert(
 ) -> None:
     """Print the documents in any supported files, as JSON Lines.
 
-    Example: citeworthy convert --column text=Message --column time=Posted export.csv
+    Example: citeworthy convert feed.xml twitter-archive.zip
     """
     paths = _paths(inputs)
     with reporting() as reporter:

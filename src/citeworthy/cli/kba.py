@@ -10,7 +10,7 @@ import typer
 
 from citeworthy.cli.options import Json, Out
 from citeworthy.cli.output import write_bytes
-from citeworthy.cli.terminal import print_json, reporting, warn
+from citeworthy.cli.terminal import print_measures, reporting, warn
 from citeworthy.evaluation.kba import score_kba
 
 app = typer.Typer()
@@ -39,7 +39,7 @@ def run(
     team: Annotated[str, typer.Option(help="The run's first column.")] = "citeworthy",
     out: Out = None,
 ) -> None:
-    """Grade StreamCorpus chunks in order of time, and write a run file.
+    """Grade StreamCorpus chunks, and write a run file.
 
     Example: citeworthy kba run --topics topics.json --judgments training.tsv --out run.tsv corpus/
     """
@@ -88,11 +88,7 @@ def score(
         run, judgments, topics=topics, positive=positive, votes=votes, fewest_hits=fewest_hits
     )
     measures = {name: round(value, 6) for name, value in msgspec.structs.asdict(result).items()}
-    if as_json:
-        print_json(measures)
-    else:
-        for name, value in measures.items():
-            print(f"{name:<17} {value}")
+    print_measures(measures, as_json=as_json)
     if not result.macro_f:
         warn(f"note: the run grades none of the judged hits as {positive} or better")
 

@@ -1,13 +1,15 @@
 """Options that several commands share."""
 
 import os
+from collections.abc import Iterable
+from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from citeworthy import Workspace
-from citeworthy.sources.times import DateOrder
+from citeworthy import InputError, Workspace
+from citeworthy.sources.times import DateOrder, parse_time
 
 Db = Annotated[
     Path | None,
@@ -15,6 +17,7 @@ Db = Annotated[
 ]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 TargetName = Annotated[str, typer.Argument(metavar="TARGET", help="Its id, name or alias.")]
+OnlyTarget = Annotated[str | None, typer.Argument(metavar="TARGET", help="Only this target.")]
 DatasetFolder = Annotated[Path, typer.Argument(help="A folder with dataset.toml.")]
 Dates = Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2024.")]
 Out = Annotated[
@@ -26,3 +29,18 @@ def open_workspace(context: typer.Context, db: Path | None, *, create: bool = Fa
     """The chosen workspace. A mistyped path is an error unless the command adds something."""
     path = db or context.obj or os.environ.get("CITEWORTHY_DB") or None
     return Workspace(path, create=create or path is None)
+
+
+def require_files(paths: Iterable[Path]) -> None:
+    """Called before a workspace is created, so that a typing mistake leaves no empty one."""
+    for path in paths:
+        if not path.exists():
+            raise InputError(f"cannot read {path}: there is no such file")
+
+
+def given_time(option: str, text: str | None) -> datetime | None:
+    """The time that an option names."""
+    try:
+        return None if text is None else parse_time(text)
+    except ValueError:
+        raise InputError(f"{option} needs a date such as 2012-01-31, not {text!r}") from None

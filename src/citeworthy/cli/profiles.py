@@ -4,7 +4,6 @@ import sys
 import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from datetime import datetime
 from pathlib import Path
 from typing import Annotated
 
@@ -12,11 +11,10 @@ import msgspec
 import typer
 
 from citeworthy import CiteworthyError, InputError, Problem, Target, Workspace
-from citeworthy.cli.options import Db, Json, TargetName, open_workspace
+from citeworthy.cli.options import Db, Json, TargetName, given_time, open_workspace
 from citeworthy.cli.terminal import counted, plain, print_json, reporting, warn
 from citeworthy.profiles.lists import read_titles
 from citeworthy.profiles.records import AmbiguousError
-from citeworthy.sources.times import parse_time
 from citeworthy.text.folding import fold
 
 app = typer.Typer()
@@ -40,7 +38,7 @@ _RELATIONS_SHOWN = 12
 
 @app.command()
 def show(context: typer.Context, target: TargetName, as_json: Json = False, db: Db = None) -> None:
-    """Print a target's profile: its names, relations and reference text."""
+    """Print a target's names, relations and reference text."""
     with open_workspace(context, db) as workspace:
         profile = workspace.profiles.show(target)
     if as_json:
@@ -114,7 +112,7 @@ def preview(
     as_json: Json = False,
     db: Db = None,
 ) -> None:
-    """Show what a name would match among the latest documents. Nothing changes.
+    """Show what a name would match among the latest documents.
 
     Example: citeworthy watch preview Ada --target ada-lovelace
     """
@@ -153,7 +151,7 @@ def refresh(
                 target,
                 article,
                 language=language,
-                as_of=given_time(as_of),
+                as_of=given_time("--as-of", as_of),
                 dumps=dumps or (),
                 on_problem=reporter.problem,
                 on_progress=reporter.advance,
@@ -187,7 +185,7 @@ def add_list(
         ids = workspace.profiles.watch_all(
             [title for _, title in listed],
             language=language or "en",
-            as_of=given_time(as_of),
+            as_of=given_time("--as-of", as_of),
             dumps=dumps or (),
             on_failure=tell,
             on_problem=reporter.problem,
@@ -207,7 +205,7 @@ def services(
     mastodon: Address = None,
     db: Db = None,
 ) -> None:
-    """Show or change your contact, and the addresses from which profiles are read.
+    """Show or change your contact and the services' addresses.
 
     Example: citeworthy watch services --wikipedia https://wiki.example.org/w/api.php
     """
@@ -217,14 +215,6 @@ def services(
         now = workspace.profiles.configure(**changes)
     for name, value in msgspec.structs.asdict(now).items():
         print(plain(f"{name:<10} {value or '(not given)'}"))
-
-
-def given_time(text: str | None) -> datetime | None:
-    """The time that an option names."""
-    try:
-        return None if text is None else parse_time(text)
-    except ValueError:
-        raise InputError(f"--as-of needs a date such as 2012-01-31, not {text!r}") from None
 
 
 def settle_contact(workspace: Workspace, contact: str | None, *, is_needed: bool) -> None:

@@ -1,6 +1,5 @@
 """Replaying a dataset, and measuring the run."""
 
-import json
 from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
@@ -12,7 +11,7 @@ import citeworthy
 from citeworthy import InputError
 from citeworthy.cli.options import DatasetFolder, Json, Out
 from citeworthy.cli.output import write_lines
-from citeworthy.cli.terminal import reporting
+from citeworthy.cli.terminal import print_measures, reporting
 
 app = typer.Typer()
 
@@ -31,7 +30,7 @@ def replay(
         str, typer.Option(help="default, rule, or a paper's; an unknown name lists them all.")
     ] = "default",
 ) -> None:
-    """Run a dataset's stream as it would have run live: grade it, tag it, or form its stories.
+    """Run a dataset's stream as it would have run live.
 
     Example: citeworthy replay data/reuters --out run.jsonl
     """
@@ -57,8 +56,4 @@ def evaluate(
 ) -> None:
     """Measure a run against a dataset's judgments or answer key."""
     measures = {name: round(value, 4) for name, value in citeworthy.evaluate(dataset, run).items()}
-    if as_json:
-        print(json.dumps(measures))
-    else:
-        for name, value in measures.items():
-            print(f"{name:<17} {value}")
+    print_measures(measures, as_json=as_json)

@@ -41,7 +41,7 @@ def settings(
     ] = None,
     db: Db = None,
 ) -> None:
-    """Show or change what counts as a hit or a miss, which posts stories take, and what is kept.
+    """Show or change how it learns, forms stories and prunes.
 
     If you record only what you cite: citeworthy settings --unjudged negative --settle-days 7
     """

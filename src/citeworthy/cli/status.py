@@ -19,7 +19,7 @@ _SOURCES_SHOWN = 20
 
 @app.command()
 def status(context: typer.Context, as_json: Json = False, db: Db = None) -> None:
-    """Show where the workspace is, what it holds, and how its sources are doing."""
+    """Show what the workspace holds, and how its sources are doing."""
     with open_workspace(context, db) as workspace:
         numbers, sources = workspace.status(), workspace.sources.list()
     if as_json:
@@ -46,6 +46,8 @@ def show_status(status: Status) -> None:
         "Judged": by_grade,
         "Settings": describe_settings(status.settings),
     }
+    if status.targets and status.settings.form_stories:
+        rows["Targets"] += ", counting any stories that formed by themselves"
     if status.awaiting_documents:
         rows["Judged"] += f"; {status.awaiting_documents:,} of documents not imported yet"
     for label, value in rows.items():

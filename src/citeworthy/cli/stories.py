@@ -7,9 +7,10 @@ from typing import Annotated
 
 import typer
 
-from citeworthy import Document, InputError
-from citeworthy.cli.options import Db, Json, open_workspace
+from citeworthy import Document
+from citeworthy.cli.options import Db, Json, open_workspace, require_files
 from citeworthy.cli.terminal import counted, plain, print_json, reporting, warn
+from citeworthy.desk.bylines import author_of
 from citeworthy.stories.results import Coverage, Story
 from citeworthy.text.passages import opening
 
@@ -31,7 +32,7 @@ def rising(
     as_json: Json = False,
     db: Db = None,
 ) -> None:
-    """List the open stories, the fastest rising first, with the posts worth citing.
+    """List the rising stories, with the posts worth citing.
 
     Example: citeworthy stories --limit 5 --picks 2
     """
@@ -81,17 +82,14 @@ def import_techmeme(
 
     Example: citeworthy stories import techmeme-2018-03-21.html
     """
-    for path in paths:
-        # Told here too, so that a typing mistake does not leave an empty workspace behind.
-        if not path.exists():
-            raise InputError(f"cannot read {path}: there is no such file")
+    require_files(paths)
     with open_workspace(context, db, create=True) as workspace, reporting() as reporter:
         report = workspace.stories.import_techmeme(
             *paths, fetch=fetch, on_progress=reporter.advance
         )
     for note in report.notes:
         warn(f"note: {note}")
-    stories = f"{report.targets:,} {'story' if report.targets == 1 else 'stories'}"
+    stories = counted(report.targets, "story", "stories")
     print(
         f"Imported {stories}, {counted(report.documents, 'post')}"
         f" and {counted(report.judgments, 'citation')}; {report.unchanged:,} already there."
@@ -111,9 +109,7 @@ def _show(story: Story, articles: int) -> None:
         post = pick.entry.document
         response = (
             counted(pick.likes, "like") if pick.likes else "",
-            f"{pick.replies:,} {'reply' if pick.replies == 1 else 'replies'}"
-            if pick.replies
-            else "",
+            counted(pick.replies, "reply", "replies") if pick.replies else "",
             f"{pick.echoes:,} more like it" if pick.echoes else "",
             f"document {quote(post.id)}",
         )
@@ -131,13 +127,12 @@ def _trend(story: Story) -> str:
 
 
 def _article(article: Coverage) -> str:
-    copies = f" (+{article.copies:,} {'copy' if article.copies == 1 else 'copies'})"
+    copies = f" (+{counted(article.copies, 'copy', 'copies')})"
     return ": ".join(filter(None, (article.source, article.title))) + copies * bool(article.copies)
 
 
 def _post(post: Document) -> str:
-    author = (post.account and post.account.handle) or post.author
-    return ": ".join(filter(None, (author, opening(post.text, _POST_LENGTH) or post.url)))
+    return ": ".join(filter(None, (author_of(post), opening(post.text, _POST_LENGTH) or post.url)))
 
 
 def _below(parts: Sequence[str]) -> list[str]:

@@ -9,6 +9,7 @@ from citeworthy.cli.options import Db, Json, open_workspace
 from citeworthy.cli.terminal import counted, plain, print_json, warn
 from citeworthy.desk.bylines import author_of
 from citeworthy.tags.results import POSSIBLE, OwnTag, Suggestion
+from citeworthy.text.passages import opening
 
 app = typer.Typer()
 
@@ -28,7 +29,7 @@ def tags(
     as_json: Json = False,
     db: Db = None,
 ) -> None:
-    """Infer the hashtags that a post lacks, each with an earlier post as evidence.
+    """Infer the hashtags that a post lacks, with evidence.
 
     Example: citeworthy tags "Get your booster shot today" --author healthdept
     """
@@ -53,8 +54,5 @@ def _described(found: OwnTag | Suggestion) -> str:
     if isinstance(found, OwnTag):
         return f"#{tag}  {found.share:.0%} of {counted(found.posts, 'recent post')}"
     post = found.evidence
-    text = " ".join(post.text.split())
-    quoted = (
-        f"{author_of(post) or post.id}, {post.time:%Y-%m-%d}: {text[:300]}{'…' * (len(text) > 300)}"
-    )
+    quoted = f"{author_of(post) or post.id}, {post.time:%Y-%m-%d}: {opening(post.text, 300)}"
     return f"#{tag}  {found.score:.0%}, inferred\n    {plain(quoted)}"

@@ -1,8 +1,9 @@
 """Printing: results to standard output, progress and problems to standard error."""
 
+import json
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from time import monotonic
 
@@ -32,9 +33,17 @@ def print_json(value: object) -> None:
     print(msgspec.json.encode(value).decode())
 
 
-def counted(number: int, noun: str) -> str:
+def print_measures(measures: Mapping[str, float], *, as_json: bool) -> None:
+    """Print measures as one line of JSON, or one to a line."""
+    if as_json:
+        print(json.dumps(measures))
+    else:
+        print(*(f"{name:<17} {value}" for name, value in measures.items()), sep="\n")
+
+
+def counted(number: int, one: str, many: str = "") -> str:
     """A number with its noun."""
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 class Reporter:

@@ -6,7 +6,7 @@ import typer
 
 from citeworthy import InputError, Kind, Target, Workspace
 from citeworthy.cli import profiles
-from citeworthy.cli.options import Db, Json, TargetName, open_workspace
+from citeworthy.cli.options import Db, Json, TargetName, given_time, open_workspace
 from citeworthy.cli.profiles import AsOf, Contact, Dumps, Language
 from citeworthy.cli.terminal import counted, plain, print_json, reporting, warn
 
@@ -45,7 +45,7 @@ def add(
     ] = None,
     db: Db = None,
 ) -> None:
-    """Watch an entity or story, and match it against the documents you have.
+    """Watch an entity or story, also in the documents you have.
 
     Example: citeworthy watch add "Ada Lovelace" --wikipedia
     """
@@ -65,7 +65,7 @@ def add(
                 built = workspace.profiles.look_up(
                     name,
                     language=language or "en",
-                    as_of=profiles.given_time(as_of),
+                    as_of=given_time("--as-of", as_of),
                     dumps=dumps or (),
                     on_problem=reporter.problem,
                     on_progress=reporter.advance,
@@ -87,7 +87,7 @@ def add(
 
 @app.command("list")
 def list_targets(context: typer.Context, as_json: Json = False, db: Db = None) -> None:
-    """List your targets, each with its number of unjudged candidates. See also: stories."""
+    """List your targets, and how many candidates wait for each."""
     with open_workspace(context, db) as workspace:
         targets = workspace.targets(formed=False)
         unjudged = workspace.unjudged()

@@ -9,6 +9,7 @@ from typing import TypeVar
 import msgspec
 
 from citeworthy.errors import Problem, refuse
+from citeworthy.evaluation.tags import MOST_TAGS
 from citeworthy.records import Assessment
 from citeworthy.sources.datasets import Dataset
 from citeworthy.sources.fields import plain_cause
@@ -16,8 +17,6 @@ from citeworthy.sources.files import AnyPath
 from citeworthy.sources.jsonl import read_jsonl
 
 T = TypeVar("T")
-
-_MOST_TAGS = 20
 
 
 class _Tagged(msgspec.Struct):
@@ -44,6 +43,7 @@ def evaluate(folder: AnyPath, run: AnyPath) -> dict[str, float]:
 
 
 def read_answers(path: Path | None, kind: type[T]) -> Iterator[T]:
+    """The lines of a run or an answer key, if there is such a file."""
     for line, values in read_jsonl(path, refuse) if path else ():
         try:
             yield msgspec.convert(values, kind)
@@ -52,12 +52,12 @@ def read_answers(path: Path | None, kind: type[T]) -> Iterator[T]:
 
 
 def _measure_tags(hidden: list[_Tagged], run: Iterable[_Tagged]) -> dict[str, float]:
-    proposed = {answer.document: answer.tags[:_MOST_TAGS] for answer in run}
+    proposed = {answer.document: answer.tags[:MOST_TAGS] for answer in run}
     ranks = []
     for post in hidden:
         right = [tag.casefold() in post.tags for tag in proposed.get(post.document, ())]
         ranks.append(right.index(True) + 1 if any(right) else float("inf"))
-    within = {f"hit@{k}": fmean(rank <= k for rank in ranks) for k in (1, 5, _MOST_TAGS)}
+    within = {f"hit@{k}": fmean(rank <= k for rank in ranks) for k in (1, 5, MOST_TAGS)}
     return {"posts": len(ranks), **within, "mrr": fmean(1 / rank for rank in ranks)}
 
 

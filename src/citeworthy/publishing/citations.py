@@ -10,14 +10,12 @@ from msgspec import Struct
 
 from citeworthy.records import Document, Grade, Target
 from citeworthy.text.passages import opening
-from citeworthy.text.urls import clean_url, is_web_url, site_of
+from citeworthy.text.urls import clean_url, is_web_url, site_of, without_login
 
 # XML forbids some of these; the others break a line, a header, or the direction of what follows.
 _BREAKS = re.compile("[\\s\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff\ufffe\uffff]+")
 # Each of these ends or opens something in Markdown, wikitext or a chat message.
 _UNSAFE_IN_LINK = re.compile(r"""[^!-~]|["'<>\[\]\\^`{|}]|~(?=~~)""")
-# A private feed's relative links inherit its password.
-_LOGIN = re.compile(r"^(\w+://)[^/?#]*@")
 _LANGUAGE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 _TITLE_LENGTH, _OPENING_LENGTH, _PASSAGE_LENGTH = 300, 100, 260
 
@@ -90,7 +88,8 @@ def once_each(items: Iterable[Item]) -> list[Item]:
 
 def cite(document: Document, passage: str = "") -> Citation:
     """A document's citation. One with no headline goes by its opening words, or by its link."""
-    url, account = _LOGIN.sub(r"\1", link(clean_url(document.url))), document.account
+    # A private feed's relative links inherit its password.
+    url, account = without_login(link(clean_url(document.url))), document.account
     headline = opening(one_line(document.title), _TITLE_LENGTH)
     text = opening(one_line(document.text[: 8 * _PASSAGE_LENGTH]), _PASSAGE_LENGTH)
     title = headline or opening(text, _OPENING_LENGTH) or url or one_line(document.id)

@@ -5,10 +5,10 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from citeworthy.errors import InputError, NotFoundError
+from citeworthy.errors import InputError
 from citeworthy.publishing import selection
 from citeworthy.publishing.citations import Item, Listing, cite, once_each, one_line
-from citeworthy.publishing.digests import Digests
+from citeworthy.publishing.digests.facade import Digests
 from citeworthy.publishing.formats import FORMATS, Format, format_named
 from citeworthy.publishing.results import Export, Learned, Which
 from citeworthy.records import Grade
@@ -71,11 +71,7 @@ class Publishing:
         write = format_named(format).write_one
         if write is None:
             raise InputError("a single reference can be wikitext, markdown or html")
-        with self._store.database.reading():
-            found = self._store.documents.get(document)
-        if found is None:
-            raise NotFoundError(f"there is no document with the id {document!r}")
-        return write(cite(found))
+        return write(cite(self._workspace.document(document)))
 
     def learn(
         self,

@@ -19,8 +19,12 @@ Job: TypeAlias = Callable[[Workspace, Event], float]
 """Does some work, and tells how many seconds to wait before the next."""
 
 
-def _learn(workspace: Workspace, stop: Event) -> float:
+def _rebuild(workspace: Workspace, stop: Event) -> float:
     workspace.upkeep.rebuild_if_due()
+    return 3_600.0
+
+
+def _learn(workspace: Workspace, stop: Event) -> float:
     workspace.desk.refresh(search=False)
     return 3.0
 
@@ -42,7 +46,7 @@ def _send(workspace: Workspace, stop: Event) -> float:
     return 10.0
 
 
-_LOCAL: dict[str, Job] = {"Learning": _learn, "Indexing": _index}
+_LOCAL: dict[str, Job] = {"Rebuilding": _rebuild, "Learning": _learn, "Indexing": _index}
 _LIVE: dict[str, Job] = {"Reading the sources": _follow, "Sending digests": _send}
 
 

@@ -14,7 +14,7 @@ from citeworthy.errors import InputError
 from citeworthy.network.errors import NetworkError
 from citeworthy.network.tokens import load_token
 from citeworthy.publishing.citations import Listing, one_line
-from citeworthy.publishing.markup import html, plain_text
+from citeworthy.publishing.formats.markup import html, plain_text
 
 _PORTS = {"smtp": 587, "smtps": 465, "smtp+plain": 25}
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")

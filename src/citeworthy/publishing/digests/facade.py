@@ -1,4 +1,4 @@
-"""Digests: what is new for a reader. A document counts as sent only once it has been delivered."""
+"""`Workspace.publishing.digests`. A document counts as sent only once it is delivered."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -13,16 +13,16 @@ from msgspec.structs import replace
 from citeworthy.errors import CiteworthyError, NotFoundError, WorkspaceError
 from citeworthy.publishing import selection
 from citeworthy.publishing.citations import Item, Listing, once_each, one_line
+from citeworthy.publishing.digests.periods import Period
 from citeworthy.publishing.formats import format_named
-from citeworthy.publishing.periods import Period
 from citeworthy.publishing.results import Digest, Schedule, Which
 from citeworthy.records import DAY, HOUR, Grade
 from citeworthy.store import Store
 from citeworthy.store.publishing import Delivery, Planned, Published
 
 if TYPE_CHECKING:
-    from citeworthy.publishing.mail import Mailbox
-    from citeworthy.publishing.webhook import Webhook
+    from citeworthy.publishing.digests.mail import Mailbox
+    from citeworthy.publishing.digests.webhook import Webhook
     from citeworthy.workspace import Workspace
 
 # What did not fit, or had not yet been graded highly enough, gets this long to make a digest.
@@ -33,7 +33,7 @@ _FIRST_RETRY, _LONGEST_RETRY = 60.0, HOUR
 
 
 class Digests:
-    """`Workspace.publishing.digests`. Each destination has its own record of what it was sent."""
+    """What is new for a reader. Each destination has its own record of what it was sent."""
 
     def __init__(self, workspace: "Workspace", store: Store) -> None:
         self._workspace = workspace
@@ -239,10 +239,10 @@ class Digests:
 def _destination(delivery: Delivery) -> "Mailbox | Webhook":
     # Imported late: the HTTP and mail libraries take a while to load.
     if _is_webhook(delivery.to):
-        from citeworthy.publishing.webhook import Webhook
+        from citeworthy.publishing.digests.webhook import Webhook
 
         return Webhook(delivery.to)
-    from citeworthy.publishing.mail import Mailbox
+    from citeworthy.publishing.digests.mail import Mailbox
 
     return Mailbox(delivery.to, delivery.smtp, delivery.sender)
 

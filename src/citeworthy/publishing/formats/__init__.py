@@ -6,8 +6,8 @@ from pathlib import PurePath
 from msgspec import Struct
 
 from citeworthy.errors import InputError
-from citeworthy.publishing import atom, markup, tables, wikitext
 from citeworthy.publishing.citations import Citation, Listing
+from citeworthy.publishing.formats import atom, markup, tables, wikitext
 
 
 class Format(Struct, frozen=True):

@@ -5,7 +5,7 @@ from uuid import NAMESPACE_URL, uuid5
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
 from citeworthy.publishing.citations import Item, Listing, link, once_each, one_line
-from citeworthy.publishing.markup import reasons
+from citeworthy.publishing.formats.markup import reasons
 
 _NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 

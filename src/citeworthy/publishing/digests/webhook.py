@@ -7,7 +7,7 @@ import msgspec
 from citeworthy.errors import InputError
 from citeworthy.network.client import Client
 from citeworthy.publishing.citations import Listing, link
-from citeworthy.publishing.tables import row
+from citeworthy.publishing.formats.tables import row
 
 
 class Webhook:

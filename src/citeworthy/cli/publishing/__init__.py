@@ -1,0 +1,9 @@
+"""The commands of `Workspace.publishing`."""
+
+import typer
+
+from citeworthy.cli.publishing import digests, exports, learning
+
+app = typer.Typer()
+for part in (learning, exports, digests):
+    app.add_typer(part.app)
