@@ -140,7 +140,7 @@ def test_the_index_agrees_with_comparing_every_target(seed):
         index.products(*bags[target])
     document = bag_of(rng.choices(FILLER, k=5))
     plain = {target: document.dot(bag) for target, bag in bags.items() if document.dot(bag)}
-    assert index.products(*document).at_least(1e-9) == pytest.approx(plain, abs=1e-6)
+    assert dict(index.products(*document).ranked(1e-9)) == pytest.approx(plain, abs=1e-6)
 
 
 def test_a_term_that_many_targets_share_costs_nothing():

@@ -201,7 +201,7 @@ def test_files_that_list_the_newest_first_are_imported_oldest_first(tmp_path, wo
     first = workspace.import_files(folder)
     assert arrivals(workspace) == ["1", "2", "3", "urn:4", "5", "6", "urn:7", "urn:8"]
     assert "likes read: 1" in first.notes
-    assert not any("out of time order" in note for note in first.notes)
+    assert not any("older than one" in note for note in first.notes)
     second = workspace.import_files(folder)
     assert (first.documents, second.documents, second.unchanged) == (8, 0, 9)
 

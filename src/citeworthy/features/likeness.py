@@ -26,13 +26,13 @@ def unnamed(e: Evidence) -> float:
     return not e.mentions
 
 
-@feature(bands(None, 0.15, "close to the words of its profile"), trend=1, portable=True)
+@feature(bands(None, 0.15, "close to the words of its name or profile"), trend=1, portable=True)
 def like_description(e: Evidence) -> float:
     """Cosine with the entity's names, description, page and relations."""
     return dot(e.gist.terms, e.portrait.described)
 
 
-@feature(bands(None, 0.4, "the headline is in the words of its profile"), trend=1)
+@feature(bands(None, 0.4, "the headline is in words of its name or profile"), trend=1)
 def headline_described(e: Evidence) -> float:
     """Share of the headline that is in the entity's description, with rare words counting more."""
     return _held(e.gist.headline, e.portrait.described) if e.gist.headline else nan

@@ -3,6 +3,7 @@
 import msgspec
 import numpy as np
 from scipy.special import expit, logit
+from threadpoolctl import threadpool_limits
 
 from citeworthy.features import Matrix
 from citeworthy.grading.calibration import learned_cutoff
@@ -47,9 +48,11 @@ class LearnedRanker(msgspec.Struct):
         """A ranker that depends on these examples alone."""
         ranker = cls.untrained(settings)
         if len(examples.levels):
-            ranker._learn_hits(examples)
-            for grade in ranker.steps:
-                ranker._learn_step(examples, grade)
+            # SciPy's optimiser would wake threads that only spin, at five times the cost.
+            with threadpool_limits(1, "blas"):
+                ranker._learn_hits(examples)
+                for grade in ranker.steps:
+                    ranker._learn_step(examples, grade)
         return ranker
 
     def dump(self) -> bytes:

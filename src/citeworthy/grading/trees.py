@@ -76,4 +76,5 @@ def grow_trees(
         feature_name=list(names),
     )
     parameters = _PARAMETERS | {"monotone_constraints": trends, "seed": seed}
-    return Trees(lightgbm.train(parameters, data, _ROUNDS).model_to_string())
+    booster = lightgbm.train(parameters, data, _ROUNDS, keep_training_booster=True)
+    return Trees(booster.model_to_string())

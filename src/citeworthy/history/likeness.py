@@ -129,7 +129,7 @@ class Likeness(Observer):
                 self._judged.put(f"{verdict}\n{pair.target}", known, self.now)
         if (hit or before) and self._indexes and self._watchlist.exists(pair.target, self.now):
             self._ranked = None
-            self._index(self._watchlist.given[pair.target], self._indexes)
+            self._index(self._watchlist.given[pair.target], self._current())
 
     def save(self) -> None:
         """Write to the shelf."""

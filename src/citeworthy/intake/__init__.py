@@ -139,7 +139,7 @@ class Intake:
                 pruned += admission.pruned
                 self._advance(sum(isinstance(event, Document) for _, event in batch))
                 for place, taken in clashes:
-                    reject(place, f"a different document already has the id {taken!r}; it was kept")
+                    reject(place, f"a different document already has the id {taken!r}, and stays")
         finally:
             if self.report.deleted:
                 Erasure(self.store.database).clear_traces()
@@ -154,9 +154,8 @@ class Intake:
             )
         if out_of_order:
             self.report.notes.append(
-                f"documents out of time order or dated far ahead: {out_of_order:,}. "
+                f"documents older than one already read, or dated far ahead: {out_of_order:,}. "
                 "They were graded as of their arrival"
-                + ("" if loose_ids else "; a file should have its oldest first")
             )
 
     def add_documents(self, documents: Iterable[tuple[int, Document]], reject: Reject) -> None:

@@ -1,5 +1,6 @@
 """An inverted index from terms to targets, whose cost for a document has a fixed ceiling."""
 
+from collections.abc import Iterator
 from itertools import repeat
 from struct import Struct
 
@@ -29,12 +30,13 @@ class Products:
         number = self._index.numbers.get(target)
         return 0.0 if number is None else self._sums.item(number)
 
-    def at_least(self, least: float) -> dict[str, float]:
-        """The products that reach a bar above 0, by target."""
-        if self.highest < least:
-            return {}
-        high = set(self._numbers[self._met >= least].tolist())
-        return {self._index.targets[number]: self._sums.item(number) for number in high}
+    def ranked(self, least: float) -> Iterator[tuple[str, float]]:
+        """The products that reach a bar above 0, highest first. Equal ones go by first `put`."""
+        if self.highest >= least:
+            numbers = self._numbers[self._met >= least]
+            numbers = numbers[np.lexsort((numbers, -self._sums[numbers]))]
+            for number in dict.fromkeys(numbers.tolist()):
+                yield self._index.targets[number], self._sums.item(number)
 
 
 class TermIndex:

@@ -1,7 +1,7 @@
 """Candidates that never name an entity: they resemble its profile, or share a thread with it."""
 
 from collections.abc import Callable, Iterable, Sequence
-from itertools import count
+from itertools import count, islice
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -117,17 +117,17 @@ class SimilarityFinder(Observer):
             return
         alike = {
             target: similarity
-            for target, similarity in _best(
-                likeness.similarities(arrival).at_least(net.least), net.most
+            for target, similarity in islice(
+                likeness.similarities(arrival).ranked(net.least), net.most
             )
             if target not in arrival.candidates
             and likeness.shared_terms(arrival, target) >= _FEWEST_SHARED
         }
         # In a post, half of a name is mostly chance.
         if arrival.document.title:
-            shares = likeness.names_in_lead(arrival).at_least(_LEAST_OF_NAME)
-            scattered = {t: share for t, share in shares.items() if t not in arrival.candidates}
-            alike = dict(_best(scattered, net.by_name)) | alike
+            shares = likeness.names_in_lead(arrival).ranked(_LEAST_OF_NAME)
+            scattered = (each for each in shares if each[0] not in arrival.candidates)
+            alike = dict(islice(scattered, net.by_name)) | alike
         for target, strength in alike.items():
             if likeness.existed(target, arrival):
                 arrival.tie(target, Tie("similar", round(min(strength, 1), 4)))

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 from itertools import chain, islice, pairwise
-from typing import NamedTuple
 
 import numpy as np
 import regex
+from msgspec import Struct
 
 from citeworthy.text.bags import NO_TERM, Bag, counted, term_of
 from citeworthy.text.words import Hashes, hash_word, words
@@ -19,7 +19,7 @@ _LEAD = 50
 _MOST_REMEMBERED = 50_000
 
 
-class Wording(NamedTuple):
+class Wording(Struct, frozen=True, gc=False):
     """A title and text, without the lines that it quotes."""
 
     own_text: str
