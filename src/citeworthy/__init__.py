@@ -54,8 +54,7 @@ from citeworthy.results import (
     Uptake,
     Yield,
 )
-from citeworthy.scanning.naming import scan
-from citeworthy.scanning.scan import Scan
+from citeworthy.scanning.scan import Scan, scan
 from citeworthy.sources.datasets import Dataset
 from citeworthy.sources.files import read_records
 from citeworthy.stories.results import Coverage, Pick, Story

@@ -8,18 +8,24 @@ import sys
 import threading
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from ctypes import c_bool
+from ctypes import Array, c_bool, c_char
 from itertools import takewhile
 from time import monotonic
+
+from msgspec.structs import replace
 
 from citeworthy.errors import CiteworthyError
 from citeworthy.scanning.inputs import Listed
 from citeworthy.scanning.pieces import Job, Outcome, Piece, Scanner
+from citeworthy.sources.blocks import BLOCK_SIZE, Block
 
 # Until the work has taken this long, or a file is this large, it is not worth starting processes.
 SECONDS_ALONE = 0.1
 LARGEST_ALONE = 200_000
+# Blocks go to the workers in shared memory if it has room: a pipe adds a tenth to a scan's time.
+_MOST_TRAYS, _TRAY_SIZE = 24, BLOCK_SIZE * 5 // 4
 
+_trays: Array[c_char]
 _scanner: Scanner
 _stopping: c_bool
 
@@ -39,6 +45,7 @@ class Cores:
         self._workers = workers
         self._seconds = 0.0
         self._pool: ProcessPoolExecutor | None = None
+        self._free_trays = list(range(0, min(self.room(), _MOST_TRAYS) * _TRAY_SIZE, _TRAY_SIZE))
 
     def room(self) -> int:
         """How many pieces to have under way."""
@@ -50,7 +57,7 @@ class Cores:
         if self._workers > 1 and (self._pool or is_large or self._seconds >= SECONDS_ALONE):
             self._pool = self._pool or self._start()
             try:
-                return self._pool.submit(_scan, piece)
+                return self._hand_over(self._pool, piece)
             except BrokenProcessPool:
                 raise _lost_worker() from None
         started = monotonic()
@@ -77,16 +84,28 @@ class Cores:
         can_fork = sys.platform == "linux" and threading.active_count() == 1
         context = multiprocessing.get_context("fork" if can_fork else "spawn")
         self._stopping = context.RawValue(c_bool, False)
-        return ProcessPoolExecutor(self._workers, context, _begin, (self._scanner, self._stopping))
+        self._trays = context.RawArray(c_char, len(self._free_trays) * _TRAY_SIZE)
+        shared = (self._scanner, self._stopping, self._trays)
+        return ProcessPoolExecutor(self._workers, context, _begin, shared)
+
+    def _hand_over(self, pool: ProcessPoolExecutor, piece: Piece) -> Future[list[Outcome]]:
+        if not isinstance(piece, Block) or len(piece.data) > _TRAY_SIZE or not self._free_trays:
+            return pool.submit(_scan, piece)
+        start = self._free_trays.pop()
+        tray = slice(start, start + len(piece.data))
+        memoryview(self._trays).cast("B")[tray] = piece.data
+        future = pool.submit(_scan_tray, replace(piece, data=b""), tray)
+        future.add_done_callback(lambda _: self._free_trays.append(start))
+        return future
 
 
 def _lost_worker() -> CiteworthyError:
     return CiteworthyError("a worker was killed, perhaps for want of memory; try fewer --workers")
 
 
-def _begin(scanner: Scanner, stopping: c_bool) -> None:
-    global _scanner, _stopping
-    _scanner, _stopping = scanner, stopping
+def _begin(scanner: Scanner, stopping: c_bool, trays: Array[c_char]) -> None:
+    global _scanner, _stopping, _trays
+    _scanner, _stopping, _trays = scanner, stopping, trays
     # The collector would otherwise go through all the names again and again.
     gc.freeze()
     signal.signal(signal.SIGINT, signal.SIG_IGN)
@@ -97,6 +116,10 @@ def _end_with_parent() -> None:
     if parent := multiprocessing.parent_process():
         parent.join()
         os._exit(1)
+
+
+def _scan_tray(block: Block, tray: slice) -> list[Outcome]:
+    return _scan(replace(block, data=bytes(memoryview(_trays)[tray])))
 
 
 def _scan(piece: Piece) -> list[Outcome]:

@@ -1,30 +1,31 @@
-"""Plain name matching over a stream: no guesses, no learning, no store."""
+"""Which documents name which targets, worked out for many at once."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Sequence
 
-from citeworthy.batching import batches
-from citeworthy.matching.names import given_names
-from citeworthy.records import Document, Target
+import numpy as np
 
-if TYPE_CHECKING:
-    from citeworthy.matching.matcher import Matcher
+from citeworthy.matching.matcher import Matcher
+from citeworthy.matching.names import Name
+from citeworthy.records import Document
 
 
-def scan(targets: Iterable[Target], documents: Iterable[Document]) -> Iterator[tuple[str, str]]:
-    """The ids of target and document wherever a title or text holds a name or alias."""
-    # Imported late: NumPy takes a while to load.
-    from citeworthy.matching.matcher import Matcher
+class Naming:
+    """A matcher that tells of targets, and not of each mention."""
 
-    matcher = Matcher(name for target in targets for name in given_names(target))
-    for batch in batches(documents, weigh=lambda document: len(document.text)):
-        for index, target in named_in(batch, matcher):
-            yield target, batch[index].id
+    def __init__(self, names: Iterable[Name]) -> None:
+        self._matcher = Matcher(names)
+        owners = [name.target for name in self._matcher.names]
+        self._targets = np.array(sorted(dict.fromkeys(owners)), object)
+        ranks = {target: rank for rank, target in enumerate(self._targets)}
+        self._ranks = np.array([ranks[target] for target in owners], np.intp)
 
-
-def named_in(documents: Sequence[Document], matcher: "Matcher") -> list[tuple[int, str]]:
-    """The index of each document with the id of each target that it names, in that order."""
-    texts = [text for document in documents for text in (document.title, document.text)]
-    matches = matcher.matches(texts)
-    # A set would lose the order, which makes sorting quick.
-    return sorted({(index // 2, name.target): None for index, _, _, name in matches})
+    def pairs(self, documents: Sequence[Document]) -> tuple[list[int], list[str]]:
+        """The index of a document and the id of a target for each pair, sorted by both."""
+        texts = [text for document in documents for text in (document.title, document.text)]
+        found = (
+            table.texts // 2 * len(self._targets) + self._ranks[table.names]
+            for table in self._matcher.tables(texts)
+        )
+        pairs = np.sort(np.concatenate([self._ranks[:0], *found]))
+        indexes, ranks = np.divmod(pairs[np.diff(pairs, prepend=-1) > 0], len(self._targets))
+        return indexes.tolist(), self._targets[ranks].tolist()

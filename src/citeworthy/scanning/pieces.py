@@ -11,7 +11,6 @@ from citeworthy.errors import InputError, Problem
 from citeworthy.matching.names import Name
 from citeworthy.records import Document
 from citeworthy.scanning.inputs import Listed, UnreachableError, fetched
-from citeworthy.scanning.naming import named_in
 from citeworthy.sources import blocks
 from citeworthy.sources.blocks import Block
 from citeworthy.sources.fields import Columns
@@ -66,10 +65,10 @@ class Scanner:
 
     def __init__(self, job: Job) -> None:
         # Imported late: NumPy takes a while to load.
-        from citeworthy.matching.matcher import Matcher
+        from citeworthy.scanning.naming import Naming
 
         self._job = job
-        self._matcher = Matcher(job.names)
+        self._naming = Naming(job.names)
 
     def scan(self, piece: Piece) -> Iterator[Outcome]:
         """The outcomes of a piece, in order."""
@@ -79,11 +78,11 @@ class Scanner:
     def _scan_block(self, block: Block) -> Outcome:
         outcome, encoder = Outcome(), msgspec.json.Encoder()
         documents = blocks.documents_in(block, self._job.dates, outcome.problems.append)
-        named = named_in(documents, self._matcher)
+        indexes, targets = self._naming.pairs(documents)
         outcome.read = len(documents)
-        outcome.pairs = encoder.encode_lines([Pair(each, documents[i].id) for i, each in named])
+        outcome.pairs = encoder.encode_lines(map(Pair, targets, [documents[i].id for i in indexes]))
         if self._job.keep_documents:
-            kept = (blocks.plain(documents[index]) for index in dict(named))
+            kept = (blocks.plain(documents[index]) for index in dict.fromkeys(indexes))
             outcome.documents = [(each.time.timestamp(), encoder.encode(each)) for each in kept]
         return outcome
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Self
 
 import msgspec
 
+from citeworthy.batching import batches
 from citeworthy.errors import InputError, OnProblem, Problem, refuse
 from citeworthy.matching.names import given_names
 from citeworthy.records import Document, Target
@@ -26,6 +27,17 @@ if TYPE_CHECKING:
 
 # Larger JSON Lines are shared among the cores even if there are other files.
 LARGEST_UNSHARED = 16_000_000
+
+
+def scan(targets: Iterable[Target], documents: Iterable[Document]) -> Iterator[tuple[str, str]]:
+    """The ids of target and document wherever a title or text holds a name or alias."""
+    # Imported late: NumPy takes a while to load.
+    from citeworthy.scanning.naming import Naming
+
+    naming = Naming(name for target in targets for name in given_names(target))
+    for batch in batches(documents, weigh=lambda document: len(document.text)):
+        for index, target in zip(*naming.pairs(batch), strict=True):
+            yield target, batch[index].id
 
 
 class Scan:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
+from itertools import filterfalse
 from typing import Any
 
 import msgspec
@@ -70,7 +71,7 @@ def documents_in(block: Block, dates: DateOrder | None, on_problem: OnProblem) -
     if not block.columns:
         # Most files are spelt just as the format says, and need none of the tolerant reading.
         with suppress(ValueError, OverflowError, RecursionError):
-            filled = [line for line in io.BytesIO(block.data) if not line.isspace()]
+            filled = list(filterfalse(bytes.isspace, io.BytesIO(block.data)))
             keys = msgspec.json.decode(filled[0], type=dict)
             return list(map(_exact_decoder(tuple(keys)).decode, filled))
 

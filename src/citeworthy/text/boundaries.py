@@ -152,7 +152,9 @@ def _is_accent(classes: Bytes) -> Flags:
 def _may_part(classes: Bytes) -> Flags:
     """For all but the first and last character: False only after neither boundary nor hump."""
     before, after, following = classes[:-2], classes[1:-1], classes[2:]
-    parts = (before | after) & _LOOSE
+    parts = ~(before & following)
+    parts &= after
+    parts &= _UPPER
+    parts |= (before | after) & _LOOSE
     parts |= (before ^ after) & _DIGIT
-    parts |= after & ~(before & following) & _UPPER
     return parts > 0
