@@ -72,6 +72,7 @@ def build(path: Path, seed: Path, documents: int) -> Path:
             " JOIN documents d ON d.number = a.document ORDER BY score DESC LIMIT ?",
             (assessments // 5,),
         )
+        db.execute("INSERT OR IGNORE INTO inbox SELECT * FROM unjudged")
         db.commit()
     return path
 
