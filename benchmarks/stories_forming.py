@@ -10,13 +10,14 @@ from pathlib import Path
 from statistics import fmean, harmonic_mean
 from tempfile import TemporaryDirectory
 
+import goals
 import msgspec
+import tables
 from msgspec.structs import replace
 
 from citeworthy import Dataset, Document
 from citeworthy.evaluation.stories import Membership, replay_stories
 
-GOAL = 0.90
 SUMMARY = 250
 
 
@@ -47,16 +48,17 @@ def main(data: Path) -> None:
     truth = true_stories(dataset)
     events = sorted(set(truth.values()))
     halves = {"tuning half": events[::2], "held-out half": events[1::2], "all": events}
-    print("| Texts | Events | Precision | Recall | bcubed_f1 | Goal | Ratio |")
-    print("|---|---|---|---|---|---|---|")
+    tables.head("Texts", "Events", "Precision", "Recall", "`bcubed_f1`")
+    overall = {}
     with TemporaryDirectory() as scratch:
         streams = {"whole": dataset.folder, "summaries": as_summaries(dataset, Path(scratch))}
         for texts, folder in streams.items():
             formed = {each.document: each.story for each in replay_stories(folder)}
             for half, chosen in halves.items():
                 figures = bcubed(formed, truth, set(chosen))
-                goal = f"{GOAL:.2f} | {figures[-1] / GOAL:.2f}" if texts == "whole" else " | "
-                print(f"| {texts} | {half} | {' | '.join(f'{f:.3f}' for f in figures)} | {goal} |")
+                tables.row(texts, half, *(f"{figure:.3f}" for figure in figures))
+            overall[texts] = bcubed(formed, truth, set(events))[-1]
+    goals.record("news-events bcubed_f1", overall["whole"])
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from typing import NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
+import tables
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from citeworthy import Dataset, Document, Settings, Target
@@ -124,9 +125,9 @@ def main(data: Path) -> None:
     items, unrelated = read_items(data), unrelated_tweets(data)
     ours, plain = (Trial(method, items, unrelated) for method in (by_citeworthy, by_tf_idf))
     matched = np.quantile(plain.no_event[plain.tuning], (ours.no_event[ours.tuning] == 0).mean())
-    print(
-        "| Half | Method | Right article | Right event | Tied, article withheld"
-        " | Tied, event withheld | Unrelated tweets tied |\n|---|---|---|---|---|---|---|"
+    withheld = ("Tied, article withheld", "Tied, event withheld")
+    tables.head(
+        "Half", "Method", "Right article", "Right event", *withheld, "Unrelated tweets tied"
     )
     for half, chosen in (("Tuning", ours.tuning), ("Held out", ~ours.tuning)):
         for name, trial, above in (
@@ -134,8 +135,7 @@ def main(data: Path) -> None:
             (f"TF-IDF above {matched:.3f}", plain, matched),
             ("TF-IDF, nearest", plain, 0.0),
         ):
-            cells = " | ".join(f"{share:.2%}" for share in trial.figures(chosen, above))
-            print(f"| {half} | {name} | {cells} |")
+            tables.row(half, name, *(f"{share:.2%}" for share in trial.figures(chosen, above)))
 
 
 if __name__ == "__main__":

@@ -4,11 +4,8 @@ import json
 import random
 import subprocess
 import sys
-from math import log
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 from msgspec.structs import replace
 from news import EVENTS, article, covered, filler, post
 from streams import Stream, at, write_lines
@@ -20,8 +17,6 @@ from citeworthy.evaluation.replay import replay
 from citeworthy.evaluation.stories import replay_stories
 from citeworthy.intake import Intake
 from citeworthy.records import Account, Article, Deletion, Like
-from citeworthy.stories.terms import overlap
-from citeworthy.text.bags import Bag
 
 LINK = "https://a.example/ferry"
 GIVEN = Target(
@@ -206,16 +201,6 @@ def test_events_are_told_apart_in_chinese(workspace):
         for n, text in enumerate(texts)
     )
     assert [story.sources for story in workspace.stories.rising()] == [3, 3]
-
-
-@given(*[st.dictionaries(st.integers(1, 30), st.integers(1, 9))] * 2)
-def test_the_overlap_of_two_bags_is_their_dot_product(first, second):
-    shared = first.keys() & second.keys()
-    product = sum((1 + log(first[term])) * (1 + log(second[term])) for term in shared)
-    assert overlap(Bag.of_counts(first), Bag.of_counts(second)) == (
-        pytest.approx(product, 1e-4),
-        len(shared),
-    )
 
 
 def test_a_story_with_no_time_stays_open(workspace):

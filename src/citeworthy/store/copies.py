@@ -1,22 +1,18 @@
-"""Which articles are copies of which, and the fingerprints by which they are found."""
+"""Which articles are copies of which."""
 
-from collections.abc import Sequence
 from sqlite3 import Connection
 
 import msgspec
 
 from citeworthy.records import Document
 
-_SLOTS = 1 << 21
-
 _decode = msgspec.json.Decoder(Document).decode
 
 
 class Copies:
-    """Queries on `copies` and `fingerprints`."""
+    """Queries on `copies`."""
 
     def __init__(self, connection: Connection) -> None:
-        self._connection = connection
         self._execute = connection.execute
 
     def add(self, document: int, original: int) -> None:
@@ -27,27 +23,11 @@ class Copies:
         """Take a copy out of its group."""
         self._execute("DELETE FROM copies WHERE document = ?", (document,))
 
-    def add_original(self, document: int, fingerprints: Sequence[int]) -> None:
-        """Let later copies find a document."""
-        self._connection.executemany(
-            "REPLACE INTO fingerprints VALUES (?, ?, ?)",
-            [(each % _SLOTS, each, document) for each in fingerprints],
-        )
-
-    def likely_originals(
-        self, fingerprints: Sequence[int], since: float, most: int
-    ) -> list[tuple[int, Document]]:
-        """The documents that arrived since a time and share the most of these fingerprints."""
-        marks = ",".join("?" * len(fingerprints))
-        rows = self._execute(
-            f"""
-            SELECT number, record FROM fingerprints JOIN documents ON number = document
-            WHERE slot IN ({marks}) AND fingerprint IN ({marks}) AND arrival >= ?
-            GROUP BY number ORDER BY count(*) DESC, number LIMIT ?
-            """,
-            (*(each % _SLOTS for each in fingerprints), *fingerprints, since, most),
-        )
-        return [(number, _decode(record)) for number, record in rows]
+    def arrived_since(self, document: int, time: float) -> Document | None:
+        """A document, if it is still kept and arrived at a time or later."""
+        query = "SELECT record FROM documents WHERE number = ? AND arrival >= ?"
+        row = self._execute(query, (document, time)).fetchone()
+        return _decode(row[0]) if row else None
 
     def others(self, document: str) -> list[Document]:
         """The rest of a document's group, in order of arrival."""

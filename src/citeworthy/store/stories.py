@@ -49,6 +49,10 @@ class StoredStories:
         row = self._execute("SELECT cluster FROM open_stories WHERE id = ?", (story,)).fetchone()
         return row[0] if row else None
 
+    def open_ids(self) -> list[str]:
+        """The ids of all open stories."""
+        return [story for (story,) in self._execute("SELECT id FROM open_stories")]
+
     def save_clusters(self, clusters: Iterable[tuple[bytes, str]]) -> None:
         """Write what is known of open stories, each followed by its id."""
         self._connection.executemany("UPDATE open_stories SET cluster = ? WHERE id = ?", clusters)

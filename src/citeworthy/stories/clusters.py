@@ -1,35 +1,40 @@
 """The open stories, and the indexes that lead to them: by term and by address."""
 
+from collections.abc import Container, Sequence
 from functools import cached_property
+from itertools import accumulate
 from math import inf
+from typing import NamedTuple
 
 import msgspec
 import numpy as np
 from msgspec import Struct
 
 from citeworthy.history.tables import Table
-from citeworthy.history.vocabulary import WordsSeen
 from citeworthy.records import DAY
 from citeworthy.store import Store
 from citeworthy.store.stories import QUIET, StoredStories
-from citeworthy.stories.index import StoryIndex
-from citeworthy.stories.terms import by_rarity, key_terms, with_article
-from citeworthy.text.bags import Bag
+from citeworthy.stories.index import StoryIndex, key_of
+from citeworthy.stories.profiles import Profile, Profiler
+from citeworthy.stories.rarity import Rarity
+from citeworthy.text.bags import Bag, Weights
+from citeworthy.text.words import Hashes
 
 # An open story is indexed again each time it falls due, so entries need last only a little longer.
-_INDEX_LASTS = QUIET + 2 * DAY
+_ADDRESS_DAYS = QUIET / DAY + 2
 _KEY_TERMS = 20
+_SHORTLIST = 5
+_MOST_LOADED = 5_000
 _STORIES_AN_ADDRESS = 5
 _MOST_ADDRESSES = 500
-# With no such start, the words that the first few articles share would seem too common to count.
-_IMAGINED_ARTICLES = 20
 
 
 class Cluster(Struct, array_like=True, gc=False):
     """A story's terms and times. It is kept from the first article on, long before it is a target.
 
     `first` and `last` are dates that its documents claim; `active` is by the stream's clock, when
-    `articles_before` had been seen in all.
+    `articles_before` had been seen in all. `length` is that of its weighted terms, as it was
+    when `weighed_after` had been.
     """
 
     id: str
@@ -42,16 +47,20 @@ class Cluster(Struct, array_like=True, gc=False):
     amounts: bytes = b""
     addresses: list[str] = []
     publishers: list[str] = []
-
-    @property
-    def bag(self) -> Bag:
-        """The sum of its articles."""
-        terms = np.frombuffer(self.terms, "<u4").astype(np.int64)
-        return Bag(terms, np.frombuffer(self.amounts, "<f4"))
+    length: float = 1.0
+    weighed_after: int = 0
 
     def distance(self, date: float) -> float:
         """How far a date lies outside the story's period."""
         return max(self.first - date, date - self.last, 0.0)
+
+
+class Overlap(NamedTuple):
+    """How alike a story is to a document, and how many terms they share."""
+
+    cluster: Cluster
+    cosine: float
+    shared: int
 
 
 class _Holders(Struct, array_like=True, gc=False):
@@ -72,30 +81,27 @@ class Clusters:
     def __init__(self, store: Store, stored: StoredStories) -> None:
         self._store = store
         self._stored = stored
-        days = _INDEX_LASTS / DAY
-        self.for_articles = StoryIndex(store.history, "story terms", lasts=_INDEX_LASTS)
+        self.for_articles = StoryIndex(store.history, "story postings")
         # Posts join only targets, which the many lone articles must not crowd out.
-        self.for_posts = StoryIndex(store.history, "story target terms", lasts=_INDEX_LASTS)
-        self._by_address = Table(store.history, "story addresses", _Holders, keep_days=days)
+        self.for_posts = StoryIndex(store.history, "story target postings")
+        self._by_address = Table(
+            store.history, "story addresses", _Holders, keep_days=_ADDRESS_DAYS
+        )
         self._loaded: dict[str, Cluster | None] = {}
         self._changed: dict[str, Cluster] = {}
-        self._weighted: dict[str, Bag] = {}
         self._has_counted = False
         self.seen = store.state.get("story articles", _Seen) or _Seen()
+        self._rarity = Rarity(store.history, self.seen.articles)
+        self.profiler = Profiler(self._rarity)
 
     @cached_property
-    def vocabulary(self) -> WordsSeen:
-        """In how many articles each term has stood."""
-        vocabulary = WordsSeen(self._store.history, "story vocabulary")
-        for _ in range(0 if self.seen.articles else _IMAGINED_ARTICLES):
-            vocabulary.add(np.empty(0, np.int64))
-        return vocabulary
+    def _open(self) -> dict[int, str]:
+        return {key_of(story): story for story in self._stored.open_ids()}
 
     def count(self, article: Bag, now: float) -> None:
         """Let an article's terms count towards what is common."""
-        self.vocabulary.add(article.terms)
         self.seen = _Seen(self.seen.articles + 1, now)
-        self._weighted.clear()
+        self._rarity.count(article.terms, self.seen.articles)
         self._has_counted = True
 
     def get(self, story: str) -> Cluster | None:
@@ -108,7 +114,6 @@ class Clusters:
     def put(self, cluster: Cluster) -> None:
         """Keep a new or changed story."""
         self._loaded[cluster.id] = self._changed[cluster.id] = cluster
-        self._weighted.pop(cluster.id, None)
 
     def touch(self, cluster: Cluster, date: float, now: float) -> None:
         """Note that a document has joined a story."""
@@ -117,29 +122,62 @@ class Clusters:
         self._changed[cluster.id] = cluster
 
     def drop(self, story: str) -> None:
-        """Close a story. Its entries in the indexes lapse by themselves."""
+        """Close a story. Its entries in the indexes make way by themselves."""
+        self._open.pop(key_of(story), None)
         self._stored.close(story)
-        self._loaded[story] = None
+        self._loaded.pop(story, None)
         self._changed.pop(story, None)
 
-    def absorb(self, cluster: Cluster, article: Bag) -> None:
-        """Add an article's terms to a story's."""
-        terms, amounts = with_article(cluster.bag, article, self.vocabulary)
-        cluster.terms, cluster.amounts = terms.astype("<u4").tobytes(), amounts.tobytes()
-        self.put(cluster)
+    def absorb(self, cluster: Cluster, article: Profile) -> Profile:
+        """Add an article's terms to a story's, and give the result."""
+        story = self.profiler.with_article(*_unpacked(cluster.terms, cluster.amounts), article)
+        cluster.terms = story.terms.astype("<u4").tobytes()
+        cluster.amounts = story.amounts.tobytes()
+        self._note_length(cluster, story)
+        return story
 
-    def weighted(self, cluster: Cluster) -> Bag:
+    def weigh(self, cluster: Cluster) -> Profile:
         """A story's terms by their present rarity."""
-        if cluster.id not in self._weighted:
-            self._weighted[cluster.id] = by_rarity(cluster.bag, self.vocabulary)
-        return self._weighted[cluster.id]
+        story = self.profiler.weigh(*_unpacked(cluster.terms, cluster.amounts))
+        self._note_length(cluster, story)
+        return story
 
-    def index_terms(self, cluster: Cluster, now: float) -> None:
+    def index_terms(self, cluster: Cluster, story: Profile, now: float) -> None:
         """Let a story be found by its key terms."""
-        terms = key_terms(self.weighted(cluster), _KEY_TERMS)
-        self.for_articles.add(cluster.id, terms, now)
+        key = key_of(cluster.id)
+        terms, weights = story.terms[:_KEY_TERMS], story.weights[:_KEY_TERMS]
+        self._open[key] = cluster.id
+        self.for_articles.add(key, terms, weights, now)
         if cluster.is_target:
-            self.for_posts.add(cluster.id, terms, now)
+            self.for_posts.add(key, terms, weights, now)
+
+    def shortlist(self, keys: Sequence[int], among: Container[str] | None) -> list[Cluster]:
+        """The first few open stories of those that an index gave, any or only `among` some."""
+        found = []
+        for story in filter(None, map(self._open.get, keys)):
+            if (among is None or story in among) and (cluster := self.get(story)) and cluster.terms:
+                found.append(cluster)
+                if len(found) == _SHORTLIST:
+                    break
+        return found
+
+    def overlaps(
+        self, document: Profile, clusters: Sequence[Cluster], growth: float = 0.0
+    ) -> list[Overlap]:
+        """A document beside each story. A length holds until the articles have grown by a share."""
+        if not clusters:
+            return []
+        for cluster in clusters:
+            if self.seen.articles > cluster.weighed_after * (1 + growth):
+                self.weigh(cluster)
+        terms = b"".join([each.terms for each in clusters])
+        amounts = b"".join([each.amounts for each in clusters])
+        starts = [0, *accumulate([len(each.terms) // 4 for each in clusters[:-1]])]
+        found = self.profiler.overlaps(document, *_unpacked(terms, amounts), starts)
+        return [
+            Overlap(each, dot / each.length, shared)
+            for each, dot, shared in zip(clusters, *found, strict=True)
+        ]
 
     def index_address(self, cluster: Cluster, address: str, now: float) -> None:
         """Let a story be found by the canonical address of one of its articles."""
@@ -162,8 +200,17 @@ class Clusters:
         for index in (self.for_articles, self.for_posts, self._by_address):
             index.save()
         if self._has_counted:
-            self.vocabulary.save()
+            self._rarity.save()
             self._store.state.put("story articles", self.seen)
         self._has_counted = False
-        for cache in (self._loaded, self._changed, self._weighted):
-            cache.clear()
+        self._changed.clear()
+        if len(self._loaded) > _MOST_LOADED:
+            self._loaded.clear()
+
+    def _note_length(self, cluster: Cluster, story: Profile) -> None:
+        cluster.length, cluster.weighed_after = story.length, self.seen.articles
+        self.put(cluster)
+
+
+def _unpacked(terms: bytes, amounts: bytes) -> tuple[Hashes, Weights]:
+    return np.frombuffer(terms, "<u4").astype(np.int64), np.frombuffer(amounts, "<f4")

@@ -15,15 +15,16 @@ from citeworthy.stories.clusters import Cluster, Clusters
 from citeworthy.stories.coverage import headline_of
 from citeworthy.stories.kinds import date_of, publisher_of
 from citeworthy.stories.lifetime import LONGEST_PAUSE
-from citeworthy.stories.terms import bag_of, by_rarity, key_terms, overlap
-from citeworthy.text.bags import Bag
+from citeworthy.stories.profiles import Profile
+from citeworthy.stories.terms import bag_of
 
 _SEVERAL = 3
 _ARTICLES_LISTED = 8
 _TEXT_LISTED = 3_000
 _WITHDRAWN = "(articles withdrawn)"
 _TERMS_ASKED = 30
-_SHORTLIST = 5
+# Rarity drifts slowly, so a story is weighed again only when the articles have grown by so much.
+_GROWTH = 0.1
 _FEWEST_SHARED = 3
 _MORE_SHARED = 2
 _ALIKE = 0.14
@@ -37,14 +38,14 @@ def story_id(article: Document) -> str:
 
 
 def nearest(
-    clusters: Clusters, arrival: Arrival, article: Bag, now: float, among: Container[str] | None
+    clusters: Clusters, arrival: Arrival, article: Profile, among: Container[str] | None
 ) -> tuple[Cluster, float] | None:
     """The story that an article belongs to, if any, and how alike they are."""
-    query, date = by_rarity(article, clusters.vocabulary), date_of(arrival)
-    near = clusters.for_articles.best(key_terms(query, _TERMS_ASKED), now, _SHORTLIST, among=among)
+    terms, weights = article.terms[:_TERMS_ASKED], article.weights[:_TERMS_ASKED]
+    near = clusters.shortlist(clusters.for_articles.ranked(terms, weights), among)
+    date = date_of(arrival)
     best, crowd = None, []
-    for cluster in filter(None, map(clusters.get, near)):
-        cosine, shared = overlap(query, clusters.weighted(cluster))
+    for cluster, cosine, shared in clusters.overlaps(article, near, _GROWTH):
         if shared >= _FEWEST_SHARED:
             crowd.append(cosine)
         pause = cluster.distance(date)
@@ -74,8 +75,8 @@ class Former:
             if story and story.formed and len(story.articles) < _ARTICLES_LISTED:
                 articles = (*story.articles, _listed(article))
                 self._watchlist.put_formed(replace(story, articles=articles))
-        elif publisher_of(article) not in cluster.publishers:
-            cluster.publishers.append(publisher_of(article))
+        elif (publisher := publisher_of(article)) not in cluster.publishers:
+            cluster.publishers.append(publisher)
             if len(cluster.publishers) >= _SEVERAL:
                 self._form(cluster)
 
@@ -94,10 +95,10 @@ class Former:
         cluster.is_target = True
         if self._stored.formed(cluster.id):
             return
-        centre, vocabulary = self._clusters.weighted(cluster), self._clusters.vocabulary
 
         def centrality(article: Document) -> float:
-            return centre.dot(by_rarity(bag_of(article.title, article.text), vocabulary))
+            profile = self._clusters.profiler.weigh(*bag_of(article.title, article.text))
+            return self._clusters.overlaps(profile, [cluster])[0].cosine if cluster.terms else 0.0
 
         kept = [article for article, _ in self._stored.articles(cluster.id, _ARTICLES_LISTED)]
         lead = max(kept, key=centrality)

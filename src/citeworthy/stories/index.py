@@ -1,66 +1,65 @@
 """An index from key terms to stories, in which a look-up costs the same however many there are."""
 
-from collections.abc import Container, Iterable
-from heapq import nlargest
-from math import log
+from hashlib import blake2b
 
-from msgspec import Struct
+import numpy as np
+from numpy.typing import NDArray
 
-from citeworthy.history.tables import Shelf, Table
+from citeworthy.history.journal import JournaledArray
+from citeworthy.history.tables import Shelf
 from citeworthy.records import DAY
+from citeworthy.text.bags import Weights
+from citeworthy.text.words import Hashes
 
+_ROWS = 1 << 16
 _STORIES_A_TERM = 10
 _WEIGHT_FADES = 3 * DAY
+_SINCE_YEAR_ONE = 719_162 * DAY
+
+# Terms share rows. A `tag` is a story's key XOR the term, so another term reads it as no story's.
+# A `claim` is the logarithm of the weight, raised with the time at which it was noted.
+_POSTING = np.dtype([("tag", "<i8"), ("claim", "<f4"), ("weight", "<f4")])
 
 
-class _Postings(Struct, array_like=True, gc=False):
-    stories: dict[str, tuple[float, float]] = {}
-    """The term's weight in each story, and when that was noted."""
+def key_of(story: str) -> int:
+    """The number that stands for a story in an index."""
+    return int.from_bytes(blake2b(story.encode(), digest_size=8).digest(), signed=True)
 
 
 class StoryIndex:
     """A term leads only to a few stories: those in which it weighs most, the older ones less."""
 
-    def __init__(self, shelf: Shelf, name: str, *, lasts: float) -> None:
-        self._table = Table(shelf, name, _Postings, keep_days=lasts / DAY)
-        self._lasts = lasts
+    def __init__(self, shelf: Shelf, name: str) -> None:
+        self._postings = JournaledArray(shelf, name, _ROWS * _STORIES_A_TERM, _POSTING)
 
-    def add(self, story: str, terms: Iterable[tuple[int, float]], now: float) -> None:
-        """Let a story be found by these weighted terms."""
-        for term, weight in terms:
-            postings = self._table.get(str(term), now)
-            stories = postings.stories
-            if story in stories and stories[story][1] > now - DAY:
-                continue
-            stories[story] = (weight, now)
-            if len(stories) > _STORIES_A_TERM:
-                claims = [(log(w) + time / _WEIGHT_FADES, s) for s, (w, time) in stories.items()]
-                del stories[min(claims)[1]]
-            self._table.put(str(term), postings, now)
+    def add(self, story: int, terms: Hashes, weights: Weights, now: float) -> None:
+        """Let a story be found by these terms. It takes its former place, or else the weakest."""
+        rows, tags = terms & _ROWS - 1, terms ^ story
+        former = self._in(rows)
+        places = np.where(former["tag"] == tags[:, None], -1, former["claim"]).argmin(axis=1)
+        new = np.empty(len(rows), _POSTING)
+        new["tag"], new["weight"] = tags, weights
+        new["claim"] = np.log(weights) + (now + _SINCE_YEAR_ONE) / _WEIGHT_FADES
+        self._postings.put(rows * _STORIES_A_TERM + places, new)
 
-    def best(
-        self,
-        terms: Iterable[tuple[int, float]],
-        now: float,
-        most: int,
-        *,
-        at_least: float = 0.0,
-        among: Container[str] | None = None,
-    ) -> list[str]:
-        """The stories whose key terms have the largest dot product with these."""
-        sums: dict[str, float] = {}
-        since, postings, so_far = now - self._lasts, self._table.get, sums.get
-        for term, amount in terms:
-            for story, (weight, time) in postings(str(term), now).stories.items():
-                if time >= since:
-                    sums[story] = so_far(story, 0.0) + weight * amount
-        wanted = [
-            (total, story)
-            for story, total in sums.items()
-            if total >= at_least and (among is None or story in among)
-        ]
-        return [story for _, story in nlargest(most, wanted)]
+    def ranked(self, terms: Hashes, weights: Weights, above: float = 0.0) -> list[int]:
+        """The keys whose terms have a dot product with these above a floor, best first."""
+        if not len(terms):
+            return []
+        postings = self._in(terms & _ROWS - 1)
+        keys = (postings["tag"] ^ terms[:, None]).ravel()
+        products = (postings["weight"] * weights[:, None]).ravel()
+        order = keys.argsort()
+        keys = keys[order]
+        [starts] = np.concatenate([[True], keys[1:] != keys[:-1]]).nonzero()
+        sums = np.add.reduceat(products[order], starts)
+        [best] = (sums > above).nonzero()
+        found: list[int] = keys[starts[best[(-sums[best]).argsort(kind="stable")]]].tolist()
+        return found
 
     def save(self) -> None:
         """Write what has changed to the shelf."""
-        self._table.save()
+        self._postings.save()
+
+    def _in(self, rows: Hashes) -> NDArray[np.void]:
+        return self._postings.values.reshape(_ROWS, _STORIES_A_TERM).take(rows, axis=0)

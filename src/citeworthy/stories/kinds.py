@@ -21,7 +21,7 @@ def is_article(document: Document) -> bool:
 
 def publisher_of(document: Document) -> str:
     """Who ran an article. Its site comes first, since one feed may gather many."""
-    site = site_of(document.url)
+    site = document.url and site_of(document.url)
     # Google News hides each address behind its own, and ends the headline with the publisher.
     if site == "news.google.com" and " - " in document.title:
         return document.title.rpartition(" - ")[2].strip()

@@ -80,7 +80,7 @@ class Lifetime:
         kept = [article for article, _ in joined if self.is_shaped_by(cluster.id, article)]
         cluster.terms = cluster.amounts = b""
         for bag in (*given, *(bag_of(d.title, d.text) for d in kept)):
-            self._clusters.absorb(cluster, bag)
+            self._clusters.absorb(cluster, self._clusters.profiler.weigh(*bag))
         self._clusters.put(cluster)
 
     def _open_given(self, story: str, given: float, now: float) -> None:
@@ -103,7 +103,7 @@ class Lifetime:
     def _review(self, cluster: Cluster | None, story: str, now: float) -> None:
         if cluster is None or self._is_over(cluster, now):
             self._clusters.drop(story)
-            target = self._watchlist.get(story)
+            target = self._watchlist.get(story) if cluster is None or cluster.is_target else None
             if target and target.formed and not self._stored.judged(story):
                 self._stored.rewrite(replace(target, articles=target.articles[:1]))
                 self._store.targets.unwatch(story)
@@ -111,7 +111,8 @@ class Lifetime:
         closes = self._closes(cluster)
         is_quiet = closes <= now
         self._stored.keep_open(story, min(inf if is_quiet else closes, now + QUIET), quiet=is_quiet)
-        self._clusters.index_terms(cluster, now)
+        if cluster.is_target:
+            self._clusters.index_terms(cluster, self._clusters.weigh(cluster), now)
         for address in cluster.addresses:
             self._clusters.index_address(cluster, address, now)
 

@@ -1,24 +1,23 @@
 """What a text is about, as a bag of terms. Rarity is applied when two are compared."""
 
 from collections import Counter
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 import regex
 
-from citeworthy.history.vocabulary import WordsSeen
-from citeworthy.text.bags import Bag
-from citeworthy.text.terms import STOP_WORDS, stem
-from citeworthy.text.words import LINK, hash_word, words
+from citeworthy.history.pairs import Arrival
+from citeworthy.text.bags import NO_TERM, Bag, counted, term_of
+from citeworthy.text.words import LINK, hash_words, words
 
 _READ = 3_000
 _HEADLINE_COUNTS = 5
-_KEPT = 200
 _HANDLE = regex.compile(r"@[\w.]+")
 _UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}]{2,}")
 # Rarity comes to discount any language's small words, but not within a workspace's first articles.
-_NOISE = STOP_WORDS | frozenset(
+_NOISE = frozenset(
     words(
         """
         rt via amp says say
@@ -32,11 +31,20 @@ _NOISE = STOP_WORDS | frozenset(
         """
     )
 )
+_NOISE_HASHES = hash_words(_NOISE)
 
 
 def bag_of(title: str, text: str) -> Bag:
     """The terms of a text's opening."""
     return Bag.of_counts(count_terms(title, text))
+
+
+def bags_of(articles: Sequence[Arrival]) -> dict[Arrival, Bag]:
+    """Their bags. Most come from the wording, in which the opening's end is only estimated."""
+    plain = list(filter(_is_plain, articles))
+    bags = dict(zip(plain, _plain_bags(plain), strict=True))
+    others = (each for each in articles if each not in bags)
+    return bags | {each: bag_of(each.document.title, each.document.text) for each in others}
 
 
 def count_terms(title: str, text: str) -> Counter[int]:
@@ -45,32 +53,31 @@ def count_terms(title: str, text: str) -> Counter[int]:
     return Counter(filter(None, map(_term, found)))
 
 
-def by_rarity(bag: Bag, vocabulary: WordsSeen) -> Bag:
-    """With rare terms counting for more, at length one."""
-    return bag.unit(vocabulary.rarity(bag.terms))
+def _is_plain(article: Arrival) -> bool:
+    """Whether its wording opens with the same words that `_words` would find."""
+    title, text = article.document.title, article.document.text
+    read = f"{title} {text[:_READ]}"
+    if len(title) > _READ or article.wording.own_text != text or "://" in read or "@" in read:
+        return False
+    return read.isascii() or not _UNSPACED.search(read)
 
 
-def key_terms(bag: Bag, most: int) -> list[tuple[int, float]]:
-    """The heaviest terms, each with its weight."""
-    terms, weights = bag.strongest(most)
-    return list(zip(terms.tolist(), weights.tolist(), strict=True))
-
-
-def overlap(document: Bag, story: Bag) -> tuple[float, int]:
-    """The dot product, and the number of terms in common."""
-    shared = story.weights_of(document.terms)
-    return float((shared * document.weights).sum()), int(np.count_nonzero(shared))
-
-
-def with_article(story: Bag, article: Bag, vocabulary: WordsSeen) -> Bag:
-    """A story's most telling terms once an article is added. Long or short, each counts alike."""
-    length = np.linalg.norm(article.weights * vocabulary.rarity(article.terms)) or 1
-    terms, weights = Bag.summing(
-        np.concatenate([story.terms, article.terms]),
-        np.concatenate([story.weights, article.weights / length]),
-    )
-    kept = np.sort(np.argsort(-weights * vocabulary.rarity(terms), kind="stable")[:_KEPT])
-    return Bag(terms[kept], weights[kept])
+def _plain_bags(articles: Sequence[Arrival]) -> list[Bag]:
+    if not articles:
+        return []
+    parts = []
+    for wording in (each.wording for each in articles):
+        start = len(wording.title_words)
+        read = len(wording.body_words) * _READ // max(len(wording.own_text), _READ)
+        for part in (slice(start), slice(start, start + read)):
+            parts.append((wording.word_hashes[part], wording.word_terms[part]))
+    hashes, terms = map(np.concatenate, zip(*parts, strict=True))
+    is_term = terms != NO_TERM
+    part_of = np.arange(len(parts)).repeat([len(part) for part, _ in parts])[is_term]
+    hashes, terms = hashes[is_term], terms[is_term]
+    is_noise = _NOISE_HASHES.take(_NOISE_HASHES.searchsorted(hashes), mode="clip") == hashes
+    times = np.where(part_of & 1, 1, _HEADLINE_COUNTS) * ~is_noise
+    return counted(part_of >> 1, terms, times, len(articles))
 
 
 def _words(text: str) -> list[str]:
@@ -87,4 +94,4 @@ def _words(text: str) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def _term(word: str) -> int:
-    return 0 if word in _NOISE else hash_word(stem(word))
+    return NO_TERM if word in _NOISE else term_of(word)

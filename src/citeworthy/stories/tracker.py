@@ -1,6 +1,6 @@
 """This package's place in the stream loop: each document meets the open stories here."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from functools import cached_property
 
 from citeworthy.history.history import History
@@ -9,14 +9,14 @@ from citeworthy.history.pairs import Arrival, Pair
 from citeworthy.matching.watchlist import Watchlist
 from citeworthy.records import HOUR, Document, Settings, Tie
 from citeworthy.store import Store
-from citeworthy.store.copies import Copies
 from citeworthy.store.stories import QUIET, StoredStories
 from citeworthy.stories.clusters import Cluster, Clusters
-from citeworthy.stories.copies import note_copy
+from citeworthy.stories.copies import Originals
 from citeworthy.stories.forming import Former, nearest, story_id
 from citeworthy.stories.kinds import addresses_of, date_of, is_article, language_of
 from citeworthy.stories.lifetime import Lifetime
-from citeworthy.stories.terms import bag_of
+from citeworthy.stories.profiles import Profile
+from citeworthy.stories.terms import bag_of, bags_of
 from citeworthy.stories.tying import Ties
 from citeworthy.text.bags import Bag
 from citeworthy.text.urls import canonical_url, site_of
@@ -32,17 +32,23 @@ class StoryTracker(Observer):
         self._watchlist = watchlist
         self._settings = settings
         self._languages = {language_of(each) for each in settings.story_languages}
-        self._copies = Copies(store.database.connection)
+        self._originals = Originals(store)
         self._stored = stored = StoredStories(store.database.connection)
         self._clusters = Clusters(store, stored)
         self._lifetime = Lifetime(store, stored, self._clusters, watchlist, settings)
         self._former = Former(stored, self._clusters, watchlist)
         self._ties = Ties(store, stored, self._clusters, self._lifetime, watchlist)
         self._latecomers: list[Pair] = []
+        self._bags: dict[Arrival, Bag] = {}
 
     @cached_property
     def _given(self) -> set[str]:
         return {id for id, target in self._watchlist.given.items() if target.kind == "story"}
+
+    def preview(self, arrivals: Sequence[Arrival]) -> None:
+        """Count the terms of a batch's articles."""
+        if self._settings.form_stories or self._lifetime.any_open:
+            self._bags = bags_of([each for each in arrivals if is_article(each.document)])
 
     def place(self, arrival: Arrival) -> None:
         """Let an article join a story, or tie a post to the stories that it is about."""
@@ -51,7 +57,7 @@ class StoryTracker(Observer):
             return
         self._lifetime.advance(arrival.time)
         if is_article(document):
-            original = note_copy(self._copies, arrival)
+            original = self._originals.note(arrival)
             if self._settings.form_stories or self._lifetime.any_open:
                 self._place_article(arrival, original)
         elif self._lifetime.any_open:
@@ -85,15 +91,14 @@ class StoryTracker(Observer):
         if not is_article(document):
             self._tie_post(arrival, now, targets)
             return
-        bag = bag_of(document.title, document.text)
-        cluster = self._listing(arrival, now, targets) or self._like(arrival, bag, now, targets)
+        profile = self._clusters.profiler.weigh(*bag_of(document.title, document.text))
+        cluster = self._listing(arrival, now, targets) or self._like(arrival, profile, targets)
         if cluster and not self._watchlist.get(self._stored.story_of(document.id) or ""):
-            self._join(cluster, arrival, bag, now)
-            self._clusters.index_terms(cluster, now)
+            self._join(cluster, arrival, profile, now)
 
     def forget(self, arrival: Arrival) -> None:
         """Take an article out of its group of copies and out of its story."""
-        self._copies.remove(arrival.number)
+        self._originals.forget(arrival)
         if story := self._stored.story_of(arrival.document.id):
             self._stored.remove_article(arrival.number)
             self._former.withdraw(story)
@@ -102,6 +107,7 @@ class StoryTracker(Observer):
 
     def save(self) -> None:
         """Write what has changed to the store."""
+        self._originals.save()
         self._clusters.save()
         self._ties.save()
 
@@ -121,23 +127,24 @@ class StoryTracker(Observer):
 
     def _place_article(self, arrival: Arrival, original: str | None) -> None:
         document, now = arrival.document, arrival.time
-        cluster, bag = self._listing(arrival, now, None), None
+        cluster, profile = self._listing(arrival, now, None), None
         if original and not cluster:
             cluster = self._clusters.get(self._stored.story_of(original) or "")
         if not (original and cluster):
-            bag = bag_of(document.title, document.text)
+            bag = self._bags.pop(arrival)
             self._clusters.count(bag, now)
-            cluster = cluster or self._like(arrival, bag, now, None)
+            profile = self._clusters.profiler.weigh(*bag)
+            cluster = cluster or self._like(arrival, profile, None)
         if cluster is None:
             if not self._settings.form_stories:
                 return
             cluster = self._lifetime.begin(story_id(document), date_of(arrival), now)
         was_target = cluster.is_target
-        self._join(cluster, arrival, bag, now)
-        if bag is not None:
-            if self._settings.form_stories:
-                self._former.add(cluster, document)
-            self._clusters.index_terms(cluster, now)
+        self._join(cluster, arrival, profile, now)
+        if profile and self._settings.form_stories:
+            self._former.add(cluster, document)
+        if cluster.is_target and not was_target:
+            self._clusters.index_terms(cluster, self._clusters.weigh(cluster), now)
         if cluster.is_target and self._watchlist.get(cluster.id):
             own = canonical_url(document.url)
             for address in cluster.addresses:
@@ -156,23 +163,25 @@ class StoryTracker(Observer):
         return None
 
     def _like(
-        self, arrival: Arrival, bag: Bag, now: float, among: Container[str] | None
+        self, arrival: Arrival, profile: Profile, among: Container[str] | None
     ) -> Cluster | None:
         """The story on the same event. If it is the editor's own, the article is a candidate."""
-        found = nearest(self._clusters, arrival, bag, now, among)
+        found = nearest(self._clusters, arrival, profile, among)
         if found is None:
             return None
         cluster, likeness = found
         if cluster.id not in self._given:
             # A story that formed on the same event must not starve the editor's.
             if self._given and among is None:
-                self._like(arrival, bag, now, self._given)
+                self._like(arrival, profile, self._given)
         elif self._watchlist.exists(cluster.id, arrival.time):
             arrival.tie(cluster.id, Tie("article", round(min(likeness, 1.0), 3)))
         return cluster
 
-    def _join(self, cluster: Cluster, arrival: Arrival, bag: Bag | None, now: float) -> None:
-        """Add an article to a story. A copy comes with no bag, and adds only its address."""
+    def _join(
+        self, cluster: Cluster, arrival: Arrival, profile: Profile | None, now: float
+    ) -> None:
+        """Add an article to a story. A copy has no profile, and adds only its address."""
         date = date_of(arrival)
         if cluster.active <= now - QUIET:
             self._stored.revive(cluster.id)
@@ -180,11 +189,16 @@ class StoryTracker(Observer):
         self._clusters.touch(cluster, date, arrival.time)
         address = canonical_url(arrival.document.url)
         # Some feeds give their home page as the address of every item.
-        if address not in ("", f"https://{site_of(address)}"):
+        if address and address != f"https://{site_of(address)}":
             self._clusters.index_address(cluster, address, now)
-        if bag is not None and self._lifetime.is_shaped_by(cluster.id, arrival.document):
+        if profile is None:
+            return
+        if self._lifetime.is_shaped_by(cluster.id, arrival.document):
             cluster.first = min(cluster.first, date)
-            self._clusters.absorb(cluster, bag)
+            story = self._clusters.absorb(cluster, profile)
+        else:
+            story = self._clusters.weigh(cluster)
+        self._clusters.index_terms(cluster, story, now)
 
     def _call_in(self, story: str, address: str, now: float) -> None:
         for kept in self._stored.strangers(story, self._ties.release(address, now)):

@@ -4,6 +4,7 @@ from collections.abc import Container, Iterator
 from math import sqrt
 from typing import Literal
 
+import numpy as np
 from msgspec import Struct
 
 from citeworthy.history.pairs import Arrival
@@ -15,7 +16,7 @@ from citeworthy.store.stories import StoredStories
 from citeworthy.stories.clusters import Cluster, Clusters
 from citeworthy.stories.kinds import date_of
 from citeworthy.stories.lifetime import Lifetime
-from citeworthy.stories.terms import by_rarity, count_terms, overlap
+from citeworthy.stories.terms import count_terms
 from citeworthy.text.bags import Bag
 from citeworthy.text.urls import canonical_url, urls_in
 
@@ -23,7 +24,6 @@ _LINKS_READ = 10
 # Talk drifts, so a tie weakens with each step away from the story, and at last is dropped.
 _QUOTE, _REPLY, _THREAD, _WEAKEST = 0.8, 0.7, 0.5, 0.2
 _FRESH = 3 * DAY
-_SHORTLIST = 5
 _FEWEST_SHARED = 3
 _ALIKE = 0.17
 _KEY_SHARE = 0.6
@@ -113,17 +113,17 @@ class Ties:
             return []
         # Most posts are about no story, and the key terms show that before any arithmetic.
         floor = _KEY_SHARE * _ALIKE * sqrt(len(counts))
-        terms = ((term, 1.0) for term in counts)
-        ids = self._clusters.for_posts.best(terms, now, _SHORTLIST, at_least=floor, among=among)
-        found = filter(None, map(self._clusters.get, ids))
+        terms = np.fromiter(counts, np.int64)
+        keys = self._clusters.for_posts.ranked(terms, np.ones(len(terms), np.float32), floor)
+        found = self._clusters.shortlist(keys, among)
         near = [each for each in found if each.distance(date_of(arrival)) <= _FRESH]
         if not near:
             return []
-        query = by_rarity(Bag.of_counts(counts), self._clusters.vocabulary)
-        overlaps = [(*overlap(query, self._clusters.weighted(each)), each) for each in near]
+        query = self._clusters.profiler.weigh(*Bag.of_counts(counts))
+        overlaps = self._clusters.overlaps(query, near)
         alike = [
             (cluster, Tie("similar", round(min(likeness, 1.0), 3), member=True))
-            for likeness, shared, cluster in sorted(overlaps, key=lambda each: -each[0])
+            for cluster, likeness, shared in sorted(overlaps, key=lambda each: -each.cosine)
             if likeness >= _ALIKE and shared >= _FEWEST_SHARED
         ]
         # The best takes it, even if it was removed. A formed story shares it with the editor's.
