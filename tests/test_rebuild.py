@@ -121,6 +121,23 @@ def test_what_happens_during_a_rebuild_is_kept(workspace):
     assert query(workspace, "SELECT document, grade FROM outcomes") == [(2, "useful")]
 
 
+def test_nobody_writes_between_the_last_look_and_the_results(workspace, monkeypatch):
+    install = derived.Derived.install
+
+    def raced(self):
+        with (
+            closing(sqlite3.connect(workspace.path, timeout=0)) as connection,
+            pytest.raises(sqlite3.OperationalError, match="locked"),
+        ):
+            connection.execute("BEGIN IMMEDIATE")
+        install(self)
+
+    monkeypatch.setattr(derived.Derived, "install", raced)
+    workspace.add([ADA, doc(1, "Ada Quill")])
+    workspace.upkeep.rebuild()
+    assert workspace._store.state.position().rebuilds == 1
+
+
 def test_new_settings_start_a_rebuild_again(workspace, other):
     for each in (workspace, other):
         each.add([ADA, doc(1, "Ada Quill")])
@@ -165,8 +182,8 @@ def test_a_release_with_other_features_rebuilds_once(workspace, monkeypatch, cap
 
 
 def test_a_long_rebuild_tells_the_time_that_is_left(monkeypatch, caplog):
-    monkeypatch.setattr(progress, "monotonic", iter([0, 1, 60, 61, 600]).__next__)
+    monkeypatch.setattr(progress, "monotonic", iter([40, 100, 101, 600]).__next__)
     countdown = progress.Countdown(10_000)
-    for documents in (500, 500, 500, 8_500):
+    for documents in (1_000, 1_000, 500, 7_500):
         countdown(documents)
-    assert caplog.messages == ["1,000 of 10,000 read; about 9 min to go"]
+    assert caplog.messages == ["2,000 of 10,000 read; about 8 min to go"]

@@ -33,7 +33,8 @@ def column(workspace, query):
 
 def dismiss(workspace):
     """Grade every candidate garbage, whatever the ranker made of it."""
-    assert column(workspace, "UPDATE assessments SET score = 0, grade = 'garbage' RETURNING 1")
+    for table in ("assessments", "inbox"):
+        assert column(workspace, f"UPDATE {table} SET score = 0, grade = 'garbage' RETURNING 1")
 
 
 def ids(workspace):

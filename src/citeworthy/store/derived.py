@@ -133,6 +133,8 @@ class Derived:
         self._scratch.execute("ATTACH ? AS workspace", (str(workspace),))
         self._scratch.execute("PRAGMA workspace.synchronous = FULL")
         self._scratch.execute("PRAGMA workspace.cache_size = -32000")
+        # A cached BEGIN would not lock the new file. Setting any flag has it compiled again.
+        self._scratch.execute("PRAGMA query_only = OFF")
 
     def install(self) -> None:
         """Put all that is derived in the attached workspace, in place of its own."""

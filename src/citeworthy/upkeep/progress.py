@@ -14,13 +14,16 @@ class Countdown:
     def __init__(self, documents: int) -> None:
         self._documents = documents
         self._read = 0
-        self._started = monotonic()
+        self._start: tuple[float, int] | None = None
         self._due = _FIRST_PAUSE
 
     def __call__(self, documents: int) -> None:
+        now = monotonic()
         self._read += documents
-        spent, left = monotonic() - self._started, self._documents - self._read
-        if spent >= self._due and self._read and left > 0:
+        # The first batch waits for libraries and the matcher, and says nothing of the pace.
+        started, first = self._start = self._start or (now, self._read)
+        spent, left = now - started, self._documents - self._read
+        if spent >= self._due and documents and left > 0:
             self._due = spent + min(spent, _LONGEST_PAUSE)
-            minutes = ceil(spent / self._read * left / 60)
+            minutes = ceil(spent * left / (self._read - first) / 60)
             _log.warning(f"{self._read:,} of {self._documents:,} read; about {minutes} min to go")
