@@ -1,6 +1,5 @@
 """Writing a command's result to a file or to standard output."""
 
-import os
 import sys
 from collections.abc import Iterable
 from pathlib import Path
@@ -8,6 +7,7 @@ from pathlib import Path
 import msgspec
 
 from citeworthy import InputError
+from citeworthy.upkeep.saving import save
 
 
 def write_lines(values: Iterable[object], out: Path | None, inputs: Iterable[Path]) -> None:
@@ -20,19 +20,14 @@ def write_bytes(lines: Iterable[bytes], out: Path | None, inputs: Iterable[Path]
     if out is None or str(out) == "-":
         sys.stdout.buffer.writelines(lines)
         return
-    # A device or pipe, such as /dev/stdout, can be written to but not replaced.
-    real = out.resolve()
-    in_place = out.exists() and not real.is_file()
     if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
         raise InputError(f"{out} is one of the inputs; choose another file for --out")
-    draft = out if in_place else real.with_name(f".{real.name}.{os.getpid()}.part")
+    if not out.exists() or out.resolve().is_file():
+        save(out, lines)
+        return
+    # A device or pipe, such as /dev/stdout, can be written to but not replaced.
     try:
-        with draft.open("wb") as file:
+        with out.open("wb") as file:
             file.writelines(lines)
-        if not in_place:
-            draft.replace(real)
     except OSError as error:
         raise InputError(f"cannot write {out}: {error.strerror}") from None
-    finally:
-        if not in_place and draft.exists():
-            draft.unlink()
