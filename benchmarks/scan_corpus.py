@@ -1,8 +1,8 @@
-"""What 6.5 TB would take: python benchmarks/scan_corpus.py DATA_FOLDER CHUNK_FOLDER
+"""What 6.5 TB would take: python benchmarks/scan_corpus.py DATA_FOLDER
 
 The last columns are an estimate: the measured CPU time for each byte, multiplied up. The start of
-the process is taken off. CHUNK_FOLDER holds some StreamCorpus chunks, each of which is scanned
-several times over. The cluster row needs the `cluster` extra, and is by the clock.
+the process is taken off. Each StreamCorpus chunk beside the data is scanned several times over.
+The cluster row needs the `cluster` extra, and is by the clock.
 """
 
 import os
@@ -10,9 +10,11 @@ import sys
 import tempfile
 from pathlib import Path
 
+import tables
+from costs import cost_of, quickest
 from long_stream import TARGETS, write_stream
-from scan_timing import timed_scan
 
+CHUNKS = Path("../formats/kba/chunks")
 CORPUS = 6.5e12
 CORES = (2, 16, 256)
 FILES, DOCUMENTS_EACH, TIMES_EACH_CHUNK = 10, 15_000, 8
@@ -22,28 +24,28 @@ WORKERS = os.cpu_count() or 1
 def row(label: str, files: list[Path], core_seconds: float) -> None:
     size = sum(file.stat().st_size for file in files)
     hours = CORPUS / size * core_seconds / 3_600
-    spread = " | ".join(f"{hours / cores:,.1f}" for cores in CORES)
-    print(f"| {label} | {size / 1e6:,.0f} | {size / 1e6 / core_seconds:.1f} | {spread} |")
+    spread = (f"{hours / cores:,.1f}" for cores in CORES)
+    tables.row(label, f"{size / 1e6:,.0f}", f"{size / 1e6 / core_seconds:.1f}", *spread)
 
 
-def main(data: Path, chunks: Path) -> None:
+def main(data: Path) -> None:
     from distributed import LocalCluster
 
-    hours = " | ".join(f"Hours on {cores} cores" for cores in CORES)
-    print(f"| Input | MB | MB a second a core | {hours} |\n{'|---' * (3 + len(CORES))}|")
+    hours = (f"6.5 TB on {cores} cores, estimated hours" for cores in CORES)
+    tables.head("Input", "MB scanned", "MB a second a core", *hours)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        scan = (data / TARGETS, folder / "pairs.jsonl")
+        scan = ("scan", "--targets", data / TARGETS, "--out", folder / "pairs.jsonl")
         one = write_stream(data, folder / "one.jsonl", 1)
         plain = [write_stream(data, folder / "part.jsonl", DOCUMENTS_EACH)] * FILES
         packed = [write_stream(data, folder / "part.jsonl.zst", DOCUMENTS_EACH)] * FILES
-        start = timed_scan(*scan, one).cpu_seconds
+        start = quickest(*scan, one).cpu_seconds
         for label, files in (
             ("JSON Lines", plain),
             ("JSON Lines, zstd", packed),
-            ("StreamCorpus chunks, xz", sorted(chunks.iterdir()) * TIMES_EACH_CHUNK),
+            ("StreamCorpus chunks, xz", sorted((data / CHUNKS).iterdir()) * TIMES_EACH_CHUNK),
         ):
-            row(label, files, timed_scan(*scan, *files, runs=1).cpu_seconds - start)
+            row(label, files, cost_of(*scan, *files).cpu_seconds - start)
 
         quiet = {"dashboard": False, "dashboard_address": "127.0.0.1:0"}
         with LocalCluster(
@@ -54,12 +56,12 @@ def main(data: Path, chunks: Path) -> None:
             scheduler_kwargs=quiet,
         ) as cluster:
             on_cluster = (*scan, "--scheduler", cluster.scheduler_address)
-            start = timed_scan(*on_cluster, *[one] * 2 * WORKERS, runs=2).seconds
-            seconds = timed_scan(*on_cluster, *packed, runs=1).seconds - start
+            start = quickest(*on_cluster, *[one] * 2 * WORKERS, runs=2).seconds
+            seconds = cost_of(*on_cluster, *packed).seconds - start
             row("JSON Lines, zstd, on a Dask cluster", packed, seconds * WORKERS)
 
 
 if __name__ == "__main__":
-    if len(sys.argv) != 3:
+    if len(sys.argv) != 2:
         sys.exit(__doc__)
-    main(*map(Path, sys.argv[1:]))
+    main(Path(sys.argv[1]))

@@ -1,7 +1,8 @@
 """The matcher beside two libraries: python benchmarks/scan_matchers.py DATA_FOLDER
 
-One core, CPU time, the best of three. The libraries get text that is already folded and only list
-where a name's letters occur. The matcher also folds, and checks word edges and spelling.
+One core, CPU time. The libraries get text that is already folded and only list where a name's
+letters occur. The matcher also folds, and checks word edges and spelling. It remembers the
+spellings that it has checked, so the first pass stands apart from the best of three more.
 It needs the `bench` extra, and passes over a library that is missing.
 """
 
@@ -10,6 +11,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 from time import process_time
 
+import tables
 from long_stream import long_stream
 from scan_names import more_targets
 
@@ -24,7 +26,7 @@ Search = Callable[[Sequence[str], bytes], object]
 
 def ours(names: list[Name]) -> Search:
     matcher = Matcher(names)
-    return lambda texts, _: list(matcher.matches(texts))
+    return lambda texts, _: list(matcher.tables(texts))
 
 
 def ahocorasick(names: list[Name]) -> Search:
@@ -62,7 +64,7 @@ def main(data: Path) -> None:
     texts = [text for each in long_stream(data, DOCUMENTS) for text in (each.title, each.text)]
     folded = "\0".join(map(fold, texts)).encode()
     builders = {"Citeworthy": ours, "ahocorasick-rs, DFA": ahocorasick, "hyperscan": hyperscan}
-    print("| Names | Search | Build, s | Documents a second |\n|---|---|---|---|")
+    tables.head("Names", "Search", "Build, s", "Documents a second, first pass", "Later passes")
     for count in (10_000, 100_000):
         names = [name for target in more_targets(data, count) for name in given_names(target)]
         for label, build in builders.items():
@@ -70,11 +72,11 @@ def main(data: Path) -> None:
             try:
                 search = build(names)
             except ImportError:
-                print(f"| {count:,} | {label} | skipped: not installed | |")
+                tables.row(f"{count:,}", label, "skipped: not installed", "", "")
                 continue
             built = process_time() - started
-            rate = DOCUMENTS / min(_seconds(search, texts, folded) for _ in range(3))
-            print(f"| {count:,} | {label} | {built:.2f} | {rate:,.0f} |")
+            first, *later = (DOCUMENTS / _seconds(search, texts, folded) for _ in range(4))
+            tables.row(f"{count:,}", label, f"{built:.2f}", f"{first:,.0f}", f"{max(later):,.0f}")
 
 
 if __name__ == "__main__":

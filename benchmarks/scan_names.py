@@ -10,13 +10,13 @@ import sys
 import tempfile
 from pathlib import Path
 
+import goals
 import msgspec
+import tables
+from costs import quickest
 from long_stream import DOCUMENTS, TARGETS, write_stream
-from scan_timing import timed_scan
 
 from citeworthy import Target, read_records
-
-GOAL = 2
 
 
 def more_targets(data: Path, count: int) -> list[Target]:
@@ -33,22 +33,20 @@ def more_targets(data: Path, count: int) -> list[Target]:
 
 
 def main(data: Path) -> None:
-    print(
-        "| Names | Pairs | Build, s | Scan, s | Times 10,000's | Goal |\n|---|---|---|---|---|---|"
-    )
+    tables.head("Names", "Pairs", "Build, s", "Scan, build aside, s")
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         stream = write_stream(data, folder / "stream.jsonl", DOCUMENTS)
         one = write_stream(data, folder / "one.jsonl", 1)
-        targets, out, first = folder / "targets.jsonl", folder / "pairs.jsonl", None
+        targets, out, seconds = folder / "targets.jsonl", folder / "pairs.jsonl", []
+        scan = ("scan", "--targets", targets, "--out", out)
         for count in (10_000, 100_000):
             targets.write_bytes(msgspec.json.Encoder().encode_lines(more_targets(data, count)))
-            build = timed_scan(targets, out, one).seconds
-            seconds = timed_scan(targets, out, stream).seconds - build
-            ratio = f"{seconds / first:.2f} | at most {GOAL}" if first else "|"
-            first = first or seconds
+            build = quickest(*scan, one).seconds
+            seconds.append(quickest(*scan, stream).seconds - build)
             pairs = out.read_bytes().count(b"\n")
-            print(f"| {count:,} | {pairs:,} | {build:.1f} | {seconds:.1f} | {ratio} |")
+            tables.row(f"{count:,}", f"{pairs:,}", f"{build:.1f}", f"{seconds[-1]:.1f}")
+    goals.record("names", seconds[1] / seconds[0])
 
 
 if __name__ == "__main__":

@@ -1,44 +1,57 @@
-"""`scan` against OpenSearch: python benchmarks/scan_percolator.py DATA_FOLDER [--opensearch PATH]
+"""`scan` against OpenSearch: python benchmarks/scan_percolator.py DATA_FOLDER
 
-Both sides get the 10,000 names and the long stream; the percolator only its first part. `scan`
-is timed as a whole process, and the percolator only while it is warm and answering.
+Both sides get the 10,000 names and the long stream. `scan` is timed as a whole process, and the
+percolator only while it is warm and answering.
 """
 
-import argparse
 import re
+import sys
 import tempfile
 from collections import Counter
 from pathlib import Path
 
+import goals
 import msgspec
 import percolator
+import tables
+from costs import quickest
 from long_stream import DOCUMENTS, TARGETS, long_stream, write_stream
-from scan_timing import timed_scan
 
 from citeworthy import Document, Target, read_records
 from citeworthy.matching.matcher import Matcher
 from citeworthy.matching.names import given_names
 
-GOAL = 6
+FILES = {"plain": "stream.jsonl", "zstd": "stream.jsonl.zst"}
+CAUSES = {
+    "split": ("The words are split or joined differently.", 'Quill Air Lines in "Quill Airlines"'),
+    "possessive": ("OpenSearch keeps a possessive in the word.", 'Quill Corp in "Quill Corp\'s"'),
+    "joined": ("OpenSearch takes letters around a mark for one word.", 'Quill in "Quill\'e"'),
+    "comma": ("The phrase runs over a comma.", 'Quill Tolland in "Quill, Tolland and"'),
+    "mark": ("It runs over a bracket, slash or other mark.", 'Japan Ltd in "Quill (Japan) Ltd"'),
+    "stop": ("It runs over a full stop or paragraph.", 'Budget Day in "the budget. Day by day"'),
+    "other": ("None of these.", ""),
+}
 
 
-def report(data: Path, measured: percolator.Measured | None) -> None:
-    """Print the rates, and the pairs that only one side finds."""
-    print("| Work | Documents a second | Times the percolator | Goal | Ratio |")
-    print("|---|---|---|---|---|")
+def main(data: Path) -> None:
+    measured = percolator.measure(data)
+    tables.head("Work", "Documents a second", "Times the percolator's best")
     if measured is None:
-        print(f"| percolator | {percolator.SKIPPED} | | | |")
+        tables.row("percolator", percolator.SKIPPED, "")
     for size, rate in measured.rates.items() if measured else ():
-        print(f"| percolator {measured.version}, batches of {size:,} | {rate:,.0f} | | | |")
+        tables.row(f"percolator {measured.version}, batches of {size:,}", f"{rate:,.0f}", "")
+    times = {}
     with tempfile.TemporaryDirectory() as folder:
         out = Path(folder, "pairs.jsonl")
-        for name in ("stream.jsonl", "stream.jsonl.zst"):
+        for kind, name in FILES.items():
             stream = write_stream(data, Path(folder, name))
-            rate = DOCUMENTS / timed_scan(data / TARGETS, out, stream).seconds
-            times = measured and rate / measured.best
-            against = f"{times:.1f} | {GOAL} | {times / GOAL:.2f}" if times else "| |"
-            print(f"| `scan {name}`, {DOCUMENTS:,} documents | {rate:,.0f} | {against} |")
+            cost = quickest("scan", "--targets", data / TARGETS, "--out", out, stream)
+            rate = DOCUMENTS / cost.seconds
+            times[kind] = measured and rate / measured.best
+            against = f"{times[kind]:.1f}" if measured else ""
+            tables.row(f"`scan`, {kind} file", f"{rate:,.0f}", against)
         pairs = msgspec.json.Decoder().decode_lines(out.read_bytes())
+    goals.record("scan", times["plain"])
     if measured:
         _compare(data, {(pair["target"], pair["document"]) for pair in pairs}, measured.pairs)
 
@@ -49,47 +62,34 @@ def _compare(data: Path, ours: set[tuple[str, str]], theirs: set[tuple[str, str]
     stream = long_stream(data, percolator.SHARE)
     documents = {each.id: each for each in stream if each.id.startswith("0-")}
     ours, theirs = ({pair for pair in each if pair[1] in documents} for each in (ours, theirs))
-    print(f"\n| Found by | Pairs in {len(documents):,} documents | Cause | Name | Text |")
-    print(f"|---|---|---|---|---|\n| both | {len(ours & theirs):,} | | | |")
+    tables.head("Found by", f"Pairs in {len(documents):,} documents", "Cause", "Made-up example")
+    tables.row("both", f"{len(ours & theirs):,}", "", "")
     for side, pairs, explain in (
         ("`scan` only", ours - theirs, _why_only_ours),
         ("percolator only", theirs - ours, _why_only_theirs),
     ):
-        counts, examples = Counter(), {}
-        for target, document in sorted(pairs):
-            cause, written = explain(targets[target], documents[document])
-            counts[cause] += 1
-            examples.setdefault(cause, f"{targets[target].name} | `{repr(written)[1:-1]}`")
+        counts = Counter(explain(targets[target], documents[id_]) for target, id_ in sorted(pairs))
         for cause, count in counts.most_common():
-            print(f"| {side} | {count:,} | {cause} | {examples[cause]} |")
+            tables.row(side, f"{count:,}", *CAUSES[cause])
 
 
-def _why_only_ours(target: Target, document: Document) -> tuple[str, str]:
+def _why_only_ours(target: Target, document: Document) -> str:
     text = f"{document.title}\n\n{document.text}"
     start, end, _ = Matcher(given_names(target)).find([text])[0][0]
-    written = text[start:end]
-    if _words(written) != _words(target.name):
-        return "the words are split or joined differently", written
+    if _words(text[start:end]) != _words(target.name):
+        return "split"
     if re.match(r"'s\b", text[end:], re.IGNORECASE):
-        return "OpenSearch keeps a possessive in the word", text[start : end + 2]
-    around = text[max(start - 2, 0) : end + 2]
-    if re.search(r"\w[.':_]\w", around):
-        return "OpenSearch takes letters around a mark for one word", around
-    return "other", around
+        return "possessive"
+    return "joined" if re.search(r"\w[.':_]\w", text[max(start - 2, 0) : end + 2]) else "other"
 
 
-def _why_only_theirs(target: Target, document: Document) -> tuple[str, str]:
+def _why_only_theirs(target: Target, document: Document) -> str:
     phrase = re.compile(r"\b" + r"\W+".join(_words(target.name)) + r"\b", re.IGNORECASE)
     found = phrase.search(document.title) or phrase.search(document.text)
-    written = found[0] if found else ""
-    for marks, cause in (
-        (r"[.?!]\W*\s|\n\s*\n", "the phrase runs over a full stop or paragraph"),
-        (",", "the phrase runs over a comma"),
-        (r"[^\w\s.-]", "the phrase runs over a bracket, slash or other mark"),
-    ):
-        if re.search(marks, written):
-            return cause, written
-    return "other", written
+    for cause, marks in {"stop": r"[.?!]\W*\s|\n\s*\n", "comma": ",", "mark": r"[^\w\s.-]"}.items():
+        if found and re.search(marks, found[0]):
+            return cause
+    return "other"
 
 
 def _words(text: str) -> list[str]:
@@ -97,8 +97,6 @@ def _words(text: str) -> list[str]:
 
 
 if __name__ == "__main__":
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("data", type=Path)
-    parser.add_argument("--opensearch", metavar="PATH", help="Default: $OPENSEARCH, or on PATH.")
-    given = parser.parse_args()
-    report(given.data, percolator.measure(given.data, given.opensearch))
+    if len(sys.argv) != 2:
+        sys.exit(__doc__)
+    main(Path(sys.argv[1]))

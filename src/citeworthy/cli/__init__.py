@@ -1,5 +1,7 @@
 """The command line. Each command parses its arguments, calls the API and prints."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -77,6 +79,8 @@ def _before_any_command(
 
 def main() -> None:
     """Run a command. A failure is one message and a non-zero exit status."""
+    # At the end, the collector would go through all that is loaded for nothing.
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:

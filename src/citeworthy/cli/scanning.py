@@ -49,7 +49,7 @@ def scan(
     dates: Dates = None,
     learn_from_x: LearnFromX = False,
 ) -> None:
-    """List the documents that hold each target's name or alias, without grading.
+    """List the documents that name each target, without grading.
 
     Example: citeworthy scan --targets targets.csv --out pairs.jsonl articles.jsonl.zst
     """

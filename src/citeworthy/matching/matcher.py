@@ -17,7 +17,7 @@ Found = tuple[int, int, Name]
 # Texts are joined for speed. No name holds this character.
 _BARRIER = "\0"
 # Enough to spread the cost of NumPy's calls, and few enough for the processor's cache.
-_CHARACTERS_AT_ONCE = 400_000
+_CHARACTERS_AT_ONCE = 500_000
 _MOST_SPELLINGS, _LONGEST_SPELLING = 100_000, 100
 # The names of a span are packed as their numbers, which NumPy reads in one go.
 _NUMBER_SIZE, _UNSETTLED = 4, b"?"

@@ -22,6 +22,8 @@ from citeworthy.sources.blocks import BLOCK_SIZE, Block
 # Until the work has taken this long, or a file is this large, it is not worth starting processes.
 SECONDS_ALONE = 0.1
 LARGEST_ALONE = 200_000
+# ProcessPoolExecutor refuses more.
+_MOST_ON_WINDOWS = 61
 # Blocks go to the workers in shared memory if it has room: a pipe adds a tenth to a scan's time.
 _MOST_TRAYS, _TRAY_SIZE = 24, BLOCK_SIZE * 5 // 4
 
@@ -42,7 +44,7 @@ class Cores:
 
     def __init__(self, job: Job, workers: int) -> None:
         self._scanner = Scanner(job)
-        self._workers = workers
+        self._workers = min(workers, _MOST_ON_WINDOWS) if sys.platform == "win32" else workers
         self._seconds = 0.0
         self._pool: ProcessPoolExecutor | None = None
         self._free_trays = list(range(0, min(self.room(), _MOST_TRAYS) * _TRAY_SIZE, _TRAY_SIZE))

@@ -36,6 +36,7 @@ class _File:
     # One more until all of its pieces are dealt out.
     pieces_out: int = 1
     was_read: bool = False
+    unfinished: bool = False
 
 
 @dataclass
@@ -103,10 +104,11 @@ class Dealer:
         self._ledger.add(turn.file.number, turn.piece or 0, outcomes)
         turn.ready = True
         turn.file.was_read |= any(each.opened and not each.failure for each in outcomes)
+        turn.file.unfinished |= any(each.unfinished for each in outcomes)
         self._release(turn.file)
         self._on_read(sum(outcome.read for outcome in outcomes))
 
     def _release(self, file: _File) -> None:
         file.pieces_out -= 1
-        if not file.pieces_out and file.was_read:
+        if not file.pieces_out and file.was_read and not file.unfinished:
             self._ledger.finish(file.number)

@@ -5,8 +5,6 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from typing import Literal, TypeAlias
 
-from dateutil import parser
-
 DateOrder: TypeAlias = Literal["day-first", "month-first"]
 
 _ZONE_HOURS = {
@@ -77,6 +75,9 @@ def _parse(text: str, order: DateOrder | None) -> datetime:
     if _ISO.match(text):
         with suppress(ValueError):
             return datetime.fromisoformat(text)
+    # Imported late: most files have only ISO times.
+    from dateutil import parser
+
     day_first = bool(_DAY_AND_MONTH.search(text)) and (order or shown_order(text)) == "day-first"
     text = _ZONE_BEFORE_OFFSET.sub(" ", text)
     # dateutil fills gaps from a default, so two defaults agree only when the date is complete.
