@@ -182,6 +182,13 @@ def test_a_backup_leaves_out_what_is_half_written(workspace, tmp_path):
         assert opened.status().documents == 1
 
 
+def test_a_backup_that_was_opened_and_restored_can_be_renewed(workspace, tmp_path):
+    Workspace(copy := workspace.upkeep.backup(tmp_path / "copy.db")).close()
+    with Workspace(tmp_path / "new.db") as new:
+        new.upkeep.restore(copy)
+    assert workspace.upkeep.backup(copy, overwrite=True) == copy
+
+
 def test_each_format_has_a_saved_workspace():
     assert len(list(SAVED.glob("*.db.gz"))) == len(MIGRATIONS), "run scripts/sample_workspace.py"
 

@@ -9,8 +9,8 @@ from typing import Annotated
 
 import typer
 
-from citeworthy import InputError, Workspace
-from citeworthy.cli.options import Db, open_workspace
+from citeworthy import Workspace
+from citeworthy.cli.options import Db, open_workspace, require_files
 from citeworthy.cli.settings import describe_retention
 from citeworthy.cli.terminal import counted, plain, reporting, warn
 
@@ -59,8 +59,7 @@ def restore(
 
     Example: citeworthy restore everything.jsonl.gz --db new.db
     """
-    if not path.exists():
-        raise InputError(f"cannot read {path}: there is no such file")
+    require_files([path])
     with open_workspace(context, db, create=True) as workspace:
         with reporting() as reporter:
             workspace.upkeep.restore(path, on_progress=reporter.advance)
