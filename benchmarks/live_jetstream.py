@@ -27,7 +27,7 @@ from websockets.sync.server import ServerConnection, serve
 from citeworthy import Dataset, Document, Target, Workspace, read_records
 
 NETWORK_RATE = 55
-POSTS, WATCHED = 240_000, 1_000
+POSTS, WATCHED = 360_000, 1_000
 REPLIES, DELETIONS, AUTHORS = 0.45, 0.05, 200_000
 POST = "app.bsky.feed.post"
 
