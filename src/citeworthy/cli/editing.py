@@ -5,7 +5,6 @@ from typing import Annotated
 import typer
 
 from citeworthy import Grade
-from citeworthy.cli.display import show_inbox
 from citeworthy.cli.options import Db, Json, OnlyTarget, TargetName, open_workspace
 from citeworthy.cli.terminal import plain, print_json
 
@@ -42,6 +41,9 @@ def inbox(
         for entry in entries:
             print_json(entry)
     elif entries:
+        # Imported late: Rich takes a while to load.
+        from citeworthy.cli.display import show_inbox
+
         show_inbox(entries)
         print("To teach it: citeworthy judge TARGET DOCUMENT vital|useful|neutral|garbage")
     elif search or source or lang:

@@ -7,7 +7,6 @@ account's number.
 from collections.abc import Iterable
 from datetime import UTC, datetime
 from typing import Any
-from xml.sax.saxutils import unescape
 
 from msgspec.structs import replace
 
@@ -93,7 +92,7 @@ def _v2(post: Json, users: dict[str, Json], posts: dict[str, Json]) -> Document:
         id=id,
         time=time if id == post["id"] else time_of_id(id),
         edited=None if id == post["id"] else time,
-        text=unescape(text),
+        text=_unescaped(text),
         url=_url(profile, post["id"]),
         author=post.get("author_id") or (user or {}).get("id", ""),
         account=profile,
@@ -139,7 +138,7 @@ def _v1(post: Json) -> Document:
         id=id,
         time=time if id == post["id_str"] else time_of_id(id),
         edited=None if id == post["id_str"] else time,
-        text=unescape(text),
+        text=_unescaped(text),
         url=_url(profile, post["id_str"]),
         author=user.get("id_str", ""),
         account=profile,
@@ -220,3 +219,8 @@ def _count(values: Json, *names: str) -> int | None:
     # Archives write numbers as strings.
     count = _either(values, *names)
     return None if count is None else max(0, int(count))
+
+
+def _unescaped(text: str) -> str:
+    """X escapes only these three, and `html.unescape` would spoil `&copy=` in an address."""
+    return text.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
