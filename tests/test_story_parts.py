@@ -74,7 +74,7 @@ def test_a_journaled_array_survives_restarts_in_bounded_room(store, size):
         store.history.sweep(0.0)
     rows, length = shelved(store)
     assert rows <= 256
-    assert length <= 3 * 12 * min(size, 3_000)
+    assert length <= 2 * 12 * min(size, 3_000)
 
 
 def test_a_small_change_to_a_large_array_is_a_small_write(store):

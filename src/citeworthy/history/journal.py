@@ -11,7 +11,8 @@ from numpy.typing import DTypeLike, NDArray
 from citeworthy.history.tables import Shelf
 
 _MOST_ENTRIES = 256
-_MOST_VERSIONS = 3
+# Of each value in use, on average. It bounds the journal's size, and so the time to load it.
+_MOST_VERSIONS = 2
 
 
 class JournaledArray:

@@ -42,6 +42,7 @@ class StoredStories:
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
+        self._unwritten: list[tuple[int, str, float]] = []
         self._execute = connection.execute
 
     def cluster(self, story: str) -> bytes | None:
@@ -114,21 +115,31 @@ class StoredStories:
         return [story for (story,) in rows]
 
     def add_article(self, story: str, document: int, time: float) -> None:
-        """Note the story that an article joined."""
-        self._execute("REPLACE INTO story_articles VALUES (?, ?, ?)", (document, story, time))
+        """Note the story that an article joined. The row waits for others, until it is needed."""
+        self._unwritten.append((document, story, time))
+
+    def save_articles(self) -> None:
+        """Write the rows that wait."""
+        if self._unwritten:
+            query = "REPLACE INTO story_articles VALUES (?, ?, ?)"
+            self._connection.executemany(query, self._unwritten)
+            self._unwritten.clear()
 
     def remove_article(self, document: int) -> None:
         """Take an article out of its story."""
+        self.save_articles()
         self._execute("DELETE FROM story_articles WHERE document = ?", (document,))
 
     def story_of(self, document: str) -> str | None:
         """The story that an article joined."""
+        self.save_articles()
         query = "SELECT story FROM story_articles JOIN documents ON number = document WHERE id = ?"
         row = self._execute(query, (document,)).fetchone()
         return row[0] if row else None
 
     def articles(self, story: str, most: int = -1) -> list[tuple[Document, int]]:
         """A story's articles in order, each standing for its copies and with their number."""
+        self.save_articles()
         rows = self._execute(
             """
             SELECT record, others FROM documents JOIN (
@@ -151,6 +162,7 @@ class StoredStories:
 
     def ties_of(self, document: str) -> list[tuple[str, list[Tie]]]:
         """The open stories that a document has joined or is a candidate for, with its ties."""
+        self.save_articles()
         rows = self._execute(
             """
             SELECT s.id, ties FROM documents d CROSS JOIN assessments a ON a.document = d.number

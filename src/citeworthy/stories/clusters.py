@@ -20,13 +20,14 @@ from citeworthy.stories.rarity import Rarity
 from citeworthy.text.bags import Bag, Weights
 from citeworthy.text.words import Hashes
 
-# An open story is indexed again each time it falls due, so entries need last only a little longer.
-_ADDRESS_DAYS = QUIET / DAY + 2
+# A story's addresses are noted again whenever it falls due, so they need last only a little longer.
+_KEEP_DAYS = QUIET / DAY + 2
 _KEY_TERMS = 20
 _SHORTLIST = 5
 _MOST_LOADED = 5_000
 _STORIES_AN_ADDRESS = 5
 _MOST_ADDRESSES = 500
+_TERM = np.dtype("<u4")
 
 
 class Cluster(Struct, array_like=True, gc=False):
@@ -76,7 +77,7 @@ _decode = msgspec.msgpack.Decoder(Cluster).decode
 
 
 class Clusters:
-    """Loads what a document needs and no more, so its cost does not grow with the stories."""
+    """Loads only the stories that a document needs, so that its cost does not grow with them."""
 
     def __init__(self, store: Store, stored: StoredStories) -> None:
         self._store = store
@@ -84,9 +85,7 @@ class Clusters:
         self.for_articles = StoryIndex(store.history, "story postings")
         # Posts join only targets, which the many lone articles must not crowd out.
         self.for_posts = StoryIndex(store.history, "story target postings")
-        self._by_address = Table(
-            store.history, "story addresses", _Holders, keep_days=_ADDRESS_DAYS
-        )
+        self._by_address = Table(store.history, "story addresses", _Holders, keep_days=_KEEP_DAYS)
         self._loaded: dict[str, Cluster | None] = {}
         self._changed: dict[str, Cluster] = {}
         self._has_counted = False
@@ -131,7 +130,7 @@ class Clusters:
     def absorb(self, cluster: Cluster, article: Profile) -> Profile:
         """Add an article's terms to a story's, and give the result."""
         story = self.profiler.with_article(*_unpacked(cluster.terms, cluster.amounts), article)
-        cluster.terms = story.terms.astype("<u4").tobytes()
+        cluster.terms = story.terms.astype(_TERM).tobytes()
         cluster.amounts = story.amounts.tobytes()
         self._note_length(cluster, story)
         return story
@@ -164,7 +163,10 @@ class Clusters:
     def overlaps(
         self, document: Profile, clusters: Sequence[Cluster], growth: float = 0.0
     ) -> list[Overlap]:
-        """A document beside each story. A length holds until the articles have grown by a share."""
+        """A document beside each of some stories, none of them empty.
+
+        A story is weighed again first if the articles seen have grown by over `growth`, as a share.
+        """
         if not clusters:
             return []
         for cluster in clusters:
@@ -172,7 +174,7 @@ class Clusters:
                 self.weigh(cluster)
         terms = b"".join([each.terms for each in clusters])
         amounts = b"".join([each.amounts for each in clusters])
-        starts = [0, *accumulate([len(each.terms) // 4 for each in clusters[:-1]])]
+        starts = [0, *accumulate([len(each.terms) // _TERM.itemsize for each in clusters[:-1]])]
         found = self.profiler.overlaps(document, *_unpacked(terms, amounts), starts)
         return [
             Overlap(each, dot / each.length, shared)
@@ -213,4 +215,4 @@ class Clusters:
 
 
 def _unpacked(terms: bytes, amounts: bytes) -> tuple[Hashes, Weights]:
-    return np.frombuffer(terms, "<u4").astype(np.int64), np.frombuffer(amounts, "<f4")
+    return np.frombuffer(terms, _TERM).astype(np.int64), np.frombuffer(amounts, "<f4")

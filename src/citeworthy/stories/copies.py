@@ -46,5 +46,5 @@ class Originals:
 
 def _likely(numbers: list[int]) -> list[int]:
     """The documents that hold several of some slots, the one with the most first."""
-    ranked = sorted((-numbers.count(each), each) for each in set(numbers) if each)
-    return [number for shared, number in ranked if -shared >= _FEWEST_SHARED]
+    several = {each for each in numbers if each and numbers.count(each) >= _FEWEST_SHARED}
+    return sorted(several, key=lambda each: (-numbers.count(each), each))

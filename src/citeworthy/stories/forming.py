@@ -24,7 +24,7 @@ _TEXT_LISTED = 3_000
 _WITHDRAWN = "(articles withdrawn)"
 _TERMS_ASKED = 30
 # Rarity drifts slowly, so a story is weighed again only when the articles have grown by so much.
-_GROWTH = 0.1
+_GROWTH = 0.5
 _FEWEST_SHARED = 3
 _MORE_SHARED = 2
 _ALIKE = 0.14

@@ -46,9 +46,9 @@ class StoryIndex:
         """The keys whose terms have a dot product with these above a floor, best first."""
         if not len(terms):
             return []
-        postings = self._in(terms & _ROWS - 1)
-        keys = (postings["tag"] ^ terms[:, None]).ravel()
-        products = (postings["weight"] * weights[:, None]).ravel()
+        postings = self._in(terms & _ROWS - 1).ravel()
+        keys = postings["tag"] ^ terms.repeat(_STORIES_A_TERM)
+        products = postings["weight"] * weights.repeat(_STORIES_A_TERM)
         order = keys.argsort()
         keys = keys[order]
         [starts] = np.concatenate([[True], keys[1:] != keys[:-1]]).nonzero()

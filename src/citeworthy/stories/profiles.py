@@ -57,9 +57,10 @@ class Profiler:
     ) -> tuple[list[float], list[int]]:
         """The dot products with stories that lie end to end, and the numbers of terms in common."""
         slots, places = document.terms & _SLOTS - 1, np.array(starts)
-        # Only the terms in common count, so the stories' rarity can go on the document's side.
-        self._spread[slots] = document.weights * document.weights / document.amounts
+        # Only the terms in common count, so the document's side can bring the stories' rarity.
+        rarity = document.weights / document.amounts * document.length
+        self._spread[slots] = document.weights * rarity
         products = self._spread[terms & _SLOTS - 1] * amounts
         self._spread[slots] = 0
-        sums = np.add.reduceat(products, places) * document.length
-        return sums.tolist(), np.add.reduceat(products > 0, places).tolist()
+        sums, counts = np.add.reduceat(products, places), np.add.reduceat(products > 0, places)
+        return sums.tolist(), counts.tolist()

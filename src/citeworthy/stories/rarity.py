@@ -42,5 +42,6 @@ class Rarity:
 
 
 def _scale(articles: int) -> float:
+    # Each halving leaves counts that stand for `_HALF` articles.
     counted = min(articles, _HALF + articles % _HALF)
     return 1 / log(counted + _IMAGINED_ARTICLES)

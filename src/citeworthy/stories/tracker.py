@@ -107,6 +107,7 @@ class StoryTracker(Observer):
 
     def save(self) -> None:
         """Write what has changed to the store."""
+        self._stored.save_articles()
         self._originals.save()
         self._clusters.save()
         self._ties.save()

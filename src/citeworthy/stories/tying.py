@@ -27,6 +27,8 @@ _FRESH = 3 * DAY
 _FEWEST_SHARED = 3
 _ALIKE = 0.17
 _KEY_SHARE = 0.6
+# A story is weighed again sooner than for an article, as stale lengths lose ties.
+_GROWTH = 0.005
 _WAIT_DAYS = 3
 _MOST_WAITING = 50
 
@@ -120,7 +122,7 @@ class Ties:
         if not near:
             return []
         query = self._clusters.profiler.weigh(*Bag.of_counts(counts))
-        overlaps = self._clusters.overlaps(query, near)
+        overlaps = self._clusters.overlaps(query, near, _GROWTH)
         alike = [
             (cluster, Tie("similar", round(min(likeness, 1.0), 3), member=True))
             for cluster, likeness, shared in sorted(overlaps, key=lambda each: -each.cosine)
