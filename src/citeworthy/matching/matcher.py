@@ -7,8 +7,9 @@ from typing import NamedTuple
 import numpy as np
 
 from citeworthy.matching.names import Name
-from citeworthy.matching.sieve import WINDOW, Sieve
-from citeworthy.matching.spelling import FREE, depends_on_place, inside_tag, spells
+from citeworthy.matching.sieve import Sieve
+from citeworthy.matching.spelling import FREE, depends_on_place, inside_tag, is_plain, spells
+from citeworthy.matching.verbatim import NO_NAME, WIDTH, Verbatim
 from citeworthy.text.boundaries import Codes, Flags, Layout, Positions, Spans, code_points
 from citeworthy.text.folding import fold
 
@@ -45,6 +46,8 @@ class Matcher:
         self.names = list(names)
         self._spellings = _Spellings(self.names)
         self._sieve = Sieve(list(self._spellings.by_folded))
+        alone = (alike[0] for alike in self._spellings.by_folded.values() if len(alike) == 1)
+        self._verbatim = Verbatim({n: self.names[n].text for n in alone if is_plain(self.names[n])})
 
     def find(self, texts: Sequence[str]) -> list[list[Found]]:
         """For each text, the start, end and name of every match, overlapping ones too."""
@@ -65,7 +68,7 @@ class Matcher:
         first = 0
         while self._spellings.by_folded and first < len(texts):
             last = int(offsets.searchsorted(offsets[first] + _CHARACTERS_AT_ONCE))
-            joined = _BARRIER.join(["", *texts[first:last], _BARRIER * WINDOW])
+            joined = _BARRIER.join(["", *texts[first:last], _BARRIER * WIDTH])
             layout = Layout(joined)
             spans = layout.unfold(self._sieve.spans(layout))
             if len(spans.starts):
@@ -78,25 +81,36 @@ class Matcher:
 
     def _named(self, text: str, layout: Layout, spans: Spans) -> tuple[Spans, Positions]:
         """Each span once for each name that it stands for, and the numbers of those names."""
+        free = _stand_free(layout.codes, spans)
+        numbers = np.where(free, self._verbatim.numbers(layout.codes, spans), NO_NAME)
+        rest = (numbers == NO_NAME).nonzero()[0]
+        counts = np.ones(len(numbers), np.intp)
+        counts[rest], spelt = self._spelt(text, layout, spans.only(rest), free[rest])
+        repeated = np.arange(len(counts)).repeat(counts)
+        numbers = numbers[repeated]
+        numbers[numbers == NO_NAME] = spelt
+        return spans.only(repeated), numbers
+
+    def _spelt(
+        self, text: str, layout: Layout, spans: Spans, free: Flags
+    ) -> tuple[Positions, Positions]:
+        """How many names each span spells, and the numbers of them all."""
         spellings = self._spellings
-        edges = zip(spans.starts.tolist(), spans.ends.tolist(), strict=True)
-        packed = [spellings[text[start:end]] for start, end in edges]
+        edges = zip(spans.starts.tolist(), spans.ends.tolist(), free.tolist(), strict=True)
+        packed = [spellings[text[i:j]] if is_free else _UNSETTLED for i, j, is_free in edges]
         sizes = np.fromiter(map(len, packed), np.intp, len(packed))
-
-        def parts_a_tag(position: int) -> bool:
-            return layout.at_hump(position) and inside_tag(text, position)
-
-        rest = ((sizes == len(_UNSETTLED)) | ~_stand_free(layout.codes, spans)).nonzero()[0]
+        rest = (sizes == len(_UNSETTLED)).nonzero()[0]
         starts, ends = spans.only(rest)
         opens = layout.at_boundary(starts, closing=False)
         closes = layout.at_boundary(ends, closing=True)
-        columns = (column.tolist() for column in (rest, starts, ends, opens, closes))
-        for index, start, end, is_open, is_closed in zip(*columns, strict=True):
-            is_whole = (is_open or parts_a_tag(start)) and (is_closed or parts_a_tag(end))
+        likely = (opens | layout.at_hump(starts)) & (closes | layout.at_hump(ends))
+        columns = (column.tolist() for column in (rest, starts, ends, opens, closes, likely))
+        for index, start, end, is_open, is_closed, is_likely in zip(*columns, strict=True):
+            is_whole = is_likely and (is_open or inside_tag(text, start))
+            is_whole = is_whole and (is_closed or inside_tag(text, end))
             packed[index] = spellings.in_place(text, start, end) if is_whole else b""
             sizes[index] = len(packed[index])
-        numbers = np.frombuffer(b"".join(packed), np.int32).astype(np.intp)
-        return spans.only(np.arange(len(sizes)).repeat(sizes // _NUMBER_SIZE)), numbers
+        return sizes // _NUMBER_SIZE, np.frombuffer(b"".join(packed), np.int32).astype(np.intp)
 
 
 def _stand_free(codes: Codes, spans: Spans) -> Flags:

@@ -30,7 +30,9 @@ _HEAD_WIDTHS = (1, 2, 3, 5, WINDOW)
 # Tables have at least 16 slots for each entry, and the smallest 65,536.
 _SPARE_BITS, _FEWEST_BITS = 4, 16
 # The top bits of a product with any of these odd numbers make a hash.
-_MIXERS = np.array([0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB], np.uint64)
+MIXERS = np.array(
+    [0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 0xD6E8FEB86659FD93], np.uint64
+)
 
 
 class Sieve:
@@ -47,7 +49,7 @@ class Sieve:
             for width, wider in pairwise((*_HEAD_WIDTHS, np.inf))
             if (chosen := (width <= lengths) & (lengths < wider)).any()
         ]
-        self._bits = _bits_for(len(_MIXERS) * len(lengths))
+        self._bits = bits_for(3 * len(lengths))
         self._filter = np.zeros(2**self._bits, np.bool_)
         keys = _keys(windows, Spans(starts, ends))
         self._filter[self._first_places(keys)] = True
@@ -72,12 +74,12 @@ class Sieve:
         return spans.only(np.argsort(spans.ends * len(layout.letters) + spans.starts))
 
     def _first_places(self, keys: _Numbers) -> Positions:
-        return _top_bits(keys * _MIXERS[0], self._bits)
+        return top_bits(keys * MIXERS[0], self._bits)
 
     def _further_places(self, keys: _Numbers, first: Codes, last: Codes) -> Positions:
         """A byte says too little of a Chinese character: here the outer letters count in full."""
         keys = keys + (first.astype(np.uint64) << 21 | last)
-        return _top_bits(keys * _MIXERS[1:, np.newaxis], self._bits)
+        return top_bits(keys * MIXERS[1:3, np.newaxis], self._bits)
 
 
 class _Heads:
@@ -85,8 +87,8 @@ class _Heads:
 
     def __init__(self, width: int, openings: _Numbers, lengths: Positions) -> None:
         # The letters beyond the width overflow out of the product.
-        self._mixer = _MIXERS[0] << np.uint64(8 * (WINDOW - width))
-        self._bits = min(_bits_for(len(lengths)), 8 * width)
+        self._mixer = MIXERS[0] << np.uint64(8 * (WINDOW - width))
+        self._bits = min(bits_for(len(lengths)), 8 * width)
         entries = np.sort(self._slots(openings) << 32 | lengths)
         entries = entries[np.diff(entries, prepend=-1) > 0]
         self._lengths = entries & 0xFFFFFFFF
@@ -106,7 +108,7 @@ class _Heads:
         return Spans(starts, starts + self._lengths.take(entries))
 
     def _slots(self, openings: _Numbers) -> Positions:
-        return _top_bits(openings * self._mixer, self._bits)
+        return top_bits(openings * self._mixer, self._bits)
 
 
 def _windows(letters: Bytes) -> _Numbers:
@@ -118,15 +120,15 @@ def _keys(windows: _Numbers, spans: Spans) -> _Numbers:
     """A hash of each span's length, and of up to a window of letters at either end."""
     lengths = spans.ends - spans.starts
     widths = np.minimum(lengths, WINDOW)
-    keys = windows[spans.starts] * _MIXERS[1] + windows[spans.ends - widths] * _MIXERS[2]
+    keys = windows[spans.starts] * MIXERS[1] + windows[spans.ends - widths] * MIXERS[2]
     keys <<= (8 * (WINDOW - widths)).view(np.uint64)
-    return keys + lengths.view(np.uint64) * _MIXERS[0]
+    return keys + lengths.view(np.uint64) * MIXERS[0]
 
 
-def _bits_for(entries: int) -> int:
+def bits_for(entries: int) -> int:
     return max(entries.bit_length() + _SPARE_BITS, _FEWEST_BITS)
 
 
-def _top_bits(products: _Numbers, bits: int) -> Positions:
+def top_bits(products: _Numbers, bits: int) -> Positions:
     products >>= np.uint64(64 - bits)
     return products.view(np.intp)

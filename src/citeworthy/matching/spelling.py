@@ -3,6 +3,7 @@
 import regex
 
 from citeworthy.matching.names import Name
+from citeworthy.text.boundaries import LONGEST_TAG, TAG_SIGNS
 from citeworthy.text.folding import fold
 
 _GAP = regex.compile(r"[\s.,][\s.,\-–]*")
@@ -11,7 +12,7 @@ _ABBREVIATION = regex.compile(r"(?i)\b(?:\w{1,2}|bros|corp|dept|gen|gov|inc|ltd|
 _SUFFIX = regex.compile(r"(?i)co|corp|inc|jr|llc|llp|ltd|plc|sr|ii|iii|iv")
 _CASED = regex.compile(r"[\p{Lu}\p{Ll}]+")
 _INITIALS = regex.compile(r"(?:\p{Lu}[\s.]+)+\p{Lu}")
-_IN_TAG = regex.compile(r"(?<=(?<!\w)[#@＃]\w{1,140})")
+_IN_TAG = regex.compile(rf"(?<=(?<!\w)[{TAG_SIGNS}]\w{{1,{LONGEST_TAG}}})")
 # j'ai, O'Brien, $3m and don't are not "ai", "Brien", "3M" and "Don"; but l'OTAN holds a name.
 _BOUND_BEFORE = regex.compile(r"(?i)(?<=\b[jo]['’ʼ]|\b\w{1,2}&(?=\w{1,2}\b)|\p{Sc}(?=\d))")
 _BOUND_AFTER = regex.compile(r"(?i)['’ʼ]t\b|(?<=\b\w{1,2})(?:&\w{1,2}\b|\+\+|#(?!\w))")
@@ -27,6 +28,11 @@ _SHORT_NAME = 5
 def inside_tag(text: str, position: int) -> bool:
     """Whether a position lies within a hashtag or handle."""
     return _IN_TAG.match(text, position) is not None
+
+
+def is_plain(name: Name) -> bool:
+    """Whether the name's own letters and gaps spell it, in any case, wherever they stand `FREE`."""
+    return name.case == "any" and not _has_stop(name.text)
 
 
 def depends_on_place(name: Name, written: str) -> bool:

@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from functools import lru_cache
 from itertools import filterfalse
-from typing import Any
+from typing import Any, cast
 
 import msgspec
 from msgspec import Struct
@@ -40,10 +40,14 @@ def blocks_of_lines(file: File, on_problem: OnProblem) -> Iterator[Block]:
     """The lines of a file that has `line_columns`, up to any place where it is damaged."""
     source, columns = file.source, dict(file.line_columns or {})
     before = 0
+    is_plain = _is_plain_file(source)
     source.last_pass()
-    with source.open() as stream:
+    # The layers that unpack would copy a plain file five times, in steps small enough for damage.
+    with source.opener() if is_plain else source.open() as stream:
         try:
-            for data in _whole_lines(stream):
+            for data in _whole_lines(
+                cast(io.BufferedReader, stream), BLOCK_SIZE if is_plain else HEAD
+            ):
                 if not data.isspace():
                     yield Block(source.name, before, data, columns)
                 before += data.count(b"\n")
@@ -105,20 +109,28 @@ def _exact_decoder(keys: tuple[str, ...]) -> msgspec.json.Decoder[Any]:
     return msgspec.json.Decoder(line)
 
 
-def _whole_lines(stream: io.BufferedReader) -> Iterator[bytes]:
+def _is_plain_file(source: Input) -> bool:
+    head = source.head()
+    with source.opener() as stream:
+        return (
+            isinstance(getattr(stream, "raw", None), io.FileIO) and stream.read(len(head)) == head
+        )
+
+
+def _whole_lines(stream: io.BufferedReader, step: int) -> Iterator[bytes]:
     held: list[bytes] = []
     size = unfinished = 0
     try:
-        while more := stream.read1(HEAD):
+        while more := stream.read1(min(step, lines.LONGEST_LINE - unfinished)):
             end = _last_line_end(more)
             unfinished = len(more) - end if end else unfinished + len(more)
             size += len(more)
             if end and size >= BLOCK_SIZE:
-                yield b"".join([*held, more[:end]])
+                yield b"".join([*held, memoryview(more)[:end]])
                 held, size = [more[end:]], unfinished
             else:
                 held.append(more)
-            if unfinished > lines.LONGEST_LINE:
+            if unfinished >= lines.LONGEST_LINE:
                 limit = f"{lines.LONGEST_LINE:,} bytes"
                 raise DamageError(f"the line has over {limit}; reading stopped here")
     except DamageError:

@@ -1,5 +1,8 @@
 """Whole texts as arrays, to fold them and to test many word boundaries at once."""
 
+from collections.abc import Iterable
+from functools import reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -8,13 +11,15 @@ from numpy.typing import NDArray
 
 from citeworthy.text.folding import fold_character
 
+TAG_SIGNS, LONGEST_TAG = "#@＃", 140
+
 Bytes = NDArray[np.uint8]
 Codes = NDArray[np.uint8 | np.uint32]
 Flags = NDArray[np.bool_]
 Positions = NDArray[np.intp]
 
-# A character is kept if folding leaves something of it, and loose if a word may part beside it.
-_WORD, _MARK, _UNSPACED, _HANGUL, _UPPER, _DIGIT, _KEPT, _LOOSE = (1 << bit for bit in range(8))
+# A character is kept if folding leaves something of it.
+_WORD, _MARK, _UNSPACED, _HANGUL, _UPPER, _DIGIT, _KEPT = (1 << bit for bit in range(7))
 _CLASSES = {
     # A soft hyphen is an invisible part of a word: "mac" is not a word of "mac\u00adhine".
     _WORD: regex.compile(r"(?!ʼ)[\p{L}\p{Nd}\p{M}\xad--\p{Variation_Selector}]", regex.V1),
@@ -27,14 +32,17 @@ _CLASSES = {
     _DIGIT: regex.compile(r"\p{Nd}"),
 }
 _CHARACTERS = 0x110000
-# A letter takes seven bits, and is never 0. The eighth bit says that a piece begins with it.
-_LETTER, _BEGINS = np.uint8(127), np.uint8(128)
+# A letter takes seven bits, and is never 0. The eighth says that a word may part before it.
+_LETTER, _PARTS = np.uint8(127), np.uint8(128)
+# Some work is quicker done only where it is needed, if that is at under one character in so many.
+_RARE_SIGNS, _RARE_SEVERAL = 1_000, 50
 
 # Filled in as characters are met: all of Unicode would take seconds at each start.
 _classes = np.zeros(_CHARACTERS, np.uint8)
-_lengths = np.zeros(_CHARACTERS, np.uint8)
+# How many letters each has, but at least 1, in the high byte; its first letter in the low one.
+_entries = np.zeros(_CHARACTERS, np.uint16)
 # Rows of letters, filled up with 0: "ß" folds to two, "한" to three and "ﷺ" to 18.
-_rows = {width: np.zeros((_CHARACTERS, width), np.uint8) for width in (1, 2, 4, 32)}
+_rows = {width: np.zeros((_CHARACTERS, width), np.uint8) for width in (2, 4, 32)}
 _first_codes = np.zeros(_CHARACTERS, np.uint32)
 _last_codes = np.zeros(_CHARACTERS, np.uint32)
 
@@ -70,31 +78,35 @@ class Layout:
 
     def __init__(self, text: str) -> None:
         self.codes = code_points(text)
-        self._classes, rows = _looked_up(self.codes)
-        self._width = rows.shape[1]
-        self._origins = (rows.ravel() > 0).nonzero()[0]
-        rows[1:-1, 0] += _may_part(self._classes).view(np.uint8) * _BEGINS
-        letters = rows.take(self._origins)
-        self.begins = letters >= _BEGINS
+        letters, several = _first_letters(self.codes)
+        # What a word may part before, it may also part after.
+        letters[1:] |= letters[:-1] & _PARTS
+        if any(sign in text for sign in TAG_SIGNS):
+            self._part_at_humps(letters)
+        # So that no stretch runs past the end.
+        letters[-1] &= _LETTER
+        # For each letter, the character that it comes from.
+        self._origins, letters = _spelt_out(self.codes, letters, several)
+        self.begins = letters >= _PARTS
         self.letters = letters & _LETTER
 
     def outer_codes(self, spans: Spans) -> tuple[Codes, Codes]:
         """The first and the last letter of some spans of letters, in full."""
-        first = self.codes.take(self._characters(spans.starts))
-        last = self.codes.take(self._characters(spans.ends - 1))
+        first = self.codes.take(self._origins.take(spans.starts))
+        last = self.codes.take(self._origins.take(spans.ends - 1))
         return _first_codes.take(first), _last_codes.take(last)
 
     def unfold(self, spans: Spans) -> Spans:
         """The characters behind some spans of letters. A letter keeps the accents after it."""
-        ends = self._characters(spans.ends - 1) + 1
-        if _is_accent(self._classes[ends]).any():
-            others = (~_is_accent(self._classes)).nonzero()[0]
+        ends = self._origins.take(spans.ends - 1) + 1
+        if _is_accent(self.codes[ends]).any():
+            others = (~_is_accent(self.codes)).nonzero()[0]
             ends = others[others.searchsorted(ends)]
-        return Spans(self._characters(spans.starts), ends)
+        return Spans(self._origins.take(spans.starts), ends)
 
     def at_boundary(self, positions: Positions, *, closing: bool) -> Flags:
         """Whether a word can begin, or end, just before each position."""
-        before, after = self._classes[positions - 1], self._classes[positions]
+        before, after = _classes[self.codes[positions - 1]], _classes[self.codes[positions]]
         apart: Flags = (before & after & _WORD == 0) | ((before | after) & _UNSPACED > 0)
         if closing:
             # Korean writes its particles straight after a name.
@@ -102,59 +114,82 @@ class Layout:
             apart &= after & _MARK == 0
         return apart
 
-    def at_hump(self, position: int) -> bool:
-        """Whether a position is a word's edge in run-together text like "#AdaLovelace2015"."""
-        before, after, following = self._classes[position - 1 : position + 2].tolist()
-        small_follows = following & (_WORD | _UPPER | _DIGIT) == _WORD
-        is_capital = after & _UPPER and (small_follows or not before & _UPPER)
-        return bool(is_capital or (before ^ after) & _DIGIT)
+    def at_hump(self, positions: Positions) -> Flags:
+        """Whether each position is a word's edge in run-together text like "#AdaLovelace2015"."""
+        around = self.codes.take(positions + np.array([[-1], [0], [1]]), mode="clip")
+        return _is_hump(*_classes.take(around))
 
-    def _characters(self, letters: Positions) -> Positions:
-        return self._origins.take(letters) // self._width
+    def _part_at_humps(self, letters: Bytes) -> None:
+        codes = self.codes
+        signs = reduce(
+            or_, (letters == int(_entries[ord(sign)]) % 256 for sign in TAG_SIGNS)
+        ).nonzero()[0]
+        if len(signs) * _RARE_SIGNS < len(codes):
+            near = np.add.outer(signs, np.arange(LONGEST_TAG + 2)).ravel().clip(max=len(codes) - 1)
+            letters[near[self.at_hump(near)]] |= _PARTS
+        else:
+            classes = _classes.take(codes)
+            letters[1:-1] |= _is_hump(classes[:-2], classes[1:-1], classes[2:]) * _PARTS
 
 
-def _looked_up(codes: Codes) -> tuple[Bytes, Bytes]:
-    """Each character's classes, and its row of letters."""
+def _first_letters(codes: Codes) -> tuple[Bytes, Positions]:
+    """Each character's first letter, and where those stand that have several."""
     if codes.itemsize == 1:
-        # The same for ASCII, twice as fast.
-        text = bytearray(codes.data)
-        classes = np.frombuffer(text.translate(_classes[:256].data), np.uint8)
-        rows = np.frombuffer(text.translate(_rows[1][:256].data), np.uint8).reshape(-1, 1)
-    else:
-        places = codes.astype(np.intp)
-        classes, longest = _classes.take(places), _lengths.take(places).max()
-        rows = _rows[min(width for width in _rows if width >= longest)].take(places, axis=0)
-    if classes.min():
-        return classes, rows
-    for code in np.bincount(codes[classes == 0]).nonzero()[0].tolist():
-        _learn(code)
-    return _looked_up(codes)
+        # The same for ASCII, three times as fast.
+        letters = bytearray(codes.data).translate(_entries[:256].astype(np.uint8).data)
+        return np.frombuffer(letters, np.uint8), np.zeros(0, np.intp)
+    entries = _entries.take(codes)
+    if not entries.min():
+        _learn(np.bincount(codes[entries == 0]).nonzero()[0].tolist())
+        entries = _entries.take(codes)
+    return entries.astype(np.uint8), (entries >= 2 << 8).nonzero()[0]
 
 
-def _learn(code: int) -> None:
-    character = chr(code)
-    classes = sum(bit for bit, pattern in _CLASSES.items() if pattern.match(character))
-    if folded := fold_character(character):
-        letters = as_letters(folded)
+def _spelt_out(codes: Codes, firsts: Bytes, several: Positions) -> tuple[Positions, Bytes]:
+    """All the letters, after the position of each one's character."""
+    kept = firsts & _LETTER > 0
+    longest = _entries.take(codes.take(several)).max(initial=0) >> 8
+    width = min(width for width in _rows if width >= longest)
+    if len(several) * _RARE_SEVERAL > len(codes):
+        rows = _rows[width].take(codes, axis=0)
+        rows[:, 0] = firsts * kept
+        places = (rows.ravel() > 0).nonzero()[0]
+        return places // width, rows.take(places)
+    origins = kept.nonzero()[0]
+    if not len(several):
+        return origins, firsts.take(origins)
+    further = _rows[width][codes[several], 1:]
+    owners = several[further.nonzero()[0]]
+    places = origins.searchsorted(owners, side="right")
+    letters = np.insert(firsts.take(origins), places, further[further > 0])
+    return np.insert(origins, places, owners), letters
+
+
+def _learn(codes: Iterable[int]) -> None:
+    for code in codes:
+        character = chr(code)
+        classes = sum(bit for bit, pattern in _CLASSES.items() if pattern.match(character))
+        row = np.zeros(max(_rows), np.uint8)
+        if folded := fold_character(character):
+            row[: len(folded)] = as_letters(folded)
+            _first_codes[code], _last_codes[code] = ord(folded[0]), ord(folded[-1])
         for width, rows in _rows.items():
-            rows[code, : len(letters)] = letters[:width]
-        _lengths[code] = len(folded)
-        _first_codes[code], _last_codes[code] = ord(folded[0]), ord(folded[-1])
-    is_loose = not folded or classes & (_WORD | _UNSPACED | _HANGUL) != _WORD
-    _classes[code] = classes | _LOOSE * is_loose | _KEPT * bool(folded)
+            rows[code] = row[:width]
+        _classes[code] = classes | _KEPT * bool(folded)
+        is_inner = folded and classes & (_WORD | _UNSPACED | _HANGUL) == _WORD
+        _entries[code] = max(len(folded), 1) << 8 | int(row[0] if is_inner else row[0] | _PARTS)
 
 
-def _is_accent(classes: Bytes) -> Flags:
-    is_accent: Flags = classes & (_MARK | _KEPT) == _MARK
+def _is_accent(codes: Codes) -> Flags:
+    is_accent: Flags = _classes.take(codes) & (_MARK | _KEPT) == _MARK
     return is_accent
 
 
-def _may_part(classes: Bytes) -> Flags:
-    """For all but the first and last character: False only after neither boundary nor hump."""
-    before, after, following = classes[:-2], classes[1:-1], classes[2:]
-    parts = ~(before & following)
-    parts &= after
-    parts &= _UPPER
-    parts |= (before | after) & _LOOSE
-    parts |= (before ^ after) & _DIGIT
-    return parts > 0
+def _is_hump(before: Bytes, after: Bytes, following: Bytes) -> Flags:
+    small_follows = following & (_WORD | _UPPER | _DIGIT) == _WORD
+    capital = (after & _UPPER > 0) & ((before & _UPPER == 0) | small_follows)
+    is_hump: Flags = capital | ((before ^ after) & _DIGIT > 0)
+    return is_hump
+
+
+_learn(range(128))
