@@ -13,6 +13,7 @@ from citeworthy.text.words import Hashes
 
 _ROWS = 1 << 16
 _STORIES_A_TERM = 10
+_FIRST = np.array([True])
 _WEIGHT_FADES = 3 * DAY
 _SINCE_YEAR_ONE = 719_162 * DAY
 
@@ -42,18 +43,22 @@ class StoryIndex:
         new["claim"] = np.log(weights) + (now + _SINCE_YEAR_ONE) / _WEIGHT_FADES
         self._postings.put(rows * _STORIES_A_TERM + places, new)
 
-    def ranked(self, terms: Hashes, weights: Weights, above: float = 0.0) -> list[int]:
-        """The keys whose terms have a dot product with these above a floor, best first."""
-        if not len(terms):
-            return []
+    def ranked(self, terms: Hashes, weights: Weights | None, above: float = 0.0) -> list[int]:
+        """The keys whose dot product with some terms, weighted or not, tops a floor. Best first."""
         postings = self._in(terms & _ROWS - 1).ravel()
+        products = postings["weight"]
+        if weights is not None:
+            products = products * weights.repeat(_STORIES_A_TERM)
+        if np.add.reduce(products) <= above:
+            return []
         keys = postings["tag"] ^ terms.repeat(_STORIES_A_TERM)
-        products = postings["weight"] * weights.repeat(_STORIES_A_TERM)
         order = keys.argsort()
         keys = keys[order]
-        [starts] = np.concatenate([[True], keys[1:] != keys[:-1]]).nonzero()
+        [starts] = np.concatenate([_FIRST, keys[1:] != keys[:-1]]).nonzero()
         sums = np.add.reduceat(products[order], starts)
         [best] = (sums > above).nonzero()
+        if not len(best):
+            return []
         found: list[int] = keys[starts[best[(-sums[best]).argsort(kind="stable")]]].tolist()
         return found
 

@@ -49,8 +49,13 @@ def bags_of(articles: Sequence[Arrival]) -> dict[Arrival, Bag]:
 
 def count_terms(title: str, text: str) -> Counter[int]:
     """How often each term stands in the opening of a text, the headline counting for more."""
+    return Counter(terms_in(title, text))
+
+
+def terms_in(title: str, text: str) -> list[int]:
+    """The terms of a text's opening, with those of the headline several times over."""
     found = _words(title) * _HEADLINE_COUNTS + _words(text) if title else _words(text)
-    return Counter(filter(None, map(_term, found)))
+    return list(filter(None, map(_term, found)))
 
 
 def _is_plain(article: Arrival) -> bool:

@@ -1,5 +1,6 @@
 """Tying a post to stories: by its links, else by what it answers, else by its words."""
 
+from collections import Counter
 from collections.abc import Container, Iterator
 from math import sqrt
 from typing import Literal
@@ -16,7 +17,7 @@ from citeworthy.store.stories import StoredStories
 from citeworthy.stories.clusters import Cluster, Clusters
 from citeworthy.stories.kinds import date_of
 from citeworthy.stories.lifetime import Lifetime
-from citeworthy.stories.terms import count_terms
+from citeworthy.stories.terms import terms_in
 from citeworthy.text.bags import Bag
 from citeworthy.text.urls import canonical_url, urls_in
 
@@ -59,9 +60,11 @@ class Ties:
 
     def find(self, arrival: Arrival, now: float, among: Container[str] | None = None) -> Found:
         """A post's ties, to any stories or only `among` some."""
-        for found in (self._by_link(arrival.document, now), self._by_parent(arrival.document)):
-            if taken := [each for each in found if self._takes(each[0], arrival)]:
-                return [each for each in taken if among is None or each[0].id in among]
+        post = arrival.document
+        if post.links or "://" in post.text or post.quote_of or post.reply_to or post.thread:
+            for found in (self._by_link(post, now), self._by_parent(post)):
+                if taken := [each for each in found if self._takes(each[0], arrival)]:
+                    return [each for each in taken if among is None or each[0].id in among]
         return self._by_words(arrival, now, among)
 
     def hold(self, arrival: Arrival) -> None:
@@ -110,18 +113,20 @@ class Ties:
                 yield cluster, Tie(how, round(strength, 3), parent, member=True)
 
     def _by_words(self, arrival: Arrival, now: float, among: Container[str] | None) -> Found:
-        counts = count_terms(arrival.document.title, arrival.document.text)
-        if len(counts) < _FEWEST_SHARED:
+        terms = terms_in(arrival.document.title, arrival.document.text)
+        distinct = np.fromiter(dict.fromkeys(terms), np.int64)
+        if len(distinct) < _FEWEST_SHARED:
             return []
-        # Most posts are about no story, and the key terms show that before any arithmetic.
-        floor = _KEY_SHARE * _ALIKE * sqrt(len(counts))
-        terms = np.fromiter(counts, np.int64)
-        keys = self._clusters.for_posts.ranked(terms, np.ones(len(terms), np.float32), floor)
-        found = self._clusters.shortlist(keys, among)
-        near = [each for each in found if each.distance(date_of(arrival)) <= _FRESH]
+        # Most posts are about no story, and the key terms show that before any weighing.
+        floor = _KEY_SHARE * _ALIKE * sqrt(len(distinct))
+        keys = self._clusters.for_posts.ranked(distinct, None, floor)
+        if not keys:
+            return []
+        date, found = date_of(arrival), self._clusters.shortlist(keys, among)
+        near = [each for each in found if each.distance(date) <= _FRESH]
         if not near:
             return []
-        query = self._clusters.profiler.weigh(*Bag.of_counts(counts))
+        query = self._clusters.profiler.weigh(*Bag.of_counts(Counter(terms)))
         overlaps = self._clusters.overlaps(query, near, _GROWTH)
         alike = [
             (cluster, Tie("similar", round(min(likeness, 1.0), 3), member=True))
