@@ -52,6 +52,7 @@ class StoryIndex:
         if np.add.reduce(products) <= above:
             return []
         keys = postings["tag"] ^ terms.repeat(_STORIES_A_TERM)
+        # In order, the postings of one key lie together.
         order = keys.argsort()
         keys = keys[order]
         [starts] = np.concatenate([_FIRST, keys[1:] != keys[:-1]]).nonzero()

@@ -70,6 +70,7 @@ def _is_plain(article: Arrival) -> bool:
 def _plain_bags(articles: Sequence[Arrival]) -> list[Bag]:
     if not articles:
         return []
+    # Headlines are the even parts, and the openings of their texts the odd ones.
     parts = []
     for wording in (each.wording for each in articles):
         start = len(wording.title_words)

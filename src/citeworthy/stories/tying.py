@@ -61,6 +61,7 @@ class Ties:
     def find(self, arrival: Arrival, now: float, among: Container[str] | None = None) -> Found:
         """A post's ties, to any stories or only `among` some."""
         post = arrival.document
+        # Most posts point at nothing.
         if post.links or "://" in post.text or post.quote_of or post.reply_to or post.thread:
             for found in (self._by_link(post, now), self._by_parent(post)):
                 if taken := [each for each in found if self._takes(each[0], arrival)]:
