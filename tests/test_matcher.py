@@ -1,15 +1,19 @@
+import random
 import re
 import unicodedata
 
+import numpy as np
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from streams import doc
 
 from citeworthy import Target, scan
+from citeworthy.matching import checking, sieve, verbatim
 from citeworthy.matching.matcher import Matcher
-from citeworthy.matching.names import given_names
+from citeworthy.matching.names import Name, given_names
 from citeworthy.matching.spelling import spells
+from citeworthy.text import boundaries
 from citeworthy.text.folding import fold
 
 
@@ -129,9 +133,9 @@ def test_plain_letters_fold_as_they_do_among_others():
 
 
 def test_texts_of_any_size_keep_their_own_positions():
-    texts = ["é" * 150_000 + " Ada"] * 3 + ["Ada"]
+    texts = ["é" * 300_000 + " Ada"] * 3 + ["Ada"]
     starts = [found[0][0] for found in Matcher(names_of("Ada")).find(texts)]
-    assert starts == [150_001] * 3 + [0]
+    assert starts == [300_001] * 3 + [0]
 
 
 def test_scan_reads_titles_and_aliases_and_guesses_nothing():
@@ -185,3 +189,45 @@ def test_the_matcher_agrees_with_a_naive_one(data, spellings):
 def test_the_matcher_agrees_with_a_regular_expression(text):
     literal = re.compile(r"\b" + "[ -]*".join("adaquill") + r"\b", re.IGNORECASE)
     assert matched("Ada Quill", text) == literal.findall(text)
+
+
+def random_cases(count):
+    """Names of every case and many lengths, and texts that hold them in several spellings."""
+    chance = random.Random(0)
+    odd = ["ß", "京", "한", "ﷺ", "…", "e\u0301", "\u00ad", "’s", "“"]
+    for number in range(count):
+        pieces = [*"aAbB1 .,-#@&$\n\0", "ab", "'s", "'t", *chance.sample(odd, number % 4)]
+        texts = ["".join(chance.choices(pieces, k=k)) for k in (1, 2, 2, 3, 5, 8, 12, 40)]
+        cases = chance.choices(["any", "any", "upper", "initial", "tag"], k=len(texts) + 1)
+        names = [Name("t", *each) for each in zip([*texts, texts[2]], cases, strict=True)]
+        parts = [*pieces, *texts, *map(str.upper, texts), *map(fold, texts), *" " * 15]
+        yield names, ["".join(chance.choices(parts, k=10)) for _ in range(8)]
+
+
+def test_names_settled_in_bulk_are_those_that_are_spelt_in_place(monkeypatch):
+    found = [Matcher(names).find(texts) for names, texts in random_cases(100)]
+    assert sum(len(each) for case in found for each in case) > 1_000
+    monkeypatch.setattr(checking, "_stand_free", lambda _, spans: spans.starts < 0)
+    assert [Matcher(names).find(texts) for names, texts in random_cases(100)] == found
+
+
+def test_hashes_that_collide_change_nothing(monkeypatch):
+    found = [Matcher(names).find(texts) for names, texts in random_cases(30)]
+    for module in (sieve, verbatim):
+        monkeypatch.setattr(module, "top_bits", lambda products, _: np.zeros(products.shape, int))
+    assert [Matcher(names).find(texts) for names, texts in random_cases(30)] == found
+
+
+def test_tags_and_ligatures_are_read_alike_however_rare_they_are(monkeypatch):
+    def found(rarity):
+        monkeypatch.setattr(boundaries, "_RARE_SIGNS", rarity)
+        monkeypatch.setattr(boundaries, "_RARE_SEVERAL", rarity)
+        return [Matcher(names).find(texts) for names, texts in random_cases(100)]
+
+    assert found(0) == found(10**6)
+
+
+def test_a_hump_counts_up_to_the_end_of_the_longest_tag():
+    tag = "#" + "x" * 137 + "AdaDay"
+    assert matched("Ada", "word " * 1_000 + tag) == matched("Ada", tag) == ["Ada"]
+    assert matched("Ada", tag.replace("#", "#x")) == []

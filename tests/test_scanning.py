@@ -18,6 +18,7 @@ from citeworthy import CiteworthyError, Document, InputError, Target, read_recor
 from citeworthy.cli import app
 from citeworthy.scanning import cores
 from citeworthy.scanning import scan as scanning
+from citeworthy.scanning.pieces import Outcome
 from citeworthy.scanning.scan import Scan
 from citeworthy.sources import blocks, lines
 
@@ -94,6 +95,21 @@ def test_files_of_any_format_and_size_give_the_result_of_one_process(tmp_path, e
     with zipfile.ZipFile(folder / "more.zip", "w") as archive:
         archive.writestr("inner.jsonl", line(id="z"))
     assert scanned(folder, workers=2) == scanned(folder, workers=1) == plainly(folder)
+
+
+def test_workers_that_are_not_forked_give_the_same(tmp_path, eager, monkeypatch):
+    monkeypatch.setattr(cores.threading, "active_count", lambda: 2)
+    path = write_lines(tmp_path / "all", make_documents(1, 100))
+    assert scanned(path, workers=2) == plainly(path)
+
+
+def test_a_file_with_a_lost_block_is_tried_again(tmp_path, small_blocks, monkeypatch):
+    folder, options = make_folder(tmp_path / "in", 2), {"progress": tmp_path / "p", "workers": 1}
+    lost = [Outcome(failure="each worker that tried it died", unfinished=True)]
+    with monkeypatch.context() as patch:
+        patch.setattr(cores.Cores, "outcomes", lambda *_: lost)
+        assert scanned(folder, **options)[0] == []
+    assert scanned(folder, **options) == plainly(folder)
 
 
 def test_named_columns_reach_the_workers(tmp_path, eager):

@@ -5,12 +5,13 @@ This reads the next eight letters after each word's start as one number, for all
 A small table tells how long the names that begin so are, and a Bloom filter tries those stretches.
 """
 
+import sys
 from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
 
+from citeworthy.matching.hashing import MIXERS, Numbers, bits_for, top_bits
 from citeworthy.text.boundaries import (
     Bytes,
     Codes,
@@ -23,16 +24,10 @@ from citeworthy.text.boundaries import (
 
 WINDOW = 8
 
-_Numbers = NDArray[np.uint64]
-
 # A name is looked up by the most of these first letters that it has.
 _HEAD_WIDTHS = (1, 2, 3, 5, WINDOW)
-# Tables have at least 16 slots for each entry, and the smallest 65,536.
-_SPARE_BITS, _FEWEST_BITS = 4, 16
-# The top bits of a product with any of these odd numbers make a hash.
-MIXERS = np.array(
-    [0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111EB, 0xD6E8FEB86659FD93], np.uint64
-)
+# The places in the filter for each name: one that most stretches fail at, and two more.
+_PLACES = 3
 
 
 class Sieve:
@@ -46,10 +41,10 @@ class Sieve:
         windows, codes = _windows(as_letters(joined)), code_points(joined)
         self._heads = [
             _Heads(width, windows[starts[chosen]], lengths[chosen])
-            for width, wider in pairwise((*_HEAD_WIDTHS, np.inf))
+            for width, wider in pairwise((*_HEAD_WIDTHS, sys.maxsize))
             if (chosen := (width <= lengths) & (lengths < wider)).any()
         ]
-        self._bits = bits_for(3 * len(lengths))
+        self._bits = bits_for(_PLACES * len(lengths))
         self._filter = np.zeros(2**self._bits, np.bool_)
         keys = _keys(windows, Spans(starts, ends))
         self._filter[self._first_places(keys)] = True
@@ -62,6 +57,9 @@ class Sieve:
         """
         windows = _windows(layout.letters)
         starts = layout.begins[: len(windows)].nonzero()[0]
+        if 3 * len(starts) > len(windows):
+            # As in Chinese. So many are read sooner if each has a place of its own.
+            windows = windows.copy()
         openings = windows[starts]
         by_width = (heads.spans(starts, openings) for heads in self._heads)
         spans = Spans(*map(np.concatenate, zip(*by_width, strict=True)))
@@ -70,22 +68,22 @@ class Sieve:
         passed = self._filter.take(self._first_places(keys)).nonzero()[0]
         spans = spans.only(passed)
         places = self._further_places(keys.take(passed), *layout.outer_codes(spans))
-        spans = spans.only(self._filter.take(places).all(axis=0).nonzero()[0])
+        spans = spans.only(np.flatnonzero(self._filter.take(places).all(axis=0)))
         return spans.only(np.argsort(spans.ends * len(layout.letters) + spans.starts))
 
-    def _first_places(self, keys: _Numbers) -> Positions:
+    def _first_places(self, keys: Numbers) -> Positions:
         return top_bits(keys * MIXERS[0], self._bits)
 
-    def _further_places(self, keys: _Numbers, first: Codes, last: Codes) -> Positions:
+    def _further_places(self, keys: Numbers, first: Codes, last: Codes) -> Positions:
         """A byte says too little of a Chinese character: here the outer letters count in full."""
         keys = keys + (first.astype(np.uint64) << 21 | last)
-        return top_bits(keys * MIXERS[1:3, np.newaxis], self._bits)
+        return top_bits(keys * MIXERS[1:_PLACES, np.newaxis], self._bits)
 
 
 class _Heads:
     """The lengths of some names, by the hash of their first `width` letters."""
 
-    def __init__(self, width: int, openings: _Numbers, lengths: Positions) -> None:
+    def __init__(self, width: int, openings: Numbers, lengths: Positions) -> None:
         # The letters beyond the width overflow out of the product.
         self._mixer = MIXERS[0] << np.uint64(8 * (WINDOW - width))
         self._bits = min(bits_for(len(lengths)), 8 * width)
@@ -96,7 +94,7 @@ class _Heads:
         self._counts = counts.astype(np.min_scalar_type(counts.max()))
         self._ends = counts.cumsum().astype(np.min_scalar_type(len(entries)))
 
-    def spans(self, starts: Positions, openings: _Numbers) -> Spans:
+    def spans(self, starts: Positions, openings: Numbers) -> Spans:
         """From each start, a span for each length of the names that may open so."""
         slots = self._slots(openings)
         counts = self._counts.take(slots)
@@ -107,28 +105,20 @@ class _Heads:
         starts = starts.take(hits).repeat(counts)
         return Spans(starts, starts + self._lengths.take(entries))
 
-    def _slots(self, openings: _Numbers) -> Positions:
+    def _slots(self, openings: Numbers) -> Positions:
         return top_bits(openings * self._mixer, self._bits)
 
 
-def _windows(letters: Bytes) -> _Numbers:
+def _windows(letters: Bytes) -> Numbers:
     """The letters from each place on as one number, the first lowest. Nothing is copied."""
     return np.ndarray(len(letters) - WINDOW + 1, "<u8", letters.data, strides=(1,))
 
 
-def _keys(windows: _Numbers, spans: Spans) -> _Numbers:
+def _keys(windows: Numbers, spans: Spans) -> Numbers:
     """A hash of each span's length, and of up to a window of letters at either end."""
     lengths = spans.ends - spans.starts
     widths = np.minimum(lengths, WINDOW)
-    keys = windows[spans.starts] * MIXERS[1] + windows[spans.ends - widths] * MIXERS[2]
+    keys: Numbers = windows[spans.starts] * MIXERS[1] + windows[spans.ends - widths] * MIXERS[2]
     keys <<= (8 * (WINDOW - widths)).view(np.uint64)
-    return keys + lengths.view(np.uint64) * MIXERS[0]
-
-
-def bits_for(entries: int) -> int:
-    return max(entries.bit_length() + _SPARE_BITS, _FEWEST_BITS)
-
-
-def top_bits(products: _Numbers, bits: int) -> Positions:
-    products >>= np.uint64(64 - bits)
-    return products.view(np.intp)
+    keys += lengths.view(np.uint64) * MIXERS[0]
+    return keys

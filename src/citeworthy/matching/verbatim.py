@@ -4,9 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
-from numpy.typing import NDArray
 
-from citeworthy.matching.sieve import MIXERS, bits_for, top_bits
+from citeworthy.matching.hashing import MIXERS, Numbers, bits_for, top_bits
 from citeworthy.text.boundaries import Codes, Positions, Spans
 
 WIDTH = 32
@@ -30,7 +29,7 @@ class Verbatim:
         self._table[self._slots(self._rows)] = np.arange(len(self._rows))
 
     def numbers(self, codes: Codes, spans: Spans) -> Positions:
-        """The number of the name in each span, or `NO_NAME`. The text ends in `WIDTH` to spare."""
+        """The number of the name in each span, or `NO_NAME`. The text has `WIDTH` of padding."""
         lengths = spans.ends - spans.starts
         written = sliding_window_view(codes, WIDTH)[spans.starts.clip(max=len(codes) - WIDTH)]
         narrow = np.minimum(written, _BEYOND_ASCII).astype(np.uint8, copy=False)
@@ -39,9 +38,9 @@ class Verbatim:
         same = (rows == self._rows.take(entries, axis=0)).all(axis=1)
         return np.where(same & (lengths == self._lengths[entries]), self._numbers[entries], NO_NAME)
 
-    def _slots(self, rows: NDArray[np.uint64]) -> Positions:
+    def _slots(self, rows: Numbers) -> Positions:
         return top_bits(rows @ MIXERS, self._bits)
 
 
-def _lowered(rows: bytes) -> NDArray[np.uint64]:
+def _lowered(rows: bytes) -> Numbers:
     return np.frombuffer(rows.lower(), np.uint64).reshape(-1, WIDTH // 8)

@@ -43,11 +43,10 @@ def blocks_of_lines(file: File, on_problem: OnProblem) -> Iterator[Block]:
     is_plain = _is_plain_file(source)
     source.last_pass()
     # The layers that unpack would copy a plain file five times, in steps small enough for damage.
-    with source.opener() if is_plain else source.open() as stream:
+    opener, step = (source.opener, BLOCK_SIZE) if is_plain else (source.open, HEAD)
+    with opener() as stream:
         try:
-            for data in _whole_lines(
-                cast(io.BufferedReader, stream), BLOCK_SIZE if is_plain else HEAD
-            ):
+            for data in _whole_lines(cast(io.BufferedReader, stream), step):
                 if not data.isspace():
                     yield Block(source.name, before, data, columns)
                 before += data.count(b"\n")

@@ -9,7 +9,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from citeworthy.text.folding import fold_character
+from citeworthy.text.folding import fold, fold_character
 
 TAG_SIGNS, LONGEST_TAG = "#@＃", 140
 
@@ -41,8 +41,8 @@ _RARE_SIGNS, _RARE_SEVERAL = 1_000, 50
 _classes = np.zeros(_CHARACTERS, np.uint8)
 # How many letters each has, but at least 1, in the high byte; its first letter in the low one.
 _entries = np.zeros(_CHARACTERS, np.uint16)
-# Rows of letters, filled up with 0: "ß" folds to two, "한" to three and "ﷺ" to 18.
-_rows = {width: np.zeros((_CHARACTERS, width), np.uint8) for width in (2, 4, 32)}
+# Rows of 2, 4 and 32 letters, filled up with 0: "ß" folds to two, "한" to three and "ﷺ" to 18.
+_rows = {bits: np.zeros((_CHARACTERS, 2**bits), np.uint8) for bits in (1, 2, 5)}
 _first_codes = np.zeros(_CHARACTERS, np.uint32)
 _last_codes = np.zeros(_CHARACTERS, np.uint32)
 
@@ -78,31 +78,31 @@ class Layout:
 
     def __init__(self, text: str) -> None:
         self.codes = code_points(text)
-        letters, several = _first_letters(self.codes)
+        letters, counts = _first_letters(self.codes)
         # What a word may part before, it may also part after.
         letters[1:] |= letters[:-1] & _PARTS
         if any(sign in text for sign in TAG_SIGNS):
             self._part_at_humps(letters)
         # So that no stretch runs past the end.
         letters[-1] &= _LETTER
-        # For each letter, the character that it comes from.
-        self._origins, letters = _spelt_out(self.codes, letters, several)
+        # Each letter's place is that of its character, shifted.
+        self._places, self._shift, letters = _spelt_out(self.codes, letters, counts)
         self.begins = letters >= _PARTS
         self.letters = letters & _LETTER
 
     def outer_codes(self, spans: Spans) -> tuple[Codes, Codes]:
         """The first and the last letter of some spans of letters, in full."""
-        first = self.codes.take(self._origins.take(spans.starts))
-        last = self.codes.take(self._origins.take(spans.ends - 1))
+        first = self.codes.take(self._characters(spans.starts))
+        last = self.codes.take(self._characters(spans.ends - 1))
         return _first_codes.take(first), _last_codes.take(last)
 
     def unfold(self, spans: Spans) -> Spans:
         """The characters behind some spans of letters. A letter keeps the accents after it."""
-        ends = self._origins.take(spans.ends - 1) + 1
+        ends = self._characters(spans.ends - 1) + 1
         if _is_accent(self.codes[ends]).any():
             others = (~_is_accent(self.codes)).nonzero()[0]
             ends = others[others.searchsorted(ends)]
-        return Spans(self._origins.take(spans.starts), ends)
+        return Spans(self._characters(spans.starts), ends)
 
     def at_boundary(self, positions: Positions, *, closing: bool) -> Flags:
         """Whether a word can begin, or end, just before each position."""
@@ -119,62 +119,64 @@ class Layout:
         around = self.codes.take(positions + np.array([[-1], [0], [1]]), mode="clip")
         return _is_hump(*_classes.take(around))
 
+    def _characters(self, letters: Positions) -> Positions:
+        return self._places.take(letters) >> self._shift
+
     def _part_at_humps(self, letters: Bytes) -> None:
-        codes = self.codes
-        signs = reduce(
-            or_, (letters == int(_entries[ord(sign)]) % 256 for sign in TAG_SIGNS)
-        ).nonzero()[0]
-        if len(signs) * _RARE_SIGNS < len(codes):
-            near = np.add.outer(signs, np.arange(LONGEST_TAG + 2)).ravel().clip(max=len(codes) - 1)
+        is_sign = (letters == letter | _PARTS for letter in set(as_letters(fold(TAG_SIGNS))))
+        signs = reduce(or_, is_sign).nonzero()[0]
+        if len(signs) * _RARE_SIGNS < len(letters):
+            near = np.add.outer(signs, np.arange(LONGEST_TAG + 2)).ravel()
+            near = near[near < len(letters)]
             letters[near[self.at_hump(near)]] |= _PARTS
         else:
-            classes = _classes.take(codes)
+            classes = _classes.take(self.codes)
             letters[1:-1] |= _is_hump(classes[:-2], classes[1:-1], classes[2:]) * _PARTS
 
 
-def _first_letters(codes: Codes) -> tuple[Bytes, Positions]:
-    """Each character's first letter, and where those stand that have several."""
+def _first_letters(codes: Codes) -> tuple[Bytes, Bytes]:
+    """Each character's first letter and, unless the text is ASCII, how many it has."""
     if codes.itemsize == 1:
-        # The same for ASCII, three times as fast.
+        # Three times as fast as `take`.
         letters = bytearray(codes.data).translate(_entries[:256].astype(np.uint8).data)
-        return np.frombuffer(letters, np.uint8), np.zeros(0, np.intp)
+        return np.frombuffer(letters, np.uint8), np.ones(1, np.uint8)
     entries = _entries.take(codes)
     if not entries.min():
         _learn(np.bincount(codes[entries == 0]).nonzero()[0].tolist())
         entries = _entries.take(codes)
-    return entries.astype(np.uint8), (entries >= 2 << 8).nonzero()[0]
+    return entries.astype(np.uint8), (entries >> 8).astype(np.uint8)
 
 
-def _spelt_out(codes: Codes, firsts: Bytes, several: Positions) -> tuple[Positions, Bytes]:
-    """All the letters, after the position of each one's character."""
-    kept = firsts & _LETTER > 0
-    longest = _entries.take(codes.take(several)).max(initial=0) >> 8
-    width = min(width for width in _rows if width >= longest)
-    if len(several) * _RARE_SEVERAL > len(codes):
-        rows = _rows[width].take(codes, axis=0)
+def _spelt_out(codes: Codes, firsts: Bytes, counts: Bytes) -> tuple[Positions, int, Bytes]:
+    """The places of all the letters, the bits by which those are shifted, and the letters."""
+    kept, several, most = firsts & _LETTER > 0, counts > 1, counts.max()
+    shift = min(bits for bits in _rows if most <= 2**bits)
+    if np.count_nonzero(several) * _RARE_SEVERAL > len(codes):
+        rows = _rows[shift].take(codes, axis=0)
         rows[:, 0] = firsts * kept
         places = (rows.ravel() > 0).nonzero()[0]
-        return places // width, rows.take(places)
-    origins = kept.nonzero()[0]
-    if not len(several):
-        return origins, firsts.take(origins)
-    further = _rows[width][codes[several], 1:]
-    owners = several[further.nonzero()[0]]
-    places = origins.searchsorted(owners, side="right")
-    letters = np.insert(firsts.take(origins), places, further[further > 0])
-    return np.insert(origins, places, owners), letters
+        return places, shift, rows.take(places)
+    places = kept.nonzero()[0]
+    letters = firsts.take(places)
+    if most > 1:
+        owners = several.nonzero()[0]
+        further = _rows[shift][codes[owners], 1:]
+        owners = owners[further.nonzero()[0]]
+        after = places.searchsorted(owners, side="right")
+        return np.insert(places, after, owners), 0, np.insert(letters, after, further[further > 0])
+    return places, 0, letters
 
 
 def _learn(codes: Iterable[int]) -> None:
     for code in codes:
         character = chr(code)
         classes = sum(bit for bit, pattern in _CLASSES.items() if pattern.match(character))
-        row = np.zeros(max(_rows), np.uint8)
+        row = np.zeros(2 ** max(_rows), np.uint8)
         if folded := fold_character(character):
             row[: len(folded)] = as_letters(folded)
             _first_codes[code], _last_codes[code] = ord(folded[0]), ord(folded[-1])
-        for width, rows in _rows.items():
-            rows[code] = row[:width]
+        for bits, rows in _rows.items():
+            rows[code] = row[: 2**bits]
         _classes[code] = classes | _KEPT * bool(folded)
         is_inner = folded and classes & (_WORD | _UNSPACED | _HANGUL) == _WORD
         _entries[code] = max(len(folded), 1) << 8 | int(row[0] if is_inner else row[0] | _PARTS)
