@@ -8,8 +8,9 @@ import sys
 import threading
 from concurrent.futures import Future, ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
-from ctypes import Array, c_bool, c_char
+from ctypes import c_bool
 from itertools import takewhile
+from mmap import mmap
 from time import monotonic
 
 from msgspec.structs import replace
@@ -24,10 +25,10 @@ SECONDS_ALONE = 0.1
 LARGEST_ALONE = 200_000
 # ProcessPoolExecutor refuses more.
 _MOST_ON_WINDOWS = 61
-# Blocks go to the workers in shared memory if it has room: a pipe adds a tenth to a scan's time.
-_MOST_TRAYS, _TRAY_SIZE = 24, BLOCK_SIZE * 5 // 4
+# A forked worker gets its blocks on trays of shared memory, which is quicker than a pipe.
+_TRAY_SIZE = 2 * BLOCK_SIZE
 
-_trays: Array[c_char]
+_trays: list[mmap]
 _scanner: Scanner
 _stopping: c_bool
 
@@ -47,7 +48,7 @@ class Cores:
         self._workers = min(workers, _MOST_ON_WINDOWS) if sys.platform == "win32" else workers
         self._seconds = 0.0
         self._pool: ProcessPoolExecutor | None = None
-        self._free_trays = list(range(0, min(self.room(), _MOST_TRAYS) * _TRAY_SIZE, _TRAY_SIZE))
+        self._free_trays: list[int] = []
 
     def room(self) -> int:
         """How many pieces to have under way."""
@@ -86,18 +87,18 @@ class Cores:
         can_fork = sys.platform == "linux" and threading.active_count() == 1
         context = multiprocessing.get_context("fork" if can_fork else "spawn")
         self._stopping = context.RawValue(c_bool, False)
-        self._trays = context.RawArray(c_char, len(self._free_trays) * _TRAY_SIZE)
+        self._trays = [mmap(-1, _TRAY_SIZE) for _ in range(self.room() if can_fork else 0)]
+        self._free_trays += range(len(self._trays))
         shared = (self._scanner, self._stopping, self._trays)
         return ProcessPoolExecutor(self._workers, context, _begin, shared)
 
     def _hand_over(self, pool: ProcessPoolExecutor, piece: Piece) -> Future[list[Outcome]]:
         if not isinstance(piece, Block) or len(piece.data) > _TRAY_SIZE or not self._free_trays:
             return pool.submit(_scan, piece)
-        start = self._free_trays.pop()
-        tray = slice(start, start + len(piece.data))
-        memoryview(self._trays).cast("B")[tray] = piece.data
-        future = pool.submit(_scan_tray, replace(piece, data=b""), tray)
-        future.add_done_callback(lambda _: self._free_trays.append(start))
+        tray, size = self._free_trays.pop(), len(piece.data)
+        self._trays[tray][:size] = piece.data
+        future = pool.submit(_scan_tray, replace(piece, data=b""), tray, size)
+        future.add_done_callback(lambda _: self._free_trays.append(tray))
         return future
 
 
@@ -105,7 +106,7 @@ def _lost_worker() -> CiteworthyError:
     return CiteworthyError("a worker was killed, perhaps for want of memory; try fewer --workers")
 
 
-def _begin(scanner: Scanner, stopping: c_bool, trays: Array[c_char]) -> None:
+def _begin(scanner: Scanner, stopping: c_bool, trays: list[mmap]) -> None:
     global _scanner, _stopping, _trays
     _scanner, _stopping, _trays = scanner, stopping, trays
     # The collector would otherwise go through all the names again and again.
@@ -120,8 +121,8 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _scan_tray(block: Block, tray: slice) -> list[Outcome]:
-    return _scan(replace(block, data=bytes(memoryview(_trays)[tray])))
+def _scan_tray(block: Block, tray: int, size: int) -> list[Outcome]:
+    return _scan(replace(block, data=_trays[tray][:size]))
 
 
 def _scan(piece: Piece) -> list[Outcome]:

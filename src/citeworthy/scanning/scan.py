@@ -69,6 +69,8 @@ class Scan:
         self.unfinished = 0
         self._reading = Reading(on_problem, dates, columns or {})
         names = [name for target in targets for name in given_names(target)]
+        if not names:
+            on_note("there are no targets, so nothing can match")
         options = (dates, self._reading.columns, learn_from_x, keep_documents)
         self._job = Job(version("citeworthy"), names, *options)
         self._workers, self._scheduler = workers, scheduler
