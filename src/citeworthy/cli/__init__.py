@@ -79,7 +79,8 @@ def _before_any_command(
 
 def main() -> None:
     """Run a command. A failure is one message and a non-zero exit status."""
-    # At the end, the collector would go through all that is loaded for nothing.
+    # The collector would go through all that is loaded for nothing: for each batch, and at the end.
+    gc.set_threshold(50_000)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")

@@ -1,16 +1,15 @@
 """Features of the document itself."""
 
+import re
 from math import nan
-
-import regex
 
 from citeworthy.features.evidence import Evidence
 from citeworthy.features.phrases import bands, count, either
 from citeworthy.features.registry import feature
 from citeworthy.text.words import LINK
 
-_NUMBER = regex.compile(r"\d[\d,.]*")
-_LIST_ITEM = regex.compile(r"^[ \t]*(?:[-*•]|\d+[.)]|#+) ", regex.MULTILINE)
+_NUMBER = re.compile(r"\d[\d,.]*")
+_LIST_ITEM = re.compile(r"\n[ \t]*(?:[-*•]|\d+[.)]|#+) ")
 
 
 @feature(
@@ -61,7 +60,7 @@ def quoted_share(e: Evidence) -> float:
 @feature(either("set out with lists or headings"))
 def list_items(e: Evidence) -> float:
     """Lines that begin a list item or a heading."""
-    return len(_LIST_ITEM.findall(e.wording.own_text))
+    return len(_LIST_ITEM.findall(f"\n{e.wording.own_text}"))
 
 
 @feature(bands("uses familiar words", 0.3, None, 0.5, "uses words seldom seen in this stream"))
