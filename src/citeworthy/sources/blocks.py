@@ -22,7 +22,7 @@ from citeworthy.sources.rows import records_of
 from citeworthy.sources.streams import HEAD, DamageError, Input
 from citeworthy.sources.times import DateOrder
 
-BLOCK_SIZE = 1_000_000
+BLOCK_SIZE = 2_000_000
 
 _FIELDS = Document.__struct_fields__
 
