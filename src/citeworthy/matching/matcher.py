@@ -16,12 +16,12 @@ Found = tuple[int, int, Name]
 
 # Texts are joined for speed, and padded for what reads ahead. No name holds this character.
 _BARRIER = "\0"
-# Enough to spread the cost of NumPy's calls, and few enough for the processor's cache.
+# Enough to spread the cost of each call to NumPy, and few enough for small arrays.
 _CHARACTERS_AT_ONCE = 500_000
 
 # glibc would return those arrays to the system after each use, and fetching them again doubles
 # the time. It stops once it has freed a larger block (M_MMAP_THRESHOLD in mallopt's manual).
-np.empty(16_000_000, np.uint8)
+np.empty(32_000_000, np.uint8)
 
 
 class Table(NamedTuple):
