@@ -23,6 +23,9 @@ Reject: TypeAlias = Callable[[int, str], None]
 OnProgress: TypeAlias = Callable[[int], None]
 """Is told how many more documents have been read."""
 
+# In a large workspace each commit rewrites much of the indexes, but other writers wait for a batch.
+_GROWTH = 4
+
 
 class Intake:
     """One import. Its `report` counts what has been committed."""
@@ -124,7 +127,7 @@ class Intake:
         """
         out_of_order = renamed = pruned = 0
         try:
-            for batch in batches(events, self._batch_size, weigh=lambda each: _weight(each[1])):
+            for batch in batches(events, self._batch_size, weigh=_weight, growth=_GROWTH):
                 clashes = []
                 with self.admitting(self._horizon, strict=not loose_ids) as admission:
                     for place, event in batch:
@@ -207,5 +210,6 @@ class Intake:
         return self._engine
 
 
-def _weight(event: Event) -> int:
+def _weight(placed: tuple[int, Event]) -> int:
+    _, event = placed
     return len(event.text) if isinstance(event, Document) else 0
