@@ -89,7 +89,6 @@ def main(data: Path, count: int = POSTS) -> None:
             time.sleep(0.5)
         wall, cpu = time.monotonic() - started, ended[2].ru_utime + ended[2].ru_stime
         [status] = workspace.sources.list()
-        assert (status.documents, status.state) == (count, "ok"), status
         size = workspace.path.stat().st_size
     quarters = [
         max(mb for read, mb in memory.items() if read <= count * n / 4) for n in (1, 2, 3, 4)
@@ -103,6 +102,7 @@ def main(data: Path, count: int = POSTS) -> None:
     row("KB on disk a post", f"{size / count / 1000:.1f}")
     goals.record("jetstream", count / wall)
     goals.record("jetstream memory", quarters[3] / quarters[1])
+    assert (status.documents, status.state) == (count, "ok"), status
 
 
 if __name__ == "__main__":
