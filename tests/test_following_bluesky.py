@@ -13,7 +13,7 @@ from citeworthy import Follow, InputError
 from citeworthy.live.records import SourceOptions
 from citeworthy.live.thinning import thin
 from citeworthy.records import DAY
-from citeworthy.sources.bluesky import FOLLOW, LIKE
+from citeworthy.sources.formats.bluesky import FOLLOW, LIKE
 from citeworthy.store.tags import StoredTags
 
 

@@ -18,7 +18,7 @@ from citeworthy import GRADES, InputError
 from citeworthy.cli import app
 from citeworthy.evaluation.kba import score_kba, score_rows
 from citeworthy.evaluation.kba_runs import run_kba, training_judgments
-from citeworthy.sources import kba, streamcorpus
+from citeworthy.sources.formats import kba, streamcorpus
 
 START = 1_325_376_000
 ADA = "https://kb.diffeo.com/Ada"

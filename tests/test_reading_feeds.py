@@ -5,8 +5,9 @@ import pytest
 from samples import PROSE, SEEN, item, page, read_all, rss
 
 from citeworthy import InputError
-from citeworthy.sources import feeds
-from citeworthy.sources.feeds import Subscription, discover_feeds, parse_feed, parse_opml
+from citeworthy.sources.formats import feeds
+from citeworthy.sources.formats.feeds import parse_feed
+from citeworthy.sources.formats.subscriptions import Subscription, discover_feeds, parse_opml
 
 LINK = "https://gazette.test/tide"
 

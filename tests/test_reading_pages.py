@@ -5,8 +5,8 @@ import pytest
 from samples import PROSE, SEEN, page, read_all
 
 from citeworthy import InputError
-from citeworthy.sources import pages
-from citeworthy.sources.pages import parse_page
+from citeworthy.sources.formats import pages
+from citeworthy.sources.formats.pages import parse_page
 
 
 def record(number, body, *headers, status="200 OK", kind="text/html"):

@@ -19,8 +19,8 @@ from samples import (
 
 from citeworthy import Document, Follow, InputError, read_records
 from citeworthy.records import Deletion, Like
-from citeworthy.sources import bluesky, mastodon, x
-from citeworthy.sources.shapes import sound
+from citeworthy.sources.formats import bluesky, mastodon, x
+from citeworthy.sources.formats.shapes import sound
 
 OWN = "at://did:plc:ada/app.bsky.feed.post/1"
 OTHER = "at://did:plc:bo/app.bsky.feed.post/9"

@@ -10,7 +10,7 @@ from typer.testing import CliRunner
 from citeworthy import Document, InputError
 from citeworthy.cli import app
 from citeworthy.live.articles import Articles
-from citeworthy.sources.techmeme import is_techmeme, open_techmeme, read_techmeme
+from citeworthy.sources.formats.techmeme import is_techmeme, open_techmeme, read_techmeme
 
 STORY = "techmeme-180320p7"
 NOON = datetime(2018, 3, 20, 12, tzinfo=UTC)

@@ -1,7 +1,7 @@
 """The stream loop, the same for live use and replay.
 
 For each document in turn: learn what was known before it, describe its candidates, then count it
-in the history. Only matching and scoring are done in bulk, and neither depends on the batch.
+in the history. Matching, taking texts apart and scoring are in bulk, and none depends on the batch.
 The engine reads no file and no clock; its caller owns the store and its transactions.
 """
 

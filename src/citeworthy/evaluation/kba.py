@@ -13,7 +13,7 @@ from msgspec import Struct
 from citeworthy.errors import InputError, OnProblem, Problem, refuse
 from citeworthy.records import GRADES
 from citeworthy.sources.files import AnyPath
-from citeworthy.sources.kba import (
+from citeworthy.sources.formats.kba import (
     IsARunError,
     Judged,
     OnBadLine,

@@ -17,7 +17,7 @@ from citeworthy.profiles.records import Built
 from citeworthy.records import HOUR, Document, Judgment, Settings, Target
 from citeworthy.sources import loaders
 from citeworthy.sources.files import AnyPath
-from citeworthy.sources.kba import Judged, Topic, judgment_of, run_lines
+from citeworthy.sources.formats.kba import Judged, Topic, judgment_of, run_lines
 from citeworthy.sources.reading import Reading
 from citeworthy.sources.streams import Input
 from citeworthy.store import Database, Store

@@ -38,7 +38,7 @@ class Articles:
     def fetch(self, url: str, trusted: str) -> Document:
         """Raises InputError if it is forbidden or no article, and NetworkError if it fails."""
         # Imported late: the extractor is slow to load, and many feeds carry whole articles.
-        from citeworthy.sources.pages import LARGEST_PAGE, parse_page
+        from citeworthy.sources.formats.pages import LARGEST_PAGE, parse_page
 
         url = clean_url(url)
         delay = self._permitting(url, trusted).crawl_delay(_ROBOT) or 0.0

@@ -17,8 +17,8 @@ from citeworthy.network.client import Client
 from citeworthy.network.errors import NetworkError, StatusError
 from citeworthy.network.sockets import LARGEST_MESSAGE, HungUpError, Listener, listening
 from citeworthy.records import HOUR, Account, Event, Follow, Like
-from citeworthy.sources import bluesky
-from citeworthy.sources.shapes import Json, reads
+from citeworthy.sources.formats import bluesky
+from citeworthy.sources.formats.shapes import Json, reads
 from citeworthy.store import Store
 from citeworthy.store.accounts import Accounts
 

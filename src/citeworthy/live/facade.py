@@ -70,7 +70,7 @@ class Sources:
 
         Unless the user chose the file `by_hand`, its feeds may not be on a private network.
         """
-        from citeworthy.sources.feeds import parse_opml
+        from citeworthy.sources.formats.subscriptions import parse_opml
 
         listed = [(interpret(each.url, options), each.title) for each in parse_opml(content)]
         added = []

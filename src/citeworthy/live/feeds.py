@@ -19,7 +19,8 @@ from citeworthy.network.client import Client, Reply
 from citeworthy.network.errors import NetworkError, PrivateAddressError, StatusError
 from citeworthy.network.manners import http_date
 from citeworthy.records import DAY, HOUR, Document
-from citeworthy.sources.feeds import LARGEST_FEED, Feed, discover_feeds, parse_feed
+from citeworthy.sources.formats.feeds import LARGEST_FEED, Feed, parse_feed
+from citeworthy.sources.formats.subscriptions import discover_feeds
 from citeworthy.store import Store
 from citeworthy.text.urls import site_of
 

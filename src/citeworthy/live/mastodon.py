@@ -17,8 +17,8 @@ from citeworthy.network.manners import retry_time
 from citeworthy.network.sockets import Listener, listening
 from citeworthy.network.tokens import load_token
 from citeworthy.records import HOUR, Event
-from citeworthy.sources.mastodon import Known, status_events
-from citeworthy.sources.shapes import Json, reads
+from citeworthy.sources.formats.mastodon import Known, status_events
+from citeworthy.sources.formats.shapes import Json, reads
 from citeworthy.store import Store
 from citeworthy.store.sources import SourceTables
 

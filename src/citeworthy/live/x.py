@@ -18,7 +18,7 @@ from citeworthy.network.client import Query
 from citeworthy.network.errors import NetworkError, StatusError, UnreachedError
 from citeworthy.network.tokens import load_token
 from citeworthy.records import HOUR, Document, Event
-from citeworthy.sources.x import reply_events
+from citeworthy.sources.formats.x import reply_events
 from citeworthy.store import Store
 from citeworthy.store.sources import SourceTables
 

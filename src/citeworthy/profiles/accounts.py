@@ -9,7 +9,7 @@ from citeworthy.network.errors import StatusError
 from citeworthy.profiles.naming import is_name
 from citeworthy.profiles.records import Services
 from citeworthy.records import Account, Target
-from citeworthy.sources import bluesky, mastodon
+from citeworthy.sources.formats import bluesky, mastodon
 from citeworthy.text.folding import fold, slug
 
 _HOST = r"(?:[a-z0-9-]+\.)+[a-z][a-z0-9-]*"

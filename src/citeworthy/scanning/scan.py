@@ -18,8 +18,8 @@ from citeworthy.scanning.ledger import Ledger
 from citeworthy.scanning.pieces import Job, Outcome, Pair, Piece, cut, recognised
 from citeworthy.sources.fields import Columns
 from citeworthy.sources.files import AnyPath, passed_over_note
+from citeworthy.sources.formats.shapes import digest
 from citeworthy.sources.reading import Reading
-from citeworthy.sources.shapes import digest
 from citeworthy.sources.times import DateOrder
 
 if TYPE_CHECKING:

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any
 
 from citeworthy.errors import InputError
-from citeworthy.sources import kba
+from citeworthy.sources.formats import kba
 from citeworthy.sources.lines import read_lines
 from citeworthy.sources.reading import File, Numbered, Reading, UnrecognisedError
 from citeworthy.sources.streams import LARGEST_WHOLE, Input
@@ -13,21 +13,21 @@ from citeworthy.sources.streams import LARGEST_WHOLE, Input
 
 def warc(source: Input, reading: Reading) -> File:
     """A WARC or WET file."""
-    from citeworthy.sources.warc import read_warc
+    from citeworthy.sources.formats.warc import read_warc
 
     return File(source, ("documents",), partial(read_warc, source, reading))
 
 
 def mail(source: Input, reading: Reading) -> File:
     """An mbox file, or one message."""
-    from citeworthy.sources.mail import read_mail
+    from citeworthy.sources.formats.mail import read_mail
 
     return File(source, ("documents",), partial(read_mail, source, reading))
 
 
 def feed(source: Input, reading: Reading) -> File:
     """A feed of any dialect."""
-    from citeworthy.sources.feeds import LARGEST_FEED, parse_feed
+    from citeworthy.sources.formats.feeds import LARGEST_FEED, parse_feed
 
     def documents() -> list[Any]:
         parsed = parse_feed(source.whole(LARGEST_FEED, reading.on_problem), seen=source.saved)
@@ -41,7 +41,7 @@ def feed(source: Input, reading: Reading) -> File:
 
 def page(source: Input, reading: Reading) -> File:
     """A saved web page. In a folder, one with no article is only counted."""
-    from citeworthy.sources.pages import LARGEST_PAGE, NoArticleError, parse_page
+    from citeworthy.sources.formats.pages import LARGEST_PAGE, NoArticleError, parse_page
 
     def documents() -> list[Any]:
         try:
@@ -57,7 +57,7 @@ def page(source: Input, reading: Reading) -> File:
 
 def techmeme(source: Input, head: bytes, reading: Reading, *, is_feed: bool) -> File | None:
     """One of Techmeme's pages or its feed, if that is what this is."""
-    from citeworthy.sources.techmeme import LARGEST_EDITION, is_techmeme, read_techmeme
+    from citeworthy.sources.formats.techmeme import LARGEST_EDITION, is_techmeme, read_techmeme
 
     if not is_techmeme(head):
         return None
@@ -73,7 +73,7 @@ def techmeme(source: Input, head: bytes, reading: Reading, *, is_feed: bool) -> 
 
 def chunk(source: Input, head: bytes, reading: Reading) -> File | None:
     """A StreamCorpus chunk, if that is what this is."""
-    from citeworthy.sources.streamcorpus import DamagedChunkError, is_chunk, read_chunk
+    from citeworthy.sources.formats.streamcorpus import DamagedChunkError, is_chunk, read_chunk
 
     def read() -> Numbered:
         source.last_pass()

@@ -14,8 +14,8 @@ from citeworthy.sources.streams import Input
 from citeworthy.sources.times import DateOrder
 
 if TYPE_CHECKING:
-    from citeworthy.sources.techmeme import Edition
-    from citeworthy.sources.timelines import Timelines
+    from citeworthy.sources.formats.techmeme import Edition
+    from citeworthy.sources.formats.timelines import Timelines
 
 Numbered: TypeAlias = Iterator[tuple[int, Any]]
 """Records, each with the line where it begins, or 0 in a format without lines."""

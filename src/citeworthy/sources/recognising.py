@@ -5,8 +5,9 @@ from functools import partial
 
 from citeworthy.errors import refuse
 from citeworthy.records import Record
-from citeworthy.sources import kba, loaders
+from citeworthy.sources import loaders
 from citeworthy.sources.fields import named_values, record_type
+from citeworthy.sources.formats import kba
 from citeworthy.sources.jsonl import objects_on_lines, spread_objects
 from citeworthy.sources.reading import File, Reading, UnrecognisedError, first_look
 from citeworthy.sources.rows import Rows, no_rows, objects_file, table_file
@@ -89,7 +90,7 @@ def _json_file(
     if not text.lstrip().startswith(("{", "[", "window.", "event:", ":")):
         return None
     # Imported late: they need an HTML parser.
-    from citeworthy.sources import personal, social
+    from citeworthy.sources.formats import personal, social
 
     if social.EVENT_STREAM.match(head.lstrip()):
         return social.event_stream_file(source, reading)

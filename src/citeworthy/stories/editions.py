@@ -7,7 +7,7 @@ from msgspec.structs import replace
 from citeworthy.errors import InputError
 from citeworthy.intake import Intake
 from citeworthy.records import Document, Judgment, Target
-from citeworthy.sources.techmeme import Edition
+from citeworthy.sources.formats.techmeme import Edition
 from citeworthy.store import Store
 from citeworthy.text.urls import canonical_url
 

@@ -70,7 +70,7 @@ class Stories:
 
         With `fetch`, the text of each article is read from its site.
         """
-        from citeworthy.sources.techmeme import open_techmeme
+        from citeworthy.sources.formats.techmeme import open_techmeme
         from citeworthy.stories.editions import feed_citations, feed_stories
 
         editions = [open_techmeme(Path(path)) for path in paths]

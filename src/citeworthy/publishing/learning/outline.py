@@ -5,7 +5,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
-from citeworthy.sources.shapes import time_or_none
+from citeworthy.sources.formats.shapes import time_or_none
 from citeworthy.text.urls import is_web_url, urls_in
 
 BOLD_LINE = 7

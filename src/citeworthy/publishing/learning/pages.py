@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 
 from citeworthy.errors import InputError
 from citeworthy.publishing.learning.outline import BOLD_LINE, Outline, Publication, date_in
-from citeworthy.sources.markup import web_link, without_controls
+from citeworthy.sources.formats.markup import web_link, without_controls
 from citeworthy.sources.times import parse_time
 from citeworthy.text.urls import urls_in
 

@@ -14,10 +14,10 @@ from citeworthy.errors import InputError
 from citeworthy.publishing.learning.outline import Publication, date_in
 from citeworthy.publishing.learning.pages import read_html, read_markdown
 from citeworthy.publishing.learning.wiki import read_export, read_wikitext
-from citeworthy.sources.feed_formats import Entry, read_channel
-from citeworthy.sources.markup import plain, web_link
-from citeworthy.sources.page_dates import published_time
-from citeworthy.sources.pages import parsed_page
+from citeworthy.sources.formats.feed_dialects import Entry, read_channel
+from citeworthy.sources.formats.markup import plain, web_link
+from citeworthy.sources.formats.page_dates import published_time
+from citeworthy.sources.formats.pages import parsed_page
 from citeworthy.text.urls import site_of, urls_in
 
 LARGEST_FILE = 50_000_000

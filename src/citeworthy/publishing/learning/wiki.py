@@ -12,7 +12,7 @@ from mwparserfromhell import nodes
 from citeworthy.errors import InputError, Problem
 from citeworthy.profiles.pages import elements
 from citeworthy.publishing.learning.outline import Outline, Publication
-from citeworthy.sources.shapes import time_or_none
+from citeworthy.sources.formats.shapes import time_or_none
 from citeworthy.sources.streams import Input
 from citeworthy.text.urls import urls_in
 

@@ -11,7 +11,7 @@ from typing import IO, Any
 from citeworthy.errors import InputError
 from citeworthy.records import Document
 from citeworthy.sources.fields import checked
-from citeworthy.sources.markup import plain
+from citeworthy.sources.formats.markup import plain
 
 LARGEST_ITEM = 500_000_000
 _LONGEST_TEXT = 2_000_000

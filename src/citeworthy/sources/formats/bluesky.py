@@ -11,7 +11,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from citeworthy.records import Account, Deletion, Document, Event, Follow, Like
-from citeworthy.sources.shapes import Json, distinct, language, reads, sound, time_or_none
+from citeworthy.sources.formats.shapes import Json, distinct, language, reads, sound, time_or_none
 from citeworthy.text.urls import is_web_url, urls_in
 
 POST = "app.bsky.feed.post"

@@ -8,9 +8,9 @@ from warcio.archiveiterator import WARCIterator
 
 from citeworthy.errors import InputError
 from citeworthy.records import Document
-from citeworthy.sources.pages import LARGEST_PAGE, NoArticleError, parse_page
+from citeworthy.sources.formats.pages import LARGEST_PAGE, NoArticleError, parse_page
+from citeworthy.sources.formats.shapes import reads, sound, time_or_none
 from citeworthy.sources.reading import Reading
-from citeworthy.sources.shapes import reads, sound, time_or_none
 from citeworthy.sources.streams import HEAD, DamageError, Input
 from citeworthy.text.urls import canonical_url, site_of
 

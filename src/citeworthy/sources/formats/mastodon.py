@@ -11,8 +11,8 @@ from urllib.parse import urlsplit
 import msgspec
 
 from citeworthy.records import Account, Deletion, Document, Event
-from citeworthy.sources.markup import plain, web_link
-from citeworthy.sources.shapes import Json, distinct, language, reads, sound, time_or_none
+from citeworthy.sources.formats.markup import plain, web_link
+from citeworthy.sources.formats.shapes import Json, distinct, language, reads, sound, time_or_none
 from citeworthy.sources.times import parse_time
 
 Known: TypeAlias = MutableMapping[str, tuple[str, str]]

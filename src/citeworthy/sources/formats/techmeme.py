@@ -16,8 +16,8 @@ from xopen import xopen
 
 from citeworthy.errors import InputError
 from citeworthy.records import Account, Article, Document, Judgment, Target
-from citeworthy.sources.shapes import reads, sound, time_or_none
-from citeworthy.sources.x import time_of_id
+from citeworthy.sources.formats.shapes import reads, sound, time_or_none
+from citeworthy.sources.formats.x import time_of_id
 from citeworthy.text.urls import canonical_url, is_web_url, site_of
 
 LARGEST_EDITION = 20_000_000

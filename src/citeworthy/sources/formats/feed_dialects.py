@@ -13,8 +13,14 @@ import feedparser
 from msgspec import Struct
 
 from citeworthy.errors import InputError
-from citeworthy.sources.markup import Plain, plain, trusted_charset, web_link, without_controls
-from citeworthy.sources.shapes import Json, distinct, reads, time_or_none
+from citeworthy.sources.formats.markup import (
+    Plain,
+    plain,
+    trusted_charset,
+    web_link,
+    without_controls,
+)
+from citeworthy.sources.formats.shapes import Json, distinct, reads, time_or_none
 from citeworthy.text.urls import urls_in
 
 MOST_FROM_ENTITIES = 10_000_000

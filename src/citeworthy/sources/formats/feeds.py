@@ -1,26 +1,21 @@
-"""RSS, Atom, RDF and JSON Feed; OPML lists of feeds; and the feeds that a page announces."""
+"""RSS, Atom, RDF and JSON Feed, as documents with lasting ids."""
 
-import re
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from datetime import UTC, datetime
 from urllib.parse import urldefrag
 
-from feedparser.encodings import convert_to_utf8
-from lxml import etree
 from msgspec import Struct
 
 from citeworthy.errors import InputError
 from citeworthy.records import Document
-from citeworthy.sources.feed_formats import Channel, Entry, read_channel
-from citeworthy.sources.markup import web_link
-from citeworthy.sources.shapes import digest, language, reads, sound
+from citeworthy.sources.formats.feed_dialects import Channel, Entry, read_channel
+from citeworthy.sources.formats.shapes import digest, language, reads, sound
 from citeworthy.sources.streams import LARGEST_WHOLE
 from citeworthy.text.urls import canonical_url, clean_url, site_of, without_login
 
 LARGEST_FEED = LARGEST_WHOLE
 
-_FEED_TYPES = re.compile(r"application/((rss|atom|rdf)\+xml|feed\+json)", re.IGNORECASE)
 _LONGEST_ID = 1_000
 
 
@@ -43,13 +38,6 @@ class Feed(Struct, frozen=True):
     """Where the feed breaks off, if it does."""
 
 
-class Subscription(Struct, frozen=True):
-    """A feed that an OPML file lists or a page announces."""
-
-    url: str
-    title: str = ""
-
-
 def parse_feed(
     data: bytes,
     headers: Mapping[str, str] | None = None,
@@ -62,7 +50,7 @@ def parse_feed(
 
     With the last poll's identities as `known`, an entry keeps its id even if its link changes.
     """
-    _check_size(data)
+    check_size(data)
     seen = seen or datetime.now(UTC)
     given = {name.lower(): value for name, value in (headers or {}).items()}
     # Relative links would carry a private feed's password into every export.
@@ -91,49 +79,10 @@ def parse_feed(
     )
 
 
-def parse_opml(data: bytes) -> list[Subscription]:
-    """Every feed in an OPML file, in folders too, each once. Raises InputError for other files."""
-    _check_size(data)
-    # Exports often hold a bare &, which only the HTML parser leaves in an address.
-    elements = _elements(convert_to_utf8({}, data, {}), "opml", "outline")
-    if not elements or elements[0][0] != "opml":
-        raise InputError("this is not an OPML file")
-    return _subscriptions(
-        (re.sub(r"^feed://", "http://", url).removeprefix("feed:"), outline)
-        for _, outline in elements
-        if (url := outline.get("xmlurl", "").strip())
-    )
-
-
-def discover_feeds(page: bytes, address: str) -> list[Subscription]:
-    """The feeds that a web page announces, in its order."""
-    elements = _elements(page, "base", "link")
-    bases = (web_link(each.get("href", ""), address) for tag, each in elements if tag == "base")
-    base = next(bases, "") or address
-    return _subscriptions(
-        (web_link(link.get("href", ""), base), link)
-        for _, link in elements
-        if "alternate" in link.get("rel", "").lower().split()
-        and _FEED_TYPES.match(link.get("type", "").strip())
-    )
-
-
-def _check_size(data: bytes) -> None:
+def check_size(data: bytes) -> None:
+    """Raises InputError for a feed, or a list of feeds, that is past the limit."""
     if len(data) > LARGEST_FEED:
         raise InputError(f"the feed is over the limit of {LARGEST_FEED:,} bytes")
-
-
-def _elements(data: bytes, *tags: str) -> list[tuple[str, dict[str, str]]]:
-    root = etree.fromstring(data, etree.HTMLParser(huge_tree=True, encoding="utf-8"))
-    return [] if root is None else [(each.tag, dict(each.attrib)) for each in root.iter(*tags)]
-
-
-def _subscriptions(found: Iterable[tuple[str, dict[str, str]]]) -> list[Subscription]:
-    titles: dict[str, str] = {}
-    for url, attributes in found:
-        if web_link(url):
-            titles.setdefault(url, attributes.get("title") or attributes.get("text", ""))
-    return [Subscription(url, title.strip()) for url, title in titles.items()]
 
 
 @reads("an entry")

@@ -7,14 +7,14 @@ from typing import Any, NamedTuple
 
 from citeworthy.errors import InputError
 from citeworthy.records import Event, Judgment
-from citeworthy.sources import bluesky, mastodon, x
 from citeworthy.sources.fields import field_names, record_type
+from citeworthy.sources.formats import bluesky, mastodon, x
+from citeworthy.sources.formats.shapes import Json
+from citeworthy.sources.formats.timelines import MOST_PLACED, Timelines
 from citeworthy.sources.lines import read_lines
 from citeworthy.sources.reading import File, Numbered, Reading, UnrecognisedError, ignore
 from citeworthy.sources.rows import Rows
-from citeworthy.sources.shapes import Json
 from citeworthy.sources.streams import Input
-from citeworthy.sources.timelines import MOST_PLACED, Timelines
 
 NOT_PUBLIC = "posts that are not public"
 EVENT_STREAM = re.compile(rb"(?::[^\n]*\n\s*)*event: ?[\w.]+\r?\ndata:")

@@ -10,7 +10,7 @@ from typing import Any
 import msgspec
 from selectolax.lexbor import LexborHTMLParser
 
-from citeworthy.sources.shapes import time_or_none
+from citeworthy.sources.formats.shapes import time_or_none
 
 _NAMES = (
     *("article:published_time", "og:published_time", "og:article:published_time", "datePublished"),

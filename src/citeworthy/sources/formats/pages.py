@@ -12,9 +12,9 @@ from selectolax.lexbor import LexborHTMLParser
 
 from citeworthy.errors import InputError
 from citeworthy.records import Document
-from citeworthy.sources.markup import nests_deeper, trusted_charset, web_link
-from citeworthy.sources.page_dates import borne_out, date_in_address, published_time
-from citeworthy.sources.shapes import digest, distinct, language, reads, sound
+from citeworthy.sources.formats.markup import nests_deeper, trusted_charset, web_link
+from citeworthy.sources.formats.page_dates import borne_out, date_in_address, published_time
+from citeworthy.sources.formats.shapes import digest, distinct, language, reads, sound
 from citeworthy.text.urls import canonical_url, site_of
 
 LARGEST_PAGE = 20_000_000

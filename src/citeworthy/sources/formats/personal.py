@@ -8,11 +8,11 @@ from msgspec.structs import replace
 
 from citeworthy.errors import OnProblem
 from citeworthy.records import Account, Event, Follow, Like
-from citeworthy.sources import mastodon, x
+from citeworthy.sources.formats import mastodon, x
+from citeworthy.sources.formats.shapes import Json, reads, sound, time_or_none
+from citeworthy.sources.formats.social import NOT_PUBLIC, events_at
 from citeworthy.sources.jsonl import spread_values
 from citeworthy.sources.reading import File, Numbered, Reading, UnrecognisedError, ignore
-from citeworthy.sources.shapes import Json, reads, sound, time_or_none
-from citeworthy.sources.social import NOT_PUBLIC, events_at
 from citeworthy.sources.streams import Input
 
 UNNAMED_OWNER = "archive-owner"

@@ -6,8 +6,8 @@ from itertools import islice
 from typing import TypeAlias
 
 from citeworthy.errors import InputError
-from citeworthy.sources.mastodon import MOST_KNOWN, Known, place
-from citeworthy.sources.shapes import Json
+from citeworthy.sources.formats.mastodon import MOST_KNOWN, Known, place
+from citeworthy.sources.formats.shapes import Json
 
 MOST_PLACED = MOST_KNOWN // 2
 

@@ -12,10 +12,10 @@ from typing import cast
 
 from citeworthy.errors import InputError
 from citeworthy.records import Account, Document
-from citeworthy.sources.markup import plain, web_link, without_controls
-from citeworthy.sources.pages import parse_page
+from citeworthy.sources.formats.markup import plain, web_link, without_controls
+from citeworthy.sources.formats.pages import parse_page
+from citeworthy.sources.formats.shapes import digest, distinct, reads, sound, time_or_none
 from citeworthy.sources.reading import Reading
-from citeworthy.sources.shapes import digest, distinct, reads, sound, time_or_none
 from citeworthy.sources.streams import HEAD, DamageError, Input
 from citeworthy.text.urls import urls_in
 

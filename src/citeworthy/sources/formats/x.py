@@ -11,7 +11,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from citeworthy.records import Account, Deletion, Document, Event
-from citeworthy.sources.shapes import Json, distinct, reads, sound, time_or_none
+from citeworthy.sources.formats.shapes import Json, distinct, reads, sound, time_or_none
 from citeworthy.sources.times import parse_time
 from citeworthy.text.urls import canonical_url, is_web_url
 
