@@ -91,6 +91,22 @@ def test_a_run_behind_a_link_is_replaced_only_by_a_whole_one(cli, tmp_path):
     assert (tmp_path / "kept").read_text() == printed != ""
 
 
+def test_a_private_file_stays_so_when_it_is_replaced(cli, tmp_path):
+    documents = write_lines(tmp_path / "d", [doc(1, "Ada Quill")])
+    (out := tmp_path / "out").touch(0o600)
+    cli("scan", "--targets", write_lines(tmp_path / "t", [ADA]), documents, "--out", out)
+    assert (out.stat().st_mode & 0o777, out.read_text().count("\n")) == (0o600, 1)
+
+
+def test_standard_output_by_its_name_adds_to_the_shells_file(tmp_path):
+    inputs = write_lines(tmp_path / "t", [ADA]), write_lines(tmp_path / "d", [doc(1, "Ada Quill")])
+    command = [sys.executable, "-m", "citeworthy", "scan", "--out", "/dev/stdout", "--targets"]
+    (log := tmp_path / "log").write_text("earlier\n")
+    with log.open("a") as file:
+        subprocess.run([*command, *inputs], stdout=file, check=True)
+    assert log.read_text() == 'earlier\n{"target":"ada","document":"1"}\n'
+
+
 def test_text_from_a_stream_cannot_drive_the_terminal(cli, tmp_path):
     hostile = "\x1b[2J\x9b1m\u202e"
     document = doc(1, f"Ada Quill {hostile}", title=hostile, author=hostile, url=hostile)

@@ -127,6 +127,11 @@ def test_targets_that_share_a_name_are_all_found():
     assert list(scan(targets, [doc(1, "by Ada Quill")])) == [("a", "1"), ("b", "1")]
 
 
+def test_a_name_is_found_without_its_padding():
+    padded = Target("a", "entity", " Ada Quill \0\0")
+    assert list(scan([padded], [doc(1, "by Ada Quill")])) == [("a", "1")]
+
+
 def test_plain_letters_fold_as_they_do_among_others():
     plain = "".join(map(chr, range(128)))
     assert fold(plain) + "e" == fold(plain + "é")

@@ -17,7 +17,8 @@ def write_lines(values: Iterable[object], out: Path | None, inputs: Iterable[Pat
 
 def write_bytes(lines: Iterable[bytes], out: Path | None, inputs: Iterable[Path] = ()) -> None:
     """Write to `out` or standard output. An earlier file is replaced only by a whole new one."""
-    if out is None or str(out) == "-":
+    # /dev/stdout may lead to a file that the shell is adding to.
+    if out is None or str(out) in ("-", "/dev/stdout"):
         sys.stdout.buffer.writelines(lines)
         return
     if out.exists() and any(path.exists() and out.samefile(path) for path in inputs):
@@ -25,7 +26,7 @@ def write_bytes(lines: Iterable[bytes], out: Path | None, inputs: Iterable[Path]
     if not out.exists() or out.resolve().is_file():
         save(out, lines)
         return
-    # A device or pipe, such as /dev/stdout, can be written to but not replaced.
+    # A device or pipe can be written to but not replaced.
     try:
         with out.open("wb") as file:
             file.writelines(lines)

@@ -31,7 +31,7 @@ def given_names(target: Target) -> Iterator[Name]:
     """The target's name and aliases, less any alias that is banned."""
     banned = set(map(fold, target.banned))
     aliases = (alias for alias in target.aliases if not banned or fold(alias) not in banned)
-    for text in dict.fromkeys(name.strip() for name in (target.name, *aliases)):
+    for text in dict.fromkeys(map(_unpadded, (target.name, *aliases))):
         yield Name(target.id, text, "upper" if is_acronym(text) else "any")
 
 
@@ -40,7 +40,7 @@ def guessed_names(target: Target) -> Iterator[Name]:
     if target.kind != "entity":
         return
     found: list[Guessed] = [(text, _case_of_variant(text), "variant") for text in target.variants]
-    found += [guess for name in target.names for guess in guesses(name.strip())]
+    found += [guess for name in target.names for guess in guesses(_unpadded(name))]
     taken = {fold(text) for text in target.banned}
     taken |= {fold(name.text) for name in given_names(target) if name.case == "any"}
     seen = {(fold(name.text), name.case) for name in given_names(target)}
@@ -49,6 +49,11 @@ def guessed_names(target: Target) -> Iterator[Name]:
         if folded not in taken and (folded, case) not in seen:
             seen.add((folded, case))
             yield Name(target.id, text, case, guess)
+
+
+def _unpadded(name: str) -> str:
+    """Fixed-width exports fill a name up with spaces or NULs."""
+    return name.replace("\0", "").strip()
 
 
 def _case_of_variant(text: str) -> Case:

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import sys
 import time
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
@@ -22,6 +23,7 @@ def save(path: Path, pieces: Iterable[bytes]) -> None:
         nameless.seek(0)
         with _draft_of(path) as draft, draft.open("wb") as file:
             shutil.copyfileobj(nameless, file)
+            _copy_access(path, draft)
 
 
 @contextmanager
@@ -54,6 +56,16 @@ def _draft_of(path: Path) -> Iterator[Path]:
     with TemporaryDirectory(_SUFFIX, _PREFIX, real.parent) as folder:
         yield (draft := Path(folder, path.name))
         draft.replace(real)
+
+
+def _copy_access(earlier: Path, draft: Path) -> None:
+    """There may be no earlier file, no right to give one away, or a file system without modes."""
+    with suppress(OSError):
+        shutil.copymode(earlier, draft)
+        if sys.platform != "win32":
+            status = earlier.stat()
+            os.chown(draft, -1, status.st_gid)
+            os.chown(draft, status.st_uid, -1)
 
 
 def _clear_abandoned(parent: Path) -> None:
