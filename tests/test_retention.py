@@ -71,6 +71,18 @@ def test_a_kept_document_loses_the_pairs_that_nothing_speaks_for(workspace, wait
     assert [entry.target.id for entry in workspace.inbox("oar")] == []
 
 
+def test_a_weak_candidate_waits_for_the_silence_that_it_teaches(workspace, wait):
+    workspace.configure(unjudged="negative", settle_days=35)
+    workspace.add([ADA, doc(0, "Ada Quill")])
+    workspace.judge("ada", "0", "vital")
+    workspace.add([doc(1, "Mr Quill spoke"), doc(2, "dull")])
+    dismiss(workspace)
+    wait(31)
+    assert (workspace.upkeep.prune(), ids(workspace)) == (1, ["0", "1"])
+    workspace.add(doc(n, "dull", time=at(n * 24 * 60)) for n in range(3, 40))
+    assert column(workspace, "SELECT grade FROM outcomes ORDER BY number") == ["vital", None]
+
+
 def test_the_history_of_conversations_goes_with_their_posts(workspace, wait):
     def reply(number, root, text="dull"):
         return doc(number, text, thread=str(root), reply_to=str(root) * (number != root))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from math import ceil
 from sqlite3 import Connection
-from typing import Literal, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias
 
 import msgspec
 
@@ -14,8 +14,9 @@ StrayKind: TypeAlias = Literal["likes", "follows"]
 _LISTED = "(SELECT value FROM json_each(:listed))"
 
 # Only a guessed name, a likeness, a tag or its company speaks for the pair, and no grading has.
+# Until silence has settled it, the ranker has yet to learn from it.
 _DISMISSED = """
-a.grade IS 'garbage' AND (a.mentions != '[]' OR a.ties IS NOT NULL)
+a.grade IS 'garbage' AND a.made < :settled AND (a.mentions != '[]' OR a.ties IS NOT NULL)
 AND NOT EXISTS (SELECT 1 FROM json_each(a.mentions) WHERE json_extract(value, '$[4]') IS NOT 1)
 AND NOT EXISTS (
     SELECT 1 FROM json_each(a.ties) WHERE json_extract(value, '$[0]') NOT IN ('similar', 'tag')
@@ -95,6 +96,13 @@ _DROP_STRAYS = {
 }
 
 
+class Training(NamedTuple):
+    """It reads the latest `trained_on` outcomes, and waits for the pairs made since `settled`."""
+
+    trained_on: int
+    settled: float
+
+
 class Retention:
     """Queries on `receipts` and `strays`, and the deletions. Times are the machine's."""
 
@@ -130,21 +138,18 @@ class Retention:
         query = "SELECT number FROM documents WHERE number > ? AND number <= ? ORDER BY 1 LIMIT ?"
         return [number for (number,) in self._execute(query, (after, until, most))]
 
-    def any_unwanted(self, numbers: Sequence[int], trained_on: int) -> bool:
+    def any_unwanted(self, numbers: Sequence[int], training: Training) -> bool:
         """Whether `drop_unwanted` would find anything."""
         query = f"SELECT EXISTS ({_UNWANTED_DOCUMENTS}) OR EXISTS ({_UNWANTED_PAIRS})"
-        values = {**_listing(numbers), "trained_on": trained_on}
+        values = _listing(numbers) | training._asdict()
         return bool(self._execute(query, values).fetchone()[0])
 
-    def drop_unwanted(self, numbers: Sequence[int], trained_on: int) -> list[Document]:
-        """Delete and return those that nothing holds on to; the others lose their dismissed pairs.
-
-        Training reads the latest `trained_on` outcomes.
-        """
-        values = {**_listing(numbers), "trained_on": trained_on}
+    def drop_unwanted(self, numbers: Sequence[int], training: Training) -> list[Document]:
+        """Delete and return those that nothing holds on to; the rest lose their dismissed pairs."""
+        values = _listing(numbers) | training._asdict()
         unwanted = _listing([number for (number,) in self._execute(_UNWANTED_DOCUMENTS, values)])
         for query in _DROP_PLACES:
-            self._execute(query, unwanted)
+            self._execute(query, values | unwanted)
         query = f"DELETE FROM documents WHERE number IN {_LISTED} RETURNING record"
         rows = self._execute(query, unwanted).fetchall()
         self._execute(f"DELETE FROM assessments WHERE number IN ({_UNWANTED_PAIRS})", values)

@@ -12,7 +12,7 @@ from citeworthy.records import DAY
 from citeworthy.store import Store
 from citeworthy.store.derived import UNGRADED
 from citeworthy.store.pruned import Pruned
-from citeworthy.store.retention import Retention, StrayKind
+from citeworthy.store.retention import Retention, StrayKind, Training
 
 KEEP_DAYS = "keep days"
 _USUAL_DAYS = 30.0
@@ -65,20 +65,27 @@ def prune(store: Store, *, afresh: bool = False, seconds: float = inf) -> int:
 
 def drop_unwanted(store: Store, numbers: Sequence[int], *, remember: bool) -> int:
     """Apply retention to a few documents, in a transaction of its own, and tell how many went."""
-    # Imported late: it needs NumPy.
-    from citeworthy.grading.examples import MOST_EXAMPLES
-
     database, retention = store.database, Retention(store.database.connection)
     with database.reading():
         # Until a restored dump is graded, nothing in it seems to have matched.
-        if store.state.get(UNGRADED, bool) or not retention.any_unwanted(numbers, MOST_EXAMPLES):
+        if store.state.get(UNGRADED, bool) or not retention.any_unwanted(numbers, _training(store)):
             return 0
     with database.writing():
-        dropped = retention.drop_unwanted(numbers, MOST_EXAMPLES)
+        dropped = retention.drop_unwanted(numbers, _training(store))
         if remember:
             Pruned(database.connection).add(dropped)
     time.sleep(_PAUSE)
     return len(dropped)
+
+
+def _training(store: Store) -> Training:
+    # Imported late: it needs NumPy.
+    from citeworthy.grading.examples import MOST_EXAMPLES
+
+    settled = store.state.position().silent_until
+    if settled is None or store.state.settings().unjudged != "negative":
+        settled = inf
+    return Training(MOST_EXAMPLES, settled)
 
 
 def _tidy(store: Store, retention: Retention, now: float, cutoff: float) -> None:
