@@ -8,7 +8,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from citeworthy import Document, InputError, Target, Workspace
+from citeworthy import Document, InputError, Judgment, Target, Workspace
 from citeworthy.intake import Intake
 from citeworthy.records import Account, Deletion, Follow, Like
 from citeworthy.store import Database, Store
@@ -174,3 +174,19 @@ def test_batch_size_changes_nothing(stream):
         )
         store.database.close()
     assert outcomes[0] == outcomes[1]
+
+
+@pytest.mark.parametrize("change", [Deletion("0"), post(0, 2)])
+def test_a_second_judgment_learns_the_text_as_it_is_by_then_with_or_without_a_restart(change):
+    grades = {0.5: "garbage", 1.5: "vital"}
+    judgments = [Judgment("ada", "0", g, START + timedelta(minutes=m)) for m, g in grades.items()]
+    stream, scores = [post(0, 0), post(1, 0), change, post(2, 0)], []
+    for cut in (0, 3):
+        store = Store(Database(None))
+        Intake(store).add_targets([(1, ADA)], None)
+        Intake(store).add_judgments(enumerate(judgments))
+        take(store, *stream[:cut])
+        take(store, *stream[cut:])
+        scores.append(list(store.assessments.since(0)))
+        store.database.close()
+    assert scores[0] == scores[1]

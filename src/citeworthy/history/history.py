@@ -36,7 +36,7 @@ class History(Observer):
         """Note a document's place in its conversation. Every document comes here, graded or not."""
         document = arrival.document
         if thread := thread_of(document):
-            parent = self.post(document.reply_to) if document.reply_to else Post()
+            parent = self.post(document.reply_to) if document.reply_to else _ALONE
             post = self._threads.edit(thread, self.now).add(document, self.now, parent)
             self._posts.put(document.id, post, self.now)
 
@@ -105,6 +105,13 @@ class History(Observer):
         """How much the words are like those cited for any target, in log-odds."""
         return 0.0 if self._wording.is_blank else self._wording.lean(*self.words(pair))
 
+    def words(self, pair: Pair) -> tuple[Hashes, Weights]:
+        """A document's words with their weights, worked out once for all its targets."""
+        hashes, seen = pair.arrival.wording.hashes, self.words_seen.additions
+        if self._weighted is None or self._weighted[0] is not hashes or self._weighted[2] != seen:
+            self._weighted = (hashes, self.weighted(hashes), seen)
+        return self._weighted[:2]
+
     def weighted(self, hashes: Hashes) -> Weights:
         """A weight for each word by its rarity, at a length of 1."""
         rarity = self.words_seen.rarity(hashes) + np.float32(0.1)
@@ -138,10 +145,3 @@ class History(Observer):
             source and f"source\n{sort}\n{source}",
             thread and f"thread\n{target}\n{thread}",
         )
-
-    def words(self, pair: Pair) -> tuple[Hashes, Weights]:
-        """A document's words with their weights, worked out once for all its targets."""
-        hashes, seen = pair.arrival.wording.hashes, self.words_seen.additions
-        if self._weighted is None or self._weighted[0] is not hashes or self._weighted[2] != seen:
-            self._weighted = (hashes, self.weighted(hashes), seen)
-        return self._weighted[:2]

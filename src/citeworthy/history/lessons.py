@@ -34,6 +34,8 @@ class Lessons:
 
     def learn(self, judged_before: float, silent_before: float) -> None:
         """Take in the judgments due before one time, and the silence settled before another."""
+        # Since the last time, a document may have been edited or taken back.
+        self._arrival.cache_clear()
         for judgment in self._store.judgments.ready(judged_before):
             self._settle(min(judgment.due, silent_before))
             self._heed(judgment)
