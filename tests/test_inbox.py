@@ -126,6 +126,15 @@ def test_copies_are_one_entry_and_one_judgment(workspace):
     assert ids(workspace) == ["2"]
 
 
+def test_an_imported_judgment_of_a_later_copy_stands_for_its_group_while_it_is_one(workspace):
+    workspace.add([ADA, wire(1, "a.example"), wire(2, "b.example"), Judgment("ada", "3", "vital")])
+    assert ids(workspace) == ["1"]
+    workspace.add([wire(3, "c.example")])
+    assert (ids(workspace), workspace.unjudged()) == ([], {})
+    workspace.add([Deletion("3")])
+    assert (ids(workspace), workspace.unjudged()) == (["1"], {"ada": 1})
+
+
 def test_mutes_hide_what_is_there_and_what_comes(workspace):
     urls = [
         "https://www.Spam.example/a",

@@ -8,9 +8,11 @@ from citeworthy.records import Document
 
 _decode = msgspec.json.Decoder(Document).decode
 
+_GROUP = "(SELECT :original UNION SELECT document FROM copies WHERE original = :original)"
+
 
 class Copies:
-    """Queries on `copies`."""
+    """Queries on `copies`. A judgment stands for a whole group, so the inbox follows changes."""
 
     def __init__(self, connection: Connection) -> None:
         self._execute = connection.execute
@@ -18,10 +20,22 @@ class Copies:
     def add(self, document: int, original: int) -> None:
         """Note that a document repeats an earlier one."""
         self._execute("REPLACE INTO copies VALUES (?, ?)", (document, original))
+        # Imported judgments come before their documents.
+        query = "SELECT target FROM documents d JOIN judgments j ON j.document = d.id"
+        for (target,) in self._execute(f"{query} WHERE d.number = ?", (document,)).fetchall():
+            self._execute(
+                f"DELETE FROM inbox WHERE target = :target AND document IN {_GROUP}",
+                {"target": target, "original": original},
+            )
 
     def remove(self, document: int) -> None:
         """Take a copy out of its group."""
-        self._execute("DELETE FROM copies WHERE document = ?", (document,))
+        query = "DELETE FROM copies WHERE document = ? RETURNING original"
+        for (original,) in self._execute(query, (document,)).fetchall():
+            self._execute(
+                f"INSERT OR IGNORE INTO inbox SELECT * FROM unjudged WHERE document IN {_GROUP}",
+                {"original": original},
+            )
 
     def arrived_since(self, document: int, time: float) -> Document | None:
         """A document, if it is still kept and arrived at a time or later."""
