@@ -25,7 +25,7 @@ from once import once
 from citeworthy import Document, Target, read_records
 
 SKIPPED = "skipped: OpenSearch was not found; set OPENSEARCH to its program"
-BATCH_SIZES = (2_000, 4_000, 8_000, 16_000)
+BATCH_SIZES = (4_000, 8_000, 16_000, 32_000)
 SHARE = 64_000
 CLIENTS = os.cpu_count() or 1
 

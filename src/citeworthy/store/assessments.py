@@ -92,10 +92,16 @@ class Assessments:
             "UPDATE assessments SET score = ?, grade = ? WHERE number = ?",
             zip(scores, grades, numbers, strict=True),
         )
-        # In one statement: a trigger for each row would take three times as long.
+        # In one statement: a trigger for each row would take three times as long. The inbox's
+        # scores only choose its pool; rounded, they are added at far fewer pages of its indexes.
         self._execute(
-            "INSERT INTO inbox SELECT * FROM unjudged WHERE (document, target) IN"
-            " (SELECT document, target FROM assessments WHERE number >= ?)",
+            """
+            INSERT INTO inbox
+            SELECT document, target, formed, round(score, 3), grade, weight,
+                arrival, dated, source, lang, original
+            FROM unjudged
+            WHERE (document, target) IN (SELECT document, target FROM assessments WHERE number >= ?)
+            """,
             (numbers[0],),
         )
 
