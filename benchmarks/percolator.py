@@ -25,8 +25,8 @@ from once import once
 from citeworthy import Document, Target, read_records
 
 SKIPPED = "skipped: OpenSearch was not found; set OPENSEARCH to its program"
-BATCH_SIZES = (4_000, 8_000, 16_000, 32_000)
-SHARE = 64_000
+BATCH_SIZES = (8_000, 16_000, 32_000, 64_000)
+SHARE = 128_000
 CLIENTS = os.cpu_count() or 1
 
 # No plugin and no other module is loaded, so nothing is there to call out.

@@ -77,6 +77,11 @@ class Document(Record, frozen=True):
     deleted: bool = False
     no_learning: bool = False
 
+    def __post_init__(self) -> None:
+        # Most are in UTC already, and a scan makes millions.
+        if self.edited or not self.time or self.time.tzinfo is not UTC:
+            Record.__post_init__(self)
+
 
 class Article(Record, frozen=True):
     """One of the articles that make up a story."""
