@@ -172,7 +172,7 @@ def test_targets_and_judgments_need_few_columns(read):
         ('[{"id": "1", "ti', "line 1: the file is cut off"),
         ("PK\x03\x04 and no more", "the zip archive is cut off"),
         ("name\nAda\n", "holds targets, not documents"),
-        (gzip.compress(b"id,time,text\n")[:12], "cut off"),
+        (gzip.compress(b"id,time,text\n", mtime=0)[:12], "cut off"),
     ],
 )
 def test_an_unreadable_file_is_refused_whole(read, content, message):
