@@ -44,9 +44,8 @@ def describe(evidence: Evidence) -> Matrix:
 
 def refresh(row: Matrix, evidence: Evidence) -> None:
     """Bring the features that rest on judgments up to date. The rest stay as at arrival."""
-    for column, compute in (*_OF_DOCUMENT, *_plan(*_shape(evidence))):
-        if FEATURES[column].learned:
-            row[column] = compute(evidence)
+    for column, compute in _learned_plan(*_shape(evidence)):
+        row[column] = compute(evidence)
 
 
 def _shape(e: Evidence) -> tuple[bool, bool, bool]:
@@ -64,6 +63,11 @@ def _plan(named: bool, entity: bool, member: bool) -> _Plan:
         "story_authors": member,
     }
     return tuple((COLUMN[f.name], f.compute) for f in FEATURES if applies.get(f.subject, True))
+
+
+@cache
+def _learned_plan(*shape: bool) -> _Plan:
+    return tuple(step for step in (*_OF_DOCUMENT, *_plan(*shape)) if FEATURES[step[0]].learned)
 
 
 def present(rows: Matrix, among: Sequence[str] = NAMES) -> tuple[str, ...]:

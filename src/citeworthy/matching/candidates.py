@@ -1,7 +1,7 @@
 """Candidates: the pairs of target and document that are worth grading."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal
 
 from citeworthy.matching.guesses import Case, Guess
@@ -92,26 +92,30 @@ class CandidateFinder:
             return not is_rival and self._exists(target, time)
 
         named = {*candidates}
+        test = applies if has_story or self._starts else None
         for in_title, found in ((True, title), (False, text)):
-            ends: dict[str, int] = {}
-            given_end = 0
-            for start, end, name in sorted(found, key=_longest_first):
-                # A guess within anyone's given name is part of that name.
-                if name.guess and end <= given_end:
-                    continue
-                mention = Mention(name.text, in_title, start, end, name.weak, name.guess)
-                bearers = self._bearers[name]
-                for target in filter(applies, bearers) if has_story or self._starts else bearers:
-                    if start >= ends.get(target, 0):
-                        ends[target] = end
-                        candidates.setdefault(target, []).append(mention)
-                        if not name.guess:
-                            named.add(target)
-                            given_end = max(given_end, end)
-        kept = named.union(
-            _distinct_guesses({t: m for t, m in candidates.items() if t not in named})
-        )
-        return {target: candidates[target] for target in sorted(kept)}
+            for target, mention in self._mentions(found, in_title, test):
+                candidates.setdefault(target, []).append(mention)
+                if not mention.weak:
+                    named.add(target)
+        guessed = {target: each for target, each in candidates.items() if target not in named}
+        return {target: candidates[target] for target in sorted([*named, *_distinct(guessed)])}
+
+    def _mentions(
+        self, found: list[Found], in_title: bool, applies: Callable[[str], bool] | None
+    ) -> Iterator[tuple[str, Mention]]:
+        """Each target's longest matches, less any guess that lies within anyone's given name."""
+        ends: dict[str, int] = {}
+        given_end = 0
+        for start, end, name in sorted(found, key=_longest_first):
+            if name.guess and end <= given_end:
+                continue
+            mention = Mention(name.text, in_title, start, end, name.weak, name.guess)
+            for target in filter(applies, self._bearers[name]):
+                if start >= ends.get(target, 0):
+                    ends[target] = end
+                    given_end = given_end if name.guess else max(given_end, end)
+                    yield target, mention
 
     def _exists(self, target: str, time: float) -> bool:
         return target in self.targets and self._starts.get(target, time) <= time
@@ -129,7 +133,7 @@ def _longest_first(found: Found) -> tuple[int, int, bool, str]:
     return start, -end, name.guess != "", name.text
 
 
-def _distinct_guesses(guessed: Candidates) -> list[str]:
+def _distinct(guessed: Candidates) -> list[str]:
     """Of those that rest on guesses alone, a few with guesses that few others share."""
     claims = Counter([(m.in_title, m.end) for mentions in guessed.values() for m in mentions])
     standings = {

@@ -49,15 +49,10 @@ class Matcher:
     def find(self, texts: Sequence[str]) -> list[list[Found]]:
         """For each text, the start, end and name of every match, overlapping ones too."""
         found: list[list[Found]] = [[] for _ in texts]
-        for index, start, end, name in self.matches(texts):
-            found[index].append((start, end, name))
-        return found
-
-    def matches(self, texts: Sequence[str]) -> Iterator[tuple[int, int, int, Name]]:
-        """The same matches one after another, each after the index of its text."""
         for table in self.tables(texts):
-            indexes, starts, ends, numbers = (column.tolist() for column in table)
-            yield from zip(indexes, starts, ends, map(self.names.__getitem__, numbers), strict=True)
+            for index, start, end, name in zip(*(each.tolist() for each in table), strict=True):
+                found[index].append((start, end, self.names[name]))
+        return found
 
     def tables(self, texts: Sequence[str]) -> Iterator[Table]:
         """The same matches, those of several whole texts at a time."""
