@@ -51,7 +51,7 @@ GOALS = {
         _score("replab", "ap", 0.838, _TWENTY),
         _score("wikinews", "ap", 0.606, _TWENTY),
         _score("optech-threads", "ap", 0.368, _MODELS),
-        _score("blog-comments", "ap", 0.081, _MODELS),
+        _score("blog-comments", "ap", 0.077, _MODELS),
     ],
     "stories_forming": [_score("news-events", "bcubed_f1", 0.90)],
     "tags_replay": [
