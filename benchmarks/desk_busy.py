@@ -26,7 +26,7 @@ from costs import command
 from tables import head, row
 
 from citeworthy import Dataset, Document, Judgment, Target, Workspace
-from citeworthy.live.records import SourceOptions
+from citeworthy.model.sources import SourceOptions
 
 BEFORE, FEEDS, FEED_LENGTH = 1_500, 60, 50
 IDLE_ROUNDS = 20

@@ -11,8 +11,8 @@ import numpy as np
 from tables import head, row
 from thesis_stream import GRIDS, POSTS, Stream
 
-from citeworthy.studies.stories.equations import Literal
-from citeworthy.studies.stories.methods import B_STORIES, C_NEIGHBOURS, C_STORIES
+from citeworthy.experiments.papers.stories.equations import Literal
+from citeworthy.experiments.papers.stories.methods import B_STORIES, C_NEIGHBOURS, C_STORIES
 
 SLICE = 40
 

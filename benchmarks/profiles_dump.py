@@ -16,8 +16,8 @@ from costs import own_peak
 from tables import head, row
 
 from citeworthy import Workspace
-from citeworthy.evaluation.kba import score_kba
-from citeworthy.sources.formats.streamcorpus import read_chunk
+from citeworthy.experiments.kba import score_kba
+from citeworthy.formats.readers.streamcorpus import read_chunk
 
 SAMPLE = "wikipedia/enwiki-latest-pages-articles1.xml-p000000010p000030302-shortened.bz2"
 KNOWN_F = {"vital": 0.449185, "useful": 0.959057}

@@ -15,8 +15,8 @@ from replays import Replay, run_of
 from tables import head, row
 
 from citeworthy import Assessment, Dataset, Document, Judgment, Target
-from citeworthy.evaluation.grades import Marked, mark
-from citeworthy.history.threads import thread_of
+from citeworthy.candidates.threads import thread_of
+from citeworthy.experiments.grades import Marked, mark
 
 RESAMPLES = 1_000
 

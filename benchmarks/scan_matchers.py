@@ -15,8 +15,9 @@ import tables
 from long_stream import long_stream
 from scan_names import more_targets
 
-from citeworthy.matching.matcher import Matcher
-from citeworthy.matching.names import Name, given_names
+from citeworthy.candidates.entities.names import given_names
+from citeworthy.index.names.matcher import Matcher
+from citeworthy.model.names import Name
 from citeworthy.text.folding import fold
 
 DOCUMENTS = 15_000

@@ -18,8 +18,8 @@ from costs import quickest
 from long_stream import DOCUMENTS, TARGETS, long_stream, write_stream
 
 from citeworthy import Document, Target, read_records
-from citeworthy.matching.matcher import Matcher
-from citeworthy.matching.names import given_names
+from citeworthy.candidates.entities.names import given_names
+from citeworthy.index.names.matcher import Matcher
 
 FILES = {"plain": "stream.jsonl", "zstd": "stream.jsonl.zst"}
 CAUSES = {

@@ -16,7 +16,7 @@ import tables
 from msgspec.structs import replace
 
 from citeworthy import Dataset, Document
-from citeworthy.evaluation.stories import Membership, replay_stories
+from citeworthy.experiments.stories import Membership, replay_stories
 
 SUMMARY = 250
 

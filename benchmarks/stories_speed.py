@@ -16,15 +16,15 @@ import tables
 from msgspec.structs import replace
 
 from citeworthy import Dataset, Document, Settings
-from citeworthy.context import Context
-from citeworthy.history.pairs import Arrival, take_apart
+from citeworthy.candidates.pairs import Arrival, take_apart
+from citeworthy.ranking.statistics import Statistics
 from citeworthy.store import Database, Store
 
 PARTS, BATCHES, ARTICLES, POSTS = 3, 25, 200, 300
 PUBLISHERS = 20
 
 
-def milliseconds(store: Store, context: Context, documents: list[Document]) -> float:
+def milliseconds(store: Store, context: Statistics, documents: list[Document]) -> float:
     """The mean for a batch."""
     with store.database.writing():
         timed = [(each, each.time.timestamp()) for each in documents]
@@ -44,7 +44,7 @@ def main(data: Path) -> None:
     tables.head("Open stories", "Targets", "CPU ms an article", "CPU ms a post")
     with closing(Database(None)) as database:
         store = Store(database)
-        context = Context(store, Settings(), 0.0)
+        context = Statistics(store, Settings(), 0.0)
         for _ in range(PARTS):
             an_article = a_post = 0.0
             for _ in range(BATCHES):

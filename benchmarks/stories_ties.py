@@ -20,9 +20,9 @@ import tables
 from sklearn.feature_extraction.text import TfidfVectorizer
 
 from citeworthy import Dataset, Document, Settings, Target
-from citeworthy.context import Context
-from citeworthy.history.pairs import Arrival
-from citeworthy.records import Article
+from citeworthy.candidates.pairs import Arrival
+from citeworthy.model.records import Article
+from citeworthy.ranking.statistics import Statistics
 from citeworthy.store import Database, Store
 
 FOLDS = 5
@@ -60,7 +60,7 @@ def by_citeworthy(items: Sequence[Item], tweets: Sequence[str]) -> Answers:
         for item in items:
             story = Target(item.id, "story", item.article.title, time=NOW, articles=(item.article,))
             store.targets.put(story)
-        tracker = Context(store, Settings(), NOW.timestamp()).stories
+        tracker = Statistics(store, Settings(), NOW.timestamp()).stories
         answers = []
         for number, text in enumerate(tweets):
             arrival = Arrival(number, NOW.timestamp(), Document(str(number), NOW, text))

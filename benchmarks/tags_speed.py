@@ -17,13 +17,13 @@ from costs import own_peak
 from tables import head, row
 
 from citeworthy import Dataset, Document
-from citeworthy.errors import refuse
-from citeworthy.evaluation.tags import DefaultMethod, posts_of
-from citeworthy.records import Follow
+from citeworthy.candidates.tags.posts import Post, tags_of
+from citeworthy.experiments.tags import DefaultMethod, posts_of
+from citeworthy.model.errors import refuse
+from citeworthy.model.records import Follow
+from citeworthy.pipeline.tags.index_cache import IndexCache
+from citeworthy.pipeline.tags.recoverer import Recoverer
 from citeworthy.store import Database, Store
-from citeworthy.tags.memory import Memory
-from citeworthy.tags.posts import Post, tags_of
-from citeworthy.tags.recoverer import Recoverer
 
 POSTS = 360_818
 TIMED = 3_000
@@ -65,7 +65,7 @@ def main(data: Path) -> None:
         goals.record("tags history", seconds[1] / seconds[0])
 
         started = process_time()
-        Recoverer(store, Memory()).recover(posts[-1])
+        Recoverer(store, IndexCache()).recover(posts[-1])
         row("A first answer after a restart", f"{process_time() - started:.1f} s")
         with database.writing():
             for number in range(MANY_FOLLOWS):

@@ -16,10 +16,10 @@ from typing import NamedTuple
 from tables import head, row
 
 from citeworthy import Dataset, Document, Judgment, Settings, Target
-from citeworthy.errors import refuse
-from citeworthy.evaluation.replay import HORIZON, temporary_store
-from citeworthy.intake import Intake
-from citeworthy.intake.files import feed_dataset
+from citeworthy.experiments.replay import HORIZON, temporary_store
+from citeworthy.model.errors import refuse
+from citeworthy.pipeline.importing import feed_dataset
+from citeworthy.pipeline.intake import Intake
 from citeworthy.store import Database, Store
 
 CONGRESS_POSTS = 20_000

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from citeworthy.studies.stories.crowd import Crowd
-from citeworthy.studies.stories.filtering import Grid
-from citeworthy.studies.stories.methods import B_STORIES, C_NEIGHBOURS, C_STORIES
-from citeworthy.studies.stories.model_a import BORROWED
+from citeworthy.experiments.papers.stories.filtering import Grid
+from citeworthy.experiments.papers.stories.methods import B_STORIES, C_NEIGHBOURS, C_STORIES
+from citeworthy.experiments.papers.stories.model_a import BORROWED
+from citeworthy.experiments.papers.stories.user_story_matrix import UserStoryMatrix
 
 GRIDS = {"B": Grid(b=(B_STORIES,)), "C": Grid(c_stories=(C_STORIES,), c_neighbours=(C_NEIGHBOURS,))}
 STORIES, POSTS, LARGE, ACCOUNTS = 597, 322_000, 8_000, 300_000
@@ -19,7 +19,7 @@ class Stream:
 
     def __init__(self, model: str, viral: bool = False) -> None:
         self._width = len(BORROWED) * (model == "C")
-        self.crowd = Crowd(self._width)
+        self.crowd = UserStoryMatrix(self._width)
         self._random = random = np.random.default_rng(0)
         if viral:
             sizes = np.array([500] * 20 + [VIRAL_AUTHORS])

@@ -29,22 +29,21 @@ from unittest.mock import patch
 import goals
 from tables import head, row
 
-TESTS = Path(__file__).parents[1] / "tests"
-sys.path.insert(0, str(TESTS))
+sys.path.insert(0, str(Path(__file__).parents[1]))
 # OpenMP's threads do not survive a fork.
 os.environ["OMP_NUM_THREADS"] = "1"
 
-from servers import Server  # noqa: E402
-from services import item, rss  # noqa: E402
-from streams import doc, make_stream  # noqa: E402
-
-from citeworthy import CiteworthyError, Workspace  # noqa: E402
-from citeworthy.batching import batches  # noqa: E402
-from citeworthy.intake import Intake  # noqa: E402
-from citeworthy.live import articles  # noqa: E402
-from citeworthy.live.records import SourceOptions  # noqa: E402
-from citeworthy.records import DAY  # noqa: E402
-from citeworthy.upkeep import pruning  # noqa: E402
+from citeworthy import CiteworthyError, Workspace
+from citeworthy.connectors import articles
+from citeworthy.model.batching import batches
+from citeworthy.model.records import DAY
+from citeworthy.model.sources import SourceOptions
+from citeworthy.pipeline import retention
+from citeworthy.pipeline.intake import Intake
+from tests.support import ROOT
+from tests.support.servers import Server
+from tests.support.services import item, rss
+from tests.support.streams import doc, make_stream
 
 FAULTS = ("kill at a statement", "kill at a moment", "page limit", "file size limit")
 BATCH, FEEDS, ITEMS = 25, 4, 10
@@ -113,7 +112,7 @@ def jobs(folder: Path, feeds: str, size: int) -> dict[str, Job]:
         "migration": Job(
             lambda _: None,
             lambda w, _: w.upkeep.rebuild_if_due(),
-            start=gzip.decompress((TESTS / "workspaces/format-1.db.gz").read_bytes()),
+            start=gzip.decompress((ROOT / "tests/workspaces/format-1.db.gz").read_bytes()),
         ),
         "rebuild": Job(judged_late, lambda w, _: w.upkeep.rebuild()),
         "prune": Job(with_chaff, prune),
@@ -241,7 +240,7 @@ def serving_feeds():
 
 
 def main(trials: int, seed: int, size: int) -> None:
-    Intake.__init__.__kwdefaults__["batch_size"] = pruning._AT_ONCE = BATCH
+    Intake.__init__.__kwdefaults__["batch_size"] = retention._AT_ONCE = BATCH
     batches.__defaults__, articles.PAUSE = (BATCH,), 0.0
     logging.disable()
     rng, ran, struck = random.Random(seed), Counter(), Counter()

@@ -18,7 +18,7 @@ from unittest.mock import patch
 from tables import head, row
 
 from citeworthy import Dataset, Document, Judgment, Target, Workspace
-from citeworthy.records import DAY
+from citeworthy.model.records import DAY
 
 ARTICLES = 2_500
 DAYS, A_DAY, KEPT_DAYS = 16, 1_000, 3

@@ -15,8 +15,8 @@ from playwright.sync_api import sync_playwright
 from citeworthy import Workspace
 from citeworthy.sample import load_sample
 
-sys.path.append(str(Path(__file__).parents[1] / "tests"))
-from desks import CHROMIUM_OPTIONS, serving
+sys.path.append(str(Path(__file__).parents[1]))
+from tests.support.desks import CHROMIUM_OPTIONS, serving
 
 with TemporaryDirectory() as scratch, Workspace(Path(scratch, "demo.db")) as workspace:
     load_sample(workspace)

@@ -1,11 +1,11 @@
 """Print docs/features.md from the features' declarations."""
 
-from citeworthy.features import FEATURES
+from citeworthy.ranking.features import FEATURES
 
 INTRODUCTION = """\
 # Features
 
-`make docs` writes this page from the declarations in `src/citeworthy/features/`.
+`make docs` writes this page from the declarations in `src/citeworthy/ranking/features/`.
 
 An *outcome* is a judgment, or silence where that counts as a miss. A candidate's *sort* is a
 guessed name, a reply, or an opening post or article. A feature that does not apply is missing.
@@ -17,7 +17,7 @@ SUBJECTS = {
     "document": "The document",
     "mentions": "How it names the target",
     "target": "The target",
-    "likeness": "How it resembles an entity",
+    "similarity": "How it resembles an entity",
     "author": "Author and source",
     "thread": "The thread",
     "story_posts": "A story's post",

@@ -13,17 +13,17 @@ import numpy as np
 from scipy.special import logit
 
 from citeworthy import Dataset, Document, Grade, InputError, Judgment, Target
-from citeworthy.engine import Engine
-from citeworthy.evaluation.replay import temporary_store
-from citeworthy.features import COLUMN, FEATURES, Matrix
-from citeworthy.grading.calibration import best_f1
-from citeworthy.grading.examples import Examples, level
-from citeworthy.grading.methods import method_named
-from citeworthy.grading.shipped import Shipped
-from citeworthy.grading.trees import Trees, grow_trees
-from citeworthy.intake import Intake
+from citeworthy.experiments.replay import temporary_store
+from citeworthy.pipeline.engine import Engine
+from citeworthy.pipeline.intake import Intake
+from citeworthy.ranking.calibration import best_f1
+from citeworthy.ranking.examples import Examples, level
+from citeworthy.ranking.features import COLUMN, FEATURES, Matrix
+from citeworthy.ranking.methods import RULE
+from citeworthy.ranking.shipped import Shipped
+from citeworthy.ranking.trees import Trees, grow_trees
 
-MODEL = Path(__file__).parents[1] / "src/citeworthy/grading/shipped.json"
+MODEL = Path(__file__).parents[1] / "src/citeworthy/ranking/shipped.json"
 _LEAST_FIT = 0.7
 _OF_NAMES = ("document", "mentions", "target", "likeness")
 _OF_POSTS = ("document", "thread", "story_posts", "story_authors")
@@ -44,12 +44,12 @@ def examples_before_test(folder: Path) -> Examples:
         dataset.settings = msgspec.structs.replace(dataset.settings, unjudged="negative")
     with temporary_store(dataset) as store:
         # Features are the same under any method, and the rule needs no shipped model.
-        intake = Intake(store, method="rule")
+        intake = Intake(store, method=RULE)
         intake.add_targets(dataset.numbered(Target), reject)
         intake.add_judgments(known(Judgment))
         intake.add_documents(known(Document), reject)
         with store.database.writing():
-            return Engine(store, method_named("rule")).lessons.examples()
+            return Engine(store, RULE).labels.examples()
 
 
 def without_faint_likenesses(examples: Examples) -> Examples:

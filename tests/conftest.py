@@ -1,19 +1,17 @@
 import os
-from pathlib import Path
 
 import pytest
-from commands import run_command
 from hypothesis import settings
 
 from citeworthy import Workspace
+from tests.support import ROOT
+from tests.support.commands import run_command
 
 # The workers fill the cores, and the idle threads of a numeric library spin while they wait.
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
-
-ROOT = Path(__file__).parents[1]
 
 
 @pytest.fixture(autouse=True)

@@ -1,7 +1,8 @@
 from importlib import import_module
 
 import pytest
-from conftest import ROOT
+
+from tests.support import ROOT
 
 PAGE = (ROOT / "docs/results.md").read_text("utf-8")
 

@@ -4,10 +4,10 @@ import subprocess
 import sys
 
 import typer
-from conftest import ROOT
 
 import citeworthy
 from citeworthy.cli import app
+from tests.support import ROOT
 
 
 def blocks(page, language):

@@ -4,7 +4,8 @@ import subprocess
 import sys
 
 import httpx
-from conftest import ROOT
+
+from tests.support import ROOT
 
 ADDRESS = re.compile(r"http://127\.0\.0\.1:\d+")
 

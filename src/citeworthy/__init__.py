@@ -3,16 +3,23 @@
 The names in `__all__` are the public API; see docs/python.md.
 """
 
-from citeworthy.errors import CiteworthyError, InputError, NotFoundError, Problem, WorkspaceError
-from citeworthy.evaluation.kba import KbaScore, score_kba
-from citeworthy.evaluation.kba_runs import run_kba
-from citeworthy.evaluation.measures import evaluate
-from citeworthy.evaluation.replay import replay
-from citeworthy.evaluation.stories import replay_stories
-from citeworthy.evaluation.tags import replay_tags
-from citeworthy.live.records import Followed, Source, SourceOptions, SourceStatus
-from citeworthy.network.errors import NetworkError
-from citeworthy.profiles.records import (
+from citeworthy.experiments.kba import KbaScore, score_kba
+from citeworthy.experiments.kba_runs import run_kba
+from citeworthy.experiments.measures import evaluate
+from citeworthy.experiments.replay import replay
+from citeworthy.experiments.stories import replay_stories
+from citeworthy.experiments.tags import replay_tags
+from citeworthy.formats.datasets import Dataset
+from citeworthy.formats.files import read_records
+from citeworthy.model.errors import (
+    CiteworthyError,
+    InputError,
+    NetworkError,
+    NotFoundError,
+    Problem,
+    WorkspaceError,
+)
+from citeworthy.model.profiles import (
     AmbiguousError,
     Built,
     Choice,
@@ -22,8 +29,8 @@ from citeworthy.profiles.records import (
     Profile,
     Services,
 )
-from citeworthy.publishing.results import Digest, Export, Learned, Placed, Schedule, Unplaced
-from citeworthy.records import (
+from citeworthy.model.publishing import Digest, Export, Learned, Placed, Schedule, Unplaced
+from citeworthy.model.records import (
     GRADES,
     Account,
     Article,
@@ -41,12 +48,13 @@ from citeworthy.records import (
     Target,
     Tie,
 )
-from citeworthy.results import (
+from citeworthy.model.results import (
     Copy,
     Entry,
     Imported,
     Judged,
     Mute,
+    Passage,
     Period,
     Reason,
     Reliance,
@@ -54,14 +62,12 @@ from citeworthy.results import (
     Uptake,
     Yield,
 )
-from citeworthy.scanning.scan import Scan, scan
-from citeworthy.sources.datasets import Dataset
-from citeworthy.sources.files import read_records
-from citeworthy.stories.results import Coverage, Pick, Story
-from citeworthy.tags.results import OwnTag, Recovered, Suggestion
-from citeworthy.text.passages import Passage
-from citeworthy.upkeep.facade import Dumped
+from citeworthy.model.sources import Followed, Source, SourceOptions, SourceStatus
+from citeworthy.model.stories import Coverage, Pick, Story
+from citeworthy.model.tags import OwnTag, Recovered, Suggestion
+from citeworthy.pipeline.scan.scan import Scan, scan
 from citeworthy.workspace import Workspace
+from citeworthy.workspace.upkeep import Dumped
 
 __all__ = [
     "GRADES",

@@ -8,7 +8,7 @@ from rich.text import Text
 
 from citeworthy import Entry
 from citeworthy.cli.terminal import plain
-from citeworthy.desk.bylines import author_of
+from citeworthy.model.records import author_of
 from citeworthy.text.passages import opening
 
 _GRADE_STYLES = {"garbage": "dim", "neutral": "", "useful": "green", "vital": "bold green"}

@@ -11,9 +11,9 @@ from citeworthy import Document, InputError
 from citeworthy.cli.options import Dates, Db, open_workspace, require_files
 from citeworthy.cli.output import write_lines
 from citeworthy.cli.terminal import Reporter, counted, reporting, warn
-from citeworthy.sources.files import open_files, records_in
-from citeworthy.sources.gathering import STANDARD_INPUT
-from citeworthy.sources.reading import Carried, File, Reading
+from citeworthy.formats.archives import STANDARD_INPUT
+from citeworthy.formats.files import open_files, records_in
+from citeworthy.formats.reading import Carried, File, Reading
 
 app = typer.Typer()
 

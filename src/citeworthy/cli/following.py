@@ -11,7 +11,7 @@ import typer
 from citeworthy import InputError
 from citeworthy.cli.options import Db, Json, open_workspace
 from citeworthy.cli.terminal import counted, plain, print_json, reporting, warn
-from citeworthy.live.records import SourceOptions, SourceStatus
+from citeworthy.model.sources import SourceOptions, SourceStatus
 
 app = typer.Typer()
 sources = typer.Typer(no_args_is_help=True, help="Add, list, pause or remove live sources.")

@@ -11,7 +11,7 @@ import typer
 from citeworthy.cli.options import Json, Out
 from citeworthy.cli.output import write_bytes
 from citeworthy.cli.terminal import print_measures, reporting, warn
-from citeworthy.evaluation.kba import score_kba
+from citeworthy.experiments.kba import score_kba
 
 app = typer.Typer()
 kba = typer.Typer(no_args_is_help=True, help="Make and score runs on the files of TREC KBA.")
@@ -43,7 +43,7 @@ def run(
 
     Example: citeworthy kba run --topics topics.json --judgments training.tsv --out run.tsv corpus/
     """
-    from citeworthy.evaluation.kba_runs import chunk_files, run_kba
+    from citeworthy.experiments.kba_runs import chunk_files, run_kba
 
     inputs = [*chunk_files(chunks), topics, *filter(None, [judgments]), *(dumps or ())]
     with reporting() as reporter:

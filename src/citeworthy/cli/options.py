@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from citeworthy import InputError, Workspace
-from citeworthy.sources.times import DateOrder, parse_time
+from citeworthy.text.dates import DateOrder, parse_time
 
 Db = Annotated[
     Path | None,

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 
 from citeworthy import InputError
-from citeworthy.upkeep.saving import save
+from citeworthy.formats.atomic_write import save
 
 
 def write_lines(values: Iterable[object], out: Path | None, inputs: Iterable[Path]) -> None:

@@ -13,8 +13,8 @@ import typer
 from citeworthy import CiteworthyError, InputError, Problem, Target, Workspace
 from citeworthy.cli.options import Db, Json, TargetName, given_time, open_workspace
 from citeworthy.cli.terminal import counted, plain, print_json, reporting, warn
-from citeworthy.profiles.lists import read_titles
-from citeworthy.profiles.records import AmbiguousError
+from citeworthy.formats.wiki.lists import read_titles
+from citeworthy.model.profiles import AmbiguousError
 from citeworthy.text.folding import fold
 
 app = typer.Typer()

@@ -10,10 +10,10 @@ from citeworthy.cli.files import ColumnNames, LearnFromX, named_columns, named_o
 from citeworthy.cli.options import Dates, Out
 from citeworthy.cli.output import write_bytes
 from citeworthy.cli.terminal import counted, reporting, warn
-from citeworthy.scanning.scan import Scan
-from citeworthy.sources.files import open_files, records_in
-from citeworthy.sources.gathering import STANDARD_INPUT
-from citeworthy.sources.reading import Reading
+from citeworthy.formats.archives import STANDARD_INPUT
+from citeworthy.formats.files import open_files, records_in
+from citeworthy.formats.reading import Reading
+from citeworthy.pipeline.scan.scan import Scan
 
 app = typer.Typer()
 

@@ -14,7 +14,7 @@ import typer
 
 from citeworthy import InputError, Workspace
 from citeworthy.cli.options import Db, open_workspace
-from citeworthy.network.tokens import load_token
+from citeworthy.connectors.http.tokens import load_token
 from citeworthy.sample import load_sample
 from citeworthy.web.access import Access
 

@@ -10,8 +10,8 @@ import typer
 from citeworthy import Document
 from citeworthy.cli.options import Db, Json, open_workspace, require_files
 from citeworthy.cli.terminal import counted, plain, print_json, reporting, warn
-from citeworthy.desk.bylines import author_of
-from citeworthy.stories.results import Coverage, Story
+from citeworthy.model.records import author_of
+from citeworthy.model.stories import Coverage, Story
 from citeworthy.text.passages import opening
 
 app = typer.Typer()

@@ -22,7 +22,7 @@ def entities(dataset: DatasetFolder, out: Report = Path("entities-study.html")) 
 
     Example: citeworthy study entities data/reuters --out reuters.html
     """
-    from citeworthy.studies.entities.study import report, run_all
+    from citeworthy.experiments.papers.entities.study import report, run_all
 
     def study(reporter: Reporter) -> str:
         opened = Dataset(dataset)
@@ -45,7 +45,7 @@ def stories(
 
     Example: citeworthy study stories data/optech-threads
     """
-    from citeworthy.studies.stories.study import study_stories
+    from citeworthy.experiments.papers.stories.study import study_stories
 
     def study(reporter: Reporter) -> str:
         return study_stories(
@@ -65,7 +65,7 @@ def tags(
 
     Example: citeworthy study tags data/congress
     """
-    from citeworthy.studies.tags.study import study_tags
+    from citeworthy.experiments.papers.tags.study import study_tags
 
     def study(reporter: Reporter) -> str:
         return study_tags(

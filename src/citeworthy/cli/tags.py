@@ -7,8 +7,8 @@ import typer
 from citeworthy import InputError
 from citeworthy.cli.options import Db, Json, open_workspace
 from citeworthy.cli.terminal import counted, plain, print_json, warn
-from citeworthy.desk.bylines import author_of
-from citeworthy.tags.results import POSSIBLE, OwnTag, Suggestion
+from citeworthy.model.records import author_of
+from citeworthy.model.tags import POSSIBLE, OwnTag, Suggestion
 from citeworthy.text.passages import opening
 
 app = typer.Typer()

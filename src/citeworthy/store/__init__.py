@@ -1,7 +1,7 @@
 """The workspace file: SQLite, with one module for the queries of each table."""
 
-from citeworthy.history.tables import LEARNED_TABLES
-from citeworthy.records import Settings
+from citeworthy.model.records import Settings
+from citeworthy.model.storage import LEARNED_TABLES
 from citeworthy.store.assessments import Assessments
 from citeworthy.store.database import Database
 from citeworthy.store.documents import Documents

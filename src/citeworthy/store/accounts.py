@@ -4,7 +4,7 @@ from sqlite3 import Connection
 
 import msgspec
 
-from citeworthy.records import DAY, Account
+from citeworthy.model.records import DAY, Account
 
 _FRESH_FOR = 7 * DAY
 _KEPT_FOR = 90 * DAY

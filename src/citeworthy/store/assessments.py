@@ -5,7 +5,7 @@ from sqlite3 import Connection
 
 import msgspec
 
-from citeworthy.records import Assessment, Grade, Mention, Tie
+from citeworthy.model.records import Assessment, Grade, Mention, Tie
 
 _decode_mentions = msgspec.json.Decoder(list[Mention]).decode
 _decode_ties = msgspec.json.Decoder(list[Tie]).decode

@@ -4,7 +4,7 @@ from sqlite3 import Connection
 
 import msgspec
 
-from citeworthy.records import Document
+from citeworthy.model.records import Document
 
 _decode = msgspec.json.Decoder(Document).decode
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
-from citeworthy.errors import WorkspaceError
+from citeworthy.model.errors import WorkspaceError
 from citeworthy.store.schema import APPLICATION_ID, MIGRATIONS
 
 _WAIT_SECONDS = 120

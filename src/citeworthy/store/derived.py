@@ -7,7 +7,7 @@ from sqlite3 import Connection
 
 import msgspec
 
-from citeworthy.records import Document, Target
+from citeworthy.model.records import Document, Target
 from citeworthy.store.documents import Documents, Kept
 
 TABLES = (

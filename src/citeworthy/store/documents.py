@@ -5,7 +5,7 @@ from sqlite3 import Connection
 
 import msgspec
 
-from citeworthy.records import Document
+from citeworthy.model.records import Document
 from citeworthy.text.urls import canonical_url
 
 Kept = tuple[int, float, Document]

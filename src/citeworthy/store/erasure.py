@@ -2,10 +2,10 @@
 
 import sqlite3
 
-from citeworthy.intake.revisions import digest
-from citeworthy.records import DAY, Deletion, Document
+from citeworthy.model.records import DAY, Deletion, Document
 from citeworthy.store.database import Database
 from citeworthy.store.state import State
+from citeworthy.text.revisions import digest
 
 _REMEMBERED_FOR = 30 * DAY
 _PAGES_AT_ONCE = 500

@@ -2,8 +2,8 @@
 
 from sqlite3 import Connection
 
-from citeworthy.records import DAY, Grade
-from citeworthy.results import Yield
+from citeworthy.model.records import DAY, Grade
+from citeworthy.model.results import Yield
 
 LATEST = 50_000
 

@@ -5,7 +5,7 @@ from sqlite3 import Connection
 
 import msgspec
 
-from citeworthy.records import Follow, Like
+from citeworthy.model.records import Follow, Like
 
 
 class Graph:

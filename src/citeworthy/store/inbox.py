@@ -7,10 +7,10 @@ from typing import Literal, TypeAlias
 import msgspec
 from msgspec import Struct
 
-from citeworthy.records import Grade
-from citeworthy.results import Copy, Mute
+from citeworthy.model.records import Grade
+from citeworthy.model.results import Copy, Mute
 from citeworthy.store.search import search_condition
-from citeworthy.text.queries import search_terms
+from citeworthy.text.search_terms import search_terms
 
 Facet: TypeAlias = Literal["target", "source", "lang"]
 

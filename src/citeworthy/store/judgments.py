@@ -13,8 +13,8 @@ from typing import Literal
 
 from msgspec import Struct, json
 
-from citeworthy.records import Document, Grade, Judgment, Mention, Target
-from citeworthy.results import Judged
+from citeworthy.model.records import Document, Grade, Judgment, Mention, Target
+from citeworthy.model.results import Judged
 from citeworthy.store.assessments import Example
 from citeworthy.text.passages import passage
 

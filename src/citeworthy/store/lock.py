@@ -5,11 +5,11 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from citeworthy.errors import WorkspaceError
+from citeworthy.model.errors import WorkspaceError
 
 
 @contextmanager
-def sole_turn(workspace: Path, job: str) -> Iterator[bool]:
+def process_lock(workspace: Path, job: str) -> Iterator[bool]:
     """Whether the turn was free. SQLite's lock works on every system and ends with the process."""
     real = workspace.resolve()
     path = real.with_name(f"{real.name}-{job}")

@@ -2,7 +2,7 @@
 
 from msgspec import Struct
 
-from citeworthy.history.clock import Clock
+from citeworthy.model.clock import Clock
 
 
 class Position(Struct):

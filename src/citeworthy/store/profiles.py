@@ -6,8 +6,8 @@ from sqlite3 import Connection
 import msgspec
 from msgspec.structs import replace
 
-from citeworthy.profiles.records import Built
-from citeworthy.records import Document, Relations
+from citeworthy.model.profiles import Built
+from citeworthy.model.records import Document, Relations
 
 _decode_document = msgspec.json.Decoder(Document).decode
 

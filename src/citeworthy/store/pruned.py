@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable
 from sqlite3 import Connection
 
-from citeworthy.intake.revisions import digest
-from citeworthy.records import Document
+from citeworthy.model.records import Document
+from citeworthy.text.revisions import digest
 
 _REMEMBERED = 5_000_000
 

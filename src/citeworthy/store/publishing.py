@@ -5,8 +5,8 @@ from sqlite3 import Connection
 
 import msgspec
 
-from citeworthy.publishing.results import Which
-from citeworthy.records import Grade
+from citeworthy.model.publishing import Which
+from citeworthy.model.records import Grade
 
 
 class Delivery(msgspec.Struct, frozen=True):

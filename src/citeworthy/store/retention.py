@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import msgspec
 
-from citeworthy.records import HOUR, Document
+from citeworthy.model.records import HOUR, Document
 
 StrayKind: TypeAlias = Literal["likes", "follows"]
 

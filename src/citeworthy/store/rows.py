@@ -9,15 +9,14 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args
 import msgspec
 from msgspec import Meta, Raw, Struct
 
-from citeworthy.live.records import Source
-from citeworthy.profiles.records import Built
-from citeworthy.records import Account, Document, Grade, Target
-from citeworthy.results import MuteKind
+from citeworthy.model.profiles import Built
+from citeworthy.model.records import Account, Document, Grade, Target
+from citeworthy.model.results import MuteKind
+from citeworthy.model.sources import Health, Source
 from citeworthy.store import Store
 from citeworthy.store.derived import Renumbered
 from citeworthy.store.judgments import AT_ONCE
 from citeworthy.store.publishing import Delivery
-from citeworthy.store.sources import Health
 
 Integer: TypeAlias = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 

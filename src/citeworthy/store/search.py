@@ -2,7 +2,7 @@
 
 from citeworthy.store.database import Database
 from citeworthy.store.state import State
-from citeworthy.text.queries import Term
+from citeworthy.text.search_terms import Term
 
 _BATCH = 300
 _MARK = "searchable up to"

@@ -5,8 +5,8 @@ from sqlite3 import Connection
 
 import msgspec
 
-from citeworthy.live.records import Source
-from citeworthy.records import Grade
+from citeworthy.model.records import Grade
+from citeworthy.model.sources import Health, Source
 
 _KEYED = "source = :source AND key IS NOT NULL"
 _MATTERS = """
@@ -15,16 +15,6 @@ document IN (
     UNION SELECT d.number FROM judgments j CROSS JOIN documents d ON d.id = j.document
 )
 """
-
-
-class Health(msgspec.Struct, frozen=True, omit_defaults=True):
-    """How a task is doing, in Unix times. `rest_until` was asked for by the other side."""
-
-    due: float = 0.0
-    rest_until: float = 0.0
-    failures: int = 0
-    last_success: float = 0.0
-    error: str = ""
 
 
 class SourceTables:

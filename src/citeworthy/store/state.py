@@ -6,7 +6,7 @@ from typing import TypeVar
 
 import msgspec
 
-from citeworthy.records import Settings
+from citeworthy.model.records import Settings
 from citeworthy.store.position import Position
 
 T = TypeVar("T")

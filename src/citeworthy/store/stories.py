@@ -6,7 +6,7 @@ from sqlite3 import Connection
 
 import msgspec
 
-from citeworthy.records import DAY, Document, Grade, Target, Tie
+from citeworthy.model.records import DAY, Document, Grade, Target, Tie
 from citeworthy.store.documents import Kept
 
 _decode = msgspec.json.Decoder(Document).decode

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from sqlite3 import Connection
 from typing import NamedTuple
 
-Example = tuple[bytes, bytes]
+from citeworthy.model.tags import Example
 
 
 class TaggedPost(NamedTuple):

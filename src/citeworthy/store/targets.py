@@ -4,8 +4,8 @@ from sqlite3 import Connection
 
 import msgspec
 
-from citeworthy.errors import NotFoundError
-from citeworthy.records import Target
+from citeworthy.model.errors import NotFoundError
+from citeworthy.model.records import Target
 from citeworthy.text.folding import fold
 
 _decode = msgspec.json.Decoder(Target).decode

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 import regex
 
-from citeworthy.records import Document
-from citeworthy.text.words import words
+from citeworthy.model.records import Document
+from citeworthy.text.tokens import words
 
 _BETWEEN_NAMES = regex.compile(r"[,;/&|()]|\b(?:and|by)\b", regex.IGNORECASE)
 

@@ -8,6 +8,8 @@ import regex
 _SEPARATOR = regex.compile(r"[\s\p{Cf}.,_\-‐‑‒–−・·．－]")
 # Marks that writers leave out at will. Those of Thai, Devanagari or kana spell another word.
 _OPTIONAL_MARK = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u0652\u0640\ufe00-\ufe0f]")
+# Longer words in capitals, like UNESCO or a name typed with caps lock on, are no common words.
+_ACRONYM = regex.compile(r"(?:\p{Lu}[.\-]?){1,5}|(?:\p{Lu}\. ){1,4}\p{Lu}\.")
 # Letters and apostrophes that Unicode does not decompose into a plain one.
 _PLAIN = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
@@ -47,3 +49,8 @@ def slug(name: str) -> str:
     """An id that is easy to type: "Ada Lovelace" gives "ada-lovelace"."""
     words = (fold(word) for word in _SLUG_WORD.findall(name))
     return "-".join(filter(None, words)) or name.strip()
+
+
+def is_acronym(name: str) -> bool:
+    """Whether only its capitals tell this name from a word, as with US or WHO."""
+    return _ACRONYM.fullmatch(name.lstrip(".")) is not None

@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import regex
 
-from citeworthy.records import Document
+from citeworthy.model.records import Document
 
 LONGEST = 140
 

@@ -3,25 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from msgspec import Struct
-
-from citeworthy.records import Document, Mention
+from citeworthy.model.records import Document, Mention
+from citeworthy.model.results import Passage
 
 _SENTENCE_END = re.compile(r"[.!?][\"”’]?\s+|[。！？]|\n\s*\n")
 _QUOTED = re.compile(r"(?m:^[ \t]*>.*\n?)|(?s:\[quote\b[^\]]*\].*?\[/quote\])")
 _MOST_QUOTED = 20_000
 _BEFORE, _AFTER = 110, 150
-
-
-class Passage(Struct, frozen=True):
-    """Text on one line, split around the name. `match` is empty if no name was found."""
-
-    before: str = ""
-    match: str = ""
-    after: str = ""
-
-    def __str__(self) -> str:
-        return self.before + self.match + self.after
 
 
 def passage(document: Document, mentions: Sequence[Mention]) -> Passage:

@@ -6,7 +6,7 @@ from hashlib import scrypt
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from citeworthy.errors import InputError
+from citeworthy.model.errors import InputError
 
 SHORTEST_PASSWORD = 8
 _USUAL_PORTS = {"http": 80, "https": 443}

@@ -9,15 +9,14 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 
-from citeworthy.errors import CiteworthyError, NotFoundError, WorkspaceError
-from citeworthy.network.errors import NetworkError
-from citeworthy.profiles.records import AmbiguousError
+from citeworthy.model.errors import CiteworthyError, NetworkError, NotFoundError, WorkspaceError
+from citeworthy.model.profiles import AmbiguousError
 from citeworthy.web import pages
 from citeworthy.web.access import Access
 from citeworthy.web.api import ROUTERS
 from citeworthy.web.api.routing import Failure, as_json, describe
 from citeworthy.web.guard import Guard
-from citeworthy.web.lending import Lender
+from citeworthy.web.pool import WorkspacePool
 from citeworthy.web.rendering import render_bare
 
 _STATUSES = {NotFoundError: 404, NetworkError: 502, WorkspaceError: 503}
@@ -40,7 +39,7 @@ def create_app(path: Path, access: Access | None = None, *, is_demo: bool = Fals
         redoc_url=None,
         redirect_slashes=False,
     )
-    app.state.lender, app.state.access = Lender(path), access
+    app.state.pool, app.state.access = WorkspacePool(path), access
     app.state.is_demo, app.state.failures = is_demo, {}
     for router in (*ROUTERS, pages.router):
         app.include_router(router)

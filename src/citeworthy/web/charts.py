@@ -6,7 +6,7 @@ from math import ceil, log10
 
 from msgspec import Struct
 
-from citeworthy.results import Period, Uptake
+from citeworthy.model.results import Period, Uptake
 
 
 class Column(Struct, frozen=True):

@@ -5,8 +5,8 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, Field, model_validator
 
-from citeworthy.records import Grade
-from citeworthy.results import Entry
+from citeworthy.model.records import Grade
+from citeworthy.model.results import Entry
 from citeworthy.workspace import Workspace
 
 PAGE = 25

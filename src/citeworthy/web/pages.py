@@ -5,15 +5,15 @@ from typing import Annotated, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 
-from citeworthy.publishing.results import Which
-from citeworthy.records import GRADES, Grade
-from citeworthy.results import Entry
-from citeworthy.stories.results import Story
-from citeworthy.tags.results import Suggestion
+from citeworthy.model.publishing import Which
+from citeworthy.model.records import GRADES, Grade
+from citeworthy.model.results import Entry
+from citeworthy.model.stories import Story
+from citeworthy.model.tags import Suggestion
 from citeworthy.web.charts import timeline_chart, uptake_chart
 from citeworthy.web.filters import MOST_ENTRIES, PAGE, Filters
 from citeworthy.web.guard import FEED_PATH
-from citeworthy.web.lending import Lent
+from citeworthy.web.pool import Lent
 from citeworthy.web.rendering import feed_address, render
 from citeworthy.workspace import Workspace
 

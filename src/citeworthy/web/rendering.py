@@ -1,7 +1,7 @@
 """Templates, and the ways in which they put values into words."""
 
 from collections.abc import Iterable
-from datetime import UTC, date, datetime
+from datetime import date, datetime
 from functools import partial
 from typing import Any
 from urllib.parse import urlencode, urlsplit
@@ -10,9 +10,9 @@ from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from citeworthy.desk.bylines import author_of
-from citeworthy.publishing.formats import FORMATS
-from citeworthy.records import Document, Grade, Target, Tie
+from citeworthy.formats.exports import FORMATS
+from citeworthy.model.clock import wall_clock
+from citeworthy.model.records import Document, Grade, Target, Tie, author_of
 from citeworthy.text.passages import opening
 from citeworthy.web.access import origin_of
 from citeworthy.web.guard import FEED_PATH
@@ -108,7 +108,7 @@ def _day(day: date) -> str:
 
 
 def _when(time: datetime) -> str:
-    minutes = (datetime.now(UTC) - time).total_seconds() // 60
+    minutes = (wall_clock.utc() - time).total_seconds() // 60
     if 0 <= minutes < 24 * 60:
         hours = minutes // 60
         return (

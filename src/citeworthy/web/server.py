@@ -6,7 +6,7 @@ from pathlib import Path
 
 import uvicorn
 
-from citeworthy.errors import InputError
+from citeworthy.model.errors import InputError
 from citeworthy.web.access import Access
 from citeworthy.web.app import create_app
 from citeworthy.web.background import working
@@ -49,14 +49,14 @@ class DeskServer:
         sys.setswitchinterval(_SWITCH_SECONDS)
         try:
             # The libraries load here, rather than in several threads at once.
-            with state.lender.lend() as workspace:
+            with state.pool.lend() as workspace:
                 workspace.inbox(wait=False)
             with working(self._path, state.failures, online=not state.is_demo):
                 self._server.run([self._socket])
         finally:
             sys.setswitchinterval(usual)
             self._socket.close()
-            state.lender.close()
+            state.pool.close()
 
     def stop(self) -> None:
         """Make `run` return, from another thread."""

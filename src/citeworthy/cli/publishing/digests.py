@@ -9,8 +9,8 @@ from citeworthy import CiteworthyError, InputError
 from citeworthy.cli.options import Db, Json, OnlyTarget, open_workspace
 from citeworthy.cli.publishing.exports import FORMAT_NAMES, AtLeast, Cited
 from citeworthy.cli.terminal import counted, plain, print_json, warn
-from citeworthy.publishing.digests.facade import shown
-from citeworthy.publishing.results import Digest, Schedule
+from citeworthy.model.publishing import Digest, Schedule
+from citeworthy.workspace.publishing.digests import shown
 
 app = typer.Typer()
 

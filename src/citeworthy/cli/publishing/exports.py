@@ -9,7 +9,7 @@ from citeworthy import Grade
 from citeworthy.cli.options import Db, OnlyTarget, given_time, open_workspace
 from citeworthy.cli.output import write_bytes
 from citeworthy.cli.terminal import counted, warn
-from citeworthy.publishing.formats import FORMATS, format_for
+from citeworthy.formats.exports import FORMATS, format_for
 
 app = typer.Typer()
 

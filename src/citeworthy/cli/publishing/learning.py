@@ -8,7 +8,7 @@ import typer
 
 from citeworthy.cli.options import Db, Json, given_time, open_workspace
 from citeworthy.cli.terminal import counted, plain, print_json, warn
-from citeworthy.publishing.results import Learned
+from citeworthy.model.publishing import Learned
 
 app = typer.Typer()
 

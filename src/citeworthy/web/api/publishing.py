@@ -4,11 +4,11 @@ from typing import Annotated, Literal
 
 from fastapi import Body, Query, Response
 
-from citeworthy.publishing.formats import FORMATS
-from citeworthy.publishing.results import Digest, Learned, Schedule, Which
+from citeworthy.formats.exports import FORMATS
+from citeworthy.model.publishing import Digest, Learned, Schedule, Which
 from citeworthy.web.api.routing import FIELD, Routes, Text, Upload
 from citeworthy.web.filters import Day, midnight
-from citeworthy.web.lending import ONLINE, Lent
+from citeworthy.web.pool import ONLINE, Lent
 
 router = Routes("Publishing")
 

@@ -5,12 +5,12 @@ from typing import Annotated, Literal
 from fastapi import Query
 from msgspec import Struct
 
-from citeworthy.records import GRADES, Document, Grade, Judgment, Settings
-from citeworthy.results import Entry, Judged, Mute, MuteKind, Reliance, Status, Uptake
-from citeworthy.stories.results import Story
+from citeworthy.model.records import GRADES, Document, Grade, Judgment, Settings
+from citeworthy.model.results import Entry, Judged, Mute, MuteKind, Reliance, Status, Uptake
+from citeworthy.model.stories import Story
 from citeworthy.web.api.routing import FIELD, Routes, Text
 from citeworthy.web.filters import MOST_ENTRIES, PAGE, Filters
-from citeworthy.web.lending import Lent
+from citeworthy.web.pool import Lent
 
 router = Routes("Reading and judging")
 

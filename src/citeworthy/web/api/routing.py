@@ -8,7 +8,7 @@ import msgspec
 from fastapi import APIRouter, Body, Response
 from msgspec import Struct
 
-from citeworthy.profiles.records import Choice
+from citeworthy.model.profiles import Choice
 
 FIELD = Body(embed=True)
 Text = Annotated[str, Body(embed=True)]

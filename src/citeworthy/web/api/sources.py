@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-from citeworthy.live.records import Source, SourceStatus
-from citeworthy.results import Yield
+from citeworthy.model.results import Yield
+from citeworthy.model.sources import Source, SourceStatus
 from citeworthy.web.api.routing import FIELD, Routes, Text, Upload
-from citeworthy.web.lending import ONLINE, Lent
+from citeworthy.web.pool import ONLINE, Lent
 
 router = Routes("Sources")
 

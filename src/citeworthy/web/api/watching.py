@@ -2,11 +2,11 @@
 
 from typing import Annotated, Literal
 
-from citeworthy.profiles.records import Preview, Profile
-from citeworthy.records import Kind, Target
-from citeworthy.results import Period
+from citeworthy.model.profiles import Preview, Profile
+from citeworthy.model.records import Kind, Target
+from citeworthy.model.results import Period
 from citeworthy.web.api.routing import FIELD, Routes, Text
-from citeworthy.web.lending import ONLINE, Lent
+from citeworthy.web.pool import ONLINE, Lent
 
 router = Routes("Watching")
 

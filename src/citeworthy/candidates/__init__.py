@@ -1,0 +1,1 @@
+"""Candidate generation: the pairs of target and document that are worth scoring."""

@@ -1,0 +1,1 @@
+"""Candidates for entities, by name and by similarity."""

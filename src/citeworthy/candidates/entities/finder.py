@@ -1,0 +1,145 @@
+"""Candidates: the pairs of target and document that are worth grading."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from typing import Literal
+
+from citeworthy.candidates.entities.names import given_names, guessed_names
+from citeworthy.index.names.matcher import Found, Matcher
+from citeworthy.model.names import Case, Guess, Name
+from citeworthy.model.records import Document, Mention, Target, Tie
+
+Candidates = dict[str, list[Mention]]
+"""One document's mentions, by target id. A story's own post may have none."""
+Grounds = tuple[Candidates, dict[str, list[Tie]]]
+
+_MOST_SHARING, _MOST_GUESSED = 3, 4
+# Not a surname or initials, which many people share.
+_ACCOUNT_NAMES = ("", "variant", "form", "core")
+
+
+class CandidateFinder:
+    """Given and guessed names, the author, and the story that a post belongs to."""
+
+    def __init__(self, targets: Iterable[Target]) -> None:
+        self.targets = {target.id: target for target in targets}
+        self._starts = {t.id: t.time.timestamp() for t in self.targets.values() if t.time}
+        bearers: dict[tuple[str, Case, Guess | Literal[""]], list[str]] = {}
+        for target in self.targets.values():
+            for name in (*given_names(target), *guessed_names(target)):
+                bearers.setdefault((name.text, name.case, name.guess), []).append(target.id)
+        # A name that many bear, such as "Smith", is looked for once.
+        self._bearers = {Name(ids[0], *spelling): ids for spelling, ids in bearers.items()}
+        self._matcher = Matcher(self._bearers)
+
+    def find(self, documents: Sequence[Document], arrivals: Sequence[float]) -> list[Candidates]:
+        """Each document's candidates among the targets that existed when it arrived."""
+        titles = self._matcher.find([document.title for document in documents])
+        texts = self._matcher.find([document.text for document in documents])
+        return [
+            self._gather(*each) for each in zip(documents, arrivals, titles, texts, strict=True)
+        ]
+
+    def grounds(self, documents: Sequence[Document], arrivals: Sequence[float]) -> list[Grounds]:
+        """Those candidates, and each document's ties to the entities whose account posted it."""
+        owners = self._owners({name for document in documents for name in _account(document)})
+        ties = [
+            {
+                target: [Tie("author")]
+                for name in _account(document)
+                for target in owners[name]
+                if self._exists(target, arrival)
+            }
+            for document, arrival in zip(documents, arrivals, strict=True)
+        ]
+        return list(zip(self.find(documents, arrivals), ties, strict=True))
+
+    def affected_by(self, changed: Sequence[Target]) -> list[str]:
+        """The watched ones among `changed`, and those with a surname inside one of their names."""
+        found = self._matcher.find([name for target in changed for name in target.names])
+        guesses = {name for each in found for _, _, name in each if name.weak}
+        namesakes = {target for name in guesses for target in self._bearers[name]}
+        return sorted(namesakes | ({target.id for target in changed} & self.targets.keys()))
+
+    def _owners(self, accounts: set[str]) -> dict[str, list[str]]:
+        """For each handle or display name, the entities whose name it opens with."""
+        # As a handle, so that "AudiUK" and "VW_Mexico" are split into words.
+        found = self._matcher.find([f"@{account.lstrip('@')}" for account in accounts])
+        return {
+            account: [
+                target
+                for start, _, name in matches
+                if start == 1 and name.guess in _ACCOUNT_NAMES
+                for target in self._bearers[name]
+                if self.targets[target].kind == "entity"
+            ]
+            for account, matches in zip(accounts, found, strict=True)
+        }
+
+    def _gather(
+        self, document: Document, arrival: float, title: list[Found], text: list[Found]
+    ) -> Candidates:
+        # The first document after a long gap is ahead of the clock, and may open a new story.
+        time = max(arrival, document.time.timestamp())
+        has_story = self._exists(document.story, time)
+        candidates: Candidates = {document.story: []} if has_story else {}
+
+        def applies(target: str) -> bool:
+            # A post that belongs to one story only happens to hold the name of another.
+            is_rival = (
+                has_story and self.targets[target].kind == "story" and target != document.story
+            )
+            return not is_rival and self._exists(target, time)
+
+        named = {*candidates}
+        test = applies if has_story or self._starts else None
+        for in_title, found in ((True, title), (False, text)):
+            for target, mention in self._mentions(found, in_title, test):
+                candidates.setdefault(target, []).append(mention)
+                if not mention.weak:
+                    named.add(target)
+        guessed = {target: each for target, each in candidates.items() if target not in named}
+        return {target: candidates[target] for target in sorted([*named, *_distinct(guessed)])}
+
+    def _mentions(
+        self, found: list[Found], in_title: bool, applies: Callable[[str], bool] | None
+    ) -> Iterator[tuple[str, Mention]]:
+        """Each target's longest matches, less any guess that lies within anyone's given name."""
+        ends: dict[str, int] = {}
+        given_end = 0
+        for start, end, name in sorted(found, key=_longest_first):
+            if name.guess and end <= given_end:
+                continue
+            mention = Mention(name.text, in_title, start, end, name.weak, name.guess)
+            for target in filter(applies, self._bearers[name]):
+                if start >= ends.get(target, 0):
+                    ends[target] = end
+                    given_end = given_end if name.guess else max(given_end, end)
+                    yield target, mention
+
+    def _exists(self, target: str, time: float) -> bool:
+        return target in self.targets and self._starts.get(target, time) <= time
+
+
+def _account(document: Document) -> list[str]:
+    account = document.account
+    return [
+        name for name in ((account.handle, account.name) if account else (document.author,)) if name
+    ]
+
+
+def _longest_first(found: Found) -> tuple[int, int, bool, str]:
+    start, end, name = found
+    return start, -end, name.guess != "", name.text
+
+
+def _distinct(guessed: Candidates) -> list[str]:
+    """Of those that rest on guesses alone, a few with guesses that few others share."""
+    claims = Counter([(m.in_title, m.end) for mentions in guessed.values() for m in mentions])
+    standings = {
+        (not mentions[0].in_title, -len(mentions), mentions[0].start, target)
+        for target, mentions in guessed.items()
+        for mention in mentions
+        if claims[mention.in_title, mention.end] <= _MOST_SHARING
+    }
+    return [standing[-1] for standing in sorted(standings)[:_MOST_GUESSED]]

@@ -1,0 +1,56 @@
+"""An entity and a document as weighted terms, in the forms that comparing them needs."""
+
+from collections import Counter
+from functools import lru_cache
+from math import log
+from typing import NamedTuple
+
+from citeworthy.index.idf import TermIdf
+from citeworthy.model.records import Target
+from citeworthy.text.analyser import Analysis, terms_of
+from citeworthy.text.vectors import Terms
+
+MOST_TERMS = 80
+_NAME_WEIGHT = 3
+_REFERENCE_READ = 4_000
+_RELATIONS_READ = 100
+
+
+class EntityVector(NamedTuple):
+    """A target's own words, weighed by their rarity. The shares of the `name` add up to 1."""
+
+    name: Terms
+    described: Terms
+
+    @classmethod
+    def of(cls, target: Target, rarity: TermIdf) -> "EntityVector":
+        """The terms of a target's name, and of all that describes it."""
+        name, every = map(rarity.weigh_terms, _own_terms(target))
+        if len(every) > MOST_TERMS:
+            every = dict(sorted(every.items(), key=lambda each: -each[1])[:MOST_TERMS])
+        return cls({term: weight * weight for term, weight in name.items()}, every)
+
+
+class DocumentVector:
+    """A document's words, weighed by their rarity. The shares of the `headline` add up to 1."""
+
+    def __init__(self, wording: Analysis, rarity: TermIdf) -> None:
+        self.bag = rarity.weigh(wording.bag)
+        self.terms = terms = self.bag.as_terms()
+        squares = {term: terms[term] ** 2 for term in wording.headline_terms.tolist()}
+        total = sum(squares.values())
+        self.headline = {term: square / total for term, square in squares.items()}
+        self.lead = set(wording.lead_terms.tolist())
+
+
+def about(target: Target) -> list[str]:
+    """All that describes a target, its names aside."""
+    related = [*target.relations.mutual, *target.relations.outgoing, *target.relations.incoming]
+    return [target.description, target.reference[:_REFERENCE_READ], *related[:_RELATIONS_READ]]
+
+
+@lru_cache(maxsize=20_000)
+def _own_terms(target: Target) -> tuple[Terms, Terms]:
+    every = terms_of(" ".join(target.names)) * _NAME_WEIGHT + terms_of(" ".join(about(target)))
+    counts = sorted(Counter(every).items())
+    return dict.fromkeys(terms_of(target.name), 1.0), {term: 1 + log(n) for term, n in counts}

@@ -1,0 +1,82 @@
+"""The candidate record that history and the features share."""
+
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from operator import attrgetter
+
+from citeworthy.model.records import Document, Grade, Mention, Tie
+from citeworthy.text.analyser import Analysis, analyse, sentence_ends
+
+_IS_MEMBER, _IS_WEAK = attrgetter("member"), attrgetter("weak")
+
+
+class Arrival:
+    """A document as the stream delivered it: the `number`th, at `time` by the stream's clock."""
+
+    def __init__(self, number: int, time: float, document: Document) -> None:
+        self.number = number
+        self.time = time
+        self.document = document
+        self.candidates: Mapping[str, Sequence[Mention]] = {}
+        self.ties: dict[str, list[Tie]] = {}
+        self.own_features: list[float] | None = None
+        """A row with the features that are the same for all its targets."""
+
+    def tie(self, target: str, tie: Tie) -> None:
+        """Make the document a candidate for a target, or give one more ground for that."""
+        self.ties.setdefault(target, []).append(tie)
+
+    @cached_property
+    def analysis(self) -> Analysis:
+        """Its words."""
+        return analyse([(self.document.title, self.document.text)])[0]
+
+    @cached_property
+    def sentence_ends(self) -> list[int]:
+        """Where the first few sentences of its text end."""
+        return sentence_ends(self.document.text)
+
+    @cached_property
+    def rivals(self) -> dict[str, int]:
+        """The targets that share each of their mentions with another target.
+
+        At each mention some claimant is named most often; this gives the least of those counts.
+        """
+        claims: dict[tuple[bool, int], list[int]] = {}
+        for mentions in self.candidates.values():
+            for mention in mentions:
+                claims.setdefault((mention.in_title, mention.end), []).append(len(mentions))
+        shared = {place: max(counts) for place, counts in claims.items() if len(counts) > 1}
+        rivals = {
+            target: min([shared.get((each.in_title, each.end), 0) for each in mentions], default=0)
+            for target, mentions in (self.candidates.items() if shared else ())
+        }
+        return {target: count for target, count in rivals.items() if count}
+
+
+def take_apart(arrivals: Sequence[Arrival]) -> None:
+    """Give many arrivals their wording at once, which is several times quicker."""
+    found = analyse((each.document.title, each.document.text) for each in arrivals)
+    for arrival, wording in zip(arrivals, found, strict=True):
+        arrival.analysis = wording
+
+
+class Pair:
+    """A document and a target that it may be about."""
+
+    def __init__(
+        self, arrival: Arrival, target: str, mentions: Sequence[Mention], ties: Sequence[Tie] = ()
+    ) -> None:
+        self.arrival = arrival
+        self.document = arrival.document
+        self.target = target
+        self.mentions = mentions
+        self.ties = ties
+        # Set when its outcome is taught, and None for silence.
+        self.grade: Grade | None = None
+        self.is_member = self.document.story == target or any(map(_IS_MEMBER, ties))
+        self.is_named = self.is_member or not all(map(_IS_WEAK, mentions))
+
+    def text_of(self, mention: Mention) -> str:
+        """The title or text that a mention's positions refer to."""
+        return self.document.title if mention.in_title else self.document.text

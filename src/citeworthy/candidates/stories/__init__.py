@@ -1,0 +1,1 @@
+"""How articles and posts are represented and indexed for stories."""

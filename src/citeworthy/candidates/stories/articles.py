@@ -1,0 +1,43 @@
+"""The plain facts about a document that stories go by."""
+
+from typing import TYPE_CHECKING
+
+from citeworthy.model.records import Document, Target
+from citeworthy.text.urls import canonical_url, site_of
+
+if TYPE_CHECKING:
+    from citeworthy.candidates.pairs import Arrival
+
+_LONGEST_POST = 600
+
+
+def is_article(document: Document) -> bool:
+    """Whether a document stands alone, with a headline or at some length."""
+    is_social = document.account or document.reply_to or document.quote_of or document.repost_of
+    if is_social or document.story or document.thread or document.deleted:
+        return False
+    return bool(document.title.strip()) or len(document.text.strip()) > _LONGEST_POST
+
+
+def publisher_of(document: Document) -> str:
+    """Who ran an article. Its site comes first, since one feed may gather many."""
+    site = document.url and site_of(document.url)
+    # Google News hides each address behind its own, and ends the headline with the publisher.
+    if site == "news.google.com" and " - " in document.title:
+        return document.title.rpartition(" - ")[2].strip()
+    return site or document.source or document.author
+
+
+def date_of(arrival: "Arrival") -> float:
+    """The date that a document claims, unless that is after its arrival."""
+    return min(arrival.document.time.timestamp(), arrival.time)
+
+
+def language_of(code: str) -> str:
+    """A language tag without its region or script."""
+    return code.strip().lower().replace("_", "-").partition("-")[0]
+
+
+def addresses_of(story: Target) -> list[str]:
+    """The canonical addresses of a story's page and of the articles that it lists."""
+    return [canonical_url(url) for url in (story.url, *(a.url for a in story.articles)) if url]

@@ -1,0 +1,66 @@
+"""Articles, posts and stories as their most telling terms, and how alike they are."""
+
+from math import sqrt
+from typing import NamedTuple
+
+import numpy as np
+
+from citeworthy.index.article_idf import ArticleIdf
+from citeworthy.text.tokens import Hashes
+from citeworthy.text.vectors import Weights
+
+_KEPT = 200
+_SLOTS = 1 << 20
+
+
+class Profile(NamedTuple):
+    """Terms, the heaviest first. A weight is an amount times a rarity, over their `length`."""
+
+    terms: Hashes
+    amounts: Weights
+    weights: Weights
+    length: float
+
+
+class Profiler:
+    """Weighs, adds and compares terms by their present rarity."""
+
+    def __init__(self, rarity: ArticleIdf) -> None:
+        self._rarity = rarity
+        # Blank between calls. To find terms here is several times quicker than to search for them.
+        self._spread = np.zeros(_SLOTS, np.float32)
+
+    def weigh(self, terms: Hashes, amounts: Weights) -> Profile:
+        """The heaviest of some distinct terms."""
+        weights = amounts * self._rarity.of(terms)
+        kept = (-weights).argsort(kind="stable")[:_KEPT]
+        weights = weights[kept]
+        length = sqrt(np.add.reduce(weights * weights)) or 1.0
+        return Profile(terms[kept], amounts[kept], weights / length, length)
+
+    def with_article(self, terms: Hashes, amounts: Weights, article: Profile) -> Profile:
+        """A story's terms once an article is added. Long or short, each counts alike."""
+        added = article.amounts / article.length
+        if not len(terms):
+            return Profile(article.terms, added, article.weights, 1.0)
+        spread, ours, theirs = self._spread, terms & _SLOTS - 1, article.terms & _SLOTS - 1
+        spread[theirs] = added
+        amounts = amounts + spread[ours]
+        spread[ours] = 0
+        new = spread[theirs].nonzero()
+        spread[theirs] = 0
+        terms = np.concatenate([terms, article.terms[new]])
+        return self.weigh(terms, np.concatenate([amounts, added[new]]))
+
+    def overlaps(
+        self, document: Profile, terms: Hashes, amounts: Weights, starts: list[int]
+    ) -> tuple[list[float], list[int]]:
+        """The dot products with stories that lie end to end, and the numbers of terms in common."""
+        slots, places = document.terms & _SLOTS - 1, np.array(starts)
+        # Only the terms in common count, so the document's side can bring the stories' rarity.
+        rarity = document.weights / document.amounts * document.length
+        self._spread[slots] = document.weights * rarity
+        products = self._spread[terms & _SLOTS - 1] * amounts
+        self._spread[slots] = 0
+        sums, counts = np.add.reduceat(products, places), np.add.reduceat(products > 0, places)
+        return sums.tolist(), counts.tolist()

@@ -1,0 +1,1 @@
+"""Candidate hashtags for a post, and the hashtags that belong to a target."""

@@ -1,0 +1,1 @@
+"""Clients for feeds, social networks, wikis, mail and webhooks."""

@@ -1,0 +1,1 @@
+"""The one HTTP and WebSocket client."""

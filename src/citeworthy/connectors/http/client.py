@@ -1,0 +1,212 @@
+"""The one HTTP client: named, limited in time and size, guarded, and careful with tokens."""
+
+import time
+import zlib
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import closing, contextmanager
+from functools import cache
+from http.cookiejar import CookieJar, DefaultCookiePolicy
+from importlib.metadata import version
+from typing import Self, TypeAlias, TypeVar
+
+import httpx
+import msgspec
+
+from citeworthy.connectors.http.guard import PublicTransport, is_proxied, public_addresses
+from citeworthy.connectors.http.rate_limits import Hosts, retry_time
+from citeworthy.connectors.http.tokens import bearer
+from citeworthy.model.clock import wall_clock
+from citeworthy.model.errors import NetworkError, StatusError, UnreachedError
+
+T = TypeVar("T")
+Query: TypeAlias = Mapping[str, str | int | Sequence[str]]
+
+LARGEST_BODY = 50_000_000
+_MOST_REDIRECTS = 10
+_ERROR_BODY = 4_000
+_TIMEOUTS_IN_ALL = 6
+_PIECE = 1 << 16
+
+_tls = cache(httpx.create_ssl_context)
+
+
+def user_agent(contact: str = "") -> str:
+    """The name that every request goes under."""
+    return f"Citeworthy/{version('citeworthy')}" + (f" ({contact})" if contact else "")
+
+
+class Reply(msgspec.Struct, frozen=True):
+    """A success or a 304 from `url`. It has `moved` there if every redirect was permanent."""
+
+    status: int
+    headers: Mapping[str, str]
+    content: bytes
+    url: str
+    moved: bool = False
+
+    def json(self, kind: type[T]) -> T:
+        """The body as a type that msgspec can decode. Raises NetworkError if it is not one."""
+        try:
+            return msgspec.json.decode(self.content, type=kind)
+        except (ValueError, msgspec.DecodeError, RecursionError) as error:
+            host = httpx.URL(self.url).host
+            raise NetworkError(f"{host} did not send the JSON expected: {error}") from None
+
+
+class Client:
+    """Makes requests, from any number of threads. Every failure is a NetworkError.
+
+    Only the host and port of `trusted`, an address that the user gave, may be private or local;
+    that holds for each redirect too. A `token` goes to no other origin than the one first asked.
+    """
+
+    def __init__(self, *, contact: str = "", timeout: float = 30.0) -> None:
+        self._timeout = timeout
+        self._hosts = Hosts()
+        headers = _headers({"User-Agent": user_agent(contact), "Accept-Encoding": "gzip"}, "")
+        self._open, self._guarded = (
+            httpx.Client(
+                headers=headers,
+                cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
+                timeout=timeout,
+                verify=_tls(),
+                transport=transport,
+            )
+            for transport in (None, PublicTransport(_tls()))
+        )
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Drop the open connections."""
+        self._open.close()
+        self._guarded.close()
+
+    def get(
+        self,
+        url: str,
+        query: Query | None = None,
+        *,
+        trusted: str = "",
+        token: str = "",
+        headers: Mapping[str, str] | None = None,
+        most: int = LARGEST_BODY,
+        pause: float = 0.0,
+        before_redirect: Callable[[str], object] = lambda _: None,
+    ) -> Reply:
+        """Fetch up to `most` bytes, at least `pause` seconds after the host's last request."""
+        moved = True
+        with _explained(url):
+            first = address = _with_query(url, query)
+        for hop in range(_MOST_REDIRECTS + 1):
+            secret = token if _origin(address) == _origin(first) else ""
+            with _explained(address), self._hosts.turn(address.netloc.decode(), pause):
+                client = self._client_for(address, trusted)
+                request = client.build_request("GET", address, headers=_headers(headers, secret))
+                with closing(client.send(request, stream=True)) as response:
+                    if response.next_request is None:
+                        return self._reply(response, most, moved=moved and hop > 0)
+            moved &= response.status_code in (301, 308)
+            address = response.next_request.url
+            before_redirect(str(address))
+        raise NetworkError(f"{first.host} redirects more than {_MOST_REDIRECTS} times")
+
+    def post(
+        self,
+        url: str,
+        content: bytes,
+        *,
+        trusted: str = "",
+        token: str = "",
+        headers: Mapping[str, str] | None = None,
+    ) -> Reply:
+        """Send JSON, or what a Content-Type header says. A redirect is an error."""
+        sent = _headers({"Content-Type": "application/json", **(headers or {})}, token)
+        with _explained(url), self._hosts.turn(httpx.URL(url).netloc.decode(), 0.0):
+            client = self._client_for(httpx.URL(url), trusted)
+            request = client.build_request("POST", url, content=content, headers=sent)
+            with closing(client.send(request, stream=True)) as response:
+                return self._reply(response, LARGEST_BODY)
+
+    def _client_for(self, address: httpx.URL, trusted: str) -> httpx.Client:
+        if address.scheme not in ("http", "https") or not address.host:
+            raise NetworkError("only whole http and https addresses can be fetched")
+        if trusted and _origin(address)[1:] == _origin(httpx.URL(trusted))[1:]:
+            return self._open
+        if is_proxied(address.host, address.scheme):
+            # The proxy makes the connection, so the check has to come first.
+            public_addresses(address.raw_host.decode())
+            return self._open
+        return self._guarded
+
+    def _reply(self, response: httpx.Response, most: int, *, moved: bool = False) -> Reply:
+        if not response.is_success and response.status_code != 304:
+            raise _refusal(response)
+        host, allowed = response.url.host, _TIMEOUTS_IN_ALL * self._timeout
+        deadline = time.monotonic() + allowed
+        body = bytearray()
+        for piece in _unpacked(response):
+            body += piece
+            if max(len(body), response.num_bytes_downloaded) > most:
+                raise NetworkError(f"{host} sent more than the limit of {most:,} bytes")
+            if time.monotonic() > deadline:
+                raise NetworkError(f"{host} took more than {allowed:g} seconds to answer")
+        return Reply(response.status_code, response.headers, bytes(body), str(response.url), moved)
+
+
+def _with_query(url: str, query: Query | None) -> httpx.URL:
+    return httpx.URL(url).copy_merge_params(query) if query else httpx.URL(url)
+
+
+def _origin(address: httpx.URL) -> tuple[str, bytes, int | None]:
+    return (address.scheme, address.raw_host, address.port)
+
+
+def _headers(given: Mapping[str, str] | None, token: str) -> httpx.Headers:
+    return httpx.Headers({**(given or {}), **bearer(token)}, encoding="utf-8")
+
+
+def _unpacked(response: httpx.Response) -> Iterator[bytes]:
+    """The body in small pieces. httpx would unpack each one whole, however large it grew."""
+    coding = response.headers.get("content-encoding", "").lower()
+    if coding not in ("gzip", "x-gzip", "deflate"):
+        yield from response.iter_raw()
+        return
+    unpacker = zlib.decompressobj(zlib.MAX_WBITS | 32)
+    for packed in response.iter_raw():
+        yield (piece := unpacker.decompress(packed, _PIECE))
+        while len(piece) == _PIECE and not unpacker.eof:
+            yield (piece := unpacker.decompress(unpacker.unconsumed_tail, _PIECE))
+
+
+def _refusal(response: httpx.Response) -> StatusError:
+    status = response.status_code
+    retry_at = retry_time(response.headers, wall_clock.now()) if status in (429, 503) else None
+    message = f"{response.url.host} answered {status} {httpx.codes.get_reason_phrase(status)}"
+    try:
+        body = next(_unpacked(response), b"")[:_ERROR_BODY]
+    except (httpx.HTTPError, zlib.error):
+        body = b""
+    return StatusError(message.strip(), status, body, retry_at=retry_at)
+
+
+@contextmanager
+def _explained(url: str | httpx.URL) -> Iterator[None]:
+    try:
+        host = httpx.URL(url).host
+    except (httpx.InvalidURL, ValueError):
+        raise NetworkError("the address is not a valid one") from None
+    try:
+        yield
+    except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+        raise UnreachedError(f"cannot connect to {host}: {error}") from None
+    except httpx.TimeoutException:
+        raise NetworkError(f"{host} did not answer in time") from None
+    except (httpx.InvalidURL, UnicodeError):
+        raise NetworkError(f"an address at or from {host} is not a valid one") from None
+    except (httpx.HTTPError, zlib.error):
+        raise NetworkError(f"the answer from {host} broke off or was garbled") from None

@@ -1,0 +1,251 @@
+"""Profiles from the APIs of Wikipedia and Wikidata."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from datetime import UTC, datetime
+from functools import cached_property
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from citeworthy.connectors.http.client import Client
+from citeworthy.connectors.wiki.mediawiki import Api, Page, leading
+from citeworthy.formats.wiki.names import Sightings, is_name
+from citeworthy.formats.wiki.profiles import build_target
+from citeworthy.formats.wiki.titles import normal_title, unqualified
+from citeworthy.formats.wiki.wikitext import (
+    Article,
+    Markup,
+    is_disambiguation,
+    plain_name,
+    redirect_in,
+)
+from citeworthy.model.errors import InputError, NetworkError, NotFoundError
+from citeworthy.model.profiles import AmbiguousError, Built, Choice, Origin, Services
+from citeworthy.text.folding import fold
+
+_CONTENT = {"rvprop": "content", "rvslots": "main"}
+_LISTS_OF_LINKS = 2
+_OWN_TITLES_BYTES = 700
+_OUTGOING_CHECKED = 200
+_PAGES_READ = 50
+# Each old revision takes a request of its own.
+_OLD_PAGES_READ = 20
+# Wikidata's code for the language of an edition, where the two differ.
+_LANGUAGES = {"simple": "en", "no": "nb", "als": "gsw", "zh-yue": "yue", "zh-min-nan": "nan"}
+
+
+class _Term(Struct):
+    value: str
+
+
+class _Item(Struct):
+    # PHP writes an empty map as [].
+    labels: dict[str, _Term] | tuple[()] = ()
+    aliases: dict[str, list[_Term]] | tuple[()] = ()
+
+
+class _Items(Struct):
+    entities: dict[str, _Item] = {}
+
+
+class Wikipedia:
+    """One language edition, as it is now or `as_of` a time."""
+
+    def __init__(
+        self, client: Client, services: Services, language: str, as_of: datetime | None
+    ) -> None:
+        address = services.wikipedia.replace("{language}", language)
+        self._api = Api(client, f"Wikipedia ({language})", address)
+        self._wikidata = Api(client, "Wikidata", services.wikidata)
+        self._language = language
+        self._as_of = as_of
+
+    def profile(self, title: str) -> Built:
+        """The profile of an article. Raises NotFoundError, AmbiguousError or NetworkError."""
+        page = self._find(title)
+        article = self._markup.article(self._own_wikitext(page))
+        seen = Sightings(page.title, article.bold, self._redirects(page.title))
+        own_titles = leading([page.title, *seen.redirects], _OWN_TITLES_BYTES)
+        outgoing, mutual = self._outgoing(own_titles, article.links)
+        # Asked apart, since the titles of one request share its limit.
+        incoming = [*dict.fromkeys(self._incoming(own_titles[:1]) + self._incoming(own_titles[1:]))]
+        mutual |= set(outgoing).intersection(incoming)
+        closest = [other for other in outgoing if other in mutual]
+        links = self._read_links(seen, closest, [each for each in incoming if each not in mutual])
+        self._add_wikidata(seen, page.pageprops.get("wikibase_item"))
+        self._mark_taken(seen)
+        if self._as_of:
+            # The lists are today's, so only what the old revisions bear out is kept.
+            mutual, incoming = mutual & links.keys(), []
+            _keep_names_in_use(seen, article)
+        elif page.description:
+            article = replace(article, description=page.description)
+        target = build_target(
+            article,
+            seen,
+            url=page.fullurl,
+            outgoing=outgoing,
+            incoming=[*(other for other, _ in links.most_common()), *incoming],
+            mutual=mutual,
+        )
+        return Built(target, Origin(page.title, self._language, self._as_of))
+
+    @cached_property
+    def _markup(self) -> Markup:
+        [site] = self._api.query(1, meta="siteinfo", siprop="namespaces|namespacealiases")
+        names = [namespace.name for namespace in site.namespaces.values()]
+        return Markup(names + [each.alias for each in site.namespacealiases])
+
+    def _find(self, title: str, *, may_search: bool = True) -> Page:
+        [result] = self._api.query(
+            1,
+            titles=title,
+            redirects=1,
+            converttitles=1,
+            prop="revisions|pageprops|info|description",
+            inprop="url",
+            ppprop="disambiguation|wikibase_item",
+            **_CONTENT,
+        )
+        if (end := result.followed(title)) is None:
+            raise InputError(f"{title!r} is a redirect that goes round in a loop")
+        page = result.pages[0] if result.pages else Page(end, missing=True)
+        if page.missing and may_search and not result.redirects:
+            return self._find(self._search(title), may_search=False)
+        if page.missing or page.invalid or page.ns:
+            raise self._missing(end)
+        if "disambiguation" in page.pageprops:
+            choices = self._markup.choices(page.wikitext or "")
+            raise AmbiguousError(f"{title!r} has several meanings", choices)
+        if any(step.tofragment for step in result.redirects):
+            choices = [Choice(page.title, page.description)]
+            raise AmbiguousError(f"{title!r} is only a section of another article", choices)
+        return page
+
+    def _search(self, title: str) -> str:
+        """The title that differs from this one only in capitals or accents."""
+        [result] = self._api.query(1, list="search", srsearch=title, srprop="", srlimit=10)
+        same = [hit.title for hit in result.search if fold(hit.title) == fold(title)]
+        if len(same) == 1:
+            return same[0]
+        if result.search:
+            raise AmbiguousError(
+                str(self._missing(title)), [Choice(h.title) for h in result.search]
+            )
+        raise self._missing(title)
+
+    def _missing(self, title: str) -> NotFoundError:
+        return NotFoundError(f"Wikipedia ({self._language}) has no article {title!r}")
+
+    def _own_wikitext(self, page: Page) -> str:
+        if self._as_of is None:
+            if page.wikitext is None:
+                raise NetworkError(f"Wikipedia sent no text for {page.title!r}")
+            return page.wikitext
+        wikitext = self._old_wikitext(page.title, self._as_of)
+        day = f"{self._as_of:%Y-%m-%d}"
+        if wikitext is None:
+            raise NotFoundError(f"{page.title!r} did not exist on {day}, or that text is hidden")
+        if redirect := redirect_in(wikitext, marked=True):
+            raise NotFoundError(f"on {day}, {page.title!r} only redirected to {redirect[0]!r}")
+        return wikitext
+
+    def _old_wikitext(self, title: str, as_of: datetime) -> str | None:
+        start = as_of.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+        [result] = self._api.query(
+            1, titles=title, prop="revisions", rvlimit=1, rvdir="older", rvstart=start, **_CONTENT
+        )
+        return result.pages[0].wikitext if result.pages else None
+
+    def _redirects(self, title: str) -> list[str]:
+        results = self._api.query(
+            _LISTS_OF_LINKS,
+            titles=title,
+            prop="redirects",
+            rdnamespace=0,
+            rdshow="!fragment",
+            rdlimit="max",
+        )
+        found = [each.title for result in results for p in result.pages for each in p.redirects]
+        return sorted(found, key=lambda each: (len(each), each))
+
+    def _incoming(self, titles: Sequence[str]) -> list[str]:
+        results = self._api.query(
+            _LISTS_OF_LINKS if titles else 0,
+            titles="|".join(titles),
+            prop="linkshere",
+            lhnamespace=0,
+            lhshow="!redirect",
+            lhlimit="max",
+        )
+        return [each.title for result in results for p in result.pages for each in p.linkshere]
+
+    def _outgoing(self, own: Sequence[str], links: Sequence[str]) -> tuple[list[str], set[str]]:
+        """The linked articles, past any redirects, and those among them that link back."""
+        ends = {link: link for link in links}
+        mutual = set()
+        checked = list(ends)[:_OUTGOING_CHECKED]
+        asked = {"prop": "links", "pltitles": "|".join(own), "pllimit": "max", "redirects": 1}
+        for result in self._api.about(checked, **asked):
+            ends |= {
+                link: end for link in checked if (end := result.followed(link) or link) != link
+            }
+            mutual |= {page.title for page in result.pages if page.links}
+        return list(dict.fromkeys(ends.values())), mutual - set(own)
+
+    def _read_links(self, seen: Sightings, closest: list[str], others: list[str]) -> Counter[str]:
+        """Note the anchors in a sample of the linking pages, and count each page's links."""
+        most = _OLD_PAGES_READ if self._as_of else _PAGES_READ
+        sample = closest[: max(most // 2, most - len(others))]
+        # They come oldest first, so the head of the list is no fair sample.
+        room = min(most - len(sample), len(others))
+        sample += [others[place * len(others) // room] for place in range(room)]
+        own_titles = {seen.title, *seen.redirects}
+        links: Counter[str] = Counter()
+        for source, wikitext in self._wikitexts(sample):
+            anchors = [plain_name(a) for to, a in self._markup.links(wikitext) if to in own_titles]
+            if anchors and source != seen.title and not is_disambiguation(wikitext):
+                links[source] = len(anchors)
+                seen.anchors.update(sorted(set(anchors) - {""}))
+        return links
+
+    def _wikitexts(self, titles: list[str]) -> Iterator[tuple[str, str]]:
+        if self._as_of:
+            yield from ((title, self._old_wikitext(title, self._as_of) or "") for title in titles)
+        else:
+            for result in self._api.about(titles, prop="revisions", **_CONTENT):
+                yield from ((page.title, page.wikitext or "") for page in result.pages)
+
+    def _add_wikidata(self, seen: Sightings, item: str | None) -> None:
+        if item is None:
+            return
+        # A name that all languages share may be stored only under "mul".
+        languages = [_LANGUAGES.get(self._language, self._language), "mul"]
+        items = self._wikidata.call(
+            _Items,
+            action="wbgetentities",
+            ids=item,
+            props="labels|aliases",
+            languages="|".join(languages),
+        )
+        for found in items.entities.values():
+            labels, aliases = found.labels or {}, found.aliases or {}
+            seen.labels += [labels[code].value for code in languages if code in labels]
+            seen.aliases += [term.value for code in languages for term in aliases.get(code, ())]
+
+    def _mark_taken(self, seen: Sightings) -> None:
+        names = [*seen.bold, *seen.labels, *(anchor for anchor, _ in seen.anchors.most_common(100))]
+        titles = sorted(set(map(normal_title, filter(is_name, names))) - {seen.title})
+        for result in self._api.about(titles, redirects=1):
+            others = {page.title for page in result.pages if not page.missing} - {seen.title}
+            seen.taken |= {title for title in titles if result.followed(title) in others}
+
+
+def _keep_names_in_use(seen: Sightings, article: Article) -> None:
+    """Drop today's redirects and Wikidata names unless the old texts hold them."""
+    written = fold(" ".join([article.text, *seen.anchors]))
+    seen.redirects, seen.labels, seen.aliases = (
+        [name for name in names if fold(unqualified(name)) in written]
+        for names in (seen.redirects, seen.labels, seen.aliases)
+    )

@@ -1,1 +1,0 @@
-"""What the editor reads: the inbox, and figures about targets and the ranker."""

@@ -1,1 +1,0 @@
-"""Replaying a dataset through the engine, and measuring the run."""

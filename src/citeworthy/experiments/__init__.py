@@ -1,0 +1,1 @@
+"""Replay, measures, and the papers' methods."""

@@ -1,0 +1,1 @@
+"""The editor's own publications, read as paragraphs with links."""

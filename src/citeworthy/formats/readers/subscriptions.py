@@ -1,0 +1,61 @@
+"""The feeds that an OPML file lists, or that a page announces."""
+
+import re
+from collections.abc import Iterable
+
+from feedparser.encodings import convert_to_utf8
+from lxml import etree
+from msgspec import Struct
+
+from citeworthy.formats.readers.feeds import check_size
+from citeworthy.formats.readers.markup import web_link
+from citeworthy.model.errors import InputError
+
+_FEED_TYPES = re.compile(r"application/((rss|atom|rdf)\+xml|feed\+json)", re.IGNORECASE)
+
+
+class Subscription(Struct, frozen=True):
+    """A feed that an OPML file lists or a page announces."""
+
+    url: str
+    title: str = ""
+
+
+def parse_opml(data: bytes) -> list[Subscription]:
+    """Every feed in an OPML file, in folders too, each once. Raises InputError for other files."""
+    check_size(data)
+    # Exports often hold a bare &, which only the HTML parser leaves in an address.
+    elements = _elements(convert_to_utf8({}, data, {}), "opml", "outline")
+    if not elements or elements[0][0] != "opml":
+        raise InputError("this is not an OPML file")
+    return _subscriptions(
+        (re.sub(r"^feed://", "http://", url).removeprefix("feed:"), outline)
+        for _, outline in elements
+        if (url := outline.get("xmlurl", "").strip())
+    )
+
+
+def discover_feeds(page: bytes, address: str) -> list[Subscription]:
+    """The feeds that a web page announces, in its order."""
+    elements = _elements(page, "base", "link")
+    bases = (web_link(each.get("href", ""), address) for tag, each in elements if tag == "base")
+    base = next(bases, "") or address
+    return _subscriptions(
+        (web_link(link.get("href", ""), base), link)
+        for _, link in elements
+        if "alternate" in link.get("rel", "").lower().split()
+        and _FEED_TYPES.match(link.get("type", "").strip())
+    )
+
+
+def _elements(data: bytes, *tags: str) -> list[tuple[str, dict[str, str]]]:
+    root = etree.fromstring(data, etree.HTMLParser(huge_tree=True, encoding="utf-8"))
+    return [] if root is None else [(each.tag, dict(each.attrib)) for each in root.iter(*tags)]
+
+
+def _subscriptions(found: Iterable[tuple[str, dict[str, str]]]) -> list[Subscription]:
+    titles: dict[str, str] = {}
+    for url, attributes in found:
+        if web_link(url):
+            titles.setdefault(url, attributes.get("title") or attributes.get("text", ""))
+    return [Subscription(url, title.strip()) for url, title in titles.items()]

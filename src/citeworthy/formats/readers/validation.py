@@ -1,0 +1,74 @@
+"""What the readers of outside formats share: a record of the wrong shape is one clear error."""
+
+from collections.abc import Callable, Iterable
+from datetime import datetime
+from functools import wraps
+from hashlib import blake2b
+from typing import Any, ParamSpec, TypeAlias, TypeVar
+
+import msgspec
+
+from citeworthy.formats.fields import R, plain_cause
+from citeworthy.model.errors import InputError
+from citeworthy.model.records import DAY
+from citeworthy.text.dates import parse_time
+
+Json: TypeAlias = dict[str, Any]
+
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
+
+
+def reads(what: str) -> Callable[[Callable[_P, _T]], Callable[_P, _T]]:
+    """Lets a reader take the documented shape for granted: any other raises InputError."""
+
+    def guard(reader: Callable[_P, _T]) -> Callable[_P, _T]:
+        @wraps(reader)
+        def guarded(*arguments: _P.args, **options: _P.kwargs) -> _T:
+            try:
+                return reader(*arguments, **options)
+            except KeyError as error:
+                cause = f"missing the field {error}"
+            except msgspec.ValidationError as error:
+                cause = plain_cause(error)
+            except RecursionError:
+                cause = "it is nested too deeply"
+            except (TypeError, AttributeError, IndexError, ArithmeticError):
+                cause = "a field holds the wrong kind of value"
+            except ValueError as error:
+                cause = str(error)[:200]
+            raise InputError(f"cannot read {what}: {cause}")
+
+        return guarded
+
+    return guard
+
+
+def validate(record: R) -> R:
+    """The record, if its types and lengths let it be stored and read back. Else ValueError."""
+    return msgspec.json.decode(msgspec.json.encode(record), type=type(record))
+
+
+def distinct(values: Iterable[str | None]) -> tuple[str, ...]:
+    """The values that are not empty, each once, in order."""
+    return tuple(dict.fromkeys(filter(None, values)))
+
+
+def time_or_none(value: object) -> datetime | None:
+    """The instant that a value names, if it names one and is no stand-in for none."""
+    try:
+        time = parse_time(str(value)) if value else None
+    except ValueError:
+        return None
+    is_zero = time and (time.year < 1000 or abs(time.timestamp()) < DAY)
+    return None if is_zero else time
+
+
+def language(code: str | None) -> str:
+    """A language without its region: "en-GB" is "en"."""
+    return (code or "").strip().lower().replace("_", "-").partition("-")[0]
+
+
+def digest(*parts: str) -> str:
+    """A short id for what has none."""
+    return blake2b("\0".join(parts).encode(errors="replace"), digest_size=10).hexdigest()

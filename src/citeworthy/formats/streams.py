@@ -1,0 +1,226 @@
+"""The bytes behind a file, a pipe or a member of an archive, decompressed as they are read."""
+
+import gzip
+import io
+import tempfile
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path, PurePosixPath
+from typing import IO, Any, cast
+from zipfile import BadZipFile
+
+from xopen import xopen
+
+from citeworthy.model.clock import wall_clock
+from citeworthy.model.errors import InputError, OnProblem, Problem
+
+HEAD = 65_536
+LARGEST_WHOLE = 50_000_000
+HIGHEST_RATIO = 1_000
+ALWAYS_UNPACKED = 200_000_000
+
+
+class DamageError(InputError):
+    """Reading cannot go on, but what came before is good. The message does not name the file."""
+
+
+class Input:
+    """Something that can be read from its start more than once.
+
+    It is `found` if it lay in a folder or an archive, and the user did not name it.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        opener: Callable[[], IO[bytes]],
+        saved: datetime,
+        *,
+        found: bool = False,
+        beside: Callable[[str], "Input | None"] = lambda _: None,
+    ) -> None:
+        self.name = name
+        self.saved = min(saved, wall_clock.utc())
+        self.found = found
+        self.beside = beside
+        self.opener = opener
+
+    @classmethod
+    def of_file(cls, path: Path, *, found: bool = False) -> "Input":
+        """Raises InputError if there is no such file."""
+        try:
+            saved = datetime.fromtimestamp(int(path.stat().st_mtime), UTC)
+            if not path.is_file():
+                return Pipe(str(path), path.open("rb"))
+        except OSError as error:
+            raise InputError(f"cannot read {path}: {error.strerror}") from None
+
+        def beside(name: str) -> Input | None:
+            other = path.with_name(name)
+            return cls.of_file(other) if other.is_file() else None
+
+        return cls(str(path), lambda: path.open("rb"), saved, found=found, beside=beside)
+
+    @property
+    def base_name(self) -> str:
+        """The name without its folders."""
+        return PurePosixPath(self.name.replace("\\", "/")).name
+
+    @contextmanager
+    def open(self) -> Iterator[io.BufferedReader]:
+        """The content. Reading raises DamageError where it is cut off or swells past the limit."""
+        try:
+            packed = self.opener()
+        except (OSError, BadZipFile, RuntimeError) as error:  # The last is for a zip's password.
+            cause = getattr(error, "strerror", None) or error
+            raise InputError(f"cannot read {self.name}: {cause}") from None
+        stream: io.BufferedReader = io.BufferedReader(_Unpacked(packed), HEAD)
+        with packed, stream:
+            yield stream
+
+    def head(self) -> bytes:
+        """The first bytes, or as many as come before any damage."""
+        return self.whole(HEAD - 1, lambda _: None)
+
+    def whole(self, limit: int, on_problem: OnProblem) -> bytes:
+        """All the bytes before any damage, but at most one more than `limit`."""
+        data = bytearray()
+        try:
+            with self.open() as stream:
+                while len(data) <= limit and (more := stream.read1(HEAD)):
+                    data += more
+        except DamageError as error:
+            on_problem(Problem(self.name, 0, str(error)))
+        return bytes(data[: limit + 1])
+
+    def last_pass(self) -> None:
+        """Tells that the next reading is the last."""
+
+
+class Pipe(Input):
+    """What has been read is kept in a temporary file, until the last pass begins."""
+
+    def __init__(self, name: str, stream: IO[bytes]) -> None:
+        now = wall_clock.utc().replace(microsecond=0)
+        super().__init__(name, lambda: io.BufferedReader(_Replay(self)), now)
+        self._stream: Any = stream
+        self._kept = scratch_file(self)
+        self._keeps = True
+
+    def last_pass(self) -> None:
+        self._keeps = False
+
+    def read_at(self, position: int, size: int) -> bytes:
+        """Some bytes from a position that is not beyond those read so far."""
+        self._kept.seek(position)
+        data = self._kept.read(size)
+        if not data:
+            data = self._stream.read1(size)
+            if self._keeps:
+                self._kept.write(data)
+        return data
+
+
+def scratch_file(owner: object) -> IO[bytes]:
+    """A temporary file that lasts as long as its owner."""
+    file = tempfile.TemporaryFile()  # noqa: SIM115
+    weakref.finalize(owner, file.close)
+    return file
+
+
+def swells(packed: int, unpacked: int) -> bool:
+    """Whether data has grown further than real text does."""
+    return unpacked > max(ALWAYS_UNPACKED, HIGHEST_RATIO * packed)
+
+
+def too_swollen() -> str:
+    """The cause to give for data that `swells`."""
+    return f"it unpacks to over {HIGHEST_RATIO:,} times its size, which is past the limit"
+
+
+class _Raw(io.RawIOBase):
+    """A stream that counts what `_take` gives."""
+
+    count = 0
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: Any) -> int:
+        data = self._take(len(buffer))
+        buffer[: len(data)] = data
+        self.count += len(data)
+        return len(data)
+
+    def _take(self, size: int) -> bytes:
+        raise NotImplementedError
+
+
+class _Replay(_Raw):
+    def __init__(self, pipe: Pipe) -> None:
+        self._pipe = pipe
+
+    def _take(self, size: int) -> bytes:
+        return self._pipe.read_at(self.count, size)
+
+
+class _Counted(_Raw):
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+
+    def _take(self, size: int) -> bytes:
+        return self._stream.read(size)
+
+
+class UpToDamage(_Raw):
+    """Ends where a stream is damaged, for readers that would lose their buffer on an error."""
+
+    damage: DamageError | None = None
+
+    def __init__(self, stream: io.BufferedReader) -> None:
+        self._stream = stream
+
+    def _take(self, size: int) -> bytes:
+        try:
+            return b"" if self.damage else self._stream.read1(size)
+        except DamageError as error:
+            self.damage = error
+            return b""
+
+
+def cut_off(stream: IO[bytes]) -> IO[bytes]:
+    """A stream that is known to end too soon, so that its last record is not taken for whole."""
+    return cast(IO[bytes], _CutOff(stream))
+
+
+class _CutOff(_Counted):
+    def _take(self, size: int) -> bytes:
+        if data := super()._take(size):
+            return data
+        raise EOFError("its archive ends too soon")
+
+
+class _Unpacked(_Raw):
+    def __init__(self, packed: IO[bytes]) -> None:
+        self._packed = _Counted(packed)
+        self._stream: Any = None
+
+    def _take(self, size: int) -> bytes:
+        try:
+            self._stream = self._stream or _decompressing(io.BufferedReader(self._packed))
+            data: bytes = self._stream.read1(size)
+        except Exception as error:  # Each compression library has error classes of its own.
+            raise DamageError(f"the file is cut off or damaged ({error})") from None
+        if swells(self._packed.count, self.count):
+            raise DamageError(f"{too_swollen()}; reading stopped here")
+        return data
+
+
+def _decompressing(packed: io.BufferedReader) -> object:
+    # xopen's choice for gzip loses up to 256 KB of good text before a break.
+    if packed.peek(2).startswith(b"\x1f\x8b"):
+        return gzip.GzipFile(fileobj=packed)
+    # The stream has no name, so xopen goes by the content and not by the ending.
+    return xopen(packed, "rb", threads=0)

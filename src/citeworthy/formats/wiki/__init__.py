@@ -1,0 +1,1 @@
+"""Wikitext, wiki dumps, and the profiles that come from them."""

@@ -1,1 +1,0 @@
-"""From features to a score, a grade and reasons."""

@@ -1,0 +1,1 @@
+"""Data structures over text: the name matcher, IDF, inverted indexes and near-duplicates."""

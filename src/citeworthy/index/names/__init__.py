@@ -1,0 +1,1 @@
+"""Finding many names in a text at once."""

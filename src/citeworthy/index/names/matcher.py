@@ -1,0 +1,72 @@
+"""Any number of names, found in one pass over the text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from citeworthy.index.names.bloom_filter import BloomFilter
+from citeworthy.index.names.exact import WIDTH
+from citeworthy.index.names.verification import Verifier
+from citeworthy.model.names import Name
+from citeworthy.text.boundaries import Layout, Positions
+from citeworthy.text.folding import fold
+
+Found = tuple[int, int, Name]
+
+# Texts are joined for speed, and padded for what reads ahead. No name holds this character.
+_BARRIER = "\0"
+# Enough to spread the cost of each call to NumPy, and few enough for small arrays.
+_CHARACTERS_AT_ONCE = 500_000
+
+# glibc would return those arrays to the system after each use, and fetching them again doubles
+# the time. It stops once it has freed a larger block (M_MMAP_THRESHOLD in mallopt's manual).
+np.empty(32_000_000, np.uint8)
+
+
+class Table(NamedTuple):
+    """Matches as columns: the index of the text, the span in it, and the index of the name."""
+
+    texts: Positions
+    starts: Positions
+    ends: Positions
+    names: Positions
+
+
+class Matcher:
+    """Sifts folded text for the places where a name may stand, then checks each in the original."""
+
+    def __init__(self, names: Iterable[Name]) -> None:
+        self.names = list(names)
+        self._by_folded: dict[str, list[int]] = {}
+        for number, name in enumerate(self.names):
+            folded = fold(name.text)
+            if folded and _BARRIER not in folded:
+                self._by_folded.setdefault(folded, []).append(number)
+        self._filter = BloomFilter(list(self._by_folded))
+        self._checker = Verifier(self.names, self._by_folded)
+
+    def find(self, texts: Sequence[str]) -> list[list[Found]]:
+        """For each text, the start, end and name of every match, overlapping ones too."""
+        found: list[list[Found]] = [[] for _ in texts]
+        for table in self.tables(texts):
+            for index, start, end, name in zip(*(each.tolist() for each in table), strict=True):
+                found[index].append((start, end, self.names[name]))
+        return found
+
+    def tables(self, texts: Sequence[str]) -> Iterator[Table]:
+        """The same matches, those of several whole texts at a time."""
+        offsets = np.fromiter(map(len, ["", *texts]), np.intp).cumsum() + np.arange(len(texts) + 1)
+        first = 0
+        while self._by_folded and first < len(texts):
+            last = int(offsets.searchsorted(offsets[first] + _CHARACTERS_AT_ONCE))
+            joined = _BARRIER.join(["", *texts[first:last], _BARRIER * WIDTH])
+            layout = Layout(joined)
+            spans = layout.unfold(self._filter.spans(layout))
+            if len(spans.starts):
+                (starts, ends), numbers = self._checker.named(joined, layout, spans)
+                origins = offsets[first:last] - offsets[first] + 1
+                owners = origins.searchsorted(starts, side="right") - 1
+                origins = origins[owners]
+                yield Table(owners + first, starts - origins, ends - origins, numbers)
+            first = last

@@ -1,1 +1,0 @@
-"""Finding the targets that a document may be about."""

@@ -1,0 +1,1 @@
+"""Records, results, errors and clocks. It imports nothing else from the project."""

@@ -1,0 +1,172 @@
+"""One batch of a stream going into the store, in order and within the caller's transaction."""
+
+from collections.abc import Callable, Iterator
+from math import inf
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from citeworthy.model.clock import Clock, wall_clock
+from citeworthy.model.records import DAY, Deletion, Document, Event, Follow, Like
+from citeworthy.store import Store
+from citeworthy.store.documents import Kept
+from citeworthy.store.erasure import Erasure
+from citeworthy.store.pruned import Pruned
+from citeworthy.text import revisions
+
+if TYPE_CHECKING:
+    from citeworthy.pipeline.engine import Engine
+
+_CLOCKS_DIFFER = 120.0
+
+
+class Admission:
+    """Sorts events into new, repeated, edited and deleted, and counts them.
+
+    The engine is called once for each run of new documents, and once for each run of deletions.
+    """
+
+    def __init__(
+        self, store: Store, engine: Callable[[], "Engine"], horizon: float, *, strict: bool
+    ) -> None:
+        self.added = self.unchanged = self.revised = self.deleted = self.out_of_order = 0
+        self.pruned = 0
+        self._store = store
+        self._strict = strict
+        self._pruned = Pruned(store.database.connection)
+        self._engine = engine
+        self._horizon = horizon
+        self._erasure = Erasure(store.database)
+        self._any_deletions = self._erasure.remembers_any()
+        self._unread: list[Document | Follow | Like] = []
+        self._new: dict[str, Document] = {}
+        self._unforgotten: list[Kept] = []
+
+    def take(self, event: Event) -> bool:
+        """False if this is a document whose id an unrelated one has. Then nothing changes."""
+        if isinstance(event, Document):
+            return self._take_document(event)
+        if isinstance(event, Deletion):
+            self._delete(event)
+        elif self._unread:
+            self._unread.append(event)
+        else:
+            self._store.graph.add(event)
+        return True
+
+    def take_apart(self, document: Document) -> str:
+        """Keep a document whose id is taken under one of its own, and tell that id."""
+        own = replace(document, id=f"{document.id[:3_000]}#{revisions.wording(document) % 2**64:x}")
+        self.take(own)
+        return own.id
+
+    def flush(self) -> None:
+        """Hand the engine all that waits for it. Call this before the transaction ends."""
+        if self._unread:
+            engine = self._engine()
+            engine.read_at(self._unread, list(self._clocks(engine.position.clock)))
+            self._unread, self._new = [], {}
+        self._forget()
+
+    def _clocks(self, clock: Clock) -> Iterator[Clock]:
+        """The clock at each new document. A long gap that is borne out is no disorder."""
+        for document in self._new.values():
+            date = document.time.timestamp()
+            before, clock = clock, clock.after(date, self._horizon)
+            was_mistyped = before.doubted is not None and date < before.doubted - DAY
+            self.out_of_order += was_mistyped or not clock.now - DAY <= date <= self._horizon
+            yield clock
+
+    def _take_document(self, document: Document) -> bool:
+        known = self._new.get(document.id) or self._store.documents.get(document.id)
+        if known is None and self._pruned.bars(document, self._names_a_target):
+            self.unchanged += 1
+            self.pruned += 1
+        elif known is None:
+            self._add(document)
+        elif document.deleted and not known.deleted:
+            self._delete(Deletion(document.id))
+        elif (verdict := revisions.compare(known, document, strict=self._strict)) == "clash":
+            return False
+        elif verdict == "edit" and self._revise(document):
+            self.revised += 1
+        else:
+            self.unchanged += 1
+        return True
+
+    def _names_a_target(self, document: Document) -> bool:
+        return self._engine().names_a_target(document)
+
+    def _add(self, document: Document) -> None:
+        self.added += 1
+        if document.deleted or (self._any_deletions and self._erasure.covers(document)):
+            self.flush()
+            clock = self._store.state.position().clock.now
+            arrival = max(clock, min(document.time.timestamp(), self._horizon))
+            self._store.documents.add(revisions.erased(document), arrival)
+            self._store.judgments.release(document.id)
+        else:
+            self._forget()
+            self._new[document.id] = document
+            self._unread.append(document)
+
+    def _revise(self, met: Document) -> bool:
+        self.flush()
+        documents = self._store.documents
+        found = documents.by_id(met.id)
+        assert found is not None
+        number, arrival, kept = found
+        is_old = documents.had_wording(number, revisions.wording(met))
+        if is_old and not revisions.is_marked_newer(kept, met):
+            return False
+        from citeworthy.candidates.pairs import Arrival
+
+        documents.note_former_wording(number, revisions.wording(kept))
+        documents.replace(document := revisions.revised(kept, met))
+        self._engine().revise(Arrival(number, arrival, document))
+        return True
+
+    def _delete(self, deletion: Deletion) -> None:
+        if not (deletion.document or deletion.author):
+            return
+        self._erasure.remember(deletion, wall_clock.now())
+        self._any_deletions = True
+        if self._unread and (self._meets_new(deletion) or self._taken_back(deletion)):
+            self.flush()
+        for number, arrival, document in self._taken_back(deletion):
+            self._store.documents.replace(revisions.erased(document))
+            was_candidate = bool(self._store.assessments.mentions_by_target(number))
+            self._erasure.note_traces(searchable=was_candidate)
+            self._unforgotten.append((number, arrival, document))
+            self.deleted += 1
+
+    def _meets_new(self, deletion: Deletion) -> bool:
+        if deletion.document:
+            return any(deletion.document in (new.id, new.repost_of) for new in self._new.values())
+        return any(new.author == deletion.author or new.repost_of for new in self._new.values())
+
+    def _taken_back(self, deletion: Deletion) -> list[Kept]:
+        """The kept documents that a deletion names, and the reposts that carry their text."""
+        documents = self._store.documents
+        if deletion.document:
+            own, ids = [documents.by_id(deletion.document)], [deletion.document]
+        else:
+            # An account may come back, and its deactivation be met again in a replay.
+            end = deletion.time.timestamp() + _CLOCKS_DIFFER if deletion.time else inf
+            written = [
+                each
+                for each in documents.by_author(deletion.author)
+                if each[2].time.timestamp() <= end
+            ]
+            own = list(written)
+            ids = [document.id for _, _, document in written]
+        copies = [each for id in ids for each in documents.reposts_of(id) if each[2].text]
+        found = {each[0]: each for each in [*own, *copies] if each and not each[2].deleted}
+        return list(found.values())
+
+    def _forget(self) -> None:
+        if self._unforgotten:
+            from citeworthy.candidates.pairs import Arrival
+
+            self._engine().forget([Arrival(*each) for each in self._unforgotten])
+            self._unforgotten = []

@@ -1,0 +1,1 @@
+"""Running the connectors and storing what they bring."""

@@ -1,0 +1,214 @@
+"""Putting records into a workspace: each once, a batch to a transaction."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, TypeAlias
+
+from citeworthy.model.batching import BATCH_SIZE, batches
+from citeworthy.model.clock import wall_clock
+from citeworthy.model.errors import NotFoundError
+from citeworthy.model.records import DAY, Document, Event, Judgment, Target
+from citeworthy.model.results import Imported
+from citeworthy.pipeline.admission import Admission
+from citeworthy.store import Store
+from citeworthy.store.erasure import Erasure
+from citeworthy.store.targets import TargetsByName
+
+if TYPE_CHECKING:
+    from citeworthy.pipeline.engine import Engine
+    from citeworthy.ranking.methods import Method
+
+Reject: TypeAlias = Callable[[int, str], None]
+"""Is told the line or place of a record that cannot be used, and the cause."""
+OnProgress: TypeAlias = Callable[[int], None]
+"""Is told how many more documents have been read."""
+
+# In a large workspace each commit rewrites much of the indexes, but other writers wait for a batch.
+_GROWTH = 4
+
+
+class Intake:
+    """One import. Its `report` counts what has been committed."""
+
+    def __init__(
+        self,
+        store: Store,
+        on_progress: OnProgress | None = None,
+        *,
+        method: "Method | None" = None,
+        horizon: float | None = None,
+        batch_size: int = BATCH_SIZE,
+    ) -> None:
+        self.report = Imported()
+        self.store = store
+        self._advance = on_progress or (lambda _: None)
+        self._method = method
+        # A misdated document must not carry the clock off, but zones explain up to a day.
+        self._horizon = wall_clock.now() + DAY if horizon is None else horizon
+        self._batch_size = batch_size
+        self._engine: Engine | None = None
+        self._outside_changes = 0
+
+    def add_targets(self, targets: Iterable[tuple[int, Target]], reject: Reject) -> None:
+        """Watch new targets, update changed ones, and match both against the kept documents."""
+        by_id: dict[str, Target] = {}
+        for place, target in targets:
+            if by_id.setdefault(target.id, target) != target:
+                reject(place, f"an earlier target has the id {target.id!r}; it was kept")
+        with self._transaction():
+            stored = {target: self.store.targets.get(target) for target in by_id}
+            changed = [t for t in by_id.values() if stored[t.id] != t]
+            former = [old for t in changed if (old := stored[t.id])]
+            for target in changed:
+                self.store.targets.put(target)
+            self._rematch([*former, *changed])
+        self.report.targets += len(changed)
+        self.report.unchanged += len(by_id) - len(changed)
+
+    def remove_target(self, target: Target) -> None:
+        """Stop watching a target."""
+        with self._transaction():
+            self.store.targets.unwatch(target.id)
+            self._rematch([target])
+
+    def add_judgments(self, judgments: Iterable[tuple[int, Judgment]]) -> None:
+        """Record judgments. The engine learns from each when the stream passes its time."""
+        # Of two grades for one pair at one time, or with no time, the later line stands.
+        last = {(each.target, each.document, each.time): each for _, each in judgments}
+        overruled = 0
+        for batch in batches(last.values(), 10 * self._batch_size):
+            added = 0
+            with self._transaction():
+                stored = self.store.judgments
+                for judgment in batch:
+                    if not stored.holds(judgment):
+                        stored.add(judgment, wall_clock.now())
+                        added += 1
+                    elif judgment.time is None:
+                        overruled += (
+                            stored.grade(judgment.target, judgment.document) != judgment.grade
+                        )
+            self.report.judgments += added
+            self.report.unchanged += len(batch) - added
+        if overruled:
+            self.report.notes.append(
+                f"{overruled:,} of the judgments were made before and overruled since; "
+                "to restore them, give them a later time"
+            )
+
+    def of_known_targets(
+        self, judgments: Iterable[tuple[int, Judgment]], reject: Reject
+    ) -> Iterator[tuple[int, Judgment]]:
+        """The judgments whose targets are known, by id or name. Each unknown one is told once."""
+        ids: dict[str, str | None] = {}
+        with self.store.database.reading():
+            by_name = TargetsByName(self.store.targets.watched())
+        for place, judgment in judgments:
+            given = judgment.target
+            if given not in ids:
+                try:
+                    with self.store.database.reading():
+                        is_id = self.store.targets.was_ever_watched(given)
+                    ids[given] = given if is_id else by_name.find(given).id
+                except NotFoundError as error:
+                    ids[given] = None
+                    reject(place, f"{error}; all its judgments were left out")
+            if target := ids[given]:
+                yield place, Judgment(target, judgment.document, judgment.grade, judgment.time)
+
+    def add_events(
+        self, events: Iterable[tuple[int, Event]], reject: Reject, *, loose_ids: bool = False
+    ) -> None:
+        """Take in whatever a stream carries, in its order.
+
+        Of two documents with one id, the second is rejected unless it is marked `edited`. With
+        `loose_ids`, for ids that the user did not choose, a related one revises the first, and an
+        unrelated one is kept under another id.
+        """
+        out_of_order = renamed = pruned = 0
+        try:
+            for batch in batches(events, self._batch_size, weigh=_weight, growth=_GROWTH):
+                clashes = []
+                with self.admitting(self._horizon, strict=not loose_ids) as admission:
+                    for place, event in batch:
+                        if not admission.take(event):
+                            assert isinstance(event, Document)
+                            if loose_ids:
+                                admission.take_apart(event)
+                                renamed += 1
+                            else:
+                                clashes.append((place, event.id))
+                out_of_order += admission.out_of_order
+                pruned += admission.pruned
+                self._advance(sum(isinstance(event, Document) for _, event in batch))
+                for place, taken in clashes:
+                    reject(place, f"a different document already has the id {taken!r}, and stays")
+        finally:
+            if self.report.deleted:
+                Erasure(self.store.database).clear_traces()
+        if pruned:
+            self.report.notes.append(
+                f"documents left out because retention deleted them before: {pruned:,}. "
+                "They are taken again once they name a target"
+            )
+        if renamed:
+            self.report.notes.append(
+                f"entries with the id of a different document: {renamed:,}. Each has its own now"
+            )
+        if out_of_order:
+            self.report.notes.append(
+                f"documents older than one already read, or dated far ahead: {out_of_order:,}. "
+                "They were graded as of their arrival"
+            )
+
+    def add_documents(self, documents: Iterable[tuple[int, Document]], reject: Reject) -> None:
+        """Keep, match and grade the documents that are new."""
+        self.add_events(documents, reject)
+
+    @contextmanager
+    def admitting(self, horizon: float, *, strict: bool = False) -> Iterator[Admission]:
+        """A transaction for events, in which the caller may write too, such as a cursor."""
+        with self._transaction():
+            admission = Admission(self.store, self._running, horizon, strict=strict)
+            yield admission
+            admission.flush()
+        self.report.documents += admission.added
+        self.report.unchanged += admission.unchanged
+        self.report.revised += admission.revised
+        self.report.deleted += admission.deleted
+
+    def reload(self) -> None:
+        """Drop the engine's memory, after this connection has changed the file without it."""
+        self._engine = None
+
+    def _rematch(self, changed: list[Target]) -> None:
+        self._engine = None
+        if changed and self.store.documents.count():
+            self._running().rematch(changed, self._advance)
+
+    @contextmanager
+    def _transaction(self) -> Iterator[None]:
+        """The engine's memory outlives a transaction only if it still agrees with the file."""
+        try:
+            with self.store.database.writing():
+                if self._outside_changes != self.store.database.outside_changes:
+                    self._outside_changes = self.store.database.outside_changes
+                    self._engine = None
+                yield
+        except BaseException:
+            self._engine = None
+            raise
+
+    def _running(self) -> "Engine":
+        # Imported late: LightGBM takes a while to load, and many commands never grade.
+        from citeworthy.pipeline.engine import Engine
+        from citeworthy.ranking.methods import DEFAULT
+
+        if self._engine is None:
+            self._engine = Engine(self.store, self._method or DEFAULT)
+        return self._engine
+
+
+def _weight(placed: tuple[int, Event]) -> int:
+    _, event = placed
+    return len(event.text) if isinstance(event, Document) else 0

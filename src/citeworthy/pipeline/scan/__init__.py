@@ -1,0 +1,1 @@
+"""Name matching alone, on many cores or machines."""

@@ -1,0 +1,1 @@
+"""Clustering articles into stories, and linking posts to them, as they arrive."""

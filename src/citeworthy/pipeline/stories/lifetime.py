@@ -1,0 +1,140 @@
+"""Opening the editor's stories when they begin, and closing any story that has gone quiet."""
+
+from math import inf
+
+from msgspec.structs import replace
+
+from citeworthy.candidates.stories.articles import addresses_of
+from citeworthy.candidates.stories.terms import bag_of
+from citeworthy.candidates.watchlist import Watchlist
+from citeworthy.model.records import DAY, HOUR, Document, Settings, Target
+from citeworthy.pipeline.stories.clusters import Cluster, Clusters
+from citeworthy.store import Store
+from citeworthy.store.stories import QUIET, StoredStories
+from citeworthy.text.urls import canonical_url
+from citeworthy.text.vectors import SparseVector
+
+LONGEST_PAUSE = 90 * DAY
+"""An article can revive a story that has been quiet for no longer than this."""
+
+# In a busy stream, a quiet story makes way sooner. This also bounds how many are kept.
+_ARTICLES_PASSED = 2_000
+_ARTICLES_READ = 30
+
+
+class Lifetime:
+    """Looks at each open story when it falls due."""
+
+    def __init__(
+        self,
+        store: Store,
+        stored: StoredStories,
+        clusters: Clusters,
+        watchlist: Watchlist,
+        settings: Settings,
+    ) -> None:
+        self._store = store
+        self._stored = stored
+        self._clusters = clusters
+        self._watchlist = watchlist
+        self._hours = settings.story_hours
+        self._next_due = stored.next_due()
+
+    @property
+    def any_open(self) -> bool:
+        """Whether there is any story for a document to join, now or later."""
+        return self._next_due < inf
+
+    def advance(self, now: float) -> None:
+        """Deal with the stories that are due."""
+        if now >= self._next_due:
+            for story, given in self._stored.due(now):
+                if given is None:
+                    self._review(self._clusters.get(story), story, now)
+                else:
+                    self._open_given(story, given, now)
+            self._next_due = self._stored.next_due()
+
+    def begin(self, story: str, date: float, now: float) -> Cluster:
+        """Open a story for an article that is like no other."""
+        self._stored.keep_open(story, now + QUIET)
+        self._next_due = min(self._next_due, now + QUIET)
+        return Cluster(story, date, date, now, self._clusters.seen.articles)
+
+    def takes_posts(self, cluster: Cluster, date: float) -> bool:
+        """Whether a story is open to a post of this date. A fixed window is checked elsewhere."""
+        return self._hours is not None or date - cluster.last <= QUIET
+
+    def is_shaped_by(self, story: str, article: Document) -> bool:
+        """Whether an article adds its terms. The editor's story must not drift from its subject."""
+        given = self._watchlist.given.get(story)
+        return given is None or canonical_url(article.url) in addresses_of(given)
+
+    def read_again(self, cluster: Cluster, *, is_new: bool = False, now: float = -inf) -> None:
+        """Work out a story's terms from its description and the articles that it has now."""
+        target = self._watchlist.get(cluster.id)
+        given = _bags(target) if target and not target.formed else []
+        for bag in given if is_new else ():
+            self._clusters.count(bag, now)
+        joined = self._stored.articles(cluster.id, _ARTICLES_READ)
+        kept = [article for article, _ in joined if self.is_shaped_by(cluster.id, article)]
+        cluster.terms = cluster.amounts = b""
+        for bag in (*given, *(bag_of(d.title, d.text) for d in kept)):
+            self._clusters.absorb(cluster, self._clusters.profiler.weigh(*bag))
+        self._clusters.put(cluster)
+
+    def _open_given(self, story: str, given: float, now: float) -> None:
+        target, former = self._watchlist.get(story), self._clusters.get(story)
+        if target is None:
+            self._review(former, story, now)
+            return
+        # The editor's own story, with no time, is open for as long as it is watched.
+        first, last = (target.time.timestamp(),) * 2 if target.time else (-inf, inf)
+        active = max(first, given)
+        cluster = Cluster(story, first, last, active, self._clusters.seen.articles, is_target=True)
+        if former and former.last < inf:
+            self._clusters.touch(cluster, former.last, former.active)
+        if self._closes(cluster) + LONGEST_PAUSE - QUIET > now:
+            kept = (canonical_url(d.url) for d, _ in self._stored.articles(story) if d.url)
+            cluster.addresses = list(dict.fromkeys([*addresses_of(target), *kept]))
+            self.read_again(cluster, is_new=former is None, now=now)
+        self._review(cluster, story, now)
+
+    def _review(self, cluster: Cluster | None, story: str, now: float) -> None:
+        if cluster is None or self._is_over(cluster, now):
+            self._clusters.drop(story)
+            target = self._watchlist.get(story) if cluster is None or cluster.is_target else None
+            if target and target.formed and not self._stored.judged(story):
+                self._stored.rewrite(replace(target, articles=target.articles[:1]))
+                self._store.targets.unwatch(story)
+            return
+        closes = self._closes(cluster)
+        is_quiet = closes <= now
+        self._stored.keep_open(story, min(inf if is_quiet else closes, now + QUIET), quiet=is_quiet)
+        if cluster.is_target:
+            self._clusters.index_terms(cluster, self._clusters.weigh(cluster), now)
+        for address in cluster.addresses:
+            self._clusters.index_address(cluster, address, now)
+
+    def _is_over(self, cluster: Cluster, now: float) -> bool:
+        quiet_for = now - self._closes(cluster)
+        passed = self._clusters.seen.articles - cluster.articles_before
+        return quiet_for >= (0 if passed > _ARTICLES_PASSED else LONGEST_PAUSE - QUIET)
+
+    def _closes(self, cluster: Cluster) -> float:
+        """When a story stops taking posts if nothing more joins it."""
+        if not cluster.is_target:
+            return cluster.active + QUIET
+        if cluster.last == inf and self._watchlist.get(cluster.id):
+            return inf
+        # Posts that name their story pass the tracker by, but keep the story open all the same.
+        if (named := self._stored.last_untied(cluster.id)) > cluster.active:
+            self._clusters.touch(cluster, named, named)
+        return max(cluster.active + QUIET, cluster.first + (self._hours or 0) * HOUR)
+
+
+def _bags(story: Target) -> list[SparseVector]:
+    texts = [(article.title, article.text) for article in story.articles[:_ARTICLES_READ]]
+    if story.description or story.name not in (title for title, _ in texts):
+        texts.append((" ".join(story.names), story.description))
+    return [bag for each in texts if len((bag := bag_of(*each)).terms)]

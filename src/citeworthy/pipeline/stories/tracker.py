@@ -1,0 +1,214 @@
+"""This package's place in the stream loop: each document meets the open stories here."""
+
+from collections.abc import Container, Sequence
+from functools import cached_property
+
+from citeworthy.candidates.observer import Observer
+from citeworthy.candidates.pairs import Arrival, Pair
+from citeworthy.candidates.stories.articles import addresses_of, date_of, is_article, language_of
+from citeworthy.candidates.stories.terms import bag_of, bags_of
+from citeworthy.candidates.stories.vectors import Profile
+from citeworthy.candidates.watchlist import Watchlist
+from citeworthy.model.records import HOUR, Document, Settings, Tie
+from citeworthy.pipeline.stories.clustering import StoryClusterer, nearest, story_id
+from citeworthy.pipeline.stories.clusters import Cluster, Clusters
+from citeworthy.pipeline.stories.copies import Originals
+from citeworthy.pipeline.stories.lifetime import Lifetime
+from citeworthy.pipeline.stories.linking import PostLinker
+from citeworthy.ranking.statistics.history import History
+from citeworthy.store import Store
+from citeworthy.store.stories import QUIET, StoredStories
+from citeworthy.text.urls import canonical_url, site_of
+from citeworthy.text.vectors import SparseVector
+
+
+class StoryTracker(Observer):
+    """Finds copies, gathers articles into stories, and ties posts to them."""
+
+    def __init__(
+        self, store: Store, history: History, watchlist: Watchlist, settings: Settings
+    ) -> None:
+        self._history = history
+        self._watchlist = watchlist
+        self._settings = settings
+        self._languages = {language_of(each) for each in settings.story_languages}
+        self._originals = Originals(store)
+        self._stored = stored = StoredStories(store.database.connection)
+        self._clusters = Clusters(store, stored)
+        self._lifetime = Lifetime(store, stored, self._clusters, watchlist, settings)
+        self._clusterer = StoryClusterer(stored, self._clusters, watchlist)
+        self._ties = PostLinker(store, stored, self._clusters, self._lifetime, watchlist)
+        self._latecomers: list[Pair] = []
+        self._bags: dict[Arrival, SparseVector] = {}
+
+    @cached_property
+    def _given(self) -> set[str]:
+        return {id for id, target in self._watchlist.given.items() if target.kind == "story"}
+
+    def preview(self, arrivals: Sequence[Arrival]) -> None:
+        """Count the terms of a batch's articles."""
+        if self._settings.form_stories or self._lifetime.any_open:
+            self._bags = bags_of([each for each in arrivals if is_article(each.document)])
+
+    def place(self, arrival: Arrival) -> None:
+        """Let an article join a story, or tie a post to the stories that it is about."""
+        document = arrival.document
+        if _passes_by(document):
+            return
+        self._lifetime.advance(arrival.time)
+        if is_article(document):
+            original = self._originals.note(arrival)
+            if self._settings.form_stories or self._lifetime.any_open:
+                self._place_article(arrival, original)
+        elif self._lifetime.any_open:
+            self._place_post(arrival)
+
+    def admits(self, target: str, arrival: Arrival) -> bool:
+        """Whether a target takes a document, however it was found. Only stories refuse any."""
+        story, document = self._watchlist.get(target), arrival.document
+        if story is None or story.kind != "story":
+            return True
+        if story.formed and (is_article(document) or not self._clusters.get(target)):
+            return False
+        if self._languages and document.lang and language_of(document.lang) not in self._languages:
+            return False
+        hours = self._settings.story_hours
+        return not (
+            hours and story.time and date_of(arrival) - story.time.timestamp() > hours * HOUR
+        )
+
+    def latecomers(self) -> list[Pair]:
+        """Earlier posts that link to a story which the latest article has formed or added to."""
+        pairs, self._latecomers = self._latecomers, []
+        return pairs
+
+    def revisit(self, arrival: Arrival, targets: Container[str]) -> None:
+        """Tie a kept document to those of `targets` that are stories, which came after it."""
+        document, now = arrival.document, self._history.now
+        if _passes_by(document) or not any(story in targets for story in self._given):
+            return
+        self._lifetime.advance(now)
+        if not is_article(document):
+            self._tie_post(arrival, now, targets)
+            return
+        profile = self._clusters.profiler.weigh(*bag_of(document.title, document.text))
+        cluster = self._listing(arrival, now, targets) or self._like(arrival, profile, targets)
+        if cluster and not self._watchlist.get(self._stored.story_of(document.id) or ""):
+            self._join(cluster, arrival, profile, now)
+
+    def forget(self, arrival: Arrival) -> None:
+        """Take an article out of its group of copies and out of its story."""
+        self._originals.forget(arrival)
+        if story := self._stored.story_of(arrival.document.id):
+            self._stored.remove_article(arrival.number)
+            self._clusterer.withdraw(story)
+            if cluster := self._clusters.get(story):
+                self._lifetime.read_again(cluster)
+
+    def save(self) -> None:
+        """Write what has changed to the store."""
+        self._stored.save_articles()
+        self._originals.save()
+        self._clusters.save()
+        self._ties.save()
+
+    def _place_post(self, arrival: Arrival) -> None:
+        self._tie_post(arrival, arrival.time, None)
+        # With no articles coming in, no story will form for the post to wait for.
+        if self._settings.form_stories and self._clusters.seen.latest > arrival.time - QUIET:
+            self._ties.hold(arrival)
+
+    def _tie_post(self, arrival: Arrival, now: float, among: Container[str] | None) -> None:
+        for cluster, tie in self._ties.find(arrival, now, among):
+            if self.admits(cluster.id, arrival):
+                arrival.tie(cluster.id, tie)
+                # Chance likeness alone would keep a story open for ever.
+                if tie.how != "similar":
+                    self._clusters.touch(cluster, date_of(arrival), arrival.time)
+
+    def _place_article(self, arrival: Arrival, original: str | None) -> None:
+        document, now = arrival.document, arrival.time
+        cluster, profile = self._listing(arrival, now, None), None
+        if original and not cluster:
+            cluster = self._clusters.get(self._stored.story_of(original) or "")
+        if not (original and cluster):
+            bag = self._bags.pop(arrival)
+            self._clusters.count(bag, now)
+            profile = self._clusters.profiler.weigh(*bag)
+            cluster = cluster or self._like(arrival, profile, None)
+        if cluster is None:
+            if not self._settings.form_stories:
+                return
+            cluster = self._lifetime.begin(story_id(document), date_of(arrival), now)
+        was_target = cluster.is_target
+        self._join(cluster, arrival, profile, now)
+        if profile and self._settings.form_stories:
+            self._clusterer.add(cluster, document)
+        if cluster.is_target and not was_target:
+            self._clusters.index_terms(cluster, self._clusters.weigh(cluster), now)
+        if cluster.is_target and self._watchlist.get(cluster.id):
+            own = canonical_url(document.url)
+            for address in cluster.addresses:
+                if address == own or not was_target:
+                    self._call_in(cluster.id, address, now)
+
+    def _listing(
+        self, arrival: Arrival, now: float, among: Container[str] | None
+    ) -> Cluster | None:
+        """The editor's story that lists an article as its own."""
+        address = canonical_url(arrival.document.url)
+        for cluster in self._clusters.at_address(address, now) if address else ():
+            story = self._watchlist.given.get(cluster.id)
+            if story and (among is None or story.id in among) and address in addresses_of(story):
+                return cluster
+        return None
+
+    def _like(
+        self, arrival: Arrival, profile: Profile, among: Container[str] | None
+    ) -> Cluster | None:
+        """The story on the same event. If it is the editor's own, the article is a candidate."""
+        found = nearest(self._clusters, arrival, profile, among)
+        if found is None:
+            return None
+        cluster, likeness = found
+        if cluster.id not in self._given:
+            # A story that formed on the same event must not starve the editor's.
+            if self._given and among is None:
+                self._like(arrival, profile, self._given)
+        elif self._watchlist.exists(cluster.id, arrival.time):
+            arrival.tie(cluster.id, Tie("article", round(min(likeness, 1.0), 3)))
+        return cluster
+
+    def _join(
+        self, cluster: Cluster, arrival: Arrival, profile: Profile | None, now: float
+    ) -> None:
+        """Add an article to a story. A copy has no profile, and adds only its address."""
+        date = date_of(arrival)
+        if cluster.active <= now - QUIET:
+            self._stored.revive(cluster.id)
+        self._stored.add_article(cluster.id, arrival.number, date)
+        self._clusters.touch(cluster, date, arrival.time)
+        address = canonical_url(arrival.document.url)
+        # Some feeds give their home page as the address of every item.
+        if address and address != f"https://{site_of(address)}":
+            self._clusters.index_address(cluster, address, now)
+        if profile is None:
+            return
+        if self._lifetime.is_shaped_by(cluster.id, arrival.document):
+            cluster.first = min(cluster.first, date)
+            story = self._clusters.absorb(cluster, profile)
+        else:
+            story = self._clusters.weigh(cluster)
+        self._clusters.index_terms(cluster, story, now)
+
+    def _call_in(self, story: str, address: str, now: float) -> None:
+        for kept in self._stored.strangers(story, self._ties.release(address, now)):
+            post = Arrival(*kept)
+            if self.admits(story, post) and not post.document.deleted:
+                tie = Tie("link", detail=address, member=True)
+                self._latecomers.append(Pair(post, story, [], [tie]))
+
+
+def _passes_by(document: Document) -> bool:
+    """Whether a document knows its story already, or says nothing of its own."""
+    return bool(document.story or document.repost_of or document.deleted)

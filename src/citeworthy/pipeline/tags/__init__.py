@@ -1,0 +1,1 @@
+"""Hashtag recovery, as posts arrive."""

@@ -1,1 +1,0 @@
-"""Entities' profiles, from Wikipedia and elsewhere."""

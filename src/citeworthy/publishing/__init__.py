@@ -1,1 +1,0 @@
-"""Exports, digests, and learning from what was published."""

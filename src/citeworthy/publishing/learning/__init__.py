@@ -1,1 +1,0 @@
-"""Learning from what the editor has published: its links, and whom they were cited for."""

@@ -1,0 +1,1 @@
+"""Statistics, features and learners. It does no I/O."""

@@ -1,0 +1,32 @@
+"""Everything that a feature may look at."""
+
+from citeworthy.candidates.pairs import Pair
+from citeworthy.model.records import Target
+from citeworthy.ranking.statistics import Statistics
+
+
+class Evidence:
+    """A pair beside the history as it stands, with the parts that several features share."""
+
+    def __init__(self, pair: Pair, target: Target, statistics: Statistics) -> None:
+        self.pair = pair
+        self.target = target
+        self.statistics = statistics
+        self.history = history = statistics.history
+        self.document = pair.document
+        self.analysis = pair.arrival.analysis
+        # A story's posts repeat its name as their subject, which says nothing about them.
+        self.mentions = () if pair.is_member else pair.mentions
+        self.in_text = [mention for mention in self.mentions if not mention.in_title]
+        self.names = {mention.name for mention in self.mentions}
+        self.post = history.place_of(self.document)
+        # A post that was tied to a story has its place among that story's posts.
+        self.place = (pair.is_member and statistics.discussions.turn(pair).post) or self.post
+        self.activity = history.target(target.id).at(pair.arrival.time)
+        self.record = history.record(pair)
+        if target.kind == "entity":
+            likeness = statistics.similarity
+            self.document_vector = likeness.document_vector(pair.arrival)
+            self.entity_vector = likeness.entity_vector(target)
+            self.cited = likeness.judged(target.id, "cited")
+            self.wrong = likeness.judged(target.id, "wrong")

@@ -1,0 +1,74 @@
+"""The model that serves before the editor has judged. scripts/train_shipped.py builds it."""
+
+from functools import cache
+from importlib.resources import files
+
+import msgspec
+import numpy as np
+from scipy.special import expit, logit
+
+from citeworthy.model.records import Grade
+from citeworthy.ranking.examples import Flags, Floats
+from citeworthy.ranking.features import COLUMN, Matrix
+from citeworthy.ranking.trees import Trees
+
+# Its training data holds too few bare surnames to learn their cost, so that is set here.
+_GUESS_PENALTY = 1.0
+_CLEAR = 2.0
+
+
+class Shipped(msgspec.Struct):
+    """Trees for documents that name a target, at either bar, and for a story's own posts."""
+
+    useful: Trees
+    vital: Trees
+    posts: Trees
+    cutoff: float
+
+    def margins(self, rows: Matrix, bar: Grade) -> Floats:
+        """The log-odds that each pair reaches `bar`."""
+        margins = np.empty(len(rows))
+        for trees, chosen in self._by_model(rows, bar):
+            margins[chosen] = trees.margins(rows[chosen])
+        return margins - _GUESS_PENALTY * _is_guess(rows)
+
+    def contributions(self, rows: Matrix, bar: Grade) -> Floats:
+        """Each feature's share of those log-odds."""
+        shares = np.empty(rows.shape)
+        for trees, chosen in self._by_model(rows, bar):
+            shares[chosen] = trees.contributions(rows[chosen])
+        shares[:, COLUMN["in_full"]] -= _GUESS_PENALTY * _is_guess(rows)
+        return shares
+
+    def step_margins(self, rows: Matrix, grade: Grade) -> Floats:
+        """The log-odds that a pair deserves `grade`, given that it deserves the one below."""
+        if grade == "neutral":
+            # No training set has garbage. A guessed name is doubted when it is mostly seen alone.
+            trust = logit(np.nan_to_num(rows[:, COLUMN["usually_in_full"]], nan=0.5).clip(0.1, 0.9))
+            doubt = _CLEAR * (rows[:, COLUMN["other_forename"]] > 0)
+            is_far = (rows[:, COLUMN["unnamed"]] > 0) & ~(rows[:, COLUMN["own_account"]] > 0)
+            return np.where(_is_guess(rows), trust - doubt, np.where(is_far, -_CLEAR, _CLEAR))
+        useful = self.margins(rows, "useful")
+        if grade == "useful":
+            return useful
+        given_useful = (expit(self.margins(rows, "vital")) / expit(useful)).clip(0.05, 0.95)
+        return np.where(_in_story(rows), useful, logit(given_useful))
+
+    def _by_model(self, rows: Matrix, bar: Grade) -> list[tuple[Trees, Flags]]:
+        named, in_story = self.vital if bar == "vital" else self.useful, _in_story(rows)
+        return [part for part in ((self.posts, in_story), (named, ~in_story)) if part[1].any()]
+
+
+@cache
+def shipped() -> Shipped:
+    """The model in the package."""
+    return msgspec.json.decode((files(__package__) / "shipped.json").read_bytes(), type=Shipped)
+
+
+def _in_story(rows: Matrix) -> Flags:
+    return np.greater(rows[:, COLUMN["in_story"]], 0)
+
+
+def _is_guess(rows: Matrix) -> Flags:
+    guesses: Flags = rows[:, COLUMN["in_full"]] == 0
+    return guesses

@@ -1,0 +1,20 @@
+"""Point-in-time statistics: all that the stream and the labels have shown so far."""
+
+from citeworthy.candidates.entities.nearest import NearestEntities
+from citeworthy.candidates.entities.similarity import EntitySimilarity
+from citeworthy.candidates.watchlist import Watchlist
+from citeworthy.model.storage import KeyValueStore
+from citeworthy.ranking.statistics.disambiguation import Disambiguator
+from citeworthy.ranking.statistics.discussions import Discussions
+from citeworthy.ranking.statistics.history import History
+
+
+class Statistics:
+    """What the features may read."""
+
+    def __init__(self, storage: KeyValueStore, watchlist: Watchlist, now: float) -> None:
+        self.history = History(storage, now)
+        self.disambiguator = Disambiguator(storage, self.history, watchlist)
+        self.similarity = EntitySimilarity(storage, self.history, watchlist)
+        self.nearest = NearestEntities(storage, self.history, self.similarity)
+        self.discussions = Discussions(storage, self.history)

@@ -1,1 +1,0 @@
-"""Scanning files for names on all cores, or on a cluster."""

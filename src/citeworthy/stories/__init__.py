@@ -1,1 +1,0 @@
-"""Forming stories, and tying posts to them."""

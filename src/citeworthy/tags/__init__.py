@@ -1,1 +1,0 @@
-"""Recovering the hashtags of untagged posts."""

@@ -1,1 +1,0 @@
-"""Backups, retention and rebuilding."""

@@ -1,0 +1,339 @@
+"""The public API. The command line only calls this and the functions that the package exports."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Self
+
+import msgspec
+from platformdirs import user_data_path
+
+from citeworthy.formats.fields import checked, plain_cause
+from citeworthy.formats.files import AnyPath
+from citeworthy.model.clock import BEGINNING, wall_clock
+from citeworthy.model.errors import InputError, NotFoundError, OnProblem, refuse
+from citeworthy.model.records import (
+    GRADES,
+    Assessment,
+    Document,
+    Event,
+    Grade,
+    Judgment,
+    Kind,
+    Settings,
+    Target,
+)
+from citeworthy.model.results import Entry, Imported, Judged, Status
+from citeworthy.pipeline.importing import import_paths
+from citeworthy.pipeline.intake import Intake, OnProgress
+from citeworthy.pipeline.retention import prune
+from citeworthy.store import Database, Store
+from citeworthy.store.inbox import Selection, StoredInbox
+from citeworthy.store.judgments import AT_ONCE, GRACE
+from citeworthy.text.dates import DateOrder
+from citeworthy.workspace.desk import Desk
+from citeworthy.workspace.profiles import Profiles
+from citeworthy.workspace.publishing import Publishing
+from citeworthy.workspace.sources import Sources
+from citeworthy.workspace.stories import Stories
+from citeworthy.workspace.tags import Tags
+from citeworthy.workspace.upkeep import Upkeep
+
+
+def default_path() -> Path:
+    """The workspace file in the user's data folder."""
+    return user_data_path("citeworthy", appauthor=False) / "workspace.db"
+
+
+class Workspace:
+    """An editor's targets, documents and judgments, in one SQLite file.
+
+    Wherever a target is asked for, its id, name or an alias will do. Every method may raise
+    WorkspaceError; those that take a target or document, NotFoundError.
+    """
+
+    def __init__(self, path: AnyPath | None = None, *, create: bool = True) -> None:
+        self.path = default_path() if path is None else Path(path).expanduser()
+        if not create and not self.path.exists():
+            raise NotFoundError(
+                f"there is no workspace at {self.path}; watch or import something to create one"
+            )
+        self._store = Store(Database(self.path))
+        self.desk = Desk(self._store)
+        self.sources = Sources(self, self._store)
+        self.profiles = Profiles(self, self._store)
+        self.stories = Stories(self, self._store)
+        self.tags = Tags(self, self._store)
+        self.publishing = Publishing(self, self._store)
+        self.upkeep = Upkeep(self, self._store)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Let go of the file. Everything is already saved."""
+        self._store.database.close()
+
+    def watch(
+        self,
+        name: str,
+        *,
+        kind: Kind = "entity",
+        aliases: Sequence[str] = (),
+        description: str = "",
+        url: str = "",
+        id: str | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> Target:
+        """Add a target and match it against the kept documents. The id comes from the name."""
+        fields = {"aliases": aliases, "description": description, "url": url}
+        target = checked(Target, {"id": id, "kind": kind, "name": name, **fields})
+        with self._store.database.reading():
+            if known := self._store.targets.get(target.id):
+                raise InputError(
+                    f"{known.name!r} is already watched as {known.id!r}: "
+                    "edit it, or give the new target another id"
+                )
+        self.add([target], on_progress=on_progress)
+        return target
+
+    def edit(
+        self,
+        target: str,
+        *,
+        name: str | None = None,
+        kind: Kind | None = None,
+        add_aliases: Sequence[str] = (),
+        remove_aliases: Sequence[str] = (),
+        description: str | None = None,
+        url: str | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> Target:
+        """Change a target and match it again. Its id and judgments stay."""
+        current = self.target(target)
+        for alias in remove_aliases:
+            if alias not in current.aliases:
+                raise NotFoundError(f"{current.name!r} has no alias {alias!r}")
+        together = dict.fromkeys([*current.aliases, *add_aliases])
+        aliases = [alias for alias in together if alias not in remove_aliases]
+        fields = {"name": name, "kind": kind, "aliases": aliases, "description": description}
+        changes = {key: value for key, value in {**fields, "url": url}.items() if value is not None}
+        edited = checked(Target, msgspec.to_builtins(current) | changes)
+        self.add([edited], on_progress=on_progress)
+        return edited
+
+    def unwatch(self, target: str) -> Target:
+        """Stop watching a target. Its judgments are kept, and count again if it comes back."""
+        found = self.target(target)
+        Intake(self._store).remove_target(found)
+        return found
+
+    def target(self, target: str) -> Target:
+        """One watched target."""
+        with self._store.database.reading():
+            return self._store.targets.find(target)
+
+    def targets(self, *, formed: bool | None = None) -> list[Target]:
+        """The watched targets, by id: all, or only those that were or were not `formed`."""
+        with self._store.database.reading():
+            return self._store.targets.watched(formed=formed)
+
+    def add(
+        self,
+        records: Iterable[Target | Judgment | Event],
+        *,
+        on_progress: OnProgress | None = None,
+    ) -> Imported:
+        """Take in records like the files of one import. Raises InputError for a bad one."""
+        by_kind: dict[type, list[Any]] = {Target: [], Judgment: []}
+        events: list[Any] = []
+        for place, record in enumerate(records, 1):
+            if not isinstance(record, Target | Judgment | Event):
+                raise InputError(f"record {place} is not a Target, Document or other such record")
+            by_kind.get(type(record), events).append(
+                (place, checked(type(record), msgspec.to_builtins(record)))
+            )
+
+        def reject(place: int, cause: str) -> None:
+            raise InputError(f"record {place}: {cause}")
+
+        self.upkeep.rebuild_if_due()
+        intake = Intake(self._store, on_progress)
+        intake.add_targets(by_kind[Target], reject)
+        intake.add_judgments(intake.of_known_targets(by_kind[Judgment], reject))
+        intake.add_events(events, reject)
+        prune(self._store)
+        return intake.report
+
+    def import_files(
+        self,
+        *paths: AnyPath,
+        dates: DateOrder | None = None,
+        columns: Mapping[str, str] | None = None,
+        learn_from_x: bool = False,
+        on_problem: OnProblem = refuse,
+        on_progress: OnProgress | None = None,
+    ) -> Imported:
+        """Import files, folders and archives of any format. A second import changes nothing.
+
+        A file that cannot be read at all raises InputError before anything is imported. So, by
+        default, does the first bad line; give `on_problem` to be told of each and go on.
+        """
+        self.upkeep.rebuild_if_due()
+        report = import_paths(
+            self._store,
+            self.sources.add_opml,
+            paths,
+            dates=dates,
+            columns=columns,
+            learn_from_x=learn_from_x,
+            on_problem=on_problem,
+            on_progress=on_progress,
+        )
+        # Afterwards, so that a new target has met the old documents.
+        prune(self._store)
+        return report
+
+    def inbox(
+        self,
+        target: str | None = None,
+        *,
+        limit: int = 20,
+        at_least: Grade = "garbage",
+        search: str = "",
+        source: str | None = None,
+        lang: str | None = None,
+        since: datetime | None = None,
+        until: datetime | None = None,
+        arrived_since: datetime | None = None,
+        wait: bool = True,
+    ) -> list[Entry]:
+        """The unjudged candidates, best first, graded with every judgment made so far.
+
+        Formed stories are shown only as `target`. Without `wait`, the ranker and the search index
+        are used as `desk.refresh` last left them, and nothing is written.
+        """
+        if limit < 1 or at_least not in GRADES:
+            raise InputError(f"the limit must be 1 or more, and the grade one of {GRADES}")
+        chosen = None if target is None else self.target(target).id
+        start, end, arrived = (_seconds(t) if t else None for t in (since, until, arrived_since))
+        selection = Selection(chosen, source, lang, start, end, arrived, search)
+        if wait:
+            self.upkeep.rebuild_if_due()
+            self.desk.refresh(search=bool(search))
+        return self.desk.inbox.entries(selection, min(limit, 10**9), at_least)
+
+    def judge(self, target: str, document: str, grade: Grade, *, grace: bool = False) -> Judgment:
+        """Grade a kept document for a target. A later judgment overrules an earlier one.
+
+        With `grace` it reorders the inbox at once but is learned for good only after ten minutes,
+        so that `undo` leaves no trace.
+        """
+        store = self._store
+        with store.database.writing():
+            found = store.targets.find(target)
+            judgment = checked(Judgment, {"target": found.id, "document": document, "grade": grade})
+            if store.documents.get(judgment.document) is None:
+                raise NotFoundError(f"there is no document with the id {document!r}")
+            if store.judgments.grade(found.id, judgment.document) != judgment.grade:
+                clock = store.state.position().clock.now
+                store.judgments.add(
+                    judgment, wall_clock.now(), clock, clock + GRACE if grace else AT_ONCE
+                )
+        return judgment
+
+    def undo(self, target: str, document: str) -> Grade | None:
+        """Take back a pair's latest judgment, and tell the grade that it had before, if any."""
+        with self._store.database.writing():
+            found = self._store.targets.find(target)
+            if not self._store.judgments.take_back(found.id, document):
+                raise NotFoundError(f"{document!r} has not been judged for {found.name!r}")
+            return self._store.judgments.grade(found.id, document)
+
+    def document(self, document: str) -> Document:
+        """One kept document."""
+        with self._store.database.reading():
+            if found := self._store.documents.get(document):
+                return found
+        raise NotFoundError(f"there is no document with the id {document!r}")
+
+    def judged(
+        self,
+        target: str | None = None,
+        *,
+        grades: Sequence[Grade] = GRADES,
+        since: datetime | None = None,
+        limit: int | None = None,
+        offset: int = 0,
+    ) -> list[Judged]:
+        """The pairs whose latest grade is one of `grades`, the last judged first."""
+        with self._store.database.reading():
+            chosen = None if target is None else self._store.targets.find(target).id
+            most = -1 if limit is None else limit
+            return self._store.judgments.standing(chosen, grades, _seconds(since), most, offset)
+
+    def assessments(self, since: datetime | None = None) -> list[Assessment]:
+        """Every candidate's score and grade as of its arrival: what `replay` reports."""
+        with self._store.database.reading():
+            return list(self._store.assessments.since(_seconds(since)))
+
+    def unjudged(self) -> dict[str, int]:
+        """The number of candidates in the inbox for each of the editor's targets that has any."""
+        return self.desk.counts("target")
+
+    def configure(
+        self,
+        *,
+        positive: str | None = None,
+        unjudged: str | None = None,
+        settle_days: float | None = None,
+        form_stories: bool | None = None,
+        story_hours: float | None = None,
+        story_languages: Sequence[str] | None = None,
+    ) -> Settings:
+        """Change the given settings and return them all. A `story_hours` of 0 lifts that limit.
+
+        A change to the first three relearns from the judgments.
+        """
+        fields = {"positive": positive, "unjudged": unjudged, "settle_days": settle_days}
+        fields |= {"form_stories": form_stories, "story_hours": story_hours}
+        given = {**fields, "story_languages": story_languages}
+        changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
+        if story_hours == 0:
+            changes["story_hours"] = None
+        database = self._store.database
+        with database.writing() if changes else database.reading():
+            current = self._store.state.settings()
+            try:
+                settings = msgspec.convert(msgspec.to_builtins(current) | changes, Settings)
+            except msgspec.ValidationError as error:
+                raise InputError(plain_cause(error)) from None
+            if settings != current:
+                self._store.change_settings(settings)
+        return settings
+
+    def status(self) -> Status:
+        """The workspace in numbers."""
+        store = self._store
+        with store.database.reading():
+            position = store.state.position()
+            now = position.clock.now
+            return Status(
+                path=str(self.path),
+                format=store.database.version,
+                settings=store.state.settings(),
+                clock=datetime.fromtimestamp(now, UTC) if now > BEGINNING else None,
+                targets=store.targets.count(),
+                documents=store.documents.count(),
+                unjudged=sum(StoredInbox(store.database.connection).counts("target").values()),
+                judged=store.judgments.count_by_grade(),
+                awaiting_documents=store.judgments.count("waiting"),
+                outcomes_learned=position.outcomes,
+            )
+
+
+def _seconds(since: datetime | None) -> float:
+    return since.replace(tzinfo=since.tzinfo or UTC).timestamp() if since else BEGINNING

@@ -1,0 +1,202 @@
+"""`Workspace.desk`. It is imported at every start, so heavy libraries are imported late."""
+
+from collections.abc import Sequence
+from datetime import date, timedelta
+from functools import cached_property
+from math import inf
+from typing import TYPE_CHECKING, get_args
+from urllib.parse import urlsplit
+
+from citeworthy.model.clock import BEGINNING, wall_clock
+from citeworthy.model.errors import InputError, NotFoundError
+from citeworthy.model.records import DAY, GRADES
+from citeworthy.model.results import Mute, MuteKind, Period, Reliance, Uptake, Yield
+from citeworthy.store import Store
+from citeworthy.store.assessments import Example
+from citeworthy.store.figures import Figures
+from citeworthy.store.inbox import Facet, StoredInbox
+from citeworthy.store.search import SearchIndex
+
+if TYPE_CHECKING:
+    from citeworthy.workspace.desk.inbox import Inbox
+
+_ROWS_EXPLAINED = 150
+_RESCORED = "inbox rescored after"
+_LENGTHS = (1, 7, 14, 28)
+_EPOCH = date(1970, 1, 1)
+
+
+class Desk:
+    """What surrounds the inbox: mutes, background work, and figures."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._stored = StoredInbox(store.database.connection)
+        self._index = SearchIndex(store.database)
+
+    @cached_property
+    def inbox(self) -> "Inbox":
+        """What `Workspace.inbox` reads."""
+        from citeworthy.workspace.desk.inbox import Inbox
+
+        return Inbox(self._store)
+
+    def refresh(self, *, search: bool = True) -> None:
+        """Do the slow work that the inbox rests on, if any is due: learn, retrain, and index."""
+        from citeworthy.workspace.desk.trial import retrain_if_due
+
+        self._learn_overdue()
+        retrain_if_due(self._store)
+        self._rescore_if_judged()
+        while search and self.index_some():
+            pass
+
+    def index_some(self) -> bool:
+        """Make a few hundred more candidates searchable, and tell whether others remain."""
+        if not self.is_indexing():
+            return False
+        self._index.extend()
+        return self.is_indexing()
+
+    def is_indexing(self) -> bool:
+        """Whether a search would miss the latest candidates until `refresh` has run."""
+        with self._store.database.reading():
+            return self._index.is_behind()
+
+    def has_documents(self) -> bool:
+        """Whether anything has been read yet."""
+        with self._store.database.reading():
+            return self._store.state.position().clock.now > BEGINNING
+
+    def counts(self, facet: Facet) -> dict[str, int]:
+        """The number of candidates in the inbox by `target`, `source` or `lang`."""
+        with self._store.database.reading():
+            return self._stored.counts(facet)
+
+    def mutes(self) -> list[Mute]:
+        """All that is muted."""
+        with self._store.database.reading():
+            return self._stored.mutes()
+
+    def mute(self, kind: MuteKind, name: str) -> Mute:
+        """Keep a site, source or author out of the inbox. Nothing is deleted or learned."""
+        mute = _checked_mute(kind, name)
+        with self._store.database.writing():
+            self._stored.mute(mute)
+        return mute
+
+    def unmute(self, kind: MuteKind, name: str) -> None:
+        """Let it in again, with all that came meanwhile."""
+        with self._store.database.writing():
+            if not self._stored.unmute(_checked_mute(kind, name)):
+                raise NotFoundError(f"the {kind} {name!r} is not muted")
+
+    def timeline(self, target: str, *, periods: int = 90) -> list[Period]:
+        """A target's candidates over time, garbage aside; an entity's up to the stream's clock."""
+        from citeworthy.ranking.statistics.bursts import burst_levels
+
+        with self._store.database.reading():
+            now = self._store.state.position().clock.now
+            found = self._store.targets.find(target)
+            days = self._figures().candidates_by_day(found.id, now)
+        last = days[-1][0] if days and found.kind == "story" else int(now / DAY)
+        gathered = gather(days, last, periods)
+        levels = burst_levels(counts[0] for *_, counts in gathered)
+        return [
+            Period(start, length, candidates, cited, level)
+            for (start, length, (candidates, cited)), level in zip(gathered, levels, strict=True)
+        ]
+
+    def uptake(self, *, periods: int = 40) -> list[Uptake]:
+        """What became of the suggestions for the editor's own targets, over time."""
+        with self._store.database.reading():
+            now = self._store.state.position().clock.now
+            days = self._figures().uptake_by_day()
+        gathered = gather(days, int(now / DAY), periods)
+        return [Uptake(start, length, *sums) for start, length, sums in gathered]
+
+    def reliance(self) -> list[Reliance]:
+        """The features that moved the latest candidates' scores, the weightiest first."""
+        from citeworthy.ranking.examples import unpack
+        from citeworthy.ranking.features import FEATURES
+        from citeworthy.workspace.desk.trial import load_ranker, saved_ranker
+
+        store = self._store
+        with store.database.reading():
+            latest = [
+                Example(*row, None) for row in self._figures().latest_features(_ROWS_EXPLAINED)
+            ]
+            if not latest:
+                return []
+            rows = unpack(latest, store.assessments.layouts())
+            ranker = load_ranker(store, saved_ranker(store))
+        weights = abs(ranker.contributions(rows)).sum(axis=0)
+        shares = zip((weights / (weights.sum() or 1)).tolist(), FEATURES, strict=True)
+        relied = [Reliance(each.name, each.meaning, share) for share, each in shares if share]
+        return sorted(relied, key=lambda each: -each.share)
+
+    def yields(self) -> list[Yield]:
+        """How much of each source gets cited."""
+        with self._store.database.reading():
+            return self._figures().yields()
+
+    def _figures(self) -> Figures:
+        return Figures(self._store.database.connection, self._store.state.settings().positive)
+
+    def _rescore_if_judged(self) -> None:
+        store = self._store
+        with store.database.reading():
+            latest = store.judgments.standing(None, GRADES, -inf, 1, 0)
+            mark = [f"{each.document.id} {each.time}" for each in latest]
+            if mark == (store.state.get(_RESCORED, list[str]) or []):
+                return
+        for target in (None, *(each.target.id for each in latest)):
+            self.inbox.rescore(target)
+        with store.database.writing():
+            store.state.put(_RESCORED, mark)
+
+    def _learn_overdue(self) -> None:
+        from citeworthy.pipeline.engine import Engine
+        from citeworthy.ranking.methods import DEFAULT
+
+        store, now = self._store, wall_clock.now()
+        with store.database.reading():
+            clock = store.state.position().clock.now
+            is_due = store.judgments.past_grace(now) or store.judgments.ready(clock)
+        if is_due:
+            with store.database.writing():
+                store.judgments.end_grace(now)
+                Engine(store, DEFAULT).catch_up()
+
+
+def _checked_mute(kind: MuteKind, name: str) -> Mute:
+    if kind == "site":
+        try:
+            host = urlsplit(name.strip() if "//" in name else f"//{name.strip()}").netloc
+        except ValueError:
+            raise InputError(f"{name!r} is not the address of a site") from None
+        name = host.lower().removeprefix("www.")
+    if kind not in get_args(MuteKind) or not name.strip():
+        raise InputError("name a site, a source or an author to mute")
+    return Mute(kind, name)
+
+
+def gather(
+    days: Sequence[tuple[int, ...]], last: int, most: int
+) -> list[tuple[date, int, list[int]]]:
+    """Each period's first day, length and sums, from rows of a day and its counts, up to `last`.
+
+    Periods are as short as they can be with all the days in `most` of them; older days drop out.
+    """
+    if not days:
+        return []
+    last = max(last, days[-1][0])
+    span = last - days[0][0] + 1
+    length = next((n for n in _LENGTHS if span <= n * most), _LENGTHS[-1])
+    sums = [[0] * (len(days[0]) - 1) for _ in range(min(most, -(-span // length)))]
+    first = last + 1 - length * len(sums)
+    for day, *counts in days:
+        if day >= first:
+            place = (day - first) // length
+            sums[place] = [a + b for a, b in zip(sums[place], counts, strict=True)]
+    return [(_EPOCH + timedelta(first + n * length), length, row) for n, row in enumerate(sums)]

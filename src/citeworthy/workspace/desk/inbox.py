@@ -1,0 +1,195 @@
+"""The inbox: a pool of unjudged candidates, graded again with all that the editor has said."""
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import msgspec
+import numpy as np
+
+from citeworthy.candidates.pairs import Arrival, Pair
+from citeworthy.model.records import Document, Grade, Mention, Target, Tie
+from citeworthy.model.results import Entry, Reason
+from citeworthy.ranking.examples import level, unpack
+from citeworthy.ranking.features import Matrix, refresh
+from citeworthy.ranking.features.evidence import Evidence
+from citeworthy.ranking.methods import Ranker
+from citeworthy.ranking.reasons import reasons
+from citeworthy.store import Store
+from citeworthy.store.inbox import Selection, StoredInbox, Waiting
+from citeworthy.text.passages import passage
+from citeworthy.workspace.desk.trial import Trial, load_ranker, saved_ranker
+
+BEST, NEWEST = 250, 100
+"""The pool holds so many more than are asked for."""
+_FOR_CHOICE = 60
+# A document's words weigh some twenty times its text.
+_CHARACTERS_KEPT = 3_000_000
+
+Choose: TypeAlias = Callable[[list[tuple[Pair, float]]], list[int]]
+# What each entry just above costs the next one from the same target, and from the same source.
+_SAME_TARGET, _SAME_SOURCE = 0.75, 0.87
+# The cost fades down the list, so a busy target's best still come before another's worst.
+_FADE = 0.8
+_VARIED = 500
+
+
+class _Candidate:
+    """A pair taken apart once, with its latest grading."""
+
+    target: Target
+    score: float
+    grade: Grade
+
+    def __init__(self, stored: Waiting, row: Matrix) -> None:
+        decode = msgspec.json.decode
+        arrival = Arrival(stored.document, stored.arrival, decode(stored.record, type=Document))
+        mentions = decode(stored.mentions, type=list[Mention])
+        self.pair = Pair(arrival, stored.target, mentions, decode(stored.ties, type=list[Tie]))
+        self.stored = stored
+        self.row = row.copy()
+        self.graded_in = -1
+        self.reasons: tuple[Reason, ...] | None = None
+
+
+class Inbox:
+    """Ranks the pool. What it has worked out is kept until a judgment or a document changes it."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+        self._stored = StoredInbox(store.database.connection)
+        self._kept: dict[Waiting, _Candidate] = {}
+        self._trial: Trial | None = None
+        self._ranker: Ranker
+        self._basis: tuple[object, ...] = ()
+        self._round = 0
+
+    def entries(self, selection: Selection, limit: int, at_least: Grade) -> list[Entry]:
+        """The best `limit` candidates, one for each set of copies."""
+        with self._store.database.reading():
+            pool = self._graded(self._stored.pool(selection, BEST + limit, NEWEST))
+            wanted = _without_copies([c for c in pool if level(c.grade) >= level(at_least)])
+            order = varied(
+                [candidate.score * candidate.stored.weight for candidate in wanted],
+                [candidate.pair.target for candidate in wanted],
+                [candidate.pair.document.source for candidate in wanted],
+                limit,
+            )
+            return self._entries([wanted[place] for place in order])
+
+    def chosen(
+        self, targets: Sequence[str], choose: Choose, also: Sequence[int] = ()
+    ) -> list[Entry]:
+        """For each target in turn, the entries at the places that `choose` picks from its pool.
+
+        `also` has the numbers of documents that the pools take in whatever their scores.
+        """
+        with self._store.database.reading():
+            shown = []
+            for target in targets:
+                stored = self._stored.pool(Selection(target), _FOR_CHOICE, _FOR_CHOICE, also)
+                pool = _without_copies(self._graded(stored))
+                shown += [pool[place] for place in choose([(c.pair, c.score) for c in pool])]
+            return self._entries(shown)
+
+    def rescore(self, target: str | None) -> None:
+        """Note the pool's present scores, so that those that fell make room for the next best."""
+        with self._store.database.reading():
+            pool = self._graded(self._stored.pool(Selection(target), BEST, NEWEST))
+        answers = [(c.score, c.grade, c.stored.document, c.pair.target) for c in pool]
+        with self._store.database.writing():
+            self._stored.set_scores(answers)
+
+    def _graded(self, pool: Sequence[Waiting]) -> list[_Candidate]:
+        if not pool:
+            return []
+        trial, candidates = self._current_trial(), self._candidates(pool)
+        targets = {name: self._store.targets.get(name) for name in {each.target for each in pool}}
+        stale = []
+        for candidate in candidates:
+            target = targets[candidate.pair.target]
+            assert target is not None
+            candidate.target = target
+            if candidate.graded_in != self._round:
+                refresh(candidate.row, Evidence(candidate.pair, target, trial.stages))
+                stale.append(candidate)
+        if stale:
+            scores, grades = self._ranker.grade(np.array([candidate.row for candidate in stale]))
+            for candidate, score, grade in zip(stale, scores, grades, strict=True):
+                candidate.score, candidate.grade, candidate.reasons = score, grade, None
+                candidate.graded_in = self._round
+        return candidates
+
+    def _current_trial(self) -> Trial:
+        trial = self._trial = (self._trial or Trial(self._store)).brought_up_to_date()
+        model = (saved_ranker(self._store), self._store.state.settings())
+        if model != self._basis[:2]:
+            self._ranker = load_ranker(self._store, model[0])
+        if (basis := (*model, trial, len(trial.judgments))) != self._basis:
+            self._basis = basis
+            self._round += 1
+        return trial
+
+    def _candidates(self, pool: Sequence[Waiting]) -> list[_Candidate]:
+        kept = self._kept
+        new = [stored for stored in pool if stored not in kept]
+        for stored, row in zip(new, unpack(new, self._store.assessments.layouts()), strict=True):
+            kept[stored] = _Candidate(stored, row)
+        candidates = [kept.pop(stored) for stored in pool]
+        kept.update(zip(pool, candidates, strict=True))
+        excess = sum(len(stored.record) + 500 for stored in kept) - _CHARACTERS_KEPT
+        for stored in list(kept):
+            if excess <= 0:
+                break
+            excess -= len(kept.pop(stored).stored.record) + 500
+        return candidates
+
+    def _entries(self, candidates: Sequence[_Candidate]) -> list[Entry]:
+        if unexplained := [each for each in candidates if each.reasons is None]:
+            shares = self._ranker.contributions(np.array([each.row for each in unexplained]))
+            for candidate, own in zip(unexplained, shares, strict=True):
+                candidate.reasons = reasons(candidate.row, own)
+        return [self._entry(candidate) for candidate in candidates]
+
+    def _entry(self, candidate: _Candidate) -> Entry:
+        pair = candidate.pair
+        return Entry(
+            target=candidate.target,
+            document=pair.document,
+            score=candidate.score,
+            grade=candidate.grade,
+            score_at_arrival=candidate.stored.score,
+            mentions=tuple(pair.mentions),
+            passage=passage(pair.document, () if pair.is_member else pair.mentions),
+            reasons=candidate.reasons or (),
+            ties=tuple(pair.ties),
+            passed_over=candidate.stored.weight < 1,
+            copies=self._stored.copies(candidate.stored),
+        )
+
+
+def _without_copies(candidates: Sequence[_Candidate]) -> list[_Candidate]:
+    """The earliest of each set: that is the one to cite."""
+    first: dict[tuple[str, int], _Candidate] = {}
+    for candidate in candidates:
+        first.setdefault((candidate.pair.target, candidate.stored.original), candidate)
+    return list(first.values())
+
+
+def varied(
+    scores: Sequence[float], targets: Sequence[str], sources: Sequence[str], limit: int
+) -> list[int]:
+    """The places of the first `limit` to show. Among equals, the later place comes first."""
+    left = np.array(scores[::-1])
+    groups = [np.unique(names[::-1], return_inverse=True)[1] for names in (targets, sources)]
+    costs = np.log([_SAME_TARGET, _SAME_SOURCE])
+    fatigue = np.zeros(len(left))
+    order = []
+    for _ in range(min(limit, len(left), _VARIED)):
+        best = int(np.argmax(left * np.exp(fatigue)))
+        order.append(best)
+        left[best] = -1
+        fatigue *= _FADE
+        for group, cost in zip(groups, costs, strict=True):
+            fatigue += cost * (group == group[best])
+    rest = np.argsort(-left, kind="stable")[: min(limit, len(left)) - len(order)]
+    return [len(left) - 1 - place for place in (*order, *rest.tolist())]

@@ -1,0 +1,305 @@
+"""`Workspace.profiles`. It is imported at every start, so heavy libraries are imported late."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from datetime import UTC, datetime
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from citeworthy.candidates.entities.names import guessed_names
+from citeworthy.formats.files import AnyPath
+from citeworthy.model.errors import CiteworthyError, InputError, OnProblem, refuse
+from citeworthy.model.profiles import Built, Preview, Profile, Services
+from citeworthy.model.records import Account, Document, Target
+from citeworthy.pipeline.intake import OnProgress
+from citeworthy.store import Store
+from citeworthy.store.profiles import StoredProfiles
+from citeworthy.text.folding import fold
+from citeworthy.workspace.profiles.names import (
+    preview,
+    typed_name,
+    with_ban,
+    with_name,
+    without_ban,
+)
+
+if TYPE_CHECKING:
+    from citeworthy.workspace import Workspace
+
+PREVIEW_DOCUMENTS = 5_000
+PREVIEW_CHARACTERS = 10_000_000
+_CONTACT = re.compile(r"[^\s@()]+@[^\s@()]+\.\w+|https?://[^\s()]+|User:[^()]+")
+_ADDRESS = re.compile(r"https?://\S+")
+_SAVED_AT_ONCE = 2_000
+
+
+class Profiles:
+    """Entities' profiles, from Wikipedia and elsewhere.
+
+    An article is named by its title or address. It is read from the parts of a dump if `dumps`
+    are given, and else from Wikipedia. A look-up may raise NotFoundError, AmbiguousError,
+    ContactNeededError or NetworkError, and then changes nothing.
+    """
+
+    def __init__(self, workspace: "Workspace", store: Store) -> None:
+        self._workspace = workspace
+        self._store = store
+        self._stored = StoredProfiles(store.database.connection)
+
+    def look_up(
+        self,
+        article: str,
+        *,
+        language: str = "en",
+        as_of: datetime | None = None,
+        dumps: Sequence[AnyPath] = (),
+        on_problem: OnProblem = refuse,
+        on_progress: OnProgress | None = None,
+    ) -> Built:
+        """The profile of an article, to look at or to `watch`. Nothing is stored."""
+        [found] = self._look_up([article], language, as_of, dumps, on_problem, on_progress)
+        if isinstance(found, CiteworthyError):
+            raise found
+        return found
+
+    def watch(
+        self,
+        article: str | Built,
+        *,
+        language: str = "en",
+        aliases: Sequence[str] = (),
+        description: str | None = None,
+        url: str | None = None,
+        id: str | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> Target:
+        """Watch the entity of an article, or one that was looked up."""
+        built = article if isinstance(article, Built) else self.look_up(article, language=language)
+        target = self._new(built.target, aliases, description, url, id)
+        self._save([(target, built)], on_progress)
+        return target
+
+    def watch_all(
+        self,
+        articles: Sequence[str],
+        *,
+        language: str = "en",
+        as_of: datetime | None = None,
+        dumps: Sequence[AnyPath] = (),
+        on_failure: Callable[[int, CiteworthyError], None],
+        on_problem: OnProblem = refuse,
+        on_progress: OnProgress | None = None,
+    ) -> list[str]:
+        """Watch or refresh many, and tell their ids. `on_failure` gets the index of any other.
+
+        After a NetworkError, those that came before it are kept.
+        """
+        titles: dict[str, str] = {}
+        pending: list[tuple[Target, Built]] = []
+        results = self._look_up(articles, language, as_of, dumps, on_problem, on_progress)
+        try:
+            for index, found in enumerate(results):
+                if isinstance(found, CiteworthyError):
+                    on_failure(index, found)
+                elif titles.get(found.target.id) != found.origin.title:
+                    try:
+                        pending.append((self._listed(found, titles), found))
+                        titles[found.target.id] = found.origin.title
+                    except InputError as error:
+                        on_failure(index, error)
+                if len(pending) == _SAVED_AT_ONCE:
+                    self._save(pending, on_progress)
+                    pending.clear()
+        finally:
+            self._save(pending, on_progress)
+        return list(titles)
+
+    def refresh(
+        self,
+        target: str,
+        article: str | None = None,
+        *,
+        language: str | None = None,
+        as_of: datetime | None = None,
+        dumps: Sequence[AnyPath] = (),
+        on_problem: OnProblem = refuse,
+        on_progress: OnProgress | None = None,
+    ) -> Target:
+        """Build a target's profile anew, or for the first time. The editor's changes stay."""
+        profile = self.show(target)
+        if profile.target.kind != "entity":
+            raise InputError(f"{profile.target.name!r} is a story, and only entities have profiles")
+        origin, url = profile.origin, profile.target.url
+        usual = origin.title if origin else url if ".wikipedia.org/" in url else profile.target.name
+        built = self.look_up(
+            article or usual,
+            language=language or (origin.language if origin else "en"),
+            as_of=as_of,
+            dumps=dumps,
+            on_problem=on_problem,
+            on_progress=on_progress,
+        )
+        # Read again: a dump takes long, and the editor may have banned a name meanwhile.
+        refreshed = self._merged(self._workspace.target(profile.target.id), built)
+        self._save([(refreshed, built)], on_progress)
+        return refreshed
+
+    def watch_account(
+        self,
+        handle: str,
+        *,
+        name: str | None = None,
+        aliases: Sequence[str] = (),
+        description: str | None = None,
+        url: str | None = None,
+        id: str | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> Target:
+        """Watch a social account by its handle and display name, which `name` gives outright.
+
+        Else Bluesky or Mastodon is asked. X charges for that, so its recent posts are searched.
+        """
+        from citeworthy.connectors.accounts import Handle, account_target, fetch_account
+
+        parsed = Handle.parse(handle)
+        if name is not None:
+            account = Account(typed_name(name))
+        elif parsed.service == "x":
+            authors = (each.account for each in self._latest_documents() if each.account)
+            same = (a for a in authors if a.handle.lstrip("@").lower() == parsed.user.lower())
+            account = next(same, Account())
+        else:
+            account = fetch_account(parsed, self.configure())
+        target = self._new(account_target(parsed, account), aliases, description, url, id)
+        self._workspace.add([target], on_progress=on_progress)
+        return target
+
+    def show(self, target: str) -> Profile:
+        """A target with all the names that are matched for it."""
+        found = self._workspace.target(target)
+        variants = set(found.variants)
+        guessed = [name.text for name in guessed_names(found) if name.text not in variants]
+        built = self._built(found)
+        return Profile(found, tuple(dict.fromkeys(guessed)), built.origin if built else None)
+
+    def add_variant(
+        self, target: str, *names: str, sure: bool = False, on_progress: OnProgress | None = None
+    ) -> Target:
+        """Match more names, as weak evidence or if `sure` as aliases. This lifts any ban."""
+        return self._edit(target, names, lambda t, name: with_name(t, name, sure=sure), on_progress)
+
+    def ban(self, target: str, *names: str, on_progress: OnProgress | None = None) -> Target:
+        """Never match or guess these names for a target, whatever its article comes to say."""
+        return self._edit(target, names, with_ban, on_progress)
+
+    def unban(self, target: str, *names: str, on_progress: OnProgress | None = None) -> Target:
+        """Lift bans."""
+        built = self._built(self._workspace.target(target))
+        found = built.target if built else None
+        return self._edit(target, names, lambda t, name: without_ban(t, name, found), on_progress)
+
+    def preview(self, name: str, target: str | None = None, *, sure: bool = False) -> Preview:
+        """What a name matches among the latest documents, as a variant or if `sure` an alias."""
+        found = None if target is None else self._workspace.target(target)
+        return preview(typed_name(name), found, self._latest_documents(), sure)
+
+    def configure(self, **changes: str | None) -> Services:
+        """Change the given fields of `Services` and return them all. "" restores a default."""
+        given = {key: value.strip() for key, value in changes.items() if value is not None}
+        for key, value in given.items():
+            if key not in Services.__struct_fields__:
+                raise InputError(f"there is no service called {key!r}")
+            form, what = (_CONTACT, "an email or web") if key == "contact" else (_ADDRESS, "a web")
+            if value and not (len(value) < 500 and value.isprintable() and form.fullmatch(value)):
+                raise InputError(f"the {key} setting must be {what} address, not {value[:500]!r}")
+        database = self._store.database
+        with database.writing() if given else database.reading():
+            current = self._store.state.get("services", Services) or Services()
+            new = {key: value or getattr(Services(), key) for key, value in given.items()}
+            services = replace(current, **new)
+            if services != current:
+                self._store.state.put("services", services)
+        return services
+
+    def _look_up(
+        self,
+        articles: Sequence[str],
+        language: str,
+        as_of: datetime | None,
+        dumps: Sequence[AnyPath],
+        on_problem: OnProblem,
+        on_progress: OnProgress | None,
+    ) -> Iterator[Built | CiteworthyError]:
+        from citeworthy.connectors.wiki.lookup import from_dumps, from_wikipedia
+
+        as_of = as_of and as_of.replace(tzinfo=as_of.tzinfo or UTC)
+        if dumps:
+            return from_dumps(articles, dumps, as_of, on_problem, on_progress or (lambda _: None))
+        return from_wikipedia(articles, self.configure(), language, as_of)
+
+    def _new(
+        self,
+        found: Target,
+        aliases: Sequence[str] = (),
+        description: str | None = None,
+        url: str | None = None,
+        id: str | None = None,
+    ) -> Target:
+        given = {"description": description, "url": url, "id": id}
+        target = replace(found, **{key: value for key, value in given.items() if value})
+        for alias in aliases:
+            if fold(alias) != fold(target.name):
+                target = with_name(target, typed_name(alias), sure=True)
+        if known := self._watched(target.id):
+            raise InputError(
+                f"{known.name!r} is already watched as {known.id!r}: "
+                "refresh it, or give the new target another id"
+            )
+        return target
+
+    def _listed(self, built: Built, earlier: dict[str, str]) -> Target:
+        if other := earlier.get(built.target.id):
+            raise InputError(f"{other!r} has the same id: add this one by itself, with another")
+        known = self._watched(built.target.id)
+        former = known and self._built(known)
+        if known and former and former.origin.title == built.origin.title:
+            return self._merged(known, built)
+        return self._new(built.target)
+
+    def _merged(self, current: Target, built: Built) -> Target:
+        from citeworthy.formats.wiki.profiles import merge
+
+        former = self._built(current)
+        return merge(current, former.target if former else None, built.target)
+
+    def _save(self, profiles: list[tuple[Target, Built]], on_progress: OnProgress | None) -> None:
+        self._workspace.add([target for target, _ in profiles], on_progress=on_progress)
+        with self._store.database.writing():
+            for target, built in profiles:
+                self._stored.put(target.id, built)
+
+    def _edit(
+        self,
+        target: str,
+        names: Sequence[str],
+        change: Callable[[Target, str], Target],
+        on_progress: OnProgress | None,
+    ) -> Target:
+        edited = self._workspace.target(target)
+        for name in names:
+            edited = change(edited, typed_name(name))
+        self._workspace.add([edited], on_progress=on_progress)
+        return edited
+
+    def _watched(self, id: str) -> Target | None:
+        with self._store.database.reading():
+            return self._store.targets.get(id)
+
+    def _built(self, target: Target) -> Built | None:
+        with self._store.database.reading():
+            return self._stored.get(target.id)
+
+    def _latest_documents(self) -> list[Document]:
+        with self._store.database.reading():
+            return list(self._stored.latest_documents(PREVIEW_DOCUMENTS, PREVIEW_CHARACTERS))

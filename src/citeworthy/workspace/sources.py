@@ -1,0 +1,204 @@
+"""`Workspace.sources`. It is imported at every start, so heavy libraries are imported late."""
+
+import builtins
+from collections.abc import Callable
+from datetime import UTC, datetime
+from threading import Event
+from typing import TYPE_CHECKING
+
+from msgspec.structs import replace
+
+from citeworthy.connectors.addresses import identity, interpret
+from citeworthy.model.errors import InputError, NotFoundError, WorkspaceError
+from citeworthy.model.records import GRADES
+from citeworthy.model.sources import (
+    Followed,
+    Health,
+    Source,
+    SourceOptions,
+    SourceState,
+    SourceStatus,
+)
+from citeworthy.pipeline.intake import OnProgress
+from citeworthy.store import Store
+from citeworthy.store.lock import process_lock
+from citeworthy.store.sources import SourceTables
+from citeworthy.text.urls import canonical_url
+
+if TYPE_CHECKING:
+    from citeworthy.workspace import Workspace
+
+_DEFAULTS = SourceOptions()
+_MAIN_TASK = "posts"
+_ASK_FOR_TURN_EVERY = 0.5
+
+
+class Sources:
+    """The live sources, and following them. A source is named by its id, name or address."""
+
+    def __init__(self, workspace: "Workspace", store: Store) -> None:
+        self._workspace = workspace
+        self._store = store
+        self._tables = SourceTables(store.database.connection)
+
+    def add(self, address: str, *, name: str = "", options: SourceOptions = _DEFAULTS) -> Source:
+        """Add a site, a feed, "bluesky", "mastodon" or "x"; or give a known one other options.
+
+        Raises InputError for a site without a feed, and for a source that is there just so already.
+        A site that cannot be reached is added as failing.
+        """
+        from citeworthy.connectors.probing import probe
+
+        found = probe(interpret(address, options))
+        source = replace(found.source, name=name.strip() or found.source.name)
+        with self._store.database.writing():
+            for known in self._tables.all():
+                if identity(known) == identity(source):
+                    kept = replace(
+                        known.options if options == _DEFAULTS else source.options,
+                        server=known.options.server or source.options.server,
+                    )
+                    changed = replace(known, name=name.strip() or known.name, options=kept)
+                    if changed == known:
+                        raise InputError(f"{known.name} is already source {known.id}")
+                    self._tables.put(changed)
+                    self._make_due(known)
+                    return changed
+            source = self._tables.add(source)
+            if found.cursor:
+                self._tables.put_cursor(source.id, _MAIN_TASK, found.cursor)
+                self._tables.put_health(source.id, _MAIN_TASK, found.health)
+        return source
+
+    def add_opml(
+        self, content: bytes, *, options: SourceOptions = _DEFAULTS, by_hand: bool = True
+    ) -> builtins.list[Source]:
+        """Add the feeds of an OPML file without asking them, and return those that are new.
+
+        Unless the user chose the file `by_hand`, its feeds may not be on a private network.
+        """
+        from citeworthy.formats.readers.subscriptions import parse_opml
+
+        listed = [(interpret(each.url, options), each.title) for each in parse_opml(content)]
+        added = []
+        with self._store.database.writing():
+            known = set(map(identity, self._tables.all()))
+            for source, title in listed:
+                if identity(source) not in known:
+                    known.add(identity(source))
+                    given = source.options if by_hand else replace(source.options, server="")
+                    named = replace(source, name=title or source.name, options=given)
+                    added.append(self._tables.add(named))
+        return added
+
+    def list(self, *, counts: bool = True) -> builtins.list[SourceStatus]:
+        """Each source, in the order added. Without `counts`, `candidates` and `cited` are 0."""
+        tables = self._tables
+        with self._store.database.reading():
+            if not (sources := tables.all()):
+                return []
+            healths, totals = tables.healths(), tables.totals()
+            hits = filter(self._store.state.settings().is_hit, GRADES)
+            candidates = tables.count_candidates() if counts else {}
+            cited = tables.count_judged(hits) if counts else {}
+        statuses = []
+        for source in sources:
+            tasks = healths.get(source.id, {})
+            main = tasks.get(_MAIN_TASK, Health())
+            chores = (f"{name}: {task.error}" for name, task in tasks.items() if task.error)
+            error = main.error or next(chores, "")
+            state: SourceState = "failing" if error else "ok" if main.last_success else "new"
+            statuses.append(
+                SourceStatus(
+                    source=source,
+                    state="paused" if source.paused else state,
+                    last_success=_instant(main.last_success),
+                    error=error,
+                    notice=totals[source.id][1],
+                    next_poll=None if source.paused else _instant(max(main.due, main.rest_until)),
+                    documents=totals[source.id][0],
+                    candidates=candidates.get(source.id, 0),
+                    cited=cited.get(source.id, 0),
+                )
+            )
+        return statuses
+
+    def remove(self, source: int | str) -> Source:
+        """Stop following a source for good. Its documents stay."""
+        with self._store.database.writing():
+            found = self._find(source)
+            self._tables.remove(found.id)
+        return found
+
+    def pause(self, source: int | str) -> Source:
+        """Stop following a source, and keep its place."""
+        with self._store.database.writing():
+            self._tables.put(found := replace(self._find(source), paused=True))
+        return found
+
+    def resume(self, source: int | str) -> Source:
+        """Follow a source again from where it stood. A failing one is tried at once."""
+        with self._store.database.writing():
+            self._tables.put(found := replace(self._find(source), paused=False))
+            self._tables.put_notice(found.id, "")
+            self._make_due(found)
+        return found
+
+    def follow(
+        self,
+        stop: Event | None = None,
+        *,
+        once: bool = False,
+        on_message: Callable[[str], None] | None = None,
+        on_progress: OnProgress | None = None,
+    ) -> Followed:
+        """Read the sources until `stop` is set or, with `once`, until each has caught up.
+
+        While another process follows this workspace, it waits; with `once`, it raises
+        WorkspaceError. `on_message` is told of failures, recoveries and gaps.
+        """
+        from citeworthy.connectors.http.client import Client
+        from citeworthy.pipeline.following.follower import Follower
+
+        stop, tell, has_told = stop or Event(), on_message or (lambda _: None), False
+        while not stop.is_set():
+            # Two followers would fetch everything twice, and spend twice.
+            with process_lock(self._workspace.path, "follow") as is_sole:
+                if is_sole:
+                    with Client() as client:
+                        advance = on_progress or (lambda _: None)
+                        follower = Follower(
+                            self._store, client, once=once, tell=tell, advance=advance
+                        )
+                        return follower.follow(stop)
+            if once:
+                raise WorkspaceError("another process is following this workspace already")
+            if not has_told:
+                tell("another process is following this workspace; waiting for it to end")
+            has_told = True
+            stop.wait(_ASK_FOR_TURN_EVERY)
+        return Followed()
+
+    def _make_due(self, source: Source) -> None:
+        for name, health in self._tables.healths().get(source.id, {}).items():
+            self._tables.put_health(source.id, name, replace(health, due=0.0))
+
+    def _find(self, given: int | str) -> Source:
+        text, sources = str(given).strip(), self._tables.all()
+        url = canonical_url(text if "://" in text else f"https://{text}")
+        found = [source for source in sources if str(source.id) == text] or [
+            source
+            for source in sources
+            if text.casefold() == source.name.casefold()
+            or url in map(canonical_url, (source.address, source.options.server))
+        ]
+        if len(found) > 1:
+            ids = ", ".join(str(source.id) for source in found)
+            raise InputError(f"{text!r} could be any of the sources {ids}; give the number")
+        if not found:
+            raise NotFoundError(f"there is no source {text!r}; see citeworthy source list")
+        return found[0]
+
+
+def _instant(time: float) -> datetime | None:
+    return datetime.fromtimestamp(time, UTC) if time else None

@@ -1,0 +1,131 @@
+"""`Workspace.stories`. It is imported at every start, so heavy libraries are imported late."""
+
+from collections.abc import Iterable, Sequence
+from heapq import nlargest
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from citeworthy.candidates.stories.articles import is_article
+from citeworthy.candidates.stories.coverage import coverage_of
+from citeworthy.formats.files import AnyPath
+from citeworthy.model.errors import InputError
+from citeworthy.model.records import Document, Target
+from citeworthy.model.results import Imported
+from citeworthy.model.stories import Pick, Story
+from citeworthy.pipeline.intake import Intake, OnProgress
+from citeworthy.store import Store
+from citeworthy.store.copies import Copies
+from citeworthy.store.stories import StoredStories
+from citeworthy.workspace.stories.trending import Momentum, momenta
+
+if TYPE_CHECKING:
+    from citeworthy.candidates.pairs import Pair
+    from citeworthy.workspace import Workspace
+
+_POSTS_READ = 10_000
+_NOTICED = 30
+_CITED_READ = 50
+
+
+class Stories:
+    """The stories, with their articles and the posts worth citing."""
+
+    def __init__(self, workspace: "Workspace", store: Store) -> None:
+        self._workspace = workspace
+        self._store = store
+        self._stored = StoredStories(store.database.connection)
+
+    def rising(self, *, limit: int = 10, picks: int = 3) -> list[Story]:
+        """The open stories, formed or given: the rising ones first, then the busiest."""
+        if limit < 1:
+            raise InputError("the limit must be 1 or more")
+        self._workspace.upkeep.rebuild_if_due()
+        with self._store.database.reading():
+            now = self._store.state.position().clock.now
+            momentum = momenta(self._stored, now)
+            ranked = sorted(self._stored.open_targets(now), key=lambda story: momentum[story].rank)
+            targets = [self._store.targets.find(story) for story in ranked[:limit]]
+        return [self._describe(target, momentum[target.id], picks) for target in targets]
+
+    def get(self, story: str, *, picks: int = 5) -> Story:
+        """One story, open or closed, by its id or headline. Raises NotFoundError."""
+        self._workspace.upkeep.rebuild_if_due()
+        with self._store.database.reading():
+            target = self._store.targets.find(story)
+            momentum = momenta(self._stored, self._store.state.position().clock.now)
+        if target.kind != "story":
+            raise InputError(f"{target.name!r} is an entity, not a story")
+        return self._describe(target, momentum[target.id], picks)
+
+    def copies(self, documents: Iterable[str]) -> dict[str, list[Document]]:
+        """For each of these documents that has any, the other copies of it, oldest first."""
+        copies = Copies(self._store.database.connection)
+        with self._store.database.reading():
+            return {each: others for each in documents if (others := copies.others(each))}
+
+    def import_techmeme(
+        self, *paths: AnyPath, fetch: bool = False, on_progress: OnProgress | None = None
+    ) -> Imported:
+        """Import saved Techmeme pages and feeds. Raises InputError first for any other file.
+
+        With `fetch`, the text of each article is read from its site.
+        """
+        from citeworthy.formats.readers.techmeme import open_techmeme
+        from citeworthy.pipeline.stories.techmeme import feed_citations, feed_stories
+
+        editions = [open_techmeme(Path(path)) for path in paths]
+        intake = Intake(self._store, on_progress)
+        feed_stories(intake, editions, fetch=fetch)
+        feed_citations(intake, editions)
+        return intake.report
+
+    def _describe(self, target: Target, momentum: Momentum, picks: int) -> Story:
+        with self._store.database.reading():
+            settings = self._store.state.settings()
+            is_open = self._stored.is_open(target.id, self._store.state.position().clock.now)
+            articles = coverage_of(target, self._stored.articles(target.id))
+            posts = self._stored.count_posts(target.id)
+            judged = self._stored.judged(target.id)
+        cited = tuple(d for d, grade in judged if settings.is_hit(grade) and not d.deleted)
+        return Story(
+            target=target,
+            headline=target.name,
+            is_open=is_open,
+            pace=momentum.pace,
+            rise=momentum.rise,
+            sources=len({article.source for article in articles}),
+            posts=posts,
+            lead=articles[0] if articles else None,
+            coverage=tuple(articles[1:]),
+            picks=self._picks(target.id, cited, picks, is_open) if picks > 0 and posts else (),
+            cited=cited,
+        )
+
+    def _picks(
+        self, story: str, cited: Sequence[Document], most: int, is_open: bool
+    ) -> tuple[Pick, ...]:
+        from citeworthy.workspace.stories.picks import Response, responses, varied
+
+        with self._store.database.reading():
+            reactions = self._stored.reactions(story, _POSTS_READ)
+        drawn = responses(reactions)
+        by_response = nlargest(_NOTICED, reactions, key=lambda post: drawn[post.id].amount)
+        noticed = [post.number for post in by_response if drawn[post.id].amount]
+        echoes: list[int] = []
+
+        def lifted(post: Document, score: float) -> float:
+            return drawn.get(post.id, Response()).lift(score) if is_open else score
+
+        def choose(pool: list[tuple["Pair", float]]) -> list[int]:
+            places = [n for n, (pair, _) in enumerate(pool) if not is_article(pair.document)]
+            posts = [pool[n][0].document for n in places]
+            scores = [lifted(pool[n][0].document, pool[n][1]) for n in places]
+            chosen = varied(posts, scores, cited[-_CITED_READ:], most)
+            echoes.extend(chosen.values())
+            return [places[n] for n in chosen]
+
+        entries = self._workspace.desk.inbox.chosen([story], choose, noticed)
+        return tuple(
+            Pick(e, lifted(e.document, e.score), *drawn.get(e.document.id, Response()), count)
+            for e, count in zip(entries, echoes, strict=True)
+        )

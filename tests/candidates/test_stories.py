@@ -1,0 +1,165 @@
+"""The quick parts of the story tracker, against plain versions."""
+
+import random
+from collections import Counter
+from contextlib import closing
+from math import hypot, log
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from citeworthy import Document
+from citeworthy.candidates.pairs import Arrival
+from citeworthy.candidates.stories.index import StoryIndex, key_of
+from citeworthy.candidates.stories.terms import bag_of, bags_of
+from citeworthy.candidates.stories.vectors import Profiler
+from citeworthy.index.arrays import JournaledArray
+from citeworthy.index.article_idf import ArticleIdf
+from citeworthy.index.near_duplicates import Shingles
+from citeworthy.model.records import DAY
+from citeworthy.store import Database, Store
+from tests.support.news import filler
+from tests.support.streams import at
+
+PIECES = [
+    "Ferry",
+    "ferries",
+    "the",
+    "says",
+    "über",
+    "渡轮搁浅",
+    "@ann",
+    "https://a.example/b",
+    "\n> ",
+]
+TEXTS = st.lists(st.sampled_from(PIECES), max_size=6).map(" ".join)
+
+
+@pytest.fixture
+def store():
+    with closing(Database(None)) as database, database.writing():
+        yield Store(database)
+
+
+def arrays(amounts):
+    return np.array(list(amounts), np.int64), np.array(list(amounts.values()), np.float32)
+
+
+def as_dict(terms, weights):
+    return dict(zip(terms.tolist(), weights.tolist(), strict=True))
+
+
+def arrival(title, text):
+    return Arrival(0, 0.0, Document("a", at(0), text, title=title))
+
+
+def shelved(store):
+    query = "SELECT count(*), sum(length(value)) FROM history"
+    return store.database.connection.execute(query).fetchone()
+
+
+@pytest.mark.parametrize("size", [50, 100_000])
+def test_a_journaled_array_survives_restarts_in_bounded_room(store, size):
+    rng, plain = np.random.default_rng(1), np.zeros(size, np.int64)
+    for turn in range(600):
+        if turn % 37 == 0:
+            array = JournaledArray(store.history, "test", size, "<i8")
+            assert (array.values == plain).all()
+        places = rng.integers(size, size=5)
+        plain[places] = turn % 7
+        array.put(places, turn % 7)
+        array.save()
+        store.history.sweep(0.0)
+    rows, length = shelved(store)
+    assert rows <= 256
+    assert length <= 2 * 12 * min(size, 3_000)
+
+
+def test_a_small_change_to_a_large_array_is_a_small_write(store):
+    array = JournaledArray(store.history, "test", 100_000, "<i8")
+    array.put(np.arange(100_000), 1)
+    array.save()
+    rows, length = shelved(store)
+    array.put(np.array([5]), 2)
+    array.save()
+    assert shelved(store) == (rows + 1, length + 12)
+
+
+@given(st.lists(st.tuples(TEXTS, TEXTS), max_size=5))
+def test_bags_made_together_are_those_made_one_by_one(texts):
+    articles = [arrival(*each) for each in texts]
+    bags = bags_of(articles)
+    for article, each in zip(articles, texts, strict=True):
+        assert as_dict(*bags[article]) == pytest.approx(as_dict(*bag_of(*each)))
+
+
+def test_only_the_opening_of_a_long_article_is_read():
+    text = " ".join(filler("long", 2_000))
+    [bag] = bags_of([arrival("", text)]).values()
+    assert bag.terms.tolist() == bag_of("", text).terms.tolist()
+
+
+@pytest.mark.parametrize("quoted", ["", "> as she wrote before\n"])
+def test_fingerprints_are_the_same_with_and_without_a_wording(quoted):
+    text = quoted + " ".join(filler("copy", 200))
+    found = Shingles("A headline", text, arrival("A headline", text).analysis).fingerprints
+    assert found.tolist() == Shingles("A headline", text).fingerprints.tolist() != []
+
+
+def test_a_storys_likeness_is_the_cosine_with_the_sum_of_its_articles(store):
+    rng, rarity = random.Random(1), ArticleIdf(store.history, 0)
+    texts = [{t: rng.uniform(1, 3) for t in rng.sample(range(1, 80), 25)} for _ in range(6)]
+    for number, text in enumerate(texts, 1):
+        rarity.count(arrays(text)[0], number)
+    seen = Counter(term for text in texts for term in text)
+
+    def unit(amounts):
+        length = hypot(*amounts.values())
+        return {term: amount / length for term, amount in amounts.items()}
+
+    *articles, query = (unit({t: a * log(28 / (seen[t] + 1)) for t, a in x.items()}) for x in texts)
+    profiler, terms, amounts, total = Profiler(rarity), *arrays({}), Counter()
+    for text, weighted in zip(texts, articles, strict=False):
+        story = profiler.with_article(terms, amounts, profiler.weigh(*arrays(text)))
+        terms, amounts = story.terms, story.amounts
+        total.update(weighted)
+        [dot], [shared] = profiler.overlaps(profiler.weigh(*arrays(texts[-1])), terms, amounts, [0])
+        cosine = sum(weight * query.get(term, 0) for term, weight in unit(total).items())
+        assert dot / story.length == pytest.approx(cosine, 1e-4)
+        assert shared == len(total.keys() & query.keys())
+
+
+def test_rarity_is_the_same_after_old_articles_fade_and_after_a_restart(store):
+    terms, rarity = np.array([1, 2]), ArticleIdf(store.history, 0)
+    for number in range(1, 50_002):
+        rarity.count(terms[: 1 + (number % 100 == 0)], number)
+    rarity.save()
+    expected = [1 - log(count + 1) / log(25_023) for count in (25_001, 250)]
+    assert rarity.of(terms).tolist() == pytest.approx(expected, abs=1e-5)
+    assert (ArticleIdf(store.history, 50_001).of(terms) == rarity.of(terms)).all()
+
+
+def test_the_index_ranks_by_dot_product_though_terms_share_rows(store):
+    rng, index = random.Random(1), StoryIndex(store.history, "test")
+    pool = [row + (twin << 16) for row in range(20) for twin in range(2)]
+    stories = {
+        key_of(f"{n}"): {row + (rng.randrange(2) << 16): rng.random() for row in range(n, 20)}
+        for n in range(10)
+    }
+    for key, weights in [*stories.items()] * 2:
+        index.add(key, *arrays(weights), 0.0)
+    query = {term: rng.random() for term in rng.sample(pool, 12)}
+    dots = {key: sum(w * query.get(t, 0) for t, w in each.items()) for key, each in stories.items()}
+    expected = sorted((key for key in stories if dots[key] > 0.5), key=dots.get, reverse=True)
+    assert 2 < len(expected) < len(stories)
+    assert [key for key in index.ranked(*arrays(query), 0.5) if key in stories] == expected
+
+
+def test_a_crowded_term_lets_go_of_light_and_old_stories_first(store):
+    index = StoryIndex(store.history, "test")
+    noted = [(0.9, 0), (0.01, 30), *[(0.2, 30)] * 10]
+    for story, (weight, day) in enumerate(noted):
+        index.add(story, *arrays({7: weight}), day * DAY)
+    assert sorted(index.ranked(*arrays({7: 1}), 0)) == list(range(2, 12))

@@ -1,0 +1,208 @@
+import json
+from datetime import UTC, datetime
+
+import pytest
+
+from citeworthy import InputError
+from citeworthy.formats.readers import feeds
+from citeworthy.formats.readers.feeds import parse_feed
+from citeworthy.formats.readers.subscriptions import Subscription, discover_feeds, parse_opml
+from tests.support.samples import PROSE, SEEN, item, page, read_all, rss
+
+LINK = "https://gazette.test/tide"
+
+
+def documents(text, **options):
+    return [each.document for each in parse_feed(text.encode(), seen=SEEN, **options).items]
+
+
+@pytest.mark.parametrize(
+    "date",
+    [
+        "Tue, 13 Feb 2024 04:30:00 EST",
+        "Tue, 13 Feb 2024 01:30:00 PST",
+        "Tue, 13 Feb 2024 16:30:00 GMT+7",
+        "Tue, 13 Feb 2024 09:30:00",
+        "2024-02-13 09:30:00",
+        "mar, 13 feb 2024 10:30:00 +0100",
+        "2024年2月13日 09:30",
+    ],
+)
+def test_dates_name_the_right_instant(date):
+    [document] = documents(rss(item(pubDate=date)))
+    assert (document.time, document.undated) == (datetime(2024, 2, 13, 9, 30, tzinfo=UTC), False)
+
+
+@pytest.mark.parametrize(
+    "date",
+    [
+        "Thu, 01 Jan 1970 00:00:00 +0000",
+        "Mon, 01 Jan 0001 00:00:00 +0000",
+        "Wed, 30 Nov -0001 00:00:00 +0000",
+        "2024-13-02 10:00:00",
+    ],
+)
+def test_a_stand_in_or_impossible_date_is_none(date):
+    assert documents(rss(item(pubDate=date)))[0].undated
+
+
+def test_a_private_feeds_password_stays_out_of_its_documents():
+    content = rss(item(link="/a", description="&lt;a href='b'&gt;b&lt;/a&gt;"), home="/")
+    feed = parse_feed(content.encode(), address="https://kim:s3cret@gazette.test/feed")
+    assert feed.items[0].document.url == "https://gazette.test/a"
+    assert "s3cret" not in repr(feed)
+
+
+def test_a_missing_date_is_never_guessed_and_a_wild_one_goes_by_first_sight():
+    dates = ["", "31 Dec 9999 00:00 GMT", "2024", "2 Jan 2024", "1 Jan 2024"]
+    found = documents(rss(*(item(f"n{n}", pubDate=date) for n, date in enumerate(dates))))
+    assert [(each.title, each.time.year, each.undated) for each in found] == [
+        *(("n4", 2024, False), ("n3", 2024, False)),
+        *(("n2", 2025, True), ("n1", 9999, False), ("n0", 2025, True)),
+    ]
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        lambda n: {"guid": "same", "link": f"{LINK}/{n}"},
+        lambda n: {"guid": n, "link": LINK},
+        lambda n: {"guid": "same", "link": LINK},
+        lambda n: {},
+    ],
+)
+def test_shared_guids_and_links_give_ten_documents_with_lasting_ids(fields):
+    def ids(numbers):
+        found = documents(rss(*(item(f"n{n}", **fields(n)) for n in numbers)))
+        return {document.title: document.id for document in found}
+
+    assert len(set(ids(range(10)).values())) == 10
+    assert ids(range(3, 13))["n5"] == ids(range(10))["n5"]
+
+
+def test_an_entry_keeps_its_id_when_its_guid_or_its_link_changes():
+    first = parse_feed(rss(item("Tide", guid="a", link=LINK)).encode())
+    [retitled] = documents(rss(item("High tide", guid="b", link=LINK + "?utm_source=rss")))
+    [moved] = documents(rss(item("Tide", guid="a", link=LINK + "s")), known=first.identities)
+    assert first.items[0].document.id == retitled.id == moved.id
+    assert retitled.url == LINK + "?utm_source=rss"
+
+
+def test_an_entry_keeps_its_id_when_a_new_one_takes_the_same_link():
+    old = item("Old", guid="1", link=LINK)
+    first = parse_feed(rss(old).encode())
+    kept, new = documents(rss(item("New", guid="2", link=LINK), old), known=first.identities)
+    assert first.items[0].document.id == kept.id != new.id
+
+
+def test_remarks_on_an_article_elsewhere_are_another_document():
+    [own] = documents(rss(item(link=LINK)))
+    [remark] = documents(rss(item(link=LINK), home="https://blog.test"))
+    assert own.id != remark.id
+
+
+@pytest.mark.parametrize(
+    ("encoding", "declared", "sent"),
+    [
+        ("koi8-r", "koi8-r", None),
+        ("koi8-r", "koi8-r", "utf-8"),
+        ("koi8-r", "koi8-r", "ISO-8859-1"),
+        ("cp1251", "utf-8", "windows-1251"),
+        ("utf-8", "utf-8", "iso-8859-1"),
+        ("utf-8", "koi8-r", "utf-8"),
+        ("utf-8-sig", "utf-8", "windows-1251"),
+        ("utf-16", "utf-16", None),
+    ],
+)
+def test_encodings(tmp_path, encoding, declared, sent):
+    data = f'<?xml version="1.0" encoding="{declared}"?>{rss(item("Прилив"))}'.encode(encoding)
+    feed = parse_feed(data, {"Content-Type": f"text/xml; charset={sent}"} if sent else None)
+    assert (feed.items[0].document.title, feed.warnings) == ("Прилив", ())
+    if not sent:
+        assert read_all(tmp_path / "feed", data)[0][0].title == "Прилив"
+
+
+def test_a_badly_formed_feed_is_read_with_a_warning(tmp_path):
+    feed = rss(item("AT&T and R & D", description="one&nbsp;two\x08"), item("Next"))
+    (_, first), problems, [note] = read_all(tmp_path / "feed", feed)
+    assert (first.title, first.text, problems) == ("AT&T and R & D", "one two", [])
+    assert "not well-formed" in note
+
+
+def test_a_cut_feed_gives_its_whole_entries(tmp_path):
+    items = [{"id": n, "content_text": f"entry {n} in full"} for n in range(3)]
+    as_json = json.dumps({"version": "https://jsonfeed.org/version/1.1", "items": items})
+    as_xml = rss(*(item(guid=each["id"], description=each["content_text"]) for each in items))
+    for whole in (as_json, as_xml):
+        found, [problem], _ = read_all(tmp_path / "feed", whole[: whole.index("2 in")])
+        assert [each.text for each in found] == ["entry 1 in full", "entry 0 in full"]
+        assert "cut off" in problem.cause
+
+
+def test_an_atom_entry():
+    feed = parse_feed(
+        b"""<feed xmlns="http://www.w3.org/2005/Atom" xml:lang="en-GB"><title>G</title>
+        <author><name>Ada</name></author><entry><title type="html">A &lt;b&gt;tide</title>
+        <link href="/tide"/><published>2024-01-01T00:00:00Z</published>
+        <updated>2024-01-02T00:00:00Z</updated><summary>Short</summary><content type="html">
+        &lt;p>One &lt;a href="map">two&lt;/a>&lt;p>Three&lt;script>x&lt;/script></content>
+        </entry></feed>""",
+        address="https://gazette.test/atom",
+    )
+    [entry] = feed.items
+    found = entry.document
+    assert (found.title, found.text, found.author) == ("A tide", "One two\n\nThree", "Ada")
+    assert (found.url, found.links, found.lang) == (LINK, ("https://gazette.test/map",), "en")
+    assert (found.time.day, found.edited.day, entry.summary_only) == (1, 2, False)
+
+
+def test_a_summary_is_told_from_a_whole_article():
+    texts = [PROSE, PROSE * 20, PROSE * 20 + "[…]"]
+    items = (item(link=f"{LINK}/{n}", description=text) for n, text in enumerate(texts))
+    feed = parse_feed(rss(*items).encode())
+    assert [each.summary_only for each in feed.items] == [True, False, True]
+    assert (feed.title, feed.ttl) == ("Gazette", 5400)
+
+
+@pytest.mark.parametrize("data", [page(), "", "{}", "/etc/hosts", '{"a":' * 100_000], ids=range(5))
+def test_what_is_no_feed_is_refused(data):
+    with pytest.raises(InputError, match=r"not a feed|nested too deeply"):
+        parse_feed(data.encode())
+
+
+def test_a_feed_past_the_limit_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr(feeds, "LARGEST_FEED", 100)
+    found, [problem], _ = read_all(tmp_path / "feed", rss(item()))
+    assert (found, problem.cause) == ([], "the feed is over the limit of 100 bytes")
+
+
+def test_entities_that_unfold_past_the_limit_are_refused():
+    def feed(length):
+        doctype = f'<!DOCTYPE rss [\n<!ENTITY a "{"a" * length}">\n]>'
+        return f'<?xml version="1.0"?>\n{doctype}\n{rss(item("&a;" * length))}'
+
+    assert documents(feed(3))[0].title == "a" * 9
+    with pytest.raises(InputError, match="entities could unfold"):
+        documents(feed(20_000))
+
+
+def test_opml_with_folders_repeats_and_a_bare_ampersand():
+    opml = """<?xml version="1.0" encoding="iso-8859-1"?><opml><head><title>Mine</title></head>
+    <body><outline text="News"><outline text="Café" xmlUrl="https://a.test/?x=1&copy=2"/>
+    <outline title="B" xmlUrl="feed://b.test/rss"/></outline><outline xmlUrl="http://b.test/rss"/>
+    <outline xmlUrl="file:///notes"/></body></opml>"""
+    assert parse_opml(opml.encode("latin-1")) == [
+        Subscription("https://a.test/?x=1&copy=2", "Café"),
+        Subscription("http://b.test/rss", "B"),
+    ]
+    for other in (page().encode(), b""):
+        with pytest.raises(InputError, match="not an OPML"):
+            parse_opml(other)
+
+
+def test_a_page_announces_its_feeds():
+    head = '<link rel="alternate" hreflang="de" href="/de"><base href="/news/">'
+    head += '<link rel="Alternate" type="application/rss+xml" title="All" href="rss">'
+    found = discover_feeds(page(head=head).encode(), "https://gazette.test/a/b")
+    assert found == [Subscription("https://gazette.test/news/rss", "All")]
+    assert discover_feeds(b"", "https://gazette.test") == []

@@ -1,0 +1,255 @@
+"""The editor's day, in Chromium."""
+
+import os
+import shutil
+from datetime import UTC, datetime, timedelta
+from email.utils import format_datetime
+
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from citeworthy import Target
+from citeworthy.sample import load_sample
+from tests.support.desks import CHROMIUM_OPTIONS, serving
+from tests.support.servers import Answer, Server, wait_until
+from tests.support.streams import ADA, doc
+from tests.support.wiki import serve_wiki
+
+expect.set_options(timeout=30_000)
+
+FLAWS = """({
+  markup: document.querySelectorAll("img, body script, [href^=javascript], [href^=data]").length,
+  unnamed: [...document.querySelectorAll("input:not([type=hidden]), select, textarea")]
+    .filter(field => !field.labels.length && !field.ariaLabel).length,
+  overflow: document.documentElement.scrollWidth > innerWidth,
+})"""
+
+
+@pytest.fixture(scope="module")
+def tab():
+    """One for all the tests, since a new window costs more than most of them."""
+    if not (chromium := shutil.which("chromium")):
+        reason = "needs `chromium` on the PATH"
+        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_OPTIONS)
+        permissions = ["clipboard-read", "clipboard-write"]
+        page, faults = browser.new_page(reduced_motion="reduce", permissions=permissions), []
+        page.on("pageerror", faults.append)
+        page.on("console", lambda m: "Content Security" in m.text and faults.append(m.text))
+        page.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or faults.append(r.url))
+        page.on("dialog", lambda dialog: dialog.accept())
+        yield page, faults
+
+
+@pytest.fixture
+def page(tab):
+    """A page that must raise no error and ask nothing of any other machine."""
+    page, faults = tab
+    faults.clear()
+    page.set_viewport_size({"width": 1000, "height": 640})
+    yield page
+    assert faults == []
+
+
+def button(within, name):
+    return within.get_by_role("button", name=name, exact=True)
+
+
+def entry(page, document):
+    return page.locator(f'.entry[data-document="{document}"]')
+
+
+def grades(workspace):
+    return {each.document.id: each.grade for each in workspace.judged()}
+
+
+def feed(site, *titles):
+    date = format_datetime(datetime.now(UTC) - timedelta(hours=1))
+    items = "".join(
+        f"<item><title>{title}</title><link>{site.url}/{n}</link><pubDate>{date}</pubDate>"
+        f"<description>{title}, the harbour office said.</description></item>"
+        for n, title in enumerate(titles)
+    )
+    return f'<rss version="2.0"><channel><title>Quay News</title>{items}</channel></rss>'
+
+
+def test_from_first_run_to_a_published_reference(page, workspace):
+    with Server() as site, serving(workspace.path) as url:
+        site["/feed"] = feed(site, "Ada Quill opens a school", "Ada Quill buys a boat", "Rain")
+        site["/broken"], site["/hook"] = Answer(status=500), "ok"
+        page.goto(url)
+        page.get_by_label("A person, organisation").fill("Ada Quill")
+        page.keyboard.press("Enter")
+        expect(page.get_by_text("Watching Ada Quill.")).to_be_visible()
+        opml = f'<opml><body><outline text="Old News" xmlUrl="{site.url}/broken"/></body></opml>'
+        file = {"name": "feeds.opml", "mimeType": "text/xml", "buffer": opml.encode()}
+        page.get_by_label("OPML").set_input_files(file)
+        button(page, "Import").click()
+        expect(page.get_by_text("Following Old News.")).to_be_visible()
+        page.get_by_label("A site or feed").fill(site.url + "/feed")
+        button(page, "Follow").click()
+        expect(page.get_by_text("Following Old News, Quay News.")).to_be_visible()
+
+        page.get_by_role("link", name="Open the inbox").click()
+        school = page.get_by_role("article", name="opens a school")
+        expect(school.locator("mark")).to_have_text("Ada Quill")
+        school.get_by_text("More").click()
+        button(school, "Copy a wiki reference").click()
+        expect(page.get_by_role("status")).to_have_text("Copied.")
+        assert "{{cite" in page.evaluate("navigator.clipboard.readText()")
+        button(school, "Cite").click()
+        wait_until(workspace.judged)
+
+        page.get_by_role("link", name="Publish").click()
+        page.get_by_label("As Markdown").select_option("wikitext")
+        with page.expect_download() as download:
+            button(page, "Download").click()
+        assert "title=Ada Quill opens a school" in download.value.path().read_text()
+        issue = f"[A boat]({site.url}/1) and [more](https://elsewhere.example/x)".encode()
+        file = {"name": "issue.md", "mimeType": "text/markdown", "buffer": issue}
+        page.get_by_label("Markdown, HTML, wikitext").set_input_files(file)
+        button(page, "Learn").click()
+        expect(page.get_by_role("alert")).to_contain_text("1 new citation from 2 links")
+        expect(page.get_by_role("alert")).to_contain_text("elsewhere.example")
+        page.get_by_label("To a mail address or webhook").fill(site.url + "/hook")
+        page.locator("#add-digest [name=which]").select_option("cited")
+        button(page, "Schedule").click()
+        button(page, "Send now").click()
+        assert b"opens a school" in wait_until(lambda: site.asked("/hook"))[0].body
+
+        page.get_by_role("link", name="Sources").click()
+        expect(page.get_by_role("listitem").filter(has_text="Old News")).to_contain_text("500")
+        expect(page.get_by_role("listitem").filter(has_text="Quay News")).to_contain_text("2 cited")
+        button(page, "Remove Old News").click()
+        expect(page.get_by_text("Old News")).to_have_count(0)
+
+
+def test_judging_by_keyboard_teaches_and_can_be_undone(page, workspace):
+    cars = [doc(n, f"Jaguar unveils car {n} with an engine", author="motors") for n in range(4)]
+    cats = [doc(n, f"Jaguar stalks deer {n} in the jungle", author="nature") for n in range(4, 9)]
+    workspace.add([Target("jaguar", "entity", "Jaguar"), *cars, *cats])
+    with serving(workspace.path, is_demo=True) as url:
+        page.goto(url + "?at_least=garbage")
+        current = page.locator(".entry.current")
+        shown = [each.get_attribute("data-document") for each in page.locator(".entry").all()]
+        for key in "cusw":
+            page.keyboard.press(key)
+        expect(current).to_be_focused()
+        wait_until(lambda: page.wait_for_timeout(20) or len(grades(workspace)) == 4)
+        assert sorted(grades(workspace).values()) == ["garbage", "neutral", "useful", "vital"]
+        assert grades(workspace)[shown[0]] == "vital"
+        for _ in range(4):
+            page.keyboard.press("z")
+        expect(page.locator('[data-count=""]')).to_have_text("9")
+        wait_until(lambda: page.wait_for_timeout(20) or not grades(workspace))
+        expect(current).to_have_attribute("data-document", shown[0])
+
+        for number in (8, 7):
+            button(entry(page, number), "Wrong entity").press("Enter")
+        expect(entry(page, 4).locator(".change")).to_contain_text("▼")
+        page.reload()
+        expect(current).to_contain_text("unveils car")
+        page.keyboard.press("j")
+        page.keyboard.press("r")
+        expect(current.locator(".whole")).to_contain_text("Jaguar")
+        page.keyboard.press("/")
+        page.keyboard.type("stalks")
+        page.keyboard.press("Enter")
+        expect(page.locator(".entry")).to_have_count(3)
+        assert len(grades(workspace)) == 2
+    page.keyboard.press("c")
+    expect(page.get_by_role("status")).to_contain_text("Not saved")
+    expect(page.locator(".entry")).to_have_count(3)
+
+
+def test_more_and_new_entries_come_without_losing_ones_place(page, workspace):
+    workspace.add([ADA, *(doc(n, f"Ada Quill spoke {n}") for n in range(4))])
+    with serving(workspace.path, is_demo=True) as url:
+        page.goto(url + "?limit=2")
+        page.keyboard.press("j")
+        place = page.locator(".current").get_attribute("data-document")
+        page.keyboard.press("j")
+        expect(page.locator(".entry")).to_have_count(4)
+        workspace.add([doc(9, "Ada Quill left")])
+        expect(button(page, "Show new documents")).to_be_visible()
+        expect(entry(page, place)).to_be_focused()
+        button(page, "Show new documents").click()
+        expect(page.locator(".entry")).to_have_count(5)
+
+
+def test_filters_mutes_names_and_stories(page, workspace):
+    load_sample(workspace)
+    with Server() as wiki, serving(workspace.path) as url:
+        serve_wiki(wiki, workspace)
+        page.goto(url)
+        entry(page, 35).get_by_text("More").click()
+        button(entry(page, 35), "Mute radio-narrows.example").click()
+        expect(entry(page, 35)).to_have_count(0)
+        button(page, "Undo").click()
+        expect(entry(page, 35)).to_have_count(1)
+        page.get_by_text("Filter", exact=True).click()
+        page.get_by_label("Language").select_option("fr")
+        button(page, "Apply").click()
+        expect(page.locator(".entry")).to_have_count(1)
+
+        entry(page, 37).get_by_role("link", name="Ilse Varnholt").click()
+        page.get_by_label("Try another name").fill("Corin Ashgrove")
+        button(page, "Preview").click()
+        expect(page.locator(".preview mark").first).to_have_text("Corin Ashgrove")
+        button(page, "Add as a name").click()
+        button(page, "Ban Corin Ashgrove").click()
+        expect(button(page, "Allow Corin Ashgrove")).to_be_visible()
+
+        page.get_by_role("link", name="Stories").click()
+        before = len(grades(workspace))
+        button(page.get_by_role("article", name="I have crewed"), "Cite").click()
+        wait_until(lambda: page.wait_for_timeout(20) or len(grades(workspace)) > before)
+        lead = button(page, "Cite Brannock ferry crews vote to strike over night rosters")
+        lead.click()
+        expect(lead).to_have_count(0)
+        page.dispatch_event("body", "keydown", {"key": "я", "code": "KeyZ"})
+        expect(lead).to_be_visible()
+        assert len(grades(workspace)) == before + 1
+
+        page.get_by_role("link", name="Watching").click()
+        page.get_by_label("A person, organisation").fill("Mercury")
+        page.get_by_text("Other names, a story").click()
+        button(page, "Watch with its names from Wikipedia").click()
+        page.get_by_role("button", name="Mercury (planet)").click()
+        expect(page.get_by_role("heading", level=1)).to_contain_text("Mercury")
+
+
+def test_text_from_a_stream_stays_text_and_fits_a_phone(page, workspace):
+    markup = "\"'><img src=x><script>document.title='run'</script>"
+    fields = dict.fromkeys(("title", "author", "source", "lang"), markup + "w" * 200)
+    documents = [
+        doc(n, f"Ada Quill {markup}", url="javascript:void(0)", tags=(markup,), **fields)
+        for n in (1, 2)
+    ]
+    odd = Target(markup, "story", markup, description=markup, url="javascript:void(0)")
+    workspace.add([ADA, odd, *documents, doc(3, markup, story=markup, url="data:text/html,x")])
+    workspace.judge("ada", "1", "vital")
+    workspace.desk.mute("author", markup)
+    page.set_viewport_size({"width": 340, "height": 700})
+    with serving(workspace.path, is_demo=True) as url:
+        for address in (
+            *("?at_least=garbage&lang=&since=2020-01-01", "cited", "stories", "watching", "start"),
+            *("sources", "quality", "publish", "api", "target?id=ada&name=Quill"),
+        ):
+            assert page.goto(url + address).ok
+            assert page.evaluate(FLAWS) == {"markup": 0, "unnamed": 0, "overflow": False}, address
+        page.goto(url + "cited")
+        expect(page.locator(".passage")).to_contain_text(markup)
+
+
+def test_another_sites_page_can_change_nothing(page, workspace):
+    workspace.add([ADA, doc(1, "Ada Quill")])
+    with Server() as other, serving(workspace.path, is_demo=True) as url:
+        form = f'<form method="post" action="{url}api/learn?name=a.md"><button>Go</button></form>'
+        other["/"] = Answer(form, headers={"Content-Type": "text/html"})
+        page.goto(other.url)
+        button(page, "Go").click()
+        expect(page.get_by_text("Requests from other sites are refused")).to_be_visible()
+        page.get_by_role("link", name="Open the desk").click()
+        expect(page.get_by_role("heading", name="Inbox")).to_be_visible()
