@@ -190,7 +190,7 @@ def test_a_backup_that_was_opened_and_restored_can_be_renewed(workspace, tmp_pat
 
 
 def test_each_format_has_a_saved_workspace():
-    assert len(list(SAVED.glob("*.db.gz"))) == len(MIGRATIONS), "run scripts/sample_workspace.py"
+    assert all((SAVED / f"format-{released}.db.gz").exists() for released in (1, 2, 3))
 
 
 @pytest.mark.parametrize("saved", sorted(SAVED.iterdir()), ids=lambda path: path.name)

@@ -6,7 +6,7 @@ from time import monotonic
 
 from citeworthy.store import Store
 
-VERSION = 2
+VERSION = 3
 """Raise it when a release computes a feature or keeps history otherwise under the same names."""
 
 _KEY = "models version"
