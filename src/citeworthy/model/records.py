@@ -13,6 +13,8 @@ Kind: TypeAlias = Literal["entity", "story"]
 HOUR = 3600.0
 DAY = 24 * HOUR
 
+_LONGEST_UNTITLED_POST = 600
+
 Id: TypeAlias = Annotated[str, Meta(min_length=1, max_length=4_000)]
 ShortText: TypeAlias = Annotated[str, Meta(min_length=1, max_length=1_000)]
 Text: TypeAlias = Annotated[str, Meta(max_length=2_000_000)]
@@ -226,3 +228,11 @@ def author_of(document: Document) -> str:
     """The author as a reader knows them. A post's `author` is a stable id."""
     account = document.account or Account()
     return account.handle or account.name or document.author
+
+
+def is_post(document: Document) -> bool:
+    """Whether a document is a post and not an article: it is social, or short and untitled."""
+    is_answer = document.reply_to or document.quote_of or document.repost_of
+    if is_answer or document.account or document.thread or document.story:
+        return True
+    return not document.title.strip() and len(document.text.strip()) <= _LONGEST_UNTITLED_POST

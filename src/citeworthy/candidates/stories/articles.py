@@ -2,21 +2,16 @@
 
 from typing import TYPE_CHECKING
 
-from citeworthy.model.records import Document, Target
+from citeworthy.model.records import Document, Target, is_post
 from citeworthy.text.urls import canonical_url, site_of
 
 if TYPE_CHECKING:
     from citeworthy.candidates.pairs import Arrival
 
-_LONGEST_POST = 600
-
 
 def is_article(document: Document) -> bool:
-    """Whether a document stands alone, with a headline or at some length."""
-    is_social = document.account or document.reply_to or document.quote_of or document.repost_of
-    if is_social or document.story or document.thread or document.deleted:
-        return False
-    return bool(document.title.strip()) or len(document.text.strip()) > _LONGEST_POST
+    """Whether a document is an article that can still join a story."""
+    return not is_post(document) and not document.deleted
 
 
 def publisher_of(document: Document) -> str:
