@@ -41,7 +41,7 @@ _IDS = (
 _LOOSE: dict[type[Record], tuple[str, ...]] = {
     Document: (
         *("account", "mentioned", "likes", "reposts", "replies", "edited", "deleted"),
-        *("quote_of", "repost_of"),
+        *("quote_of", "repost_of", "publication", "local_date"),
     ),
     Target: ("relations", "reference", "formed", "variants", "banned"),
 }

@@ -1,6 +1,6 @@
 """The immutable records that pass between the stages. docs/formats.md describes their fields."""
 
-from datetime import UTC, datetime
+from datetime import UTC, date, datetime
 from typing import Annotated, Literal, TypeAlias, get_args
 
 from msgspec import Meta, Struct
@@ -51,7 +51,9 @@ class Account(Record, frozen=True):
 class Document(Record, frozen=True):
     """An article or a post. `time` is the date that it claims, which may not be its arrival.
 
-    If it claims none, it is `undated` and `time` is when it was first seen.
+    If it claims none, it is `undated` and `time` is when it was first seen. `local_date` is the
+    publisher's calendar day where that is not the UTC day of `time`, and `publication` the name
+    of the paper or site. Several authors are separated by semicolons.
     """
 
     id: Id
@@ -78,11 +80,16 @@ class Document(Record, frozen=True):
     edited: datetime | None = None
     deleted: bool = False
     no_learning: bool = False
+    publication: str = ""
+    local_date: date | None = None
 
     def __post_init__(self) -> None:
         # Most are in UTC already, and a scan makes millions.
         if self.edited or not self.time or self.time.tzinfo is not UTC:
+            claimed = self.time
             Record.__post_init__(self)
+            if claimed and claimed.date() != self.time.date() and not self.undated:
+                force_setattr(self, "local_date", self.local_date or claimed.date())
 
 
 class Article(Record, frozen=True):

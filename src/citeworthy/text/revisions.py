@@ -1,5 +1,6 @@
 """What a document is to the kept one with the same id: a repeat, an edit, or something else."""
 
+from datetime import date
 from hashlib import blake2b
 from typing import Literal
 
@@ -50,6 +51,7 @@ def revised(kept: Document, met: Document) -> Document:
         met,
         time=kept.time,
         undated=kept.undated,
+        local_date=kept.local_date or _day_learned(kept, met),
         reply_to=kept.reply_to,
         thread=kept.thread,
         story=kept.story,
@@ -65,9 +67,15 @@ def erased(document: Document) -> Document:
     )
 
 
+def _day_learned(kept: Document, met: Document) -> date | None:
+    """A page that is fetched later may date a document that came without a date."""
+    return met.local_date or (met.time.date() if kept.undated and not met.undated else None)
+
+
 def _lasting(document: Document) -> Document:
     """Without what differs from one sighting to the next."""
     time = document.time.min if document.undated else document.time
+    document = replace(document, publication="", local_date=None)
     return replace(
         document, time=time, account=None, likes=None, reposts=None, replies=None, no_learning=False
     )
