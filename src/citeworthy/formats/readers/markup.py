@@ -137,6 +137,13 @@ class _Walker:
         self._url = ""
         self._begin_block()
 
+    def _begin_block(self) -> None:
+        self._pieces: list[str] = []
+        self._anchors: list[Anchor] = []
+        self._opens: set[str] = set()
+        self._length, self._time = 0, ""
+        self._space_due, self._after_paragraph, self._all_bold = False, False, True
+
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         self._cross(tag, 1)
         if self._unseen:
@@ -204,10 +211,3 @@ class _Walker:
             # Mail programs write a blank line as <div><br></div>.
             self._pieces, self._length, self._after_paragraph = [], 0, True
         self._anchor_start = 0
-
-    def _begin_block(self) -> None:
-        self._pieces: list[str] = []
-        self._anchors: list[Anchor] = []
-        self._opens: set[str] = set()
-        self._length, self._time = 0, ""
-        self._space_due, self._after_paragraph, self._all_bold = False, False, True
