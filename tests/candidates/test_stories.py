@@ -16,7 +16,7 @@ from citeworthy.candidates.stories.index import StoryIndex, key_of
 from citeworthy.candidates.stories.terms import bag_of, bags_of
 from citeworthy.candidates.stories.vectors import Profiler
 from citeworthy.index.arrays import JournaledArray
-from citeworthy.index.article_idf import ArticleIdf
+from citeworthy.index.idf import DocumentFrequencies
 from citeworthy.index.near_duplicates import Shingles
 from citeworthy.model.records import DAY
 from citeworthy.store import Database, Store
@@ -109,10 +109,10 @@ def test_fingerprints_are_the_same_with_and_without_a_wording(quoted):
 
 
 def test_a_storys_likeness_is_the_cosine_with_the_sum_of_its_articles(store):
-    rng, rarity = random.Random(1), ArticleIdf(store.history, 0)
+    rng, rarity = random.Random(1), DocumentFrequencies(store.history, "test", prior=22)
     texts = [{t: rng.uniform(1, 3) for t in rng.sample(range(1, 80), 25)} for _ in range(6)]
-    for number, text in enumerate(texts, 1):
-        rarity.count(arrays(text)[0], number)
+    for text in texts:
+        rarity.add(arrays(text)[0])
     seen = Counter(term for text in texts for term in text)
 
     def unit(amounts):
@@ -132,13 +132,14 @@ def test_a_storys_likeness_is_the_cosine_with_the_sum_of_its_articles(store):
 
 
 def test_rarity_is_the_same_after_old_articles_fade_and_after_a_restart(store):
-    terms, rarity = np.array([1, 2]), ArticleIdf(store.history, 0)
+    terms, rarity = np.array([1, 2]), DocumentFrequencies(store.history, "test", prior=22)
     for number in range(1, 50_002):
-        rarity.count(terms[: 1 + (number % 100 == 0)], number)
+        rarity.add(terms[: 1 + (number % 100 == 0)])
     rarity.save()
     expected = [1 - log(count + 1) / log(25_023) for count in (25_001, 250)]
-    assert rarity.of(terms).tolist() == pytest.approx(expected, abs=1e-5)
-    assert (ArticleIdf(store.history, 50_001).of(terms) == rarity.of(terms)).all()
+    assert rarity.rarity(terms).tolist() == pytest.approx(expected, abs=1e-5)
+    reopened = DocumentFrequencies(store.history, "test", prior=22)
+    assert (reopened.rarity(terms) == rarity.rarity(terms)).all()
 
 
 def test_the_index_ranks_by_dot_product_though_terms_share_rows(store):

@@ -1,66 +1,69 @@
-"""How rare each term is in the whole stream."""
+"""Inverse document frequency (IDF) over the recent stream."""
 
 from functools import cached_property
+from math import log
 
 import numpy as np
 
-from citeworthy.index.arrays import SLOTS, HashedArray
+from citeworthy.index.arrays import SLOTS, JournaledArray
 from citeworthy.model.storage import KeyValueStore
 from citeworthy.text.tokens import Hashes
 from citeworthy.text.vectors import SparseVector, Terms, Weights, unit
 
 _MASK = SLOTS - 1
+_TOTAL = np.array([SLOTS])
 _HALVE_AT = 50_000
 _GROWTH = 2.0
 
 
 class DocumentFrequencies:
-    """In how many recent documents each word stood."""
+    """In how many recent documents each term stood. Counts are halved now and then.
 
-    def __init__(self, storage: KeyValueStore, table: str) -> None:
-        self._counts = HashedArray(storage, table, "counts")
+    `prior` is a number of imagined documents with none of the terms. The larger it is, the longer
+    a term that the first few documents share still counts as rare.
+    """
+
+    def __init__(self, storage: KeyValueStore, table: str, *, prior: int = 2) -> None:
+        # The slot after those of the terms counts the documents.
+        self._counts = JournaledArray(storage, table, SLOTS + 1, "<f4")
+        self._prior = prior
         self.additions = 0
-        self._changed = False
 
     @property
     def documents(self) -> float:
         """How many documents the counts stand for."""
-        return float(self._counts.values[-1])
+        return float(self._counts.values.item(SLOTS))
 
     def add(self, hashes: Hashes) -> None:
-        """Count one document's words."""
-        counts = self._counts.values
-        counts[hashes & _MASK] += 1
-        counts[-1] += 1
+        """Count one document's distinct terms."""
+        counts, slots = self._counts.values, np.concatenate([hashes & _MASK, _TOTAL])
+        self._counts.put(slots, counts.take(slots) + 1)
         self.additions += 1
-        if counts[-1] >= _HALVE_AT:
-            np.floor_divide(counts, 2, out=counts)
-        self._changed = True
+        if self.documents >= _HALVE_AT:
+            slots = np.flatnonzero(counts)
+            self._counts.put(slots, counts[slots] // 2)
 
     def catch_up(self, running: "DocumentFrequencies", growth: float) -> bool:
         """Copy other counts, if they have grown by a factor or been halved since the last copy."""
         if self.documents <= running.documents <= self.documents * growth:
             return False
-        self._counts.values[:] = running._counts.values
-        self._changed = True
+        slots = np.flatnonzero(self._counts.values != running._counts.values)
+        self._counts.put(slots, running._counts.values[slots])
         return True
 
     def rarity(self, hashes: Hashes) -> Weights:
-        """Each word's inverse document frequency, from near 0 (in all) to 1 (in none)."""
-        counts = self._counts.values
-        documents = counts[-1] + 2
-        rarity: Weights = np.log(documents / (counts[hashes & _MASK] + 1)) / np.log(documents)
-        return rarity
+        """Each term's IDF, scaled to run from near 0 (in all documents) to 1 (in none)."""
+        counts = self._counts.values.take(hashes & _MASK)
+        idf: Weights = 1 - np.log1p(counts) / log(self.documents + self._prior)
+        return idf
 
     def save(self) -> None:
-        """Write to the shelf."""
-        if self._changed:
-            self._counts.save()
-        self._changed = False
+        """Write what has changed to the store."""
+        self._counts.save()
 
 
 class TermIdf:
-    """Weighs bags by counts that are renewed only now and then, so that an index stays valid."""
+    """Weighs vectors by a snapshot of the counts, renewed rarely so that an index stays valid."""
 
     def __init__(self, storage: KeyValueStore) -> None:
         self._running = DocumentFrequencies(storage, "terms seen")
@@ -89,7 +92,7 @@ class TermIdf:
         return is_renewed
 
     def save(self) -> None:
-        """Write to the shelf."""
+        """Write what has changed to the store."""
         self._running.save()
         self._held.save()
 

@@ -4,7 +4,7 @@ from math import exp
 
 import numpy as np
 
-from citeworthy.index.arrays import SLOTS, HashedArray
+from citeworthy.index.arrays import SLOTS, JournaledArray
 from citeworthy.model.storage import KeyValueStore
 from citeworthy.text.tokens import Hashes
 from citeworthy.text.vectors import Weights
@@ -20,11 +20,10 @@ class OnlineLogisticRegression:
     """
 
     def __init__(self, storage: KeyValueStore, table: str, name: str, *, step: float) -> None:
-        self._weights = HashedArray(storage, table, f"{name} weights")
-        self._squares = HashedArray(storage, table, f"{name} squares")
+        self._weights = JournaledArray(storage, table, SLOTS, "<f4", f"{name} weights ")
+        self._squares = JournaledArray(storage, table, SLOTS, "<f4", f"{name} squares ")
         self._step = step
         self.is_blank = not self._weights.values.any()
-        self._changed = False
 
     def lean(self, hashes: Hashes, amounts: Weights) -> float:
         """How far these words move the log-odds of a hit."""
@@ -34,15 +33,14 @@ class OnlineLogisticRegression:
         """Move the weights towards an outcome that `usual_odds` alone would not explain."""
         odds = usual_odds * exp(min(self.lean(hashes, amounts), 30.0))
         gradient = amounts * np.float32(hit - odds / (1 + odds))
-        slots, squares = hashes & _MASK, self._squares.values
+        slots = hashes & _MASK
         # Old gradients fade, so that the steps never shrink to nothing.
-        squares[slots] = squares[slots] * np.float32(0.999) + gradient * gradient
-        self._weights.values[slots] += self._step * gradient / np.sqrt(squares[slots] + 0.05)
-        self._changed, self.is_blank = True, False
+        self._squares.put(slots, self._squares.values[slots] * np.float32(0.999) + gradient**2)
+        steps = self._step * gradient / np.sqrt(self._squares.values[slots] + 0.05)
+        self._weights.put(slots, self._weights.values[slots] + steps)
+        self.is_blank = False
 
     def save(self) -> None:
-        """Write to the shelf."""
-        if self._changed:
-            self._weights.save()
-            self._squares.save()
-        self._changed = False
+        """Write what has changed to the store."""
+        self._weights.save()
+        self._squares.save()

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from citeworthy.index.article_idf import ArticleIdf
+from citeworthy.index.idf import DocumentFrequencies
 from citeworthy.text.tokens import Hashes
 from citeworthy.text.vectors import Weights
 
@@ -25,14 +25,14 @@ class Profile(NamedTuple):
 class Profiler:
     """Weighs, adds and compares terms by their present rarity."""
 
-    def __init__(self, rarity: ArticleIdf) -> None:
-        self._rarity = rarity
+    def __init__(self, idf: DocumentFrequencies) -> None:
+        self._idf = idf
         # Blank between calls. To find terms here is several times quicker than to search for them.
         self._spread = np.zeros(_SLOTS, np.float32)
 
     def weigh(self, terms: Hashes, amounts: Weights) -> Profile:
         """The heaviest of some distinct terms."""
-        weights = amounts * self._rarity.of(terms)
+        weights = amounts * self._idf.rarity(terms)
         kept = (-weights).argsort(kind="stable")[:_KEPT]
         weights = weights[kept]
         length = sqrt(np.add.reduce(weights * weights)) or 1.0

@@ -12,7 +12,7 @@ from msgspec import Struct
 
 from citeworthy.candidates.stories.index import StoryIndex, key_of
 from citeworthy.candidates.stories.vectors import Profile, Profiler
-from citeworthy.index.article_idf import ArticleIdf
+from citeworthy.index.idf import DocumentFrequencies
 from citeworthy.index.tables import Table
 from citeworthy.model.records import DAY
 from citeworthy.store import Store
@@ -23,6 +23,8 @@ from citeworthy.text.vectors import SparseVector, Weights
 # A story's addresses are noted again whenever it falls due, so they need last only a little longer.
 _KEEP_DAYS = QUIET / DAY + 2
 _KEY_TERMS = 20
+# The first few articles may all be on one event, whose words must still count.
+_IDF_PRIOR = 22
 _SHORTLIST = 5
 _MOST_LOADED = 5_000
 _STORIES_AN_ADDRESS = 5
@@ -90,8 +92,8 @@ class Clusters:
         self._changed: dict[str, Cluster] = {}
         self._has_counted = False
         self.seen = store.state.get("story articles", _Seen) or _Seen()
-        self._rarity = ArticleIdf(store.history, self.seen.articles)
-        self.profiler = Profiler(self._rarity)
+        self._idf = DocumentFrequencies(store.history, "story term counts", prior=_IDF_PRIOR)
+        self.profiler = Profiler(self._idf)
 
     @cached_property
     def _open(self) -> dict[int, str]:
@@ -100,7 +102,7 @@ class Clusters:
     def count(self, article: SparseVector, now: float) -> None:
         """Let an article's terms count towards what is common."""
         self.seen = _Seen(self.seen.articles + 1, now)
-        self._rarity.count(article.terms, self.seen.articles)
+        self._idf.add(article.terms)
         self._has_counted = True
 
     def get(self, story: str) -> Cluster | None:
@@ -202,7 +204,7 @@ class Clusters:
         for index in (self.for_articles, self.for_posts, self._by_address):
             index.save()
         if self._has_counted:
-            self._rarity.save()
+            self._idf.save()
             self._store.state.put("story articles", self.seen)
         self._has_counted = False
         self._changed.clear()
