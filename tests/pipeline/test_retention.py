@@ -7,10 +7,10 @@ from math import inf
 import pytest
 from typer.testing import CliRunner
 
-from citeworthy import Follow, InputError, Judgment, Target, Workspace
+from citeworthy import Follow, InputError, Target, Workspace
 from citeworthy.cli import app
 from citeworthy.model.clock import wall_clock
-from citeworthy.model.records import DAY, Deletion, Like
+from citeworthy.model.records import DAY, Like
 from citeworthy.model.sources import SourceOptions
 from citeworthy.store.passed_over import PassedOver
 from tests.support.news import article, covered, filler, post
@@ -25,6 +25,13 @@ def wait(monkeypatch):
     real, passed = time.time, []
     monkeypatch.setattr(wall_clock, "now", lambda: real() + sum(passed) * DAY)
     return passed.append
+
+
+@pytest.fixture
+def workspace(workspace):
+    """Most tests add their documents directly, so those must expire."""
+    workspace.upkeep.prune_imports(True)
+    return workspace
 
 
 def column(workspace, query):
@@ -146,17 +153,30 @@ def test_the_time_can_be_set(workspace, wait):
     assert "Deleted 1 document." in run("prune", "--shrink").output
 
 
-def test_a_pruned_document_comes_back_only_for_a_cause(workspace, wait, tmp_path):
-    archive = [doc(n, text) for n, text in enumerate(["dull", "Ada Quill", "cited", "Ada Quill!"])]
-    path = write_lines(tmp_path / "archive.jsonl", archive)
-    workspace.add([*archive, Deletion("3")])
+def test_an_import_brings_a_pruned_document_back(workspace, wait, tmp_path):
+    path = write_lines(tmp_path / "archive.jsonl", [doc(0, "dull"), doc(1, "Mr Quill")])
+    workspace.import_files(path)
     wait(31)
-    assert workspace.upkeep.prune() == 4
-    again = workspace.import_files(path)
-    assert (again.documents, again.unchanged, "retention" in again.notes[0]) == (0, 4, True)
-    workspace.add([ADA, Judgment("ada", "2", "vital"), *archive, doc(0, "another file's row 0")])
-    assert ids(workspace) == ["1", "2", "0"]
-    assert workspace.document("0").text == "another file's row 0"
+    assert workspace.upkeep.prune() == 2
+    assert (workspace.import_files(path).documents, ids(workspace)) == (2, ["0", "1"])
+
+
+def test_by_default_only_what_was_fetched_expires(wait, tmp_path):
+    with Workspace(tmp_path / "plain.db") as workspace, Server() as server:
+        server["/feed"] = rss(item(1), item(2))
+        workspace.add([ADA, doc(0, "dull"), doc(1, "Mr Quill"), Like("x", "elsewhere")])
+        workspace.sources.add(server.url + "/feed", options=SourceOptions(full_text=False))
+        workspace.sources.follow(once=True)
+        *imported, first, _ = ids(workspace)
+        workspace.add([workspace.document(first)])
+        dismiss(workspace)
+        for _ in range(2):
+            wait(31)
+            workspace.add([])
+        assert ids(workspace) == [*imported, first]
+        assert column(workspace, "SELECT document FROM likes") == ["elsewhere"]
+        status = CliRunner().invoke(app, ["status", "--db", str(workspace.path)]).output
+        assert "Pruned     1 that matched nothing" in status
 
 
 def test_following_prunes_and_a_feed_brings_nothing_back(workspace, wait):

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from citeworthy import Document, InputError, Judgment, Target, Workspace
 from citeworthy.model.records import Account, Deletion, Follow, Like
+from citeworthy.pipeline.ids import IdScope
 from citeworthy.pipeline.intake import Intake
 from citeworthy.store import Database, Store
 from citeworthy.store.schema import MIGRATIONS
@@ -30,9 +31,8 @@ def store(workspace):
 def take(store, *events, batch_size=500, loose_ids=True):
     """The intake's report, and the places that it rejected."""
     intake, rejected = Intake(store, batch_size=batch_size), []
-    intake.add_events(
-        enumerate(events), lambda place, _: rejected.append(place), loose_ids=loose_ids
-    )
+    scope = IdScope(strict=not loose_ids)
+    intake.add_events(enumerate(events), lambda place, _: rejected.append(place), lambda _: scope)
     return intake.report, rejected
 
 
@@ -77,15 +77,14 @@ def test_an_undated_item_keeps_its_first_sight(store):
 @pytest.mark.parametrize("url", ["", POST.url, "https://b.example/other"])
 def test_an_unrelated_document_never_replaces_one_with_its_id(store, url):
     other = Document("p", LATER, "Rain tomorrow", title="Weather", url=url)
-    assert take(store, POST, other, loose_ids=False)[1] == [1]
-    for _ in range(2):
-        assert take(store, other)[1] == []
+    for loose_ids in (False, True, False):
+        assert take(store, POST, other, loose_ids=loose_ids)[1] == []
     assert [each.text for _, _, each in store.documents.arrivals()] == [POST.text, other.text]
 
 
 def test_with_the_users_own_ids_only_a_marked_edit_replaces(workspace, store):
     workspace.add([POST])
-    with pytest.raises(InputError, match="different document already has the id"):
+    with pytest.raises(InputError, match="give the time of the change as"):
         workspace.add([replace(POST, text="Ada Quill saw a zebra")])
     assert workspace.add([replace(POST, text="Ada Quill saw a zebra", edited=LATER)]).revised == 1
 

@@ -19,11 +19,13 @@ from citeworthy.model.sources import Health, SourceOptions
 from citeworthy.sample import load_sample
 from citeworthy.store import rows
 from citeworthy.store.accounts import Accounts
+from citeworthy.store.fetched import Fetched
 from citeworthy.store.passed_over import PassedOver
 from citeworthy.store.profiles import StoredProfiles
 from citeworthy.store.pruned import Pruned
 from citeworthy.store.schema import MIGRATIONS
 from citeworthy.store.sources import SourceTables
+from citeworthy.store.target_imports import TargetImport, TargetImports
 from tests.support import ROOT
 from tests.support.streams import ADA, at, doc
 
@@ -60,6 +62,8 @@ def busy(tmp_path_factory):
         workspace.sources.add_opml(listed, options=SourceOptions(every=5))
         connection = workspace._store.database.connection
         PassedOver(connection).add([("102", "ada", 5.0)])
+        Fetched(connection).add(["1"])
+        TargetImports(connection).put(TargetImport("targets.csv", "ada", ADA))
         StoredProfiles(connection).put("ada", Built(ADA, Origin("Ada Quill", "en")))
         Accounts(connection).put("a", Account("A"), 5.0)
         Pruned(connection).add([doc(9, "gone")])

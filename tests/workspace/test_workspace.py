@@ -124,7 +124,7 @@ def test_a_mistyped_year_does_not_move_the_clock(workspace, year):
 
 
 def test_clashes_and_unknown_targets_are_told_with_their_lines(workspace, tmp_path):
-    documents = write_lines(tmp_path / "d", [doc(1, "One"), doc(1, "Another"), doc(2, "Two")])
+    documents = write_lines(tmp_path / "d", [doc(1, "One"), doc(1, "One more"), doc(2, "Two")])
     judgments = write_lines(tmp_path / "j", [Judgment("who", n, "vital") for n in "12"])
     problems = []
     report = workspace.import_files(documents, judgments, on_problem=problems.append)

@@ -39,6 +39,9 @@ def settings(
         str | None,
         typer.Option(metavar="DAYS", help="How long an unmatched document is kept; or forever."),
     ] = None,
+    prune_imports: Annotated[
+        bool | None, typer.Option(help="Whether imported documents expire too, like fetched ones.")
+    ] = None,
     db: Db = None,
 ) -> None:
     """Show or change how it learns, forms stories and prunes.
@@ -47,7 +50,16 @@ def settings(
     """
     languages = None if story_languages is None else _languages(story_languages)
     days = None if keep_days is None else _days(keep_days)
-    given = (positive, unjudged, settle_days, form_stories, story_hours, languages, days)
+    given = (
+        positive,
+        unjudged,
+        settle_days,
+        form_stories,
+        story_hours,
+        languages,
+        days,
+        prune_imports,
+    )
     with open_workspace(context, db, create=any(each is not None for each in given)) as workspace:
         now = workspace.configure(
             positive=positive,
@@ -57,10 +69,10 @@ def settings(
             story_hours=story_hours,
             story_languages=languages,
         )
-        days = workspace.upkeep.keep_days(days)
+        kept = workspace.upkeep.keep_days(days), workspace.upkeep.prune_imports(prune_imports)
     print(f"{describe_settings(now).capitalize()}.")
     print(_describe_stories(now))
-    print(describe_retention(days))
+    print(describe_retention(*kept))
 
 
 def describe_settings(settings: Settings) -> str:
@@ -72,11 +84,12 @@ def describe_settings(settings: Settings) -> str:
     return f"a hit is {hit}; unjudged candidates count as misses after {days}"
 
 
-def describe_retention(days: float) -> str:
+def describe_retention(days: float, imports: bool) -> str:
     """For how long documents are kept, in a sentence."""
     if days == inf:
         return "All documents are kept."
-    return f"Documents that match nothing are kept for {days:g} day{'s' * (days != 1)}."
+    kept = f"that match nothing are kept for {days:g} day{'s' * (days != 1)}"
+    return f"Documents {kept}." if imports else f"Fetched documents {kept}. What you import stays."
 
 
 def _describe_stories(settings: Settings) -> str:

@@ -50,5 +50,10 @@ def show_status(status: Status) -> None:
         rows["Targets"] += ", counting any stories that formed by themselves"
     if status.awaiting_documents:
         rows["Judged"] += f"; {status.awaiting_documents:,} of documents not imported yet"
+    if status.pruned.last:
+        rows["Pruned"] = (
+            f"{status.pruned.documents:,} that matched nothing, "
+            f"the last on {status.pruned.last:%Y-%m-%d}"
+        )
     for label, value in rows.items():
         print(f"{label:<10} {plain(value)}")

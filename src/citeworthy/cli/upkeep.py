@@ -88,7 +88,8 @@ def prune(
         deleted = counted(workspace.upkeep.prune(), "document")
         if shrink:
             workspace.upkeep.shrink()
-        print(f"Deleted {deleted}. {describe_retention(workspace.upkeep.keep_days())}")
+        kept = workspace.upkeep.keep_days(), workspace.upkeep.prune_imports()
+        print(f"Deleted {deleted}. {describe_retention(*kept)}")
 
 
 @contextmanager

@@ -66,6 +66,7 @@ class File:
 
     It is `in_order` if its records arrived as listed, and `own` if the user chose their ids.
     It has `line_columns`, perhaps none, if it is JSON Lines of such documents.
+    Before it is read, `preview` gives the records of an `own` file, and tells no problems.
     """
 
     source: Input
@@ -75,6 +76,7 @@ class File:
     own: bool = False
     edition: "Edition | None" = None
     line_columns: Columns | None = None
+    preview: Callable[[], Numbered] = lambda: iter(())
 
 
 def plural(kind: type | None) -> str:

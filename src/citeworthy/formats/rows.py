@@ -25,6 +25,7 @@ from citeworthy.formats.reading import (
     Reading,
     UnrecognisedError,
     first_look,
+    ignore,
     plural,
 )
 from citeworthy.formats.streams import Input
@@ -139,7 +140,9 @@ def _file(
         return records(reading.on_problem)
 
     in_order = kind is not Document or not _runs_backwards(first_look(records, HEADER_WITHIN)[0])
-    return File(source, (plural(kind),), read, in_order=in_order, own=True)
+    return File(
+        source, (plural(kind),), read, in_order=in_order, own=True, preview=partial(records, ignore)
+    )
 
 
 def _runs_backwards(documents: list[Document]) -> bool:

@@ -70,6 +70,13 @@ class Imported(Struct):
     deleted: int = 0
 
 
+class Pruning(Struct, frozen=True):
+    """How many documents retention has deleted, and when it last did."""
+
+    documents: int = 0
+    last: datetime | None = None
+
+
 class Status(Struct, frozen=True):
     """A workspace in numbers. `clock` is the arrival of the latest document."""
 
@@ -83,6 +90,7 @@ class Status(Struct, frozen=True):
     judged: dict[Grade, int]
     awaiting_documents: int
     outcomes_learned: int
+    pruned: Pruning = Pruning()
 
 
 class Judged(Struct, frozen=True):

@@ -4,13 +4,13 @@ from collections.abc import Callable, Iterator
 from math import inf
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from citeworthy.model.clock import Clock, wall_clock
+from citeworthy.model.errors import InputError
 from citeworthy.model.records import DAY, Deletion, Document, Event, Follow, Like
 from citeworthy.store import Store
 from citeworthy.store.documents import Kept
 from citeworthy.store.erasure import Erasure
+from citeworthy.store.fetched import Fetched
 from citeworthy.store.pruned import Pruned
 from citeworthy.text import revisions
 
@@ -18,21 +18,34 @@ if TYPE_CHECKING:
     from citeworthy.pipeline.engine import Engine
 
 _CLOCKS_DIFFER = 120.0
+_NO_TIME_OF_EDIT = (
+    "another version of this document already has the id {}, and stays; to replace it, "
+    "give the time of the change as 'edited'"
+)
+_BARE_DELETION = (
+    "nothing but the id {} shows that this is the kept document, so that was not deleted; "
+    "give its time, url or source too"
+)
+
+
+class UnmarkedChangeError(InputError):
+    """A record may change a kept document, but does not say enough for that to be safe."""
 
 
 class Admission:
     """Sorts events into new, repeated, edited and deleted, and counts them.
 
     The engine is called once for each run of new documents, and once for each run of deletions.
+    Only what a live source `fetched` is subject to retention.
     """
 
     def __init__(
-        self, store: Store, engine: Callable[[], "Engine"], horizon: float, *, strict: bool
+        self, store: Store, engine: Callable[[], "Engine"], horizon: float, *, fetched: bool
     ) -> None:
         self.added = self.unchanged = self.revised = self.deleted = self.out_of_order = 0
-        self.pruned = 0
         self._store = store
-        self._strict = strict
+        self._is_fetched = fetched
+        self._fetched = Fetched(store.database.connection)
         self._pruned = Pruned(store.database.connection)
         self._engine = engine
         self._horizon = horizon
@@ -42,29 +55,54 @@ class Admission:
         self._new: dict[str, Document] = {}
         self._unforgotten: list[Kept] = []
 
-    def take(self, event: Event) -> bool:
-        """False if this is a document whose id an unrelated one has. Then nothing changes."""
+    def take(self, event: Event) -> None:
+        """Take in any event of a stream whose ids are a service's own."""
         if isinstance(event, Document):
-            return self._take_document(event)
-        if isinstance(event, Deletion):
+            self.take_document(event)
+        elif isinstance(event, Deletion):
             self._delete(event)
         elif self._unread:
             self._unread.append(event)
         else:
             self._store.graph.add(event)
-        return True
 
-    def take_apart(self, document: Document) -> str:
-        """Keep a document whose id is taken under one of its own, and tell that id."""
-        own = replace(document, id=f"{document.id[:3_000]}#{revisions.wording(document) % 2**64:x}")
-        self.take(own)
-        return own.id
+    def take_document(self, document: Document, *, strict: bool = False) -> str:
+        """Take in a document and tell its id, which is a new one if an unrelated document has it.
+
+        Raises UnmarkedChangeError, and changes nothing, only if the ids are `strict`.
+        """
+        free, is_unmarked = [], False
+        for id in revisions.possible_ids(document):
+            if (known := self._new.get(id) or self._store.documents.get(id)) is None:
+                free.append(id)
+                continue
+            met = revisions.with_id(document, id)
+            verdict = revisions.compare(known, met, strict=strict)
+            if verdict not in ("unmarked", "unrelated"):
+                self._meet_again(met, verdict)
+                return id
+            is_unmarked |= verdict == "unmarked"
+        if is_unmarked:
+            cause = _BARE_DELETION if document.deleted else _NO_TIME_OF_EDIT
+            raise UnmarkedChangeError(cause.format(repr(document.id)))
+        if not free:
+            # The last id stands for this very wording.
+            self.unchanged += 1
+            return id
+        new = revisions.with_id(document, free[0])
+        if self._is_barred(new, strict):
+            self.unchanged += 1
+        else:
+            self._add(new)
+        return new.id
 
     def flush(self) -> None:
         """Hand the engine all that waits for it. Call this before the transaction ends."""
         if self._unread:
             engine = self._engine()
             engine.read_at(self._unread, list(self._clocks(engine.position.clock)))
+            if self._is_fetched:
+                self._fetched.add(self._new)
             self._unread, self._new = [], {}
         self._forget()
 
@@ -77,25 +115,22 @@ class Admission:
             self.out_of_order += was_mistyped or not clock.now - DAY <= date <= self._horizon
             yield clock
 
-    def _take_document(self, document: Document) -> bool:
-        known = self._new.get(document.id) or self._store.documents.get(document.id)
-        if known is None and self._pruned.bars(document, self._names_a_target):
-            self.unchanged += 1
-            self.pruned += 1
-        elif known is None:
-            self._add(document)
-        elif document.deleted and not known.deleted:
+    def _meet_again(self, document: Document, verdict: revisions.Verdict) -> None:
+        if not self._is_fetched:
+            self._fetched.remove(document.id)
+        if verdict == "deletion":
             self._delete(Deletion(document.id))
-        elif (verdict := revisions.compare(known, document, strict=self._strict)) == "clash":
-            return False
         elif verdict == "edit" and self._revise(document):
             self.revised += 1
         else:
             self.unchanged += 1
-        return True
 
-    def _names_a_target(self, document: Document) -> bool:
-        return self._engine().names_a_target(document)
+    def _is_barred(self, document: Document, strict: bool) -> bool:
+        """An import brings a pruned document back, unless it is a post that its author deleted."""
+        if not strict and self._pruned.was_deleted(document):
+            return True
+        is_known = self._is_fetched and self._pruned.holds_unjudged(document)
+        return is_known and not self._engine().names_a_target(document)
 
     def _add(self, document: Document) -> None:
         self.added += 1
@@ -105,6 +140,8 @@ class Admission:
             arrival = max(clock, min(document.time.timestamp(), self._horizon))
             self._store.documents.add(revisions.erased(document), arrival)
             self._store.judgments.release(document.id)
+            if self._is_fetched:
+                self._fetched.add([document.id])
         else:
             self._forget()
             self._new[document.id] = document

@@ -9,7 +9,9 @@ from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import NotFoundError
 from citeworthy.model.records import DAY, Document, Event, Judgment, Target
 from citeworthy.model.results import Imported
-from citeworthy.pipeline.admission import Admission
+from citeworthy.pipeline.admission import Admission, UnmarkedChangeError
+from citeworthy.pipeline.ids import IdScope, Reject
+from citeworthy.pipeline.target_merge import TargetMerge
 from citeworthy.store import Store
 from citeworthy.store.erasure import Erasure
 from citeworthy.store.targets import TargetsByName
@@ -18,8 +20,6 @@ if TYPE_CHECKING:
     from citeworthy.pipeline.engine import Engine
     from citeworthy.ranking.methods import Method
 
-Reject: TypeAlias = Callable[[int, str], None]
-"""Is told the line or place of a record that cannot be used, and the cause."""
 OnProgress: TypeAlias = Callable[[int], None]
 """Is told how many more documents have been read."""
 
@@ -49,21 +49,31 @@ class Intake:
         self._engine: Engine | None = None
         self._outside_changes = 0
 
-    def add_targets(self, targets: Iterable[tuple[int, Target]], reject: Reject) -> None:
-        """Watch new targets, update changed ones, and match both against the kept documents."""
+    def add_targets(
+        self,
+        targets: Iterable[tuple[int, Target]],
+        reject: Reject,
+        merge: TargetMerge | None = None,
+    ) -> None:
+        """Watch new targets, update changed ones, and match both against the kept documents.
+
+        Without `merge`, each replaces the stored target that has its id.
+        """
         by_id: dict[str, Target] = {}
         for place, target in targets:
             if by_id.setdefault(target.id, target) != target:
                 reject(place, f"an earlier target has the id {target.id!r}; it was kept")
         with self._transaction():
-            stored = {target: self.store.targets.get(target) for target in by_id}
-            changed = [t for t in by_id.values() if stored[t.id] != t]
+            given = list(merge.merged(by_id.values()) if merge else by_id.values())
+            stored = {target.id: self.store.targets.get(target.id) for target in given}
+            changed = [t for t in given if stored[t.id] != t]
             former = [old for t in changed if (old := stored[t.id])]
             for target in changed:
                 self.store.targets.put(target)
             self._rematch([*former, *changed])
         self.report.targets += len(changed)
         self.report.unchanged += len(by_id) - len(changed)
+        self.report.notes += merge.notes() if merge else ()
 
     def remove_target(self, target: Target) -> None:
         """Stop watching a target."""
@@ -117,43 +127,38 @@ class Intake:
                 yield place, Judgment(target, judgment.document, judgment.grade, judgment.time)
 
     def add_events(
-        self, events: Iterable[tuple[int, Event]], reject: Reject, *, loose_ids: bool = False
+        self,
+        events: Iterable[tuple[int, Event]],
+        reject: Reject,
+        scope_of: Callable[[int], IdScope] | None = None,
     ) -> None:
         """Take in whatever a stream carries, in its order.
 
-        Of two documents with one id, the second is rejected unless it is marked `edited`. With
-        `loose_ids`, for ids that the user did not choose, a related one revises the first, and an
-        unrelated one is kept under another id.
+        `scope_of` tells the file that a place is in. By default all are in one, of the user's own.
         """
-        out_of_order = renamed = pruned = 0
+        out_of_order, renamed, only = 0, 0, IdScope()
         try:
             for batch in batches(events, self._batch_size, weigh=_weight, growth=_GROWTH):
-                clashes = []
-                with self.admitting(self._horizon, strict=not loose_ids) as admission:
+                refused = []
+                with self.admitting(self._horizon, fetched=False) as admission:
                     for place, event in batch:
-                        if not admission.take(event):
-                            assert isinstance(event, Document)
-                            if loose_ids:
-                                admission.take_apart(event)
-                                renamed += 1
-                            else:
-                                clashes.append((place, event.id))
+                        try:
+                            renamed += _admit(
+                                admission, event, scope_of(place) if scope_of else only
+                            )
+                        except UnmarkedChangeError as error:
+                            refused.append((place, str(error)))
                 out_of_order += admission.out_of_order
-                pruned += admission.pruned
                 self._advance(sum(isinstance(event, Document) for _, event in batch))
-                for place, taken in clashes:
-                    reject(place, f"a different document already has the id {taken!r}, and stays")
+                for place, cause in refused:
+                    reject(place, cause)
         finally:
             if self.report.deleted:
                 Erasure(self.store.database).clear_traces()
-        if pruned:
-            self.report.notes.append(
-                f"documents left out because retention deleted them before: {pruned:,}. "
-                "They are taken again once they name a target"
-            )
         if renamed:
             self.report.notes.append(
-                f"entries with the id of a different document: {renamed:,}. Each has its own now"
+                f"documents whose id a different one has: {renamed:,}. "
+                "They are kept too, with # and a code after the id"
             )
         if out_of_order:
             self.report.notes.append(
@@ -166,10 +171,10 @@ class Intake:
         self.add_events(documents, reject)
 
     @contextmanager
-    def admitting(self, horizon: float, *, strict: bool = False) -> Iterator[Admission]:
+    def admitting(self, horizon: float, *, fetched: bool = True) -> Iterator[Admission]:
         """A transaction for events, in which the caller may write too, such as a cursor."""
         with self._transaction():
-            admission = Admission(self.store, self._running, horizon, strict=strict)
+            admission = Admission(self.store, self._running, horizon, fetched=fetched)
             yield admission
             admission.flush()
         self.report.documents += admission.added
@@ -212,3 +217,14 @@ class Intake:
 def _weight(placed: tuple[int, Event]) -> int:
     _, event = placed
     return len(event.text) if isinstance(event, Document) else 0
+
+
+def _admit(admission: Admission, event: Event, scope: IdScope) -> bool:
+    """Take in an event, and tell whether it is a new document that needed another id."""
+    if not isinstance(event, Document):
+        admission.take(event)
+        return False
+    added = admission.added
+    kept = admission.take_document(scope.resolved(event), strict=scope.strict)
+    scope.note(event.id, kept)
+    return kept != event.id and admission.added > added

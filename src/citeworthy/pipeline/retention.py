@@ -10,12 +10,15 @@ from msgspec import Struct
 from citeworthy.model.batching import batches
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.records import DAY
+from citeworthy.model.results import Pruning
 from citeworthy.store import Store
 from citeworthy.store.derived import UNGRADED
 from citeworthy.store.pruned import Pruned
 from citeworthy.store.retention import Retention, StrayKind, Training
 
 KEEP_DAYS = "keep days"
+PRUNE_IMPORTS = "prune imports"
+_PRUNED = "pruned so far"
 _USUAL_DAYS = 30.0
 _SWEEP = "sweep"
 _AT_ONCE = 500
@@ -36,6 +39,16 @@ def keep_days(store: Store) -> float:
     return store.state.get(KEEP_DAYS, float) or _USUAL_DAYS
 
 
+def prunes_imports(store: Store) -> bool:
+    """Whether retention applies to what the editor imported, as it does to what was fetched."""
+    return bool(store.state.get(PRUNE_IMPORTS, bool))
+
+
+def pruned_so_far(store: Store) -> Pruning:
+    """What retention has deleted."""
+    return store.state.get(_PRUNED, Pruning) or Pruning()
+
+
 def prune(store: Store, *, afresh: bool = False, seconds: float = inf) -> int:
     """Go on with the sweep for about so many seconds at most, and tell how many documents went."""
     database, retention = store.database, Retention(store.database.connection)
@@ -53,7 +66,9 @@ def prune(store: Store, *, afresh: bool = False, seconds: float = inf) -> int:
     dropped = 0
     while sweep.reached < last and time.monotonic() < deadline:
         with database.reading():
-            numbers = retention.numbers(sweep.reached, last, _AT_ONCE)
+            numbers = retention.numbers(
+                sweep.reached, last, _AT_ONCE, imported=prunes_imports(store)
+            )
         dropped += drop_unwanted(store, numbers, remember=True)
         sweep.reached = max(numbers, default=last)
     if sweep.reached >= last and not sweep.tidied:
@@ -72,7 +87,11 @@ def drop_unwanted(store: Store, numbers: Sequence[int], *, remember: bool) -> in
         if store.state.get(UNGRADED, bool) or not retention.any_unwanted(numbers, _training(store)):
             return 0
     with database.writing():
-        dropped = retention.drop_unwanted(numbers, _training(store))
+        expiring = numbers if prunes_imports(store) else retention.fetched(numbers)
+        dropped = retention.drop_unwanted(expiring, _training(store))
+        if dropped:
+            total = pruned_so_far(store).documents + len(dropped)
+            store.state.put(_PRUNED, Pruning(total, wall_clock.utc()))
         if remember:
             Pruned(database.connection).add(dropped)
     time.sleep(_PAUSE)
@@ -93,7 +112,10 @@ def _tidy(store: Store, retention: Retention, now: float, cutoff: float) -> None
     database = store.database
     with database.reading():
         stories = retention.spent_stories()
-        strays = {kind: retention.strays(kind) for kind in get_args(StrayKind)}
+        strays = {
+            kind: retention.strays(kind, imported=prunes_imports(store))
+            for kind in get_args(StrayKind)
+        }
     for some in batches(stories, _AT_ONCE):
         with database.writing():
             retention.drop_stories(some)

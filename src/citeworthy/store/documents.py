@@ -1,5 +1,6 @@
 """The documents, numbered in order of arrival."""
 
+import re
 from collections.abc import Iterator
 from sqlite3 import Connection
 
@@ -11,6 +12,7 @@ from citeworthy.text.urls import canonical_url
 Kept = tuple[int, float, Document]
 """A document's number, its time of arrival, and itself."""
 
+_SUFFIX = re.compile(r"#[0-9a-f]{8,16}")
 _decode = msgspec.json.Decoder(Document).decode
 
 
@@ -45,6 +47,12 @@ class Documents:
     def by_id(self, document: str) -> Kept | None:
         """The document with this id, as it was kept."""
         return next(iter(self._where("id", document)), None)
+
+    def namesakes(self, document: str) -> list[str]:
+        """The ids of the documents that came with this id after another had taken it."""
+        query = "SELECT id FROM documents WHERE id > ?1 || '#' AND id < ?1 || '$'"
+        ids = (id for (id,) in self._execute(query, (document,)))
+        return [id for id in ids if _SUFFIX.fullmatch(id, len(document))]
 
     def by_address(self, url: str) -> list[Kept]:
         """The documents at any form of an address, oldest first."""

@@ -1,6 +1,6 @@
 """Knowing a document again after retention has deleted it."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from sqlite3 import Connection
 
 from citeworthy.model.records import Document
@@ -29,20 +29,22 @@ class Pruned:
         )
         self._is_empty = False
 
-    def bars(self, document: Document, names_a_target: Callable[[Document], bool]) -> bool:
-        """Whether a document was here before, and there is no new cause to want it.
+    def was_deleted(self, document: Document) -> bool:
+        """Whether its author had taken a document back before it was pruned."""
+        return self._holds(digest(document.id))
 
-        One that its author took back is barred even if it names a target.
-        """
-        if self._is_empty:
-            return False
-        taken_back = digest(document.id)
-        query = "SELECT digest FROM pruned WHERE digest IN (?, ?)"
-        known = self._execute(query, (taken_back, _identity(document))).fetchall()
-        if not known or (taken_back,) in known:
-            return bool(known)
+    def holds_unjudged(self, document: Document) -> bool:
+        """Whether a document was pruned, and no judgment has asked for it since."""
         query = "SELECT 1 FROM judgments WHERE document = ?"
-        return not (self._execute(query, (document.id,)).fetchone() or names_a_target(document))
+        return (
+            not self._is_empty
+            and self._holds(_identity(document))
+            and not self._execute(query, (document.id,)).fetchone()
+        )
+
+    def _holds(self, key: int) -> bool:
+        query = "SELECT 1 FROM pruned WHERE digest = ?"
+        return not self._is_empty and self._execute(query, (key,)).fetchone() is not None
 
 
 def _identity(document: Document) -> int:

@@ -81,12 +81,15 @@ AND NOT EXISTS (SELECT 1 FROM judgments WHERE target = targets.id)
 AND NOT EXISTS (SELECT 1 FROM assessments WHERE target = targets.id)
 AND NOT EXISTS (SELECT 1 FROM story_articles WHERE story = targets.id)
 """
+# Only a live source gives a like or a follow a `key`.
 _STRAYS = {
     "likes": """
         SELECT DISTINCT document FROM likes WHERE document NOT IN (SELECT id FROM documents)
+        AND (:imported OR key IS NOT NULL)
     """,
     "follows": """
         SELECT DISTINCT follower FROM follows WHERE time IS NOT NULL
+        AND (:imported OR key IS NOT NULL)
         AND follower NOT IN (SELECT ltrim(author, '@') FROM documents WHERE author IS NOT NULL)
     """,
 }
@@ -133,10 +136,18 @@ class Retention:
         query = "SELECT document FROM receipts WHERE time <= ? ORDER BY time DESC"
         return int((self._execute(query, (time,)).fetchone() or [0])[0])
 
-    def numbers(self, after: int, until: int, most: int) -> list[int]:
-        """The first of the kept documents in a range."""
-        query = "SELECT number FROM documents WHERE number > ? AND number <= ? ORDER BY 1 LIMIT ?"
+    def numbers(self, after: int, until: int, most: int, *, imported: bool) -> list[int]:
+        """The first of the fetched documents in a range, or of the `imported` ones too."""
+        table, column = ("documents", "number") if imported else ("fetched", "document")
+        query = (
+            f"SELECT {column} FROM {table} WHERE {column} BETWEEN ? + 1 AND ? ORDER BY 1 LIMIT ?"
+        )
         return [number for (number,) in self._execute(query, (after, until, most))]
+
+    def fetched(self, numbers: Sequence[int]) -> list[int]:
+        """Those of some documents that the editor has not imported."""
+        query = f"SELECT document FROM fetched WHERE document IN {_LISTED}"
+        return [number for (number,) in self._execute(query, _listing(numbers))]
 
     def any_unwanted(self, numbers: Sequence[int], training: Training) -> bool:
         """Whether `drop_unwanted` would find anything."""
@@ -150,6 +161,7 @@ class Retention:
         unwanted = _listing([number for (number,) in self._execute(_UNWANTED_DOCUMENTS, values)])
         for query in _DROP_PLACES:
             self._execute(query, values | unwanted)
+        self._execute(f"DELETE FROM fetched WHERE document IN {_LISTED}", unwanted)
         query = f"DELETE FROM documents WHERE number IN {_LISTED} RETURNING record"
         rows = self._execute(query, unwanted).fetchall()
         self._execute(f"DELETE FROM assessments WHERE number IN ({_UNWANTED_PAIRS})", values)
@@ -164,9 +176,9 @@ class Retention:
         query = f"DELETE FROM targets WHERE id IN {_LISTED} AND +{_SPENT_STORY}"
         self._execute(query, _listing(stories))
 
-    def strays(self, kind: StrayKind) -> list[str]:
+    def strays(self, kind: StrayKind, *, imported: bool) -> list[str]:
         """The liked documents that are not kept, or the followers who wrote none that is."""
-        return [key for (key,) in self._execute(_STRAYS[kind])]
+        return [key for (key,) in self._execute(_STRAYS[kind], {"imported": imported})]
 
     def drop_strays(self, kind: StrayKind, keys: Sequence[str], now: float, since: float) -> None:
         """Note strays, and delete the likes or follows of those that were such `since` a time."""

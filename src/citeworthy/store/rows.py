@@ -32,6 +32,13 @@ class _Target(_Row, tag="targets"):
     formed: Literal[0, 1]
 
 
+class _TargetImport(_Row, tag="target_imports"):
+    id: str
+    file: str
+    target: str
+    record: Target
+
+
 class _Profile(_Row, tag="profiles"):
     target: str
     record: Built
@@ -102,6 +109,10 @@ class _Wording(_Row, tag="former_wordings"):
     digest: Integer
 
 
+class _Fetched(_Row, tag="fetched"):
+    document: Integer
+
+
 class _Credit(_Row, tag="source_documents"):
     document: Integer
     source: Integer
@@ -141,6 +152,7 @@ class _Pruned(_Row, tag="pruned"):
 
 Row: TypeAlias = (
     _Target
+    | _TargetImport
     | _Profile
     | _Source
     | _SourceTask
@@ -152,6 +164,7 @@ Row: TypeAlias = (
     | _PassedOver
     | _Document
     | _Wording
+    | _Fetched
     | _Credit
     | _Account
     | _Follow

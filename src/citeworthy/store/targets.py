@@ -57,6 +57,11 @@ class Targets:
         """Whether judgments may refer to this id."""
         return self._execute("SELECT 1 FROM targets WHERE id = ?", (target,)).fetchone() is not None
 
+    def ever_watched(self, target: str) -> Target | None:
+        """The target with this id, watched or not."""
+        row = self._execute("SELECT record FROM targets WHERE id = ?", (target,)).fetchone()
+        return _decode(row[0]) if row else None
+
     def watched(self, *, formed: bool | None = None) -> list[Target]:
         """The watched targets, by id: all, or only those that were or were not `formed`."""
         which = "" if formed is None else f"AND formed = {formed:d}"

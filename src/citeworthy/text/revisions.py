@@ -1,15 +1,18 @@
 """What a document is to the kept one with the same id: a repeat, an edit, or something else."""
 
-from datetime import date
+from datetime import date, time
 from hashlib import blake2b
-from typing import Literal
+from typing import Literal, TypeAlias
 
 from msgspec.structs import replace
 
 from citeworthy.model.records import Document
 from citeworthy.text.urls import canonical_url
 
+Verdict: TypeAlias = Literal["repeat", "edit", "deletion", "unmarked", "unrelated"]
+
 _SHARE_OF_WORDS = 0.6
+_ID_KEPT = 3_000
 
 
 def digest(*parts: str) -> int:
@@ -23,15 +26,41 @@ def wording(document: Document) -> int:
     return digest(document.title, document.text)
 
 
-def compare(kept: Document, met: Document, *, strict: bool) -> Literal["repeat", "edit", "clash"]:
+def possible_ids(document: Document) -> tuple[str, str, str]:
+    """Its own id, then those that it is kept under if unrelated documents have taken that.
+
+    The second rests on what no edit changes, so that an edit or a deletion finds it again.
+    """
+    date = "" if document.undated else document.time.isoformat()
+    origin, stem = digest(date, document.source) % 2**32, document.id[:_ID_KEPT]
+    return document.id, f"{stem}#{origin:08x}", f"{stem}#{wording(document) % 2**64:x}"
+
+
+def with_id(document: Document, id: str) -> Document:
+    """The document under another id, which the thread that it opens takes too."""
+    if id == document.id:
+        return document
+    return replace(
+        document, id=id, thread=id if document.thread == document.id else document.thread
+    )
+
+
+def compare(kept: Document, met: Document, *, strict: bool) -> Verdict:
     """An older version or a mere summary is a repeat too: neither replaces what is kept.
 
-    If `strict`, as for ids that the user chose, only a time of editing can make it an edit.
+    Ids that the user chose are `strict`: files number their rows alike, so the records must agree
+    in something else, and a change with no time of editing is `unmarked`.
     """
-    if kept.deleted or kept == met or _lasting(kept) == _lasting(met):
+    if kept == met or _lasting(kept) == _lasting(met):
         return "repeat"
-    if (strict and not (kept.edited or met.edited)) or not _are_related(kept, met):
-        return "clash"
+    if strict and _contradict(kept, met):
+        return "unrelated"
+    if kept.deleted or met.deleted:
+        return _compare_deleted(kept, met) if strict else "repeat" if kept.deleted else "deletion"
+    if strict and not (kept.edited or met.edited):
+        return "unmarked" if _is_correction(kept, met) else "unrelated"
+    if not _are_related(kept, met):
+        return "unrelated"
     if is_marked_newer(kept, met):
         parts = ("title", "text", "links", "tags")
         return "edit" if any(getattr(kept, p) != getattr(met, p) for p in parts) else "repeat"
@@ -74,22 +103,63 @@ def _day_learned(kept: Document, met: Document) -> date | None:
 
 def _lasting(document: Document) -> Document:
     """Without what differs from one sighting to the next."""
-    time = document.time.min if document.undated else document.time
+    date = document.time.min if document.undated else document.time
     document = replace(document, publication="", local_date=None)
     return replace(
-        document, time=time, account=None, likes=None, reposts=None, replies=None, no_learning=False
+        document, time=date, account=None, likes=None, reposts=None, replies=None, no_learning=False
     )
+
+
+def _contradict(kept: Document, met: Document) -> bool:
+    if _same_address(kept, met):
+        return False
+    told = ((kept.source, met.source), (kept.author, met.author), (kept.url, met.url))
+    # A repeat of the very text is no other document, whatever else was corrected.
+    is_same_text = bool(kept.text) and (kept.time, kept.text) == (met.time, met.text)
+    return not is_same_text and any(one and other and one != other for one, other in told)
+
+
+def _compare_deleted(kept: Document, met: Document) -> Verdict:
+    """Erasing cannot be undone, so a row that may be another file's erases nothing."""
+    same_place = kept.time == met.time or _same_address(kept, met)
+    if kept.deleted:
+        return "repeat" if same_place or met.deleted else "unrelated"
+    # Exports put a word such as "[deleted]" where the text was.
+    if len(met.text.split()) > 1:
+        return "deletion" if _same_address(kept, met) or _share_words(kept, met) else "unrelated"
+    if met.title and kept.title and met.title != kept.title and not _same_address(kept, met):
+        return "unrelated"
+    shared = (met.source and met.source == kept.source, met.author and met.author == kept.author)
+    return "deletion" if same_place or any(shared) else "unmarked"
+
+
+def _is_correction(kept: Document, met: Document) -> bool:
+    if (kept.title, kept.text) == (met.title, met.text):
+        return True
+    same_place = kept.time == met.time or _same_address(kept, met)
+    return same_place and (_same_title(kept, met) or _share_words(kept, met))
 
 
 def _are_related(kept: Document, met: Document) -> bool:
     """Files number their rows alike and feeds reuse links, so one sign is not enough."""
-    same_address = bool(kept.url) and canonical_url(kept.url) == canonical_url(met.url)
-    is_edited = bool(kept.edited or met.edited)
+    same_address, is_edited = _same_address(kept, met), bool(kept.edited or met.edited)
     if not (same_address or is_edited):
         return False
-    if kept.time == met.time or (kept.title and kept.title == met.title):
+    # Many documents share a date that has no time of day.
+    same_time = kept.time == met.time and (same_address or kept.time.time() != time.min)
+    if same_time or _same_title(kept, met):
         return True
-    if same_address and is_edited and not (kept.title or met.title):
-        return True
+    return (same_address and is_edited and not (kept.title or met.title)) or _share_words(kept, met)
+
+
+def _same_address(kept: Document, met: Document) -> bool:
+    return bool(kept.url) and canonical_url(kept.url) == canonical_url(met.url)
+
+
+def _same_title(kept: Document, met: Document) -> bool:
+    return bool(kept.title) and kept.title == met.title
+
+
+def _share_words(kept: Document, met: Document) -> bool:
     fewer, more = sorted((set(each.text.lower().split()) for each in (kept, met)), key=len)
     return len(fewer & more) > _SHARE_OF_WORDS * len(fewer)

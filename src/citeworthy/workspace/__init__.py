@@ -24,9 +24,9 @@ from citeworthy.model.records import (
     Target,
 )
 from citeworthy.model.results import Entry, Imported, Judged, Status
-from citeworthy.pipeline.importing import import_paths
+from citeworthy.pipeline.importing import feed_records, import_paths
 from citeworthy.pipeline.intake import Intake, OnProgress
-from citeworthy.pipeline.retention import prune
+from citeworthy.pipeline.retention import prune, pruned_so_far
 from citeworthy.store import Database, Store
 from citeworthy.store.inbox import Selection, StoredInbox
 from citeworthy.store.judgments import AT_ONCE, GRACE
@@ -162,9 +162,7 @@ class Workspace:
 
         self.upkeep.rebuild_if_due()
         intake = Intake(self._store, on_progress)
-        intake.add_targets(by_kind[Target], reject)
-        intake.add_judgments(intake.of_known_targets(by_kind[Judgment], reject))
-        intake.add_events(events, reject)
+        feed_records(intake, by_kind[Target], by_kind[Judgment], events, reject)
         prune(self._store)
         return intake.report
 
@@ -332,6 +330,7 @@ class Workspace:
                 judged=store.judgments.count_by_grade(),
                 awaiting_documents=store.judgments.count("waiting"),
                 outcomes_learned=position.outcomes,
+                pruned=pruned_so_far(store),
             )
 
 

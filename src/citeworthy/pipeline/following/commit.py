@@ -22,7 +22,7 @@ def deliver(store: Store, admission: Admission, source: Source, task: str, batch
     for document in sorted(documents, key=lambda each: (each.time, each.edited or each.time)):
         if source.kind == "bluesky" and (account := accounts.get(document.author)):
             document = replace(document, account=account)
-        ids.append(document.id if admission.take(document) else admission.take_apart(document))
+        ids.append(admission.take_document(document))
     admission.flush()
     tables.credit(source.id, ids, batch.keys, now)
     for event in batch.events:

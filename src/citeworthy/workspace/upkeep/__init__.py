@@ -56,6 +56,14 @@ class Upkeep:
         with self._store.database.reading():
             return retention.keep_days(self._store)
 
+    def prune_imports(self, wanted: bool | None = None) -> bool:
+        """Set, if given, and tell whether imported documents expire like fetched ones."""
+        if wanted is not None:
+            with self._store.database.writing():
+                self._store.state.put(retention.PRUNE_IMPORTS, wanted)
+        with self._store.database.reading():
+            return retention.prunes_imports(self._store)
+
     def prune(self) -> int:
         """Delete the documents that are past `keep_days` and of no use, and tell how many."""
         return retention.prune(self._store, afresh=True)

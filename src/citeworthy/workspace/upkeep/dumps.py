@@ -32,6 +32,7 @@ class _Heading(_Mark):
     services: Services
     keep_days: Annotated[float, Meta(gt=0)] | None
     clock: Clock
+    prune_imports: bool = False
 
 
 class _End(Struct, tag_field="table", tag="end"):
@@ -46,7 +47,14 @@ def write_dump(store: Store, file: IO[bytes]) -> None:
     encode, state, count = msgspec.json.encode, store.state, 0
     with store.database.reading():
         services, days = state.get("services", Services) or Services(), retention.keep_days(store)
-        heading = _Heading(_FORMAT, state.settings(), services, days, state.position().clock)
+        heading = _Heading(
+            _FORMAT,
+            state.settings(),
+            services,
+            days,
+            state.position().clock,
+            retention.prunes_imports(store),
+        )
         file.write(encode(heading) + b"\n")
         for row in Rows(store).all():
             file.write(encode(row) + b"\n")
@@ -95,6 +103,7 @@ def _adopt(store: Store, heading: _Heading) -> None:
     store.state.put("settings", heading.settings)
     store.state.put("services", heading.services)
     store.state.put(retention.KEEP_DAYS, heading.keep_days or inf)
+    store.state.put(retention.PRUNE_IMPORTS, heading.prune_imports)
     store.state.put("position", Position(heading.clock))
     store.state.put(UNGRADED, True)
     versions.mark_outdated(store)
