@@ -8,7 +8,7 @@ import pytest
 from citeworthy import Judgment, Target
 from citeworthy.candidates.entities.exemplars import Exemplars
 from citeworthy.index.inverted import MOST_SHARING, TermIndex
-from citeworthy.model.records import DAY, Relations
+from citeworthy.model.records import DAY, Article, Relations
 from citeworthy.text.analyser import analyse
 from citeworthy.text.vectors import SparseVector
 from tests.support.streams import FILLER, at, doc
@@ -117,7 +117,7 @@ def test_a_repeat_of_what_was_cited_ranks_below_news(workspace):
 
 
 def bag_of(words):
-    return analyse([("", " ".join(words))])[0].bag.unit()
+    return analyse([Article(text=" ".join(words))])[0].bag.unit()
 
 
 def test_a_profile_forgets():

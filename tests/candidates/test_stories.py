@@ -7,13 +7,10 @@ from math import hypot, log
 
 import numpy as np
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from citeworthy import Document
 from citeworthy.candidates.pairs import Arrival
 from citeworthy.candidates.stories.index import StoryIndex, key_of
-from citeworthy.candidates.stories.terms import bag_of, bags_of
 from citeworthy.candidates.stories.vectors import Profiler
 from citeworthy.index.arrays import JournaledArray
 from citeworthy.index.idf import DocumentFrequencies
@@ -22,19 +19,6 @@ from citeworthy.model.records import DAY
 from citeworthy.store import Database, Store
 from tests.support.news import filler
 from tests.support.streams import at
-
-PIECES = [
-    "Ferry",
-    "ferries",
-    "the",
-    "says",
-    "über",
-    "渡轮搁浅",
-    "@ann",
-    "https://a.example/b",
-    "\n> ",
-]
-TEXTS = st.lists(st.sampled_from(PIECES), max_size=6).map(" ".join)
 
 
 @pytest.fixture
@@ -45,10 +29,6 @@ def store():
 
 def arrays(amounts):
     return np.array(list(amounts), np.int64), np.array(list(amounts.values()), np.float32)
-
-
-def as_dict(terms, weights):
-    return dict(zip(terms.tolist(), weights.tolist(), strict=True))
 
 
 def arrival(title, text):
@@ -85,20 +65,6 @@ def test_a_small_change_to_a_large_array_is_a_small_write(store):
     array.put(np.array([5]), 2)
     array.save()
     assert shelved(store) == (rows + 1, length + 12)
-
-
-@given(st.lists(st.tuples(TEXTS, TEXTS), max_size=5))
-def test_bags_made_together_are_those_made_one_by_one(texts):
-    articles = [arrival(*each) for each in texts]
-    bags = bags_of(articles)
-    for article, each in zip(articles, texts, strict=True):
-        assert as_dict(*bags[article]) == pytest.approx(as_dict(*bag_of(*each)))
-
-
-def test_only_the_opening_of_a_long_article_is_read():
-    text = " ".join(filler("long", 2_000))
-    [bag] = bags_of([arrival("", text)]).values()
-    assert bag.terms.tolist() == bag_of("", text).terms.tolist()
 
 
 @pytest.mark.parametrize("quoted", ["", "> as she wrote before\n"])

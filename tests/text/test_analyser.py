@@ -4,32 +4,72 @@ from math import log
 
 import pytest
 
-from citeworthy.text.analyser import analyse, sentence_ends, terms_of
-from citeworthy.text.tokens import hash_word, words
-from citeworthy.text.vectors import NO_TERM, term_of
+from citeworthy import Document
+from citeworthy.text.analyser import analyse, terms_of
+from citeworthy.text.languages import language_code, language_of
+from citeworthy.text.tokens import hash_word, tokens
+from tests.support.streams import at
 
 PIECES = ["the", "of", "Harbour", "harbours", "naïve", "港", "l’eau", "x_1", ". ", "\n> quoted\n"]
 
 
 @pytest.mark.parametrize("seed", range(5))
-def test_taking_many_apart_equals_doing_it_word_by_word(seed):
+def test_analysing_many_equals_doing_it_word_by_word(seed):
     rng = random.Random(seed)
+
+    def some(*sizes):
+        return " ".join(rng.choices(PIECES, k=rng.choice(sizes)))
+
     documents = [
-        tuple(" ".join(rng.choices(PIECES, k=rng.choice(sizes))) for sizes in ((0, 4), (0, 3, 90)))
+        Document("a", at(0), some(0, 3, 90), some(0, 4), lang=rng.choice(["en", "fr"]))
         for _ in range(20)
     ]
-    for (title, text), wording in zip(documents, analyse(documents), strict=True):
-        headline, body = words(title), words(text.replace("> quoted\n", ""))
-        counts = Counter(map(term_of, headline * 3 + body))
-        del counts[NO_TERM]
-        assert (wording.title_words, wording.body_words) == (headline, body)
-        assert wording.hashes.tolist() == sorted(set(map(hash_word, headline + body)))
-        assert wording.bag.terms.tolist() == sorted(counts)
-        assert wording.bag.as_terms() == pytest.approx({t: 1 + log(n) for t, n in counts.items()})
-        assert wording.headline_terms.tolist() == sorted(set(terms_of(title)))
-        assert {*wording.lead_terms.tolist()} == {*map(term_of, headline + body[:50])} - {NO_TERM}
+    for document, analysis in zip(documents, analyse(documents), strict=True):
+        headline, body = tokens(document.title), tokens(document.text.replace("> quoted\n", ""))
+        counts = Counter(terms_of(" ".join(headline * 3 + body), document.lang))
+        assert (analysis.title_length, analysis.body_length) == (len(headline), len(body))
+        assert analysis.hashes.tolist() == sorted(set(map(hash_word, headline + body)))
+        assert analysis.bag.terms.tolist() == sorted(counts)
+        assert analysis.bag.as_terms() == pytest.approx({t: 1 + log(n) for t, n in counts.items()})
+        assert {*analysis.headline_terms.tolist()} == {*terms_of(document.title, document.lang)}
+        lead = " ".join(headline + body[:50])
+        assert {*analysis.lead_terms.tolist()} == {*terms_of(lead, document.lang)}
 
 
-def test_an_initial_or_a_decimal_point_ends_no_sentence():
-    text = 'J. Quill paid 1.5 million. "Why not?" she said\n\nof it.'
-    assert [text[end:][:3] for end in sentence_ends(text)] == ['"Wh', "she", "of "]
+@pytest.mark.parametrize(
+    ("language", "one", "other"),
+    [
+        ("en", "The ferries are running to the islands", "A ferry runs to an island"),
+        ("es", "Las fábricas reciclan las baterías usadas", "Una fábrica recicla la batería usada"),
+        ("de", "Die Fähren fahren zu den großen Inseln", "Eine Fähre fahre zu der großen Insel"),
+        ("ru", "Новые корабли и старые пристани", "Новый корабль у старой пристани"),
+    ],
+)
+def test_a_text_is_stemmed_and_stopped_in_its_own_language(language, one, other):
+    first, second = analyse(Document("a", at(0), text) for text in (one, other))
+    assert first.language == second.language == language
+    assert first.bag.terms.tolist() == second.bag.terms.tolist()
+
+
+@pytest.mark.parametrize(
+    ("given", "text", "language"),
+    [
+        ("pt-BR", "This is plainly English", "pt"),
+        ("und", "Le conseil a voté le budget de la ville", "fr"),
+        ("", "העובדים פתחו בשביתה ביום שלישי", "he"),
+        ("", "Le\x00 conseil\x85 a voté\uffff le budget \ud800de la ville", "fr"),
+        ("", "12 https://example.org/the-news-of-the-day", ""),
+    ],
+)
+def test_a_language_is_detected_only_where_none_is_given(given, text, language):
+    assert language_of(Document("a", at(0), text, lang=given)) == language
+
+
+def test_language_tags_lose_their_region_and_old_spelling():
+    tags = ["EN_us", "nb-NO", "iw", "zh-Hant", "English", ""]
+    assert list(map(language_code, tags)) == ["en", "no", "he", "zh", "", ""]
+
+
+def test_tokens_leave_links_out_and_pair_unspaced_characters():
+    text = "Ferry https://a.example/b渡轮搁浅了AI 港"
+    assert tokens(text) == ["ferry", "渡轮", "轮搁", "搁浅", "浅了", "ai", "港"]

@@ -2,12 +2,16 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from operator import attrgetter
 
 from citeworthy.model.records import Document, Grade, Mention, Tie
-from citeworthy.text.analyser import Analysis, analyse, sentence_ends
+from citeworthy.text.analyser import Analysis, analyse
+from citeworthy.text.sentences import sentence_spans
+from citeworthy.text.tokens import tokens
 
 _IS_MEMBER, _IS_WEAK = attrgetter("member"), attrgetter("weak")
+_SENTENCES_READ, _READ_FOR_SENTENCES = 10, 5_000
 
 
 class Arrival:
@@ -28,13 +32,19 @@ class Arrival:
 
     @cached_property
     def analysis(self) -> Analysis:
-        """Its words."""
-        return analyse([(self.document.title, self.document.text)])[0]
+        """Its language, tokens and terms."""
+        return analyse([self.document])[0]
+
+    @cached_property
+    def body_words(self) -> list[str]:
+        """The tokens of its own text, spelt out. Few documents need more than their hashes."""
+        return tokens(self.analysis.own_text)
 
     @cached_property
     def sentence_ends(self) -> list[int]:
         """Where the first few sentences of its text end."""
-        return sentence_ends(self.document.text)
+        spans = sentence_spans(self.document.text[:_READ_FOR_SENTENCES])
+        return [end for _, end in islice(spans, _SENTENCES_READ)]
 
     @cached_property
     def rivals(self) -> dict[str, int]:
@@ -55,10 +65,10 @@ class Arrival:
 
 
 def take_apart(arrivals: Sequence[Arrival]) -> None:
-    """Give many arrivals their wording at once, which is several times quicker."""
-    found = analyse((each.document.title, each.document.text) for each in arrivals)
-    for arrival, wording in zip(arrivals, found, strict=True):
-        arrival.analysis = wording
+    """Give many arrivals their analysis at once, which is several times quicker."""
+    found = analyse(each.document for each in arrivals)
+    for arrival, analysis in zip(arrivals, found, strict=True):
+        arrival.analysis = analysis
 
 
 class Pair:

@@ -3,7 +3,7 @@
 import numpy as np
 
 from citeworthy.text.analyser import Analysis
-from citeworthy.text.tokens import Hashes, hash_word, terms, words
+from citeworthy.text.tokens import Hashes, hash_word, terms, tokens
 
 # Papers cut wire copy from the end, so the opening is what copies have in common.
 _OPENING = 330
@@ -23,12 +23,12 @@ _FACTORS = np.array(
 class Shingles:
     """The runs of four words in an article's opening. A very short text has none."""
 
-    def __init__(self, title: str, text: str, wording: Analysis | None = None) -> None:
+    def __init__(self, title: str, text: str, analysis: Analysis | None = None) -> None:
         self._title, self._text = title[:_CHARACTERS_READ], text[:_CHARACTERS_READ]
-        if wording and wording.own_text == text:
-            hashes = wording.word_hashes[len(wording.title_words) :][:_OPENING]
+        if analysis and analysis.own_text == text:
+            hashes = analysis.word_hashes[analysis.title_length :][:_OPENING]
         else:
-            hashes = np.fromiter(map(hash_word, words(self._text)[:_OPENING]), np.int64)
+            hashes = np.fromiter(map(hash_word, tokens(self._text)[:_OPENING]), np.int64)
         self._runs = np.correlate(hashes, _FACTORS) if len(hashes) >= _FEWEST_WORDS else hashes[:0]
 
     @property

@@ -1,36 +1,40 @@
-"""Documents taken apart into words and terms: once, and many at a time."""
+"""The analyser: each document's language, tokens and terms, worked out for many at a time."""
 
 from collections.abc import Iterable, Sequence
-from itertools import chain, islice, pairwise
+from functools import lru_cache
+from itertools import chain, pairwise
 
 import numpy as np
 import regex
 from msgspec import Struct
 
-from citeworthy.text.tokens import Hashes, hash_word, words
-from citeworthy.text.vectors import NO_TERM, SparseVector, counted, term_of
+from citeworthy.model.records import Article, Document
+from citeworthy.text.languages import ENGLISH, language_of, stem, stop_words
+from citeworthy.text.tokens import Hashes, hash_word, tokens
+from citeworthy.text.vectors import SparseVector, counted
+
+NO_TERM = 0
 
 _QUOTED_LINE = regex.compile(r"^[ \t]*>.*\n?", regex.MULTILINE)
-# The mark comes first, which lets the search skip ahead to one.
-_SENTENCE_END = regex.compile(r"[.!?](?<=\p{Ll}{2}.|\d.)[\"”]?\s|\n\n|[。！？]")
-_SENTENCES_READ, _READ_FOR_SENTENCES = 10, 5_000
 _HEADLINE_WEIGHT = 3
 _LEAD = 50
 _MOST_REMEMBERED = 50_000
 
 
 class Analysis(Struct, frozen=True, gc=False):
-    """A title and text, without the lines that it quotes."""
+    """A title and text, without the lines that it quotes. A term is the hash of a stem."""
 
+    language: str
     own_text: str
-    title_words: list[str]
-    body_words: list[str]
+    title_length: int
+    """In tokens, like `body_length`."""
+    body_length: int
     word_hashes: Hashes
-    """One for each word of the title, and then of the text."""
+    """One for each token of the title, and then of the text."""
     word_terms: Hashes
     """Likewise their terms, with `NO_TERM` for a stop word."""
     hashes: Hashes
-    """The distinct words, in order of their hashes."""
+    """The distinct tokens, in order of their hashes."""
     bag: SparseVector
     """The terms. Those of the headline count several times."""
     headline_terms: Hashes
@@ -38,39 +42,20 @@ class Analysis(Struct, frozen=True, gc=False):
     """Those of the headline and of the text's opening."""
 
 
-class _Codes(dict[str, int]):
-    """For each word its hash in the lower 32 bits, and above them its term."""
-
-    def __missing__(self, word: str) -> int:
-        if len(self) >= _MOST_REMEMBERED:
-            self.clear()
-        code = self[word] = term_of(word) << 32 | hash_word(word)
-        return code
-
-
-_CODES = _Codes()
-
-
-def sentence_ends(text: str) -> list[int]:
-    """Where a text's first ten sentences end."""
-    ends = _SENTENCE_END.finditer(text, 0, _READ_FOR_SENTENCES)
-    return [end.end() for end in islice(ends, _SENTENCES_READ)]
-
-
-def terms_of(text: str) -> list[int]:
-    """The terms of one text, in order."""
-    return [term for word in words(text) if (term := _CODES[word] >> 32) != NO_TERM]
-
-
-def analyse(titles_and_texts: Iterable[tuple[str, str]]) -> list[Analysis]:
-    """The wording of each. NumPy's cost for a call would outweigh the work on just one."""
+def analyse(documents: Iterable[Document | Article]) -> list[Analysis]:
+    """Analyse each document. NumPy's cost for a call would outweigh the work on just one."""
+    languages: list[str] = []
     own_texts: list[str] = []
-    parts: list[list[str]] = []
-    for title, text in titles_and_texts:
+    # Titles are the even parts, and texts the odd ones.
+    parts: list[list[int]] = []
+    for document in documents:
+        text = document.text
+        languages.append(language_of(document))
         own_texts.append(_QUOTED_LINE.sub("", text) if ">" in text else text)
-        parts += (words(title), words(own_texts[-1]))
+        code_of = _vocabulary(languages[-1]).__getitem__
+        parts += (list(map(code_of, tokens(each))) for each in (document.title, own_texts[-1]))
     sizes = np.fromiter(map(len, parts), np.intp)
-    codes = np.fromiter(map(_CODES.__getitem__, chain.from_iterable(parts)), np.uint64)
+    codes = np.fromiter(chain.from_iterable(parts), np.uint64)
     hashes, terms = (codes & 0xFFFFFFFF).astype(np.int64), (codes >> 32).astype(np.int64)
 
     starts = np.concatenate([[0], sizes.cumsum()])
@@ -87,9 +72,10 @@ def analyse(titles_and_texts: Iterable[tuple[str, str]]) -> list[Analysis]:
     return list(
         map(
             Analysis,
+            languages,
             own_texts,
-            parts[::2],
-            parts[1::2],
+            sizes[::2].tolist(),
+            sizes[1::2].tolist(),
             map(hashes.__getitem__, spans),
             map(terms.__getitem__, spans),
             distinct(hashes, np.ones(len(hashes), np.intp)),
@@ -98,3 +84,27 @@ def analyse(titles_and_texts: Iterable[tuple[str, str]]) -> list[Analysis]:
             distinct(terms, in_lead),
         )
     )
+
+
+def terms_of(text: str, language: str = ENGLISH) -> list[int]:
+    """The terms of one text, in order."""
+    codes = _vocabulary(language)
+    return [term for word in tokens(text) if (term := codes[word] >> 32) != NO_TERM]
+
+
+class _Vocabulary(dict[str, int]):
+    """For each token of one language its hash in the lower 32 bits, and above them its term."""
+
+    def __init__(self, language: str) -> None:
+        self._language = language
+        self._stop_words = stop_words(language)
+
+    def __missing__(self, word: str) -> int:
+        if len(self) >= _MOST_REMEMBERED:
+            self.clear()
+        term = NO_TERM if word in self._stop_words else hash_word(stem(word, self._language))
+        code = self[word] = term << 32 | hash_word(word)
+        return code
+
+
+_vocabulary = lru_cache(maxsize=12)(_Vocabulary)

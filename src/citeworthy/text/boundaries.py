@@ -9,7 +9,7 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from citeworthy.text.folding import fold, fold_character
+from citeworthy.text.folding import UNSPACED, fold, fold_character
 
 TAG_SIGNS, LONGEST_TAG = "#@＃", 140
 
@@ -24,9 +24,7 @@ _CLASSES = {
     # A soft hyphen is an invisible part of a word: "mac" is not a word of "mac\u00adhine".
     _WORD: regex.compile(r"(?!ʼ)[\p{L}\p{Nd}\p{M}\xad--\p{Variation_Selector}]", regex.V1),
     _MARK: regex.compile(r"[\p{M}--\p{Variation_Selector}]", regex.V1),
-    _UNSPACED: regex.compile(
-        r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
-    ),
+    _UNSPACED: regex.compile(UNSPACED),
     _HANGUL: regex.compile(r"\p{Hangul}"),
     _UPPER: regex.compile(r"\p{Lu}"),
     _DIGIT: regex.compile(r"\p{Nd}"),

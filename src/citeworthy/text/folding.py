@@ -4,6 +4,11 @@ import unicodedata
 
 import regex
 
+UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}\p{Tibetan}]"
+"""A `regex` class of the scripts that leave no spaces between words."""
+
+# No such script comes before Thai in Unicode, and that test is much the quicker.
+_UNSPACED = regex.compile(rf"[^\x00-\u0dff](?<={UNSPACED})")
 # What may or may not stand inside a name: spaces, hyphens, stops, commas and invisible joiners.
 _SEPARATOR = regex.compile(r"[\s\p{Cf}.,_\-‐‑‒–−・·．－]")
 # Marks that writers leave out at will. Those of Thai, Devanagari or kana spell another word.
@@ -43,6 +48,11 @@ def fold(text: str) -> str:
         # The same, several times faster.
         return text.encode().translate(_ASCII_FOLDS, _ASCII_SEPARATORS).decode()
     return text.translate(_FOLDS)
+
+
+def has_unspaced(text: str) -> bool:
+    """Whether some of a text is in a script that leaves no spaces between words."""
+    return not text.isascii() and _UNSPACED.search(text) is not None
 
 
 def slug(name: str) -> str:

@@ -6,16 +6,16 @@ from functools import lru_cache
 import regex
 
 from citeworthy.model.records import Document
+from citeworthy.text.folding import UNSPACED
 
 LONGEST = 140
 
-_UNSPACED = r"\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 _PART = r"[\p{L}\p{M}\p{Nd}_--\p{Variation_Selector}--\p{Me}]"
 # These join the parts of one word in Persian, Catalan, Japanese, Hebrew and Tibetan.
 _JOINER = r"[\u200c\u200d·・゠〜～־׳״་]"
 _TAG = rf"(?={_PART}*\p{{L}})(?P<tag>(?>{_PART}+(?:{_JOINER}+{_PART}+)*))(?!://)"
 # "C#m", "&#x27;" and the fragment of an address are no tags, but "#one#two" is two.
-_NO_TAG = rf"[{_PART}&/--[{_UNSPACED}]].|(?:[Hh]ttps?://|www\.)[!-~]{{1,300}}[#＃]"
+_NO_TAG = rf"[{_PART}&/--{UNSPACED}].|(?:[Hh]ttps?://|www\.)[!-~]{{1,300}}[#＃]"
 _RUN = regex.compile(rf"[#＃](?<!{_NO_TAG}){_TAG}(?:[#＃]{_TAG})*", regex.V1)
 _LATIN_ACCENTS = regex.compile(r"(?<=\p{Latin})\p{Mn}+|[\u200c\u200d]")
 _MARKS = "#＃"

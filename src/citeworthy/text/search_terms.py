@@ -4,12 +4,11 @@ import re
 from typing import NamedTuple
 
 from citeworthy.model.errors import InputError
+from citeworthy.text.folding import has_unspaced
 
 LONGEST_QUERY = 500
 
 _TERM = re.compile(r'(-?)(?:["“”]([^"“”]*)["“”]?|([^\s"“”]+))')
-# Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han.
-_UNSPACED = re.compile("[\u0e00-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 
 
 class Term(NamedTuple):
@@ -22,7 +21,7 @@ class Term(NamedTuple):
     @property
     def unspaced(self) -> bool:
         """Whether it is in a script that leaves no spaces between words."""
-        return bool(_UNSPACED.search(self.text))
+        return has_unspaced(self.text)
 
 
 def search_terms(query: str) -> list[Term]:

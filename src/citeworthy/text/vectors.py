@@ -1,4 +1,4 @@
-"""Texts as weighted bags of hashed terms, for telling how alike they are."""
+"""Sparse vectors over hashed terms."""
 
 from collections import Counter
 from itertools import pairwise
@@ -8,13 +8,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from citeworthy.text.tokens import STOP_WORDS, Hashes, hash_word, stem
+from citeworthy.text.tokens import Hashes
 
 Weights = NDArray[np.float32]
 Terms = dict[int, float]
 """A bag as a dict, which is quicker to look a few terms up in."""
-
-NO_TERM = 0
 
 
 class SparseVector(NamedTuple):
@@ -90,8 +88,3 @@ def counted(
     ends = keys.searchsorted(np.arange(bags + 1) << 32).tolist()
     terms, weights = keys & 0xFFFFFFFF, 1 + np.log(counts.astype(np.float32))
     return [SparseVector(terms[start:end], weights[start:end]) for start, end in pairwise(ends)]
-
-
-def term_of(word: str) -> int:
-    """The hash of a lower-case word's stem, or `NO_TERM` for a stop word."""
-    return NO_TERM if word in STOP_WORDS else hash_word(stem(word))

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from citeworthy.index.idf import TermIdf
 from citeworthy.model.records import Target
 from citeworthy.text.analyser import Analysis, terms_of
+from citeworthy.text.languages import detect_language
 from citeworthy.text.vectors import Terms
 
 MOST_TERMS = 80
@@ -51,6 +52,9 @@ def about(target: Target) -> list[str]:
 
 @lru_cache(maxsize=20_000)
 def _own_terms(target: Target) -> tuple[Terms, Terms]:
-    every = terms_of(" ".join(target.names)) * _NAME_WEIGHT + terms_of(" ".join(about(target)))
+    names, described = " ".join(target.names), " ".join(about(target))
+    language = detect_language(f"{described} {names}")
+    every = terms_of(names, language) * _NAME_WEIGHT + terms_of(described, language)
     counts = sorted(Counter(every).items())
-    return dict.fromkeys(terms_of(target.name), 1.0), {term: 1 + log(n) for term, n in counts}
+    name = dict.fromkeys(terms_of(target.name, language), 1.0)
+    return name, {term: 1 + log(n) for term, n in counts}

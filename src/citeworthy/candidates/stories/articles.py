@@ -28,11 +28,6 @@ def date_of(arrival: "Arrival") -> float:
     return min(arrival.document.time.timestamp(), arrival.time)
 
 
-def language_of(code: str) -> str:
-    """A language tag without its region or script."""
-    return code.strip().lower().replace("_", "-").partition("-")[0]
-
-
 def addresses_of(story: Target) -> list[str]:
     """The canonical addresses of a story's page and of the articles that it lists."""
     return [canonical_url(url) for url in (story.url, *(a.url for a in story.articles)) if url]

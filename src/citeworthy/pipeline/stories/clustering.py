@@ -10,13 +10,13 @@ from msgspec.structs import replace
 from citeworthy.candidates.pairs import Arrival
 from citeworthy.candidates.stories.articles import date_of, publisher_of
 from citeworthy.candidates.stories.coverage import headline_of
-from citeworthy.candidates.stories.terms import bag_of
 from citeworthy.candidates.stories.vectors import Profile
 from citeworthy.candidates.watchlist import Watchlist
 from citeworthy.model.records import DAY, Article, Document, Target
 from citeworthy.pipeline.stories.clusters import Cluster, Clusters
 from citeworthy.pipeline.stories.lifetime import LONGEST_PAUSE
 from citeworthy.store.stories import StoredStories
+from citeworthy.text.analyser import analyse
 
 _SEVERAL = 3
 _ARTICLES_LISTED = 8
@@ -97,7 +97,7 @@ class StoryClusterer:
             return
 
         def centrality(article: Document) -> float:
-            profile = self._clusters.profiler.weigh(*bag_of(article.title, article.text))
+            profile = self._clusters.profiler.weigh(*analyse([article])[0].bag)
             return self._clusters.overlaps(profile, [cluster])[0].cosine if cluster.terms else 0.0
 
         kept = [article for article, _ in self._stored.articles(cluster.id, _ARTICLES_LISTED)]

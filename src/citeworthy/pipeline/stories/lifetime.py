@@ -5,12 +5,12 @@ from math import inf
 from msgspec.structs import replace
 
 from citeworthy.candidates.stories.articles import addresses_of
-from citeworthy.candidates.stories.terms import bag_of
 from citeworthy.candidates.watchlist import Watchlist
-from citeworthy.model.records import DAY, HOUR, Document, Settings, Target
+from citeworthy.model.records import DAY, HOUR, Article, Document, Settings, Target
 from citeworthy.pipeline.stories.clusters import Cluster, Clusters
 from citeworthy.store import Store
 from citeworthy.store.stories import QUIET, StoredStories
+from citeworthy.text.analyser import analyse
 from citeworthy.text.urls import canonical_url
 from citeworthy.text.vectors import SparseVector
 
@@ -79,7 +79,7 @@ class Lifetime:
         joined = self._stored.articles(cluster.id, _ARTICLES_READ)
         kept = [article for article, _ in joined if self.is_shaped_by(cluster.id, article)]
         cluster.terms = cluster.amounts = b""
-        for bag in (*given, *(bag_of(d.title, d.text) for d in kept)):
+        for bag in (*given, *(each.bag for each in analyse(kept))):
             self._clusters.absorb(cluster, self._clusters.profiler.weigh(*bag))
         self._clusters.put(cluster)
 
@@ -134,7 +134,7 @@ class Lifetime:
 
 
 def _bags(story: Target) -> list[SparseVector]:
-    texts = [(article.title, article.text) for article in story.articles[:_ARTICLES_READ]]
-    if story.description or story.name not in (title for title, _ in texts):
-        texts.append((" ".join(story.names), story.description))
-    return [bag for each in texts if len((bag := bag_of(*each)).terms)]
+    texts = list(story.articles[:_ARTICLES_READ])
+    if story.description or story.name not in (article.title for article in texts):
+        texts.append(Article(title=" ".join(story.names), text=story.description))
+    return [each.bag for each in analyse(texts) if len(each.bag.terms)]

@@ -1,16 +1,13 @@
 """Tying a post to stories: by its links, else by what it answers, else by its words."""
 
-from collections import Counter
 from collections.abc import Container, Iterator
 from math import sqrt
 from typing import Literal
 
-import numpy as np
 from msgspec import Struct
 
 from citeworthy.candidates.pairs import Arrival
 from citeworthy.candidates.stories.articles import date_of
-from citeworthy.candidates.stories.terms import terms_in
 from citeworthy.candidates.watchlist import Watchlist
 from citeworthy.index.tables import Table
 from citeworthy.model.records import DAY, Document, Tie
@@ -19,7 +16,6 @@ from citeworthy.pipeline.stories.lifetime import Lifetime
 from citeworthy.store import Store
 from citeworthy.store.stories import StoredStories
 from citeworthy.text.urls import canonical_url, urls_in
-from citeworthy.text.vectors import SparseVector
 
 _LINKS_READ = 10
 # Talk drifts, so a tie weakens with each step away from the story, and at last is dropped.
@@ -114,20 +110,19 @@ class PostLinker:
                 yield cluster, Tie(how, round(strength, 3), parent, member=True)
 
     def _by_words(self, arrival: Arrival, now: float, among: Container[str] | None) -> Found:
-        terms = terms_in(arrival.document.title, arrival.document.text)
-        distinct = np.fromiter(dict.fromkeys(terms), np.int64)
-        if len(distinct) < _FEWEST_SHARED:
+        bag = arrival.analysis.bag
+        if len(bag.terms) < _FEWEST_SHARED:
             return []
         # Most posts are about no story, and the key terms show that before any weighing.
-        floor = _KEY_SHARE * _ALIKE * sqrt(len(distinct))
-        keys = self._clusters.for_posts.ranked(distinct, None, floor)
+        floor = _KEY_SHARE * _ALIKE * sqrt(len(bag.terms))
+        keys = self._clusters.for_posts.ranked(bag.terms, None, floor)
         if not keys:
             return []
         date, found = date_of(arrival), self._clusters.shortlist(keys, among)
         near = [each for each in found if each.distance(date) <= _FRESH]
         if not near:
             return []
-        query = self._clusters.profiler.weigh(*SparseVector.of_counts(Counter(terms)))
+        query = self._clusters.profiler.weigh(*bag)
         overlaps = self._clusters.overlaps(query, near, _GROWTH)
         alike = [
             (cluster, Tie("similar", round(min(likeness, 1.0), 3), member=True))

@@ -1,12 +1,11 @@
 """This package's place in the stream loop: each document meets the open stories here."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Container
 from functools import cached_property
 
 from citeworthy.candidates.observer import Observer
 from citeworthy.candidates.pairs import Arrival, Pair
-from citeworthy.candidates.stories.articles import addresses_of, date_of, is_article, language_of
-from citeworthy.candidates.stories.terms import bag_of, bags_of
+from citeworthy.candidates.stories.articles import addresses_of, date_of, is_article
 from citeworthy.candidates.stories.vectors import Profile
 from citeworthy.candidates.watchlist import Watchlist
 from citeworthy.model.records import HOUR, Document, Settings, Tie
@@ -18,8 +17,8 @@ from citeworthy.pipeline.stories.linking import PostLinker
 from citeworthy.ranking.statistics.history import History
 from citeworthy.store import Store
 from citeworthy.store.stories import QUIET, StoredStories
+from citeworthy.text.languages import language_code
 from citeworthy.text.urls import canonical_url, site_of
-from citeworthy.text.vectors import SparseVector
 
 
 class StoryTracker(Observer):
@@ -31,7 +30,7 @@ class StoryTracker(Observer):
         self._history = history
         self._watchlist = watchlist
         self._settings = settings
-        self._languages = {language_of(each) for each in settings.story_languages}
+        self._languages = {language_code(each) for each in settings.story_languages}
         self._originals = Originals(store)
         self._stored = stored = StoredStories(store.database.connection)
         self._clusters = Clusters(store, stored)
@@ -39,16 +38,10 @@ class StoryTracker(Observer):
         self._clusterer = StoryClusterer(stored, self._clusters, watchlist)
         self._ties = PostLinker(store, stored, self._clusters, self._lifetime, watchlist)
         self._latecomers: list[Pair] = []
-        self._bags: dict[Arrival, SparseVector] = {}
 
     @cached_property
     def _given(self) -> set[str]:
         return {id for id, target in self._watchlist.given.items() if target.kind == "story"}
-
-    def preview(self, arrivals: Sequence[Arrival]) -> None:
-        """Count the terms of a batch's articles."""
-        if self._settings.form_stories or self._lifetime.any_open:
-            self._bags = bags_of([each for each in arrivals if is_article(each.document)])
 
     def place(self, arrival: Arrival) -> None:
         """Let an article join a story, or tie a post to the stories that it is about."""
@@ -70,7 +63,8 @@ class StoryTracker(Observer):
             return True
         if story.formed and (is_article(document) or not self._clusters.get(target)):
             return False
-        if self._languages and document.lang and language_of(document.lang) not in self._languages:
+        # A detected language is too unsure in a short post to refuse it by.
+        if self._languages and language_code(document.lang) not in ("", *self._languages):
             return False
         hours = self._settings.story_hours
         return not (
@@ -91,7 +85,7 @@ class StoryTracker(Observer):
         if not is_article(document):
             self._tie_post(arrival, now, targets)
             return
-        profile = self._clusters.profiler.weigh(*bag_of(document.title, document.text))
+        profile = self._clusters.profiler.weigh(*arrival.analysis.bag)
         cluster = self._listing(arrival, now, targets) or self._like(arrival, profile, targets)
         if cluster and not self._watchlist.get(self._stored.story_of(document.id) or ""):
             self._join(cluster, arrival, profile, now)
@@ -132,7 +126,7 @@ class StoryTracker(Observer):
         if original and not cluster:
             cluster = self._clusters.get(self._stored.story_of(original) or "")
         if not (original and cluster):
-            bag = self._bags.pop(arrival)
+            bag = arrival.analysis.bag
             self._clusters.count(bag, now)
             profile = self._clusters.profiler.weigh(*bag)
             cluster = cluster or self._like(arrival, profile, None)

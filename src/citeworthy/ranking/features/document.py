@@ -27,13 +27,13 @@ _LIST_ITEM = re.compile(r"\n[ \t]*(?:[-*•]|\d+[.)]|#+) ")
 )
 def length(e: Evidence) -> float:
     """Words in the text, without quoted lines."""
-    return len(e.analysis.body_words)
+    return e.analysis.body_length
 
 
 @feature(either(None, "has no headline"))
 def title_length(e: Evidence) -> float:
     """Words in the headline."""
-    return len(e.analysis.title_words)
+    return e.analysis.title_length
 
 
 @feature(either(lambda n: f"has {count(n, 'link')}", "has no links"), portable=True)
@@ -45,7 +45,7 @@ def links(e: Evidence) -> float:
 @feature(bands("has few figures", 0.01, None, 0.05, "full of figures"))
 def figures(e: Evidence) -> float:
     """Numbers for each word."""
-    return len(_NUMBER.findall(e.analysis.own_text)) / (len(e.analysis.body_words) + 1)
+    return len(_NUMBER.findall(e.analysis.own_text)) / (e.analysis.body_length + 1)
 
 
 @feature(either(lambda n: f"asks {count(n, 'question')}"))

@@ -73,7 +73,7 @@ def mention_count(e: Evidence) -> float:
 )
 def mention_density(e: Evidence) -> float:
     """Mentions for each word."""
-    return len(e.mentions) / (len(e.analysis.body_words) + len(e.analysis.title_words) + 1)
+    return len(e.mentions) / (len(e.analysis.word_hashes) + 1)
 
 
 @feature(

@@ -134,28 +134,28 @@ def lead_wording(e: Evidence, turn: Turn) -> float:
 @of_turn
 def first_person(e: Evidence, turn: Turn) -> float:
     """How many in a hundred of its words are "I", "me" or "my"."""
-    return _percentage(e.analysis.body_words, _FIRST_PERSON)
+    return _percentage(e.pair.arrival.body_words, _FIRST_PERSON)
 
 
 @feature(bands(None, 2, "speaks to someone directly"))
 @of_turn
 def second_person(e: Evidence, turn: Turn) -> float:
     """How many in a hundred of its words are "you" or "your"."""
-    return _percentage(e.analysis.body_words, _SECOND_PERSON)
+    return _percentage(e.pair.arrival.body_words, _SECOND_PERSON)
 
 
 @feature(bands(None, 0.7, "seldom repeats a word"))
 @of_turn
 def word_variety(e: Evidence, turn: Turn) -> float:
     """Distinct words for each word."""
-    return len(set(e.analysis.body_words)) / (len(e.analysis.body_words) + _PADDING)
+    return len(set(e.pair.arrival.body_words)) / (e.analysis.body_length + _PADDING)
 
 
 @feature(bands(None, 5, "uses long words"))
 @of_turn
 def word_length(e: Evidence, turn: Turn) -> float:
     """Letters for each word."""
-    return sum(map(len, e.analysis.body_words)) / (len(e.analysis.body_words) + _PADDING)
+    return sum(map(len, e.pair.arrival.body_words)) / (e.analysis.body_length + _PADDING)
 
 
 @feature(either("links to one of the story's articles", "does not link to the story"))

@@ -9,7 +9,7 @@ from citeworthy.model.records import Target
 from citeworthy.ranking.features.evidence import Evidence
 from citeworthy.ranking.features.phrases import bands, either, latest, record
 from citeworthy.ranking.features.registry import declare_feature
-from citeworthy.text.tokens import Hashes, hash_words, words
+from citeworthy.text.tokens import Hashes, hash_words, tokens
 
 feature = partial(declare_feature, "target")
 
@@ -20,7 +20,7 @@ _LAST_MATCHES = latest("target", "this target's last match", "this target's last
 def _profile_hashes(target: Target) -> Hashes:
     # Only the first article: the others may have joined the story after this document arrived.
     lead = [f"{article.title} {article.text}" for article in target.articles[:1]]
-    return hash_words(words(" ".join([*target.names, target.description, *lead])))
+    return hash_words(tokens(" ".join([*target.names, target.description, *lead])))
 
 
 @feature(either("one of the story's own posts"))

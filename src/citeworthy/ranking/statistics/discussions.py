@@ -1,7 +1,6 @@
 """What has been said in each story, and by whom."""
 
 from functools import cached_property
-from itertools import islice
 from math import nan
 
 import numpy as np
@@ -15,7 +14,8 @@ from citeworthy.model.storage import TALLIES, WORDS_CITED, KeyValueStore
 from citeworthy.ranking.online_regression import OnlineLogisticRegression
 from citeworthy.ranking.statistics.history import History
 from citeworthy.ranking.statistics.turns import Citations, Discussion, Headlines, Turn, Voice
-from citeworthy.text.tokens import STOP_WORDS, Hashes, hash_words, stems
+from citeworthy.text.analyser import NO_TERM
+from citeworthy.text.tokens import Hashes
 
 _HEADLINES_KEPT = 60
 _HEADLINE_WORDS = 50
@@ -107,7 +107,7 @@ class Discussions(Observer):
             discussion.posts = int(earlier) if earlier > discussion.posts else discussion.posts
             has_parent |= self._history.post(document.reply_to).position >= 0
         role = "reply" if has_parent else "stray" if document.reply_to else "comment"
-        turn = Turn(role, words=len(arrival.analysis.body_words))
+        turn = Turn(role, words=arrival.analysis.body_length)
         if not discussion.posts:
             turn.role = "opening"
             discussion.echo, turn.own_echo = self._echoes(arrival)
@@ -123,7 +123,7 @@ class Discussions(Observer):
 
     def _echoes(self, arrival: Arrival) -> tuple[float, float]:
         """Its Jaccard likeness to the nearest recent headline: anyone's, and its author's."""
-        own = set(hash_words(stems(arrival.analysis.title_words[:_HEADLINE_WORDS])).tolist())
+        own = set(arrival.analysis.headline_terms[:_HEADLINE_WORDS].tolist())
         if not own:
             return nan, nan
         author, latest = arrival.document.author, self._headlines.edit("", self._history.now).latest
@@ -134,8 +134,8 @@ class Discussions(Observer):
 
 
 def _lead(arrival: Arrival) -> tuple[Hashes, NDArray[np.float32]]:
-    wording = arrival.analysis
-    opening = (word for word in wording.body_words if word not in STOP_WORDS)
-    lead = [*wording.title_words[:_HEADLINE_WORDS], *islice(opening, _LEAD_TERMS)]
-    hashes = hash_words(stems(lead))
+    analysis = arrival.analysis
+    body = analysis.word_terms[analysis.title_length :]
+    opening = body[body != NO_TERM][:_LEAD_TERMS]
+    hashes = np.union1d(analysis.headline_terms[:_HEADLINE_WORDS], opening)
     return hashes, np.full(len(hashes), max(len(hashes), 1) ** -0.5, np.float32)

@@ -5,9 +5,9 @@ from collections.abc import Mapping, Sequence
 from math import sqrt
 from typing import NamedTuple
 
-from citeworthy.candidates.stories.terms import count_terms
 from citeworthy.model.records import Document
 from citeworthy.store.stories import Reaction
+from citeworthy.text.analyser import analyse
 
 # Sharing this much of their weighted terms, two posts say the same.
 _ECHO = 0.6
@@ -54,10 +54,10 @@ def varied(
 
     A post loses score as it resembles one that is already shown or cited.
     """
-    counts = [count_terms(post.title, post.text) for post in (*posts, *cited)]
-    spread = Counter(term for each in counts for term in each)
+    terms = [each.bag.terms.tolist() for each in analyse([*posts, *cited])]
+    spread = Counter(term for each in terms for term in each)
     # The story's own words are in most of its posts, and say less about any one of them.
-    said = [{term: 1 / sqrt(spread[term]) for term in each} for each in counts]
+    said = [{term: 1 / sqrt(spread[term]) for term in each} for each in terms]
     left = list(range(len(posts)))
     worth = list(scores)
 

@@ -67,8 +67,7 @@ class Reading:
     def __init__(self, pair: Pair) -> None:
         self.pair = pair
         self.mentions = variant_mentions(pair)
-        wording = pair.arrival.analysis
-        self.words = wording.title_words + wording.body_words
+        self.words = pair.arrival.analysis.word_hashes.tolist()
         self.snippet = " ".join(_paragraphs_with(pair, self.mentions))
         self.whole_bag, self.snippet_bag = (
             counted(f"{pair.document.title} {pair.document.text}"),
@@ -91,7 +90,7 @@ def static_features(reading: Reading, target: Target, timeline: Timeline) -> lis
         len(reading.words),
         len(frequencies),
         -sum(count / size * log2(count / size) for count in frequencies),
-        in_title / (len(reading.pair.arrival.analysis.title_words) or 1) if document.title else nan,
+        in_title / (reading.pair.arrival.analysis.title_length or 1) if document.title else nan,
         len(reading.mentions) / size,
         len(reading.snippet.split()) / (len(f"{document.title} {document.text}".split()) or 1),
         *(count / size for count in _mean_relation_counts(target, document.title, document.text)),

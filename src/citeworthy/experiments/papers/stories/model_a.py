@@ -142,7 +142,7 @@ class ModelA(FeatureExtractor):
 
     def _of_terms(self, evidence: Evidence) -> Values:
         text, account = self.text_of(evidence.target, evidence.document), evidence.document.account
-        said = evidence.analysis.body_words
+        said = evidence.pair.arrival.body_words
         shared = text.shared_with(stems(said))
         is_hot = [term in shared for term in islice(text.scores, max(HOT))]
         return {
