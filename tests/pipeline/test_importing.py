@@ -1,9 +1,12 @@
 """A record reaches only its own document or target, however files number theirs."""
 
+import re
+
 import pytest
 from msgspec.structs import replace
 
 from citeworthy import Document, InputError, Judgment, Target
+from tests.support.news import covered
 from tests.support.streams import ADA, at, write_lines
 
 POET = Document("2", at(10), "Ada Quill read her new poems at the library")
@@ -130,3 +133,22 @@ def test_judgments_follow_a_target_whose_number_was_taken(workspace, load):
     load(second="id,name\n1,Ada Quill\n", news=[POET], marks=[Judgment("1", "2", "vital")])
     assert [each.target.name for each in workspace.judged()] == ["Ada Quill"]
     assert workspace.target("1").name == "Tam Oar"
+
+
+def test_several_articles_of_a_story_can_be_deleted_at_once(workspace, load):
+    articles = covered("ferry")
+    load(news=articles)
+    load(gone=[replace(each, deleted=True) for each in articles[:2]])
+    [story] = workspace.targets()
+    assert [each.url for each in story.articles] == [articles[2].url]
+    assert texts(workspace) == ["", "", articles[2].text]
+
+
+def test_a_deleted_post_leaves_neither_its_link_nor_its_hashtag(workspace, load):
+    text = "Ada Quill on https://blog.example/zyzzogeton #quokkafest"
+    post = Document("p", at(700), text, author="kim", tags=("quokkafest",))
+    load(targets=[ADA], news=covered("ferry"), posts=[post])
+    workspace.judge("ada", "p", "vital")
+    load(later=[Document("q", at(900), "Ada Quill again")], gone=[replace(post, deleted=True)])
+    for file in workspace.path.parent.glob("workspace.db*"):
+        assert not re.search(b"zyzzogeton|quokkafest", file.read_bytes()), file

@@ -1,5 +1,6 @@
 """History's storage: entries that load when first asked for and expire when left alone."""
 
+from hashlib import blake2b
 from typing import Generic, TypeVar
 
 import msgspec
@@ -64,3 +65,22 @@ class Table(Generic[V]):
         self._changed.clear()
         if len(self._cache) > self._most_cached:
             self._cache.clear()
+
+
+class PrivateTable(Table[V]):
+    """Keys that come from a post's text, such as its links, are kept only as digests.
+
+    So nothing can be read here after the post is deleted.
+    """
+
+    def get(self, key: str, now: float) -> V:
+        """The entry, to read."""
+        return super().get(_digest(key), now)
+
+    def put(self, key: str, entry: V, now: float) -> V:
+        """Replace the entry."""
+        return super().put(_digest(key), entry, now)
+
+
+def _digest(key: str) -> str:
+    return blake2b(key.encode(errors="replace"), digest_size=12).hexdigest()

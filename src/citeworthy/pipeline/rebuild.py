@@ -20,6 +20,7 @@ from citeworthy.pipeline.engine import Engine
 from citeworthy.pipeline.intake import OnProgress
 from citeworthy.ranking.methods import DEFAULT
 from citeworthy.store import Database, Store
+from citeworthy.store.database import NO_ROOM
 from citeworthy.store.derived import Derived, Renumbered
 from citeworthy.store.documents import Kept
 from citeworthy.store.inbox import StoredInbox
@@ -40,10 +41,11 @@ def rebuild(store: Store, path: Path, advance: OnProgress) -> None:
         except _SettingsChangedError:
             continue
         except WorkspaceError as error:
-            # Either file may be the one that failed.
+            # Either file may be the one that is full.
+            room = " That takes room for a copy both there and in the temporary folder."
+            is_full = getattr(error.__cause__, "sqlite_errorcode", 0) in NO_ROOM
             raise WorkspaceError(
-                f"cannot rebuild {path}: {error.__cause__}. That takes room for a copy both there"
-                " and in the temporary folder; the models are as they were"
+                f"cannot rebuild {path}, so the models are as they were: {error}." + room * is_full
             ) from error
 
 

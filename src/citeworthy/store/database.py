@@ -1,5 +1,6 @@
 """Opening the file, bringing it up to date, and transactions."""
 
+import os
 import sqlite3
 import time
 from collections.abc import Iterator
@@ -12,28 +13,47 @@ from citeworthy.store.schema import APPLICATION_ID, MIGRATIONS
 _WAIT_SECONDS = 120
 _ASK_EVERY = 0.002
 _LARGEST_IDLE_LOG = 64_000_000
-_NO_ROOM = (sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
+NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
+_OLDEST_SQLITE = (3, 35)
+_HINTS = {
+    **dict.fromkeys(NO_ROOM[1:], "; is the disk full?"),
+    **dict.fromkeys(
+        (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_CORRUPT_INDEX, sqlite3.SQLITE_CORRUPT_VTAB),
+        "; the file is damaged, so restore a backup or a dump into a new one",
+    ),
+}
 
 
 class Database:
-    """A connection to a workspace file, or with no path to a temporary one."""
+    """A connection to a workspace file, or with no path to a temporary one.
+
+    A file that `is_read_only` is never changed: if its format is old, a copy is brought up to date.
+    """
 
     def __init__(self, path: Path | None) -> None:
+        if sqlite3.sqlite_version_info < _OLDEST_SQLITE:
+            raise WorkspaceError(
+                f"Citeworthy needs SQLite {'.'.join(map(str, _OLDEST_SQLITE))} or later, and this "
+                f"Python has {sqlite3.sqlite_version}; install a newer Python or SQLite"
+            )
         self._name = str(path or "the temporary workspace")
+        self.is_read_only = False
         with self._explained():
             new = None if path is None or path.exists() else path
             if new:
                 new.parent.mkdir(parents=True, exist_ok=True)
+            read_only = path if path and not new and not _is_writable(path) else None
             # For "", SQLite makes a private file that goes with the connection, even on a crash.
-            self.connection = sqlite3.connect(
-                path or "", _WAIT_SECONDS, isolation_level=None, check_same_thread=False
-            )
+            self.connection = _to_read(read_only) if read_only else _connect(str(path or ""))
         try:
             # It will hold mail, private feeds and webhooks. Not every file system has modes.
             if new:
                 with suppress(OSError):
                     new.chmod(0o600)
-            self._prepare()
+            if read_only:
+                self._prepare_to_read()
+            else:
+                self._prepare()
         except BaseException:
             self.connection.close()
             raise
@@ -63,6 +83,8 @@ class Database:
     @contextmanager
     def writing(self, *, keep: bool = True) -> Iterator[None]:
         """Changes that are made all together or not at all; without `keep`, only tried out."""
+        if self.is_read_only:
+            raise WorkspaceError(f"cannot change {self._name}: it, or its folder, is read-only")
         with self._explained():
             self._in_turn("BEGIN IMMEDIATE")
             with self._ending(keep=keep):
@@ -76,8 +98,7 @@ class Database:
     def copy_from(self, path: Path) -> None:
         """Become a copy of another workspace file, which is left as it is."""
         with self._explained(f"restore {path}"):
-            # Opened only to read, it would leave its log files behind.
-            with closing(sqlite3.connect(f"{path.resolve().as_uri()}?mode=rw", uri=True)) as other:
+            with closing(_to_read(path)) as other:
                 _checked_version(other, str(path))
                 if _pragma(other, "quick_check") != "ok":
                     raise WorkspaceError(f"{path} is damaged")
@@ -117,6 +138,15 @@ class Database:
         finally:
             self.connection.rollback()
 
+    def _prepare_to_read(self) -> None:
+        with self._explained():
+            if _checked_version(self.connection, self._name) < len(MIGRATIONS):
+                with closing(self.connection) as original:
+                    self.connection = _connect("")
+                    original.backup(self.connection)
+                self._prepare()
+        self.is_read_only = True
+
     def _prepare(self) -> None:
         # Nothing is written until the file is known to be ours and not from a later release.
         with self.reading():
@@ -140,8 +170,26 @@ class Database:
         try:
             yield
         except (sqlite3.Error, OSError) as error:
-            hint = "; is the disk full?" * (getattr(error, "sqlite_errorcode", 0) in _NO_ROOM)
+            hint = _HINTS.get(getattr(error, "sqlite_errorcode", 0), "")
             raise WorkspaceError(f"cannot {what or f'use {self._name}'}: {error}{hint}") from error
+
+
+def _connect(name: str, *, uri: bool = False) -> sqlite3.Connection:
+    return sqlite3.connect(
+        name, _WAIT_SECONDS, isolation_level=None, check_same_thread=False, uri=uri
+    )
+
+
+def _is_writable(path: Path) -> bool:
+    """SQLite keeps its log beside the file."""
+    return all(os.access(each, os.W_OK) for each in (path, path.resolve().parent))
+
+
+def _to_read(path: Path) -> sqlite3.Connection:
+    """With no log, nothing has the file open. `mode=ro` alone would need to create one."""
+    real = path.resolve()
+    how = "mode=ro" if real.with_name(f"{real.name}-wal").exists() else "immutable=1"
+    return _connect(f"{real.as_uri()}?{how}", uri=True)
 
 
 def _checked_version(connection: sqlite3.Connection, name: str) -> int:

@@ -144,7 +144,9 @@ class StoredStories:
             """
             SELECT record, others FROM documents JOIN (
                 SELECT min(document) AS number, count(*) - 1 AS others
-                FROM story_articles LEFT JOIN copies USING (document) WHERE story = ?
+                FROM story_articles LEFT JOIN copies USING (document)
+                CROSS JOIN documents d ON d.number = document
+                WHERE story = ? AND json_extract(d.record, '$.deleted') IS NOT 1
                 GROUP BY coalesce(original, document) ORDER BY 1 LIMIT ?
             ) USING (number) ORDER BY number
             """,

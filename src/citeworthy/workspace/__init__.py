@@ -219,7 +219,7 @@ class Workspace:
         chosen = None if target is None else self.target(target).id
         start, end, arrived = (_seconds(t) if t else None for t in (since, until, arrived_since))
         selection = Selection(chosen, source, lang, start, end, arrived, search)
-        if wait:
+        if wait and not self._store.database.is_read_only:
             self.upkeep.rebuild_if_due()
             self.desk.refresh(search=bool(search))
         return self.desk.inbox.entries(selection, min(limit, 10**9), at_least)

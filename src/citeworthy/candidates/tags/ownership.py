@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from msgspec import Struct
 
-from citeworthy.index.tables import Table
+from citeworthy.index.tables import PrivateTable, Table
 from citeworthy.model.clock import BEGINNING
 from citeworthy.model.storage import TALLIES, KeyValueStore
 from citeworthy.model.tags import OwnTag
@@ -48,10 +48,10 @@ class Ownership:
     """It is told only of tags that authors wrote."""
 
     def __init__(self, storage: KeyValueStore) -> None:
-        self._usage = Table(storage, "tag usage", Usage, keep_days=180)
+        self._usage = PrivateTable(storage, "tag usage", Usage, keep_days=180)
         self._claims = Table(storage, "tag claims", Claims, keep_days=180)
         # Among the tallies, so that it goes with them when the editor's settings change.
-        self._yields = Table(storage, TALLIES, Yield, keep_days=1_500)
+        self._yields = PrivateTable(storage, TALLIES, Yield, keep_days=1_500)
 
     def count(
         self, tag: str, spelling: str, post: int, author: str, named: list[str], now: float
@@ -88,7 +88,7 @@ class Ownership:
             elif tag in self._claims.get(target, now).tags:
                 del self._claims.edit(target, now).tags[tag]
         if not counts:
-            # The key is the tag itself, and an entry that has expired is swept away.
+            # An entry that has expired is swept away.
             self._usage.put(tag, Usage(), BEGINNING)
             return
         posts = _without_last(usage.posts, [True] * len(since))
