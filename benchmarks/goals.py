@@ -75,6 +75,12 @@ GOALS = {
         Goal("stream time", "Ten times the stream, times the time", MOST, 12, RATIO),
         Goal("stream memory", "Ten times the stream, times the memory", MOST, 1.5, RATIO),
     ],
+    "beside_commit": [
+        Goal("import speed", "`import`, 10,000 targets, times the speed of 0.3.0", LEAST, 3, RATIO),
+        Goal("import file", "`import`, times the file of 0.3.0", MOST, 0.5, RATIO),
+        Goal("import memory", "`import`, times the memory of 0.3.0", MOST, 1.5, RATIO),
+        Goal("scan speed", "`scan`, times the speed of 0.3.0", LEAST, 1, RATIO),
+    ],
     "large_store": [
         Goal("restart", "Restart, a million documents over 100,000", MOST, 2, RATIO),
         Goal("at once", "`--help` and `status`, the slower †", MOST, 1, "{:.2f} s"),

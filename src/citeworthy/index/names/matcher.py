@@ -1,6 +1,7 @@
 """Any number of names, found in one pass over the text."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -19,10 +20,6 @@ _BARRIER = "\0"
 # Enough to spread the cost of each call to NumPy, and few enough for small arrays.
 _CHARACTERS_AT_ONCE = 500_000
 
-# glibc would return those arrays to the system after each use, and fetching them again doubles
-# the time. It stops once it has freed a larger block (M_MMAP_THRESHOLD in mallopt's manual).
-np.empty(32_000_000, np.uint8)
-
 
 class Table(NamedTuple):
     """Matches as columns: the index of the text, the span in it, and the index of the name."""
@@ -34,7 +31,7 @@ class Table(NamedTuple):
 
 
 class Matcher:
-    """Sifts folded text for the places where a name may stand, then checks each in the original."""
+    """Finds possible names in the folded text with a Bloom filter, then verifies each."""
 
     def __init__(self, names: Iterable[Name]) -> None:
         self.names = list(names)
@@ -44,7 +41,7 @@ class Matcher:
             if folded and _BARRIER not in folded:
                 self._by_folded.setdefault(folded, []).append(number)
         self._filter = BloomFilter(list(self._by_folded))
-        self._checker = Verifier(self.names, self._by_folded)
+        self._verifier = Verifier(self.names, self._by_folded)
 
     def find(self, texts: Sequence[str]) -> list[list[Found]]:
         """For each text, the start, end and name of every match, overlapping ones too."""
@@ -57,6 +54,8 @@ class Matcher:
     def tables(self, texts: Sequence[str]) -> Iterator[Table]:
         """The same matches, those of several whole texts at a time."""
         offsets = np.fromiter(map(len, ["", *texts]), np.intp).cumsum() + np.arange(len(texts) + 1)
+        if offsets[-1] > _CHARACTERS_AT_ONCE:
+            _keep_freed_memory()
         first = 0
         while self._by_folded and first < len(texts):
             last = int(offsets.searchsorted(offsets[first] + _CHARACTERS_AT_ONCE))
@@ -64,9 +63,18 @@ class Matcher:
             layout = Layout(joined)
             spans = layout.unfold(self._filter.spans(layout))
             if len(spans.starts):
-                (starts, ends), numbers = self._checker.named(joined, layout, spans)
+                (starts, ends), numbers = self._verifier.named(joined, layout, spans)
                 origins = offsets[first:last] - offsets[first] + 1
                 owners = origins.searchsorted(starts, side="right") - 1
                 origins = origins[owners]
                 yield Table(owners + first, starts - origins, ends - origins, numbers)
             first = last
+
+
+@cache
+def _keep_freed_memory() -> None:
+    """Stop glibc from returning each pass's arrays to the system, which slows a scan by a sixth.
+
+    It stops once it has freed a larger block: see M_MMAP_THRESHOLD in mallopt's manual.
+    """
+    np.empty(32_000_000, np.uint8)
