@@ -146,9 +146,9 @@ def test_several_articles_of_a_story_can_be_deleted_at_once(workspace, load):
 
 def test_a_deleted_post_leaves_neither_its_link_nor_its_hashtag(workspace, load):
     text = "Ada Quill on https://blog.example/zyzzogeton #quokkafest"
-    post = Document("p", at(700), text, author="kim", tags=("quokkafest",))
+    post = Document("p", at(2), text, author="kim", tags=("quokkafest",))
     load(targets=[ADA], news=covered("ferry"), posts=[post])
     workspace.judge("ada", "p", "vital")
-    load(later=[Document("q", at(900), "Ada Quill again")], gone=[replace(post, deleted=True)])
+    load(later=[Document("q", at(3), "Ada Quill again")], gone=[replace(post, deleted=True)])
     for file in workspace.path.parent.glob("workspace.db*"):
         assert not re.search(b"zyzzogeton|quokkafest", file.read_bytes()), file

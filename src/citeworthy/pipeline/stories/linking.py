@@ -9,7 +9,7 @@ from msgspec import Struct
 from citeworthy.candidates.pairs import Arrival
 from citeworthy.candidates.stories.articles import date_of
 from citeworthy.candidates.watchlist import Watchlist
-from citeworthy.index.tables import Table
+from citeworthy.index.tables import PrivateTable
 from citeworthy.model.records import DAY, Document, Tie
 from citeworthy.pipeline.stories.clusters import Cluster, Clusters
 from citeworthy.pipeline.stories.lifetime import Lifetime
@@ -52,7 +52,9 @@ class PostLinker:
         self._clusters = clusters
         self._lifetime = lifetime
         self._watchlist = watchlist
-        self._waiting = Table(store.history, "story waiting posts", _Waiting, keep_days=_WAIT_DAYS)
+        self._waiting = PrivateTable(
+            store.history, "story waiting posts", _Waiting, keep_days=_WAIT_DAYS
+        )
 
     def find(self, arrival: Arrival, now: float, among: Container[str] | None = None) -> Found:
         """A post's ties, to any stories or only `among` some."""
