@@ -99,7 +99,10 @@ def test_text_stays_text_in_wikitext(item):
     fields = {str(p.name): p.value.strip_code().strip() for p in template.params}
     assert unquote(fields.pop("url", "")) == unquote(item.citation.url)
     assert fields.pop("access-date", None) == ("2024-01-01" if item.citation.url else None)
-    expected = {"title": item.citation.title, "author": item.citation.author}
+    expected = {"title": item.citation.title}
+    names = [fields.pop(key) for key in list(fields) if re.match("author|last|first", key)]
+    assert len(names) == sum(1 + bool(author.first) for author in item.citation.authors)
+    assert all(author.last in names for author in item.citation.authors)
     assert fields == expected | {"date": "2024-01-01", "work": "Wire"}
 
 
@@ -158,7 +161,7 @@ def test_references_follow_the_templates(cited):
         " |url=https://s.example/3 |website=s.example |access-date=2024-01-01}}</ref>",
         "* About<ref>{{cite web |title=About |url=https://a.example/2 |website=a.example"
         " |access-date=2024-01-01}}</ref>",
-        "* A win<ref>{{cite news |author=Jo Lee |date=2024-01-01 |title=A win"
+        "* A win<ref>{{cite news |last=Lee |first=Jo |date=2024-01-01 |title=A win"
         " |url=https://www.wire.example/1 |work=wire.example |language=de"
         " |access-date=2024-01-01}}</ref>",
     ]
@@ -172,7 +175,7 @@ def test_csl_json(cited):
         "id": "1",
         "type": "article-newspaper",
         "title": "A win",
-        "author": [{"literal": "Jo Lee"}],
+        "author": [{"family": "Lee", "given": "Jo"}],
         "container-title": "wire.example",
         "issued": {"date-parts": [[2024, 1, 1]]},
         "accessed": {"date-parts": [[2024, 1, 1]]},

@@ -10,7 +10,7 @@ import msgspec
 
 from citeworthy.model.errors import InputError
 from citeworthy.model.records import GRADES, Document, Follow, Judgment, Like, Record, Target
-from citeworthy.text.dates import DateOrder, parse_time
+from citeworthy.text.dates import DateOrder, parse_local_time, parse_time
 from citeworthy.text.folding import fold, slug
 
 R = TypeVar("R", bound=Record)
@@ -143,7 +143,7 @@ def to_record(kind: type[R], row: Mapping[str, Any], order: DateOrder | None = N
     if values.get("time") == "":
         del values["time"]
     if "time" in values:
-        values["time"] = parse_time(str(values["time"]), order)
+        values["time"] = parse_local_time(str(values["time"]), order)
     if kind is Target and isinstance(values.get("name"), str):
         if not fold(values["name"]):
             raise ValueError("the name is empty")

@@ -86,6 +86,8 @@ class Services(Struct, frozen=True, omit_defaults=True):
     wikidata: str = "https://www.wikidata.org/w/api.php"
     bluesky: str = "https://public.api.bsky.app"
     mastodon: str = "https://{server}"
+    wayback: str = ""
+    """With no address, archived copies are not looked up."""
 
 
 class ContactNeededError(InputError):

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 from msgspec import Struct
 
 Which: TypeAlias = Literal["cited", "suggested"]
+DateStyle: TypeAlias = Literal["iso", "dmy", "mdy"]
 Outcome: TypeAlias = Literal["new", "known", "overruled"]
 
 
@@ -16,6 +17,16 @@ class Export(Struct, frozen=True):
     media_type: str
     filename: str
     count: int
+    notes: tuple[str, ...] = ()
+
+
+class Reference(Struct, frozen=True):
+    """The `fields` of a document's reference as text, and which of them the editor `corrected`."""
+
+    document: str
+    site: str
+    fields: dict[str, str]
+    corrected: tuple[str, ...]
 
 
 class Placed(Struct, frozen=True):

@@ -38,6 +38,9 @@ class Documents:
             "UPDATE documents SET record = ?, address = ?, author = ?, repost_of = ? WHERE id = ?",
             (*_columns(document), document.id),
         )
+        if document.deleted:
+            # A corrected title repeats what its author took back.
+            self._execute("DELETE FROM corrections WHERE document = ?", (document.id,))
 
     def get(self, document: str) -> Document | None:
         """The document with this id."""

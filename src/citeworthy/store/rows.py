@@ -150,6 +150,23 @@ class _Pruned(_Row, tag="pruned"):
     digest: Integer
 
 
+class _Correction(_Row, tag="corrections"):
+    document: str
+    field: str
+    value: str
+
+
+class _SiteName(_Row, tag="site_names"):
+    site: str
+    name: str
+
+
+class _ArchivedCopy(_Row, tag="archived_copies"):
+    url: str
+    copy: str
+    checked: float
+
+
 Row: TypeAlias = (
     _Target
     | _TargetImport
@@ -171,6 +188,9 @@ Row: TypeAlias = (
     | _Like
     | _Deletion
     | _Pruned
+    | _Correction
+    | _SiteName
+    | _ArchivedCopy
 )
 TABLES = {kind.__struct_config__.tag: kind.__struct_fields__ for kind in get_args(Row)}
 

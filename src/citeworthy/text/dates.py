@@ -3,16 +3,18 @@
 import re
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import Literal, TypeAlias
+from functools import cache
+from typing import Any, Literal, TypeAlias
 
 DateOrder: TypeAlias = Literal["day-first", "month-first"]
 
-_ZONE_HOURS = {
-    **{"UTC": 0, "GMT": 0, "UT": 0, "Z": 0, "WET": 0, "WEST": 1, "BST": 1, "CET": 1, "CEST": 2},
-    **{"EET": 2, "EEST": 3, "MSK": 3, "HKT": 8, "SGT": 8, "JST": 9, "KST": 9, "AEST": 10},
-    **{"AEDT": 11, "NZST": 12, "NZDT": 13, "EST": -5, "EDT": -4, "CST": -6, "CDT": -5},
-    **{"MST": -7, "MDT": -6, "PST": -8, "PDT": -7, "AKST": -9, "AKDT": -8, "HST": -10},
-}
+# Each of these is in wide use for more than one zone.
+_AMBIGUOUS_ZONES = ("IST", "AST", "GST")
+_LANGUAGES = "de fr es it pt nl sv da nb fi pl cs sk hu ro ca tr ru uk bg el id vi ja zh ko ar he"
+# A weekday tells nothing, and "mar" for Tuesday would be taken for March.
+_WEEKDAY = re.compile(r"^[^\d,]+,")
+_HAS_YEAR = re.compile(r"(?<![\d+-])(?:19|20)\d\d(?![\d-])")
+_NUMBERS_ONLY = re.compile(r"[\d\W_TZ]*")
 _UNIX_TIME = re.compile(r"1?\d{9}(\.\d+)?|1\d{12}")
 _ISO = re.compile(r"\d{4}-?\d\d-?\d\d(T| |$)")
 # A spreadsheet's day number; 24-01-15, where any part may be the year; 10.30 as a time of day.
@@ -50,7 +52,12 @@ def ambiguity(text: str) -> str:
 
 
 def parse_time(text: str, order: DateOrder | None = None) -> datetime:
-    """The instant that a text names, in UTC where it gives no zone.
+    """As `parse_local_time`, in UTC."""
+    return parse_local_time(text, order).astimezone(UTC)
+
+
+def parse_local_time(text: str, order: DateOrder | None = None) -> datetime:
+    """The instant that a text names, in the zone that it gives, or else in UTC.
 
     Raises ValueError rather than guess a missing year or day, an unknown zone or an order.
     """
@@ -59,11 +66,31 @@ def parse_time(text: str, order: DateOrder | None = None) -> datetime:
         raise ValueError(ambiguity(text))
     try:
         time = _parse(text, order)
-        return time.astimezone(UTC) if time.tzinfo else time.replace(tzinfo=UTC)
+        time = time if time.tzinfo else time.replace(tzinfo=UTC)
+        time.astimezone(UTC)  # Raises at the very ends of the calendar.
     except (ValueError, ArithmeticError):
         raise ValueError(
             f"cannot read the time {text[:_LONGEST]!r}: write it like 2024-02-01T09:30:00Z"
         ) from None
+    return time
+
+
+def parse_foreign_time(text: str) -> datetime | None:
+    """A whole date with its month in words of another language, as in "15 Okt 2025 08:10"."""
+    text = _WEEKDAY.sub("", text.strip())
+    if len(text) > _LONGEST or not _HAS_YEAR.search(text) or _NUMBERS_ONLY.fullmatch(text):
+        return None
+    if needs_order(text) or _YEAR_ZERO.search(text) or text.endswith(_AMBIGUOUS_ZONES):
+        return None
+    # Imported late: it takes half a second to read its first date.
+    import dateparser
+
+    settings: Any = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
+    with suppress(ValueError, ArithmeticError):
+        text = _ZONE_BEFORE_OFFSET.sub(" ", text)
+        if time := dateparser.parse(text, languages=_LANGUAGES.split(), settings=settings):
+            return parse_local_time(time.isoformat())
+    return None
 
 
 def _parse(text: str, order: DateOrder | None) -> datetime:
@@ -79,7 +106,7 @@ def _parse(text: str, order: DateOrder | None) -> datetime:
     from dateutil import parser
 
     day_first = bool(_DAY_AND_MONTH.search(text)) and (order or shown_order(text)) == "day-first"
-    text = _ZONE_BEFORE_OFFSET.sub(" ", text)
+    text = _ZONE_BEFORE_OFFSET.sub(" ", _WEEKDAY.sub("", text))
     # dateutil fills gaps from a default, so two defaults agree only when the date is complete.
     first, second = (
         parser.parse(text, default=default, dayfirst=day_first, tzinfos=_zone_offset)
@@ -91,8 +118,17 @@ def _parse(text: str, order: DateOrder | None) -> datetime:
 
 
 def _zone_offset(name: str | None, offset: int | None) -> int:
-    if offset is not None:
-        return offset
-    if name is not None and name not in _ZONE_HOURS:
+    if offset is not None or name is None:
+        return offset or 0
+    if name not in _zones():
         raise ValueError(name)
-    return _ZONE_HOURS[name or "UTC"] * 3600
+    return _zones()[name]
+
+
+@cache
+def _zones() -> dict[str, int]:
+    from dateparser.timezones import timezone_info_list
+
+    known: Any = timezone_info_list
+    zones = (zone for group in known for zone in group["timezones"])
+    return {name: seconds for name, seconds in zones if name not in _AMBIGUOUS_ZONES}

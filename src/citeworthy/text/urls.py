@@ -1,17 +1,30 @@
 """Web addresses: finding them in text, and telling when two lead to one page. No network."""
 
 import re
+from base64 import urlsafe_b64decode
+from contextlib import suppress
 from functools import lru_cache
 from urllib.parse import SplitResult, quote, unquote, urlsplit
 
+from detrack import DEFAULT_PATTERNS, PREFIXES
+
 _IN_TEXT = re.compile(r"https?://[^\s<>\"“”«»。，、）]+", re.IGNORECASE)
-_TRACKING = re.compile(
-    r"utm_.*|ref|ref_(src|url)|referr?er|(fb|g|d|ms|y|tw)clid|[gw]braid|igsh(id)?|mc_[ce]id"
-    r"|mkt_tok|_hs(enc|mi)|_ga|_gl|at_(medium|campaign|custom\d|link_\w+|ptr_name|bbc_team|format)"
-    r"|ns_(m?channel|source|campaign|linkname|fee)|(cmp|ocid|ncid|cmpid|smid|smtyp|xtor|ito)"
-    r"|wt[._]mc(_id)?|pk_(campaign|kwd|source|medium)|mtm_\w+|guccounter|guce_\w+|__twitter_\w+",
-    re.IGNORECASE,
+# detrack's list also has plain words and short names, such as `sid`, that name the page on many
+# sites. These count as tracking only when their value is a word: `ref=rss`, but not `ref=88231`.
+_WORDS = {"ref", "referer", "referrer", "source", "partner", "social", "newsletter", "origin"}
+_NAMES_A_PAGE = {"pid", "sid", "r", "ts", "timestamp", "context", "next", "continue", "cb", "nd"}
+_NAMES_A_PAGE |= {"campaign_id", "pin_id", "view_id", "session_id", "ucid", "mailid"}
+_LISTED = {name.lower() for name in DEFAULT_PATTERNS} - _WORDS - _NAMES_A_PAGE
+# What that list lacks: the parameters of newsletter services and of news sites.
+_UNLISTED = re.compile(
+    r"\w*subscriber(_?id)?|_kx|oly_\w+_id|spm|igsh|srsltid|ref_(src|url)|ns_(m?channel|source"
+    r"|campaign|linkname|fee)|cmp|cmpid|ocid|ncid|smid|smtyp|emc|ito|maca|wt[._]mc(_id)?|guce_\w+"
+    r"|__twitter_\w+|(regi|segment)_id"
 )
+_SCRIPT = re.compile(r"\.(php|aspx?|cgi|cfm|jsp|pl)$")
+# "http" in base64, where mail services put it in the path; and in Google News's older links.
+_ENCODED_DESTINATION = re.compile(r"/(aHR0c[\w-]{12,})(?:=|%3D)*(?:/|$)|/articles/(CBMi[\w-]+)")
+_DECODED_DESTINATION = re.compile(rb".{0,5}?(https?://[!-~]+)", re.DOTALL)
 _AMP_PARAMETER = re.compile(r"_?amp(=(1|true)?)?|output(type)?=amp|amp_\w+=.*|usqp=.*", re.I)
 _AMP_PATH = re.compile(r"^/amp(?=/.)|(?<=.)/amp$|\.amp(?=(\.html?)?$)")
 _MIRROR = re.compile(r"^(?:(?:www|m|mobile|amp)\.)+(?=.+\.)")
@@ -58,7 +71,7 @@ def clean_url(url: str) -> str:
     parts = _unwrapped(url)
     if parts is None:
         return url.strip()
-    fragment = "" if _TRACKING.fullmatch(parts.fragment.partition("=")[0]) else parts.fragment
+    fragment = "" if "=" in parts.fragment and _is_tracking(parts.fragment) else parts.fragment
     return parts._replace(query="&".join(_parameters(parts)), fragment=fragment).geturl()
 
 
@@ -124,12 +137,25 @@ def _wrapped_in(parts: SplitResult) -> str:
         return f"http{'s' if cached[1] else ''}://{cached[2]}?{parts.query}"
     if _REDIRECTOR.fullmatch(place) and (destination := _DESTINATION.search(parts.query)):
         return unquote(destination[1])
+    if encoded := _ENCODED_DESTINATION.search(parts.path):
+        with suppress(ValueError):
+            decoded = urlsafe_b64decode(f"{encoded[1] or encoded[2]}==")
+            return found[1].decode() if (found := _DECODED_DESTINATION.match(decoded)) else ""
     return parts.query if parts.hostname == "href.li" else ""
 
 
 def _parameters(parts: SplitResult) -> list[str]:
     given = parts.query.replace("&amp;", "&").split("&")
-    return [each for each in given if each and not _TRACKING.fullmatch(each.partition("=")[0])]
+    if len(given) == 1 and given[0].partition("=")[0] in _WORDS and _SCRIPT.search(parts.path):
+        return given  # Nothing else tells the script which page to show.
+    return [each for each in given if each and not _is_tracking(each)]
+
+
+def _is_tracking(parameter: str) -> bool:
+    name, _, value = parameter.lower().partition("=")
+    if name in _WORDS:
+        return not any(map(str.isdigit, value))
+    return name in _LISTED or name.startswith(PREFIXES) or _UNLISTED.fullmatch(name) is not None
 
 
 def _spelled(part: str) -> str:

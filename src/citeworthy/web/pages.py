@@ -120,6 +120,23 @@ def cited(
     )
 
 
+@router.get("/reference")
+def reference(request: Request, workspace: Lent, document: str) -> Response:
+    """One reference, and the forms that correct it."""
+    references = workspace.publishing.references
+    found = references.get(document)
+    return render(
+        request,
+        workspace,
+        "reference",
+        written=references.write(found.document),
+        reference=references.get(found.document),
+        document=workspace.document(found.document),
+        site_names=references.site_names(),
+        wayback=references.use_wayback(),
+    )
+
+
 @router.get("/publish")
 def publish(request: Request, workspace: Lent) -> Response:
     """Downloads, feeds, digests, and learning from what was published."""

@@ -2,8 +2,9 @@
 
 import typer
 
-from citeworthy.cli.publishing import digests, exports, learning
+from citeworthy.cli.publishing import digests, exports, learning, references
 
 app = typer.Typer()
 for part in (learning, exports, digests):
     app.add_typer(part.app)
+app.add_typer(references.app, name="reference")

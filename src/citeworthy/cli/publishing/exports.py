@@ -8,6 +8,7 @@ import typer
 from citeworthy import Grade
 from citeworthy.cli.options import Db, OnlyTarget, given_time, open_workspace
 from citeworthy.cli.output import write_bytes
+from citeworthy.cli.publishing.references import Style
 from citeworthy.cli.terminal import counted, warn
 from citeworthy.formats.exports import FORMATS, format_for
 
@@ -37,6 +38,7 @@ def export(
     out: Annotated[
         Path | None, typer.Option("--out", "-o", help="The file. Default: standard output.")
     ] = None,
+    date_style: Style = None,
     db: Db = None,
 ) -> None:
     """Write cited documents as references, a table or a feed.
@@ -51,8 +53,11 @@ def export(
             at_least=at_least,
             since=given_time("--since", since),
             limit=limit,
+            dates=date_style,
         )
     write_bytes([result.content], out, [workspace.path])
+    for note in result.notes:
+        warn(note)
     if not result.count:
         warn("Nothing is cited; try --suggested." if cited else "Nothing is suggested.")
     elif out:

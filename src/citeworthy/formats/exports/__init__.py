@@ -7,7 +7,11 @@ from msgspec import Struct
 
 from citeworthy.formats.exports import atom, markup, tables, wikitext
 from citeworthy.formats.exports.citations import Citation, Listing
+from citeworthy.formats.exports.wikitext import date_style_of
 from citeworthy.model.errors import InputError
+from citeworthy.model.publishing import DateStyle
+
+__all__ = ["FORMATS", "Format", "date_style_of", "format_for", "format_named"]
 
 
 class Format(Struct, frozen=True):
@@ -18,7 +22,7 @@ class Format(Struct, frozen=True):
     media_type: str
     ending: str
     write: Callable[[Listing], str]
-    write_one: Callable[[Citation], str] | None = None
+    write_one: Callable[[Citation, DateStyle], str] | None = None
 
 
 _ALL = (

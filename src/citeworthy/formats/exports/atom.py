@@ -34,8 +34,8 @@ def _fill(entry: Element, item: Item, key: str) -> None:
     _add(entry, "updated", _stamp(_updated(item)))
     if citation.published:
         _add(entry, "published", _stamp(citation.published))
-    if author := citation.author or citation.site:
-        _add(SubElement(entry, "author"), "name", author)
+    for author in filter(None, citation.authors or [citation.agency or citation.site]):
+        _add(SubElement(entry, "author"), "name", str(author))
     if citation.url:
         SubElement(entry, "link", rel="alternate", href=citation.url)
     SubElement(entry, "category", term=one_line(item.target.name))

@@ -4,6 +4,7 @@ import re
 from html import escape
 
 from citeworthy.formats.exports.citations import Citation, Item, Listing
+from citeworthy.model.publishing import DateStyle
 
 # $ is plain in CommonMark, but opens a formula on many sites.
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>~|#$]|&(?=#?\w+;)|^[-+=]")
@@ -18,7 +19,7 @@ def markdown(listing: Listing) -> str:
     for name, items in listing.by_target():
         blocks.append(f"## {_markdown_text(name)}")
         for item in items:
-            blocks.append(f"- {markdown_reference(item.citation)}")
+            blocks.append(f"- {markdown_reference(item.citation, item.dates)}")
             if item.citation.passage:
                 blocks[-1] += f"\n  > {_markdown_text(item.citation.passage)}"
             if why := reasons(item):
@@ -26,13 +27,13 @@ def markdown(listing: Listing) -> str:
     return "\n\n".join(filter(None, [*blocks, listing.footer])) + "\n"
 
 
-def markdown_reference(citation: Citation) -> str:
+def markdown_reference(citation: Citation, dates: DateStyle = "iso") -> str:
     """One link with its byline."""
     title = _markdown_text(citation.title)
     if citation.url:
         url = _ENTITY_START.sub("&amp;", citation.url).replace("(", r"\(").replace(")", r"\)")
         title = f"[{title}]({url})"
-    return " — ".join(filter(None, (title, _markdown_text(citation.byline))))
+    return " — ".join(filter(None, (title, _markdown_text(citation.byline_in(dates)))))
 
 
 def html(listing: Listing) -> str:
@@ -51,12 +52,12 @@ def html(listing: Listing) -> str:
     return "\n".join([*lines, "</body>\n</html>\n"])
 
 
-def html_reference(citation: Citation) -> str:
+def html_reference(citation: Citation, dates: DateStyle = "iso") -> str:
     """One link with its byline."""
     title = f"<bdi>{escape(citation.title)}</bdi>"
     if citation.url:
         title = f'<a href="{escape(citation.url)}">{title}</a>'
-    return " — ".join(filter(None, (title, escape(citation.byline))))
+    return " — ".join(filter(None, (title, escape(citation.byline_in(dates)))))
 
 
 def plain_text(listing: Listing) -> str:
@@ -66,7 +67,7 @@ def plain_text(listing: Listing) -> str:
         blocks.append(f"{name}\n{'-' * len(name)}")
         for item in items:
             each = item.citation
-            lines = (each.title, each.byline, each.url, each.passage, reasons(item))
+            lines = (each.title, each.byline_in(item.dates), each.url, each.passage, reasons(item))
             blocks.append("* " + "\n  ".join(filter(None, lines)))
     return "\n\n".join(filter(None, [*blocks, listing.footer])) + "\n"
 
@@ -86,7 +87,7 @@ def _markdown_text(text: str) -> str:
 
 
 def _html_item(item: Item) -> str:
-    parts = [html_reference(item.citation)]
+    parts = [html_reference(item.citation, item.dates)]
     if item.citation.passage:
         parts.append(f'<span dir="auto">{escape(item.citation.passage)}</span>')
     if why := reasons(item):

@@ -3,11 +3,12 @@
 import csv
 import io
 import re
-from datetime import datetime
+from datetime import date, datetime
 
 import msgspec
 
-from citeworthy.formats.exports.citations import Item, Listing, once_each
+from citeworthy.formats.exports.authors import Author
+from citeworthy.formats.exports.citations import Item, Listing, accessed_on, once_each
 
 # Where the separator is a semicolon, a spreadsheet starts a new cell after each one.
 _FORMULA = re.compile(r"""(?:^|(?<=;))(?=[\s"]*+[-=+@])""")
@@ -31,6 +32,9 @@ class Row(msgspec.Struct):
     lang: str
     passage: str
     reasons: tuple[str, ...]
+    date: str
+    agency: str
+    archive_url: str
 
 
 def row(item: Item) -> Row:
@@ -45,12 +49,15 @@ def row(item: Item) -> Row:
         judged=item.judged,
         title=citation.title,
         url=citation.url,
-        author=citation.author,
+        author="; ".join(map(str, citation.authors)),
         source=citation.site,
         published=citation.published,
         lang=citation.lang,
         passage=citation.passage,
         reasons=item.reasons,
+        date=citation.date,
+        agency=citation.agency,
+        archive_url=citation.archive_url,
     )
 
 
@@ -84,11 +91,14 @@ def _csl_item(item: Item) -> dict[str, object]:
         "id": citation.document,
         "type": _CSL_TYPES[citation.kind],
         "title": citation.title,
-        # Which part of a byline is the family name, if any, cannot be known.
-        "author": citation.author and [{"literal": citation.author}],
+        "author": [_csl_name(author) for author in citation.authors],
         "container-title": citation.site,
-        "issued": _csl_date(citation.published),
-        "accessed": citation.url and _csl_date(item.judged),
+        # CSL has no variable for an agency.
+        "publisher": citation.agency,
+        "source": citation.via,
+        "issued": _csl_date(citation.day),
+        "accessed": citation.url and item.judged and _csl_date(accessed_on(citation, item.judged)),
+        "archive_location": citation.archive_url,
         "URL": citation.url,
         "language": citation.lang,
         "abstract": citation.passage,
@@ -96,5 +106,10 @@ def _csl_item(item: Item) -> dict[str, object]:
     return {name: value for name, value in fields.items() if value}
 
 
-def _csl_date(time: datetime | None) -> dict[str, list[list[int]]] | None:
-    return {"date-parts": [[time.year, time.month, time.day]]} if time else None
+def _csl_name(author: Author) -> dict[str, str]:
+    parts = {"family": author.last, "given": author.first, "suffix": author.suffix}
+    return {k: v for k, v in parts.items() if v} if author.first else {"literal": author.last}
+
+
+def _csl_date(day: date | None) -> dict[str, list[list[int]]] | None:
+    return {"date-parts": [[day.year, day.month, day.day]]} if day else None

@@ -3,14 +3,24 @@
 import re
 from datetime import datetime
 
-from citeworthy.formats.exports.citations import Citation, Listing
+from citeworthy.formats.exports.citations import Citation, Listing, accessed_on, written_date
 from citeworthy.model.clock import wall_clock
+from citeworthy.model.publishing import DateStyle
 
 # Templates, links, tags, entities, italics, signatures, switches such as __TOC__, bare links,
 # and the double brackets that make a citation template skip its checks.
 _MARKUP = re.compile(
     r"[\[\]{}|<>]|&(?=#?\w+;)|'(?=')|~(?=~)|_(?=_)|(?<=[A-Za-z]):(?=\S)|^[*#:;=]|=$|^\((?=\()"
 )
+_ENTITY_START = re.compile(r"&(?=#?\w+;)")
+_DATE_STYLE = re.compile(r"\{\{\s*(?:use[ _]?)?(dmy|mdy)(?:[ _]?dates)?\s*[|}]", re.IGNORECASE)
+_COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
+
+
+def date_style_of(page: str) -> DateStyle:
+    """The style that a page declares with {{Use dmy dates}} or {{Use mdy dates}}, or else ISO."""
+    found = _DATE_STYLE.search(_COMMENT.sub("", page))
+    return "iso" if not found else "dmy" if found[1].lower() == "dmy" else "mdy"
 
 
 def wikitext(listing: Listing) -> str:
@@ -19,27 +29,50 @@ def wikitext(listing: Listing) -> str:
     for name, items in listing.by_target():
         lines.append(f"== {_text(name)} ==")
         for item in items:
-            lines.append(f"* {_text(item.citation.title)}{reference(item.citation, item.judged)}")
+            note = reference(item.citation, item.dates, item.judged)
+            lines.append(f"* {_text(item.citation.title)}{note}")
         lines.append("")
     return "\n".join(lines)
 
 
-def reference(citation: Citation, accessed: datetime | None = None) -> str:
-    """A `<ref>` to paste. The templates want an access date only beside a link."""
+def reference(
+    citation: Citation, dates: DateStyle = "iso", accessed: datetime | None = None
+) -> str:
+    """A `<ref>` to paste. The templates want an access date and an archive only beside a link."""
     # `cite web` is an error without a link.
     is_news = citation.kind == "news" or not citation.url
-    day = (accessed or wall_clock.utc()).date().isoformat()
     parameters = {
-        "author": _text(citation.author),
-        "date": citation.date,
+        **_authors(citation),
+        "date": written_date(citation.day, dates),
         "title": _text(citation.title),
-        "url": citation.url,
+        "url": _ENTITY_START.sub("&amp;", citation.url),
         "work" if is_news else "website": _text(citation.site),
+        "agency": _text(citation.agency),
+        "via": _text(citation.via),
         "language": citation.lang,
-        "access-date": day if citation.url else "",
     }
+    if citation.url:
+        day = accessed_on(citation, accessed or wall_clock.utc())
+        parameters["access-date"] = written_date(day, dates)
+    if citation.url and citation.archive_url and citation.archive_day:
+        parameters["archive-url"] = _ENTITY_START.sub("&amp;", citation.archive_url)
+        parameters["archive-date"] = written_date(citation.archive_day, dates)
+        # Without this, the templates take the original for dead.
+        parameters["url-status"] = "live"
     filled = "".join(f" |{name}={value}" for name, value in parameters.items() if value)
     return f"<ref>{{{{cite {'news' if is_news else 'web'}{filled}}}}}</ref>"
+
+
+def _authors(citation: Citation) -> dict[str, str]:
+    parameters = {}
+    for number, author in enumerate(citation.authors, 1):
+        n = number if len(citation.authors) > 1 else ""
+        if author.first:
+            parameters[f"last{n}"] = _text(author.last)
+            parameters[f"first{n}"] = _text(f"{author.first} {author.suffix}".strip())
+        else:
+            parameters[f"author{n}"] = _text(author.last)
+    return parameters
 
 
 def _text(text: str) -> str:

@@ -1,5 +1,6 @@
 """What the readers of outside formats share: a record of the wrong shape is one clear error."""
 
+import re
 from collections.abc import Callable, Iterable
 from datetime import datetime
 from functools import wraps
@@ -11,10 +12,11 @@ import msgspec
 from citeworthy.formats.fields import R, plain_cause
 from citeworthy.model.errors import InputError
 from citeworthy.model.records import DAY
-from citeworthy.text.dates import parse_time
+from citeworthy.text.dates import parse_foreign_time, parse_local_time
 
 Json: TypeAlias = dict[str, Any]
 
+_ZONE = re.compile(r"(?<=\d) (?![AP]M)([A-Z]{2,5})$")
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
@@ -57,11 +59,23 @@ def distinct(values: Iterable[str | None]) -> tuple[str, ...]:
 def time_or_none(value: object) -> datetime | None:
     """The instant that a value names, if it names one and is no stand-in for none."""
     try:
-        time = parse_time(str(value)) if value else None
+        time = parse_local_time(str(value)) if value else None
     except ValueError:
         return None
     is_zero = time and (time.year < 1000 or abs(time.timestamp()) < DAY)
     return None if is_zero else time
+
+
+def stated_time(written: str) -> tuple[datetime | None, str]:
+    """A feed's or mail's date in any language, and a note if it could not all be read."""
+    written = " ".join(written[:100].split())
+    if time := time_or_none(written) or time_or_none(parse_foreign_time(written)):
+        return time, ""
+    if zone := _ZONE.search(written):
+        bare = written[: zone.start()]
+        if time := time_or_none(bare) or time_or_none(parse_foreign_time(bare)):
+            return time, f"the time zone {zone[1]} is unknown or ambiguous, and was taken for UTC"
+    return None, written and f"some dates are of no use, such as {written!r}, and were left out"
 
 
 def language(code: str | None) -> str:

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 from fastapi import Body, Query, Response
 
 from citeworthy.formats.exports import FORMATS
-from citeworthy.model.publishing import Digest, Learned, Schedule, Which
+from citeworthy.model.publishing import DateStyle, Digest, Learned, Reference, Schedule, Which
 from citeworthy.web.api.routing import FIELD, Routes, Text, Upload
 from citeworthy.web.filters import Day, midnight
 from citeworthy.web.pool import ONLINE, Lent
@@ -22,11 +22,12 @@ def export(
     target: str = "",
     which: Which = "cited",
     since: Day | Literal[""] = "",
+    dates: DateStyle | None = None,
 ) -> Response:
     """The cited or the suggested documents, as a file."""
     start = midnight(since) if since else None
     file = workspace.publishing.export(
-        format, target=target or None, which=which, since=start, wait=False
+        format, target=target or None, which=which, since=start, wait=False, dates=dates
     )
     disposition = {"Content-Disposition": f'attachment; filename="{file.filename}"'}
     return Response(file.content, headers=disposition, media_type=file.media_type)
@@ -34,10 +35,51 @@ def export(
 
 @router.get("/reference")
 def reference(
-    workspace: Lent, document: str, format: Literal["wikitext", "markdown", "html"] = "wikitext"
+    workspace: Lent,
+    document: str,
+    format: Literal["wikitext", "markdown", "html"] = "wikitext",
+    target: str = "",
+    dates: DateStyle | None = None,
 ) -> str:
-    """One document's reference, to paste into a page."""
-    return workspace.publishing.reference(document, format)
+    """One document's reference, to paste into a target's page."""
+    references = workspace.publishing.references
+    return references.write(document, format, target=target or None, dates=dates)
+
+
+@router.get("/reference/fields")
+def reference_fields(workspace: Lent, document: str) -> Reference:
+    """The fields of a document's reference."""
+    return workspace.publishing.references.get(document)
+
+
+@router.put("/reference")
+def correct_reference(workspace: Lent, fields: Annotated[dict[str, str], Body()]) -> Reference:
+    """Correct a reference. The body has `document`, and any fields of `GET /reference/fields`."""
+    return workspace.publishing.references.correct(fields.pop("document", ""), **fields)
+
+
+@router.delete("/reference")
+def reset_reference(workspace: Lent, document: str) -> Reference:
+    """Take back the corrections of a reference."""
+    return workspace.publishing.references.reset(document)
+
+
+@router.get("/site-names")
+def site_names(workspace: Lent) -> dict[str, str]:
+    """The names that you have given to sites."""
+    return workspace.publishing.references.site_names()
+
+
+@router.put("/site-names")
+def name_site(workspace: Lent, site: Text, name: Text) -> dict[str, str]:
+    """Name the publication at a host, for all its references. An empty name takes that back."""
+    return workspace.publishing.references.name_site(site, name)
+
+
+@router.put("/wayback", dependencies=ONLINE)
+def use_wayback(workspace: Lent, on: Annotated[bool, FIELD]) -> bool:
+    """Turn look-ups of archived copies on or off."""
+    return workspace.publishing.references.use_wayback(on)
 
 
 @router.post("/learn")

@@ -30,7 +30,7 @@ const commands = {
     button.ariaExpanded = String(!whole.hidden);
   },
   async copy({ dataset }) {
-    const reference = await api("GET /reference", { document: dataset.document, format: dataset.format });
+    const reference = await api("GET /reference", { document: dataset.document, format: dataset.format, target: dataset.target });
     try {
       await navigator.clipboard.writeText(reference);
       say("Copied.");

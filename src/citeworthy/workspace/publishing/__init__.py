@@ -5,15 +5,17 @@ from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from citeworthy.formats.exports import FORMATS, Format, format_named
-from citeworthy.formats.exports.citations import Item, Listing, cite, once_each, one_line
+from citeworthy.formats.exports.citations import Item, Listing, once_each, one_line
 from citeworthy.formats.files import AnyPath
-from citeworthy.model.errors import InputError
-from citeworthy.model.publishing import Export, Learned, Which
+from citeworthy.model.publishing import DateStyle, Export, Learned, Which
 from citeworthy.model.records import Grade
 from citeworthy.store import Store
 from citeworthy.workspace.publishing import selection
 from citeworthy.workspace.publishing.digests import Digests
+from citeworthy.workspace.publishing.references import References
 
 if TYPE_CHECKING:
     from citeworthy.workspace import Workspace
@@ -31,6 +33,7 @@ class Publishing:
         self._workspace = workspace
         self._store = store
         self.digests = Digests(workspace, store)
+        self.references = References(workspace, store)
 
     def export(
         self,
@@ -42,15 +45,23 @@ class Publishing:
         since: datetime | None = None,
         limit: int | None = None,
         wait: bool = True,
+        dates: DateStyle | None = None,
     ) -> Export:
         """All that was cited, the last first; or the best suggestions, 50 unless told.
 
         `since` applies to the time of a citation, and to the date of a suggested document.
-        `wait` is as for `Workspace.inbox`.
+        `wait` is as for `Workspace.inbox`. Without `dates`, each target's page sets their style.
         """
         chosen = format_named(format)
         items = self._items(target, which, at_least, since, limit, wait)
-        return self._export(chosen, items, target, which)
+        notes = self.references.find_archives(item.citation for item in items)
+        targets = {item.target.id for item in items}
+        styles = {id: self.references.date_style(id, dates) for id in targets}
+        archived = self.references.with_archive
+        items = [
+            replace(i, citation=archived(i.citation), dates=styles[i.target.id]) for i in items
+        ]
+        return replace(self._export(chosen, items, target, which), notes=tuple(notes))
 
     def feed(
         self,
@@ -68,10 +79,7 @@ class Publishing:
 
     def reference(self, document: str, format: str = "wikitext") -> str:
         """One document's reference, to paste into a page: as wikitext, Markdown or HTML."""
-        write = format_named(format).write_one
-        if write is None:
-            raise InputError("a single reference can be wikitext, markdown or html")
-        return write(cite(self._workspace.document(document)))
+        return self.references.write(document, format)
 
     def learn(
         self,
@@ -134,7 +142,7 @@ class Publishing:
         entries = self._workspace.inbox(
             target, limit=limit or _SUGGESTIONS, at_least=at_least, since=since, wait=wait
         )
-        return [selection.suggestion(entry) for entry in entries]
+        return [selection.suggestion(self._workspace, entry) for entry in entries]
 
     def _export(
         self, format: Format, items: list[Item], target: str | None, which: Which, address: str = ""

@@ -201,7 +201,7 @@ class Digests:
         entries = self._workspace.inbox(
             target, limit=_MOST_CONSIDERED, at_least=at_least, arrived_since=since
         )
-        return [selection.suggestion(entry) for entry in entries]
+        return [selection.suggestion(self._workspace, entry) for entry in entries]
 
     @contextmanager
     def _alone(self, reader: str) -> Iterator[None]:

@@ -3,7 +3,7 @@
 from datetime import datetime
 from typing import TYPE_CHECKING, get_args
 
-from citeworthy.formats.exports.citations import Item, cite
+from citeworthy.formats.exports.citations import Item
 from citeworthy.model.errors import InputError
 from citeworthy.model.publishing import Which
 from citeworthy.model.records import GRADES, Grade
@@ -34,14 +34,15 @@ def cited(
 ) -> list[Item]:
     """What the editor has judged to be worth citing, the last judged first."""
     grades = GRADES[GRADES.index(at_least) :]
+    cite = workspace.publishing.references.cite
     return [
         Item(each.target, cite(each.document, str(each.passage)), each.grade, each.time)
         for each in workspace.judged(target, grades=grades, since=since, limit=limit)
     ]
 
 
-def suggestion(entry: Entry) -> Item:
+def suggestion(workspace: "Workspace", entry: Entry) -> Item:
     """An entry of the inbox, with the reasons that speak for it."""
     reasons = tuple(reason.text for reason in entry.reasons if reason.weight > 0)[:_REASONS]
-    citation = cite(entry.document, str(entry.passage))
+    citation = workspace.publishing.references.cite(entry.document, str(entry.passage))
     return Item(entry.target, citation, entry.grade, score=entry.score, reasons=reasons)
