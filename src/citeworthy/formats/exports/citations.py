@@ -12,6 +12,7 @@ from citeworthy.formats.exports.authors import Author, author_named, credited
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.publishing import DateStyle
 from citeworthy.model.records import Document, Grade, Target
+from citeworthy.text.languages import detect_language
 from citeworthy.text.passages import opening
 from citeworthy.text.publications import is_host, platform_name, visible, without_site
 from citeworthy.text.urls import clean_url, is_web_url, site_of, without_login
@@ -22,6 +23,7 @@ _BREAKS = re.compile("[\\s\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udff
 _UNSAFE_IN_LINK = re.compile(r"""[^!-~]|["'<>\[\]\\^`{|}]|~(?=~~)""")
 LANGUAGE_CODE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 _TITLE_LENGTH, _OPENING_LENGTH, _PASSAGE_LENGTH = 300, 100, 260
+_LANGUAGE_SHOWS_FROM = 200
 _QUOTED_LINE = re.compile(r"^>.*", re.MULTILINE)
 _MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July", "August", "September"),
@@ -135,6 +137,8 @@ def cite(document: Document, passage: str = "", publication: str = "") -> Citati
         passage = text
     is_post = bool(account or document.reply_to or document.thread or (text and not headline))
     lang = document.lang if LANGUAGE_CODE.fullmatch(document.lang) else ""
+    if not lang and len(document.text) >= _LANGUAGE_SHOWS_FROM:
+        lang = detect_language(document.text)
     if poster := account and one_line(visible(account.name or account.handle)):
         authors: tuple[Author, ...] = (author_named(poster, lang),)
         agency = ""
