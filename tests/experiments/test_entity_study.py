@@ -112,3 +112,12 @@ def test_the_report_has_every_run(folder):
     assert all(f"<td>{name}<" in page for name in runs)
     assert page.count("<img") == 6
     assert runs["kba-single"].measures() != runs["kba-single-useful-document"].measures()
+
+
+def test_mentions_in_quoted_lines_are_shares_of_all_the_words():
+    document, timeline = doc(1, "> Ada Ada Ada\nYes"), Timeline()
+    mentions = [Mention("Ada", False, start, start + 3) for start in (2, 6, 10)]
+    timeline.add(0)
+    reading = Reading(Pair(Arrival(1, 0, document), "ada", mentions))
+    values = static_features(reading, Target("ada", "entity", "Ada"), timeline)
+    assert values[NAMES.index("tf_document")] == 3 / 4

@@ -9,7 +9,7 @@ import pytest
 from sklearn.ensemble import RandomForestClassifier
 from typer.testing import CliRunner
 
-from citeworthy import Article, Dataset, Document, InputError, Judgment, Target, replay
+from citeworthy import Article, Dataset, Document, InputError, Judgment, Settings, Target, replay
 from citeworthy.cli.study import app
 from citeworthy.experiments.grades import mark
 from citeworthy.experiments.methods import method_named
@@ -26,6 +26,8 @@ from citeworthy.experiments.replay import temporary_store
 from citeworthy.model.errors import refuse
 from citeworthy.model.records import Account
 from citeworthy.pipeline.intake import Intake
+from citeworthy.pipeline.stages import Stages
+from citeworthy.store import Database, Store
 from tests.support.streams import ADA, FILLER, Stream, at, doc
 
 TREES = 8
@@ -69,7 +71,10 @@ def features(tmp_path, stream, grid):
 def test_the_tables_of_features_are_whole_and_each_model_has_a_name():
     assert (len(set(NAMES)), len(set(BORROWED))) == (32, 22)
     assert [len(names) for names in MODELS.values()] == [1, 32, 33, 54, 54]
-    assert all(method_named(name).extractor for name in METHODS)
+    store = Store(Database(None))
+    stages = Stages(store, Settings(), 0.0)
+    named = {name: method_named(name).extractor(store.history, stages).names for name in METHODS}
+    assert sorted(map(len, named.values())) == [1, 32, 33, 54, 54]
 
 
 def test_model_a_on_a_post_with_everything(tmp_path):

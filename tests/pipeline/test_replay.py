@@ -11,19 +11,19 @@ from tests.support.streams import ADA, Stream, at, doc, make_stream, write_lines
 
 
 @pytest.fixture(scope="module", autouse=True)
-def _no_fit_twice():
-    """These replays fit the same examples over and over. The command in one still fits its own."""
-    fit, fitted = learner.fit_classifier, {}
+def fitted():
+    """These replays fit the same examples over and over. Clearing the result makes them again."""
+    fit, known = learner.fit_classifier, {}
 
     def remembering(default, *arrays):
         key = (repr(default), *(array.tobytes() for array in arrays))
-        if key not in fitted:
-            fitted[key] = fit(default, *arrays)
-        return fitted[key]
+        if key not in known:
+            known[key] = fit(default, *arrays)
+        return known[key]
 
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(learner, "fit_classifier", remembering)
-        yield
+        yield known
 
 
 @pytest.fixture(
@@ -53,7 +53,9 @@ def test_cutting_the_stream_leaves_earlier_scores_unchanged(stream, whole, tmp_p
 
 
 @pytest.mark.parametrize("batch_size", [1, 7])
-def test_batch_size_changes_nothing(folder, whole, batch_size):
+def test_batch_size_changes_nothing(folder, whole, batch_size, fitted):
+    # Training anew shows that it is deterministic too.
+    fitted.clear()
     assert list(replay(folder, batch_size=batch_size)) == whole
 
 

@@ -10,6 +10,7 @@ from citeworthy import Dataset
 from citeworthy.cli.options import DatasetFolder
 from citeworthy.cli.output import write_bytes
 from citeworthy.cli.terminal import Reporter, reporting, warn
+from citeworthy.model.errors import needing_extra
 
 app = typer.Typer(no_args_is_help=True, help="Run a paper's experiments beside the default.")
 
@@ -22,7 +23,8 @@ def entities(dataset: DatasetFolder, out: Report = Path("entities-study.html")) 
 
     Example: citeworthy study entities data/reuters --out reuters.html
     """
-    from citeworthy.experiments.papers.entities.study import report, run_all
+    with needing_extra("studies", "a study"):
+        from citeworthy.experiments.papers.entities.study import report, run_all
 
     def study(reporter: Reporter) -> str:
         opened = Dataset(dataset)
@@ -45,7 +47,8 @@ def stories(
 
     Example: citeworthy study stories data/optech-threads
     """
-    from citeworthy.experiments.papers.stories.study import study_stories
+    with needing_extra("studies", "a study"):
+        from citeworthy.experiments.papers.stories.study import study_stories
 
     def study(reporter: Reporter) -> str:
         return study_stories(
@@ -65,7 +68,8 @@ def tags(
 
     Example: citeworthy study tags data/congress
     """
-    from citeworthy.experiments.papers.tags.study import study_tags
+    with needing_extra("studies", "a study"):
+        from citeworthy.experiments.papers.tags.study import study_tags
 
     def study(reporter: Reporter) -> str:
         return study_tags(

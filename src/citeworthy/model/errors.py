@@ -1,6 +1,7 @@
 """What can go wrong, in words fit to show the user."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 
 from msgspec import Struct
 
@@ -65,3 +66,14 @@ class UnreachedError(NetworkError):
 
 class PrivateAddressError(UnreachedError):
     """An address that the user did not give leads into a private or local network."""
+
+
+@contextmanager
+def needing_extra(extra: str, what: str) -> Iterator[None]:
+    """Turn a failed import of an optional library into advice."""
+    try:
+        yield
+    except ModuleNotFoundError:
+        raise InputError(
+            f"{what} needs the {extra} extra: run pip install '.[{extra}]' in Citeworthy's folder"
+        ) from None

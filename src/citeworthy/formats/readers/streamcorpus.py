@@ -10,7 +10,7 @@ from typing import IO, Any
 
 from citeworthy.formats.fields import checked
 from citeworthy.formats.readers.markup import plain
-from citeworthy.model.errors import InputError
+from citeworthy.model.errors import InputError, needing_extra
 from citeworthy.model.records import Document
 
 LARGEST_ITEM = 500_000_000
@@ -68,12 +68,8 @@ class _Source:
 
 @cache
 def _item_type() -> Any:
-    try:
+    with needing_extra("kba", "reading a StreamCorpus chunk"):
         import thriftpy2
-    except ImportError:
-        raise InputError(
-            "reading a StreamCorpus chunk needs Thrift: pip install 'citeworthy[kba]'"
-        ) from None
     return thriftpy2.load_fp(io.StringIO(_SCHEMA), "streamcorpus_thrift").Item
 
 

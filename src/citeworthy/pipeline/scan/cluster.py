@@ -10,8 +10,7 @@ from typing import Any
 
 import msgspec
 
-from citeworthy.model.errors import CiteworthyError, InputError
-from citeworthy.pipeline.scan.inputs import NEEDS_EXTRA
+from citeworthy.model.errors import CiteworthyError, InputError, needing_extra
 from citeworthy.pipeline.scan.pieces import Job, Outcome, Piece, Scanner
 
 _SECONDS_BETWEEN_COUNTS = 10
@@ -21,10 +20,8 @@ class Cluster:
     """The scheduler gives a lost worker's pieces to another."""
 
     def __init__(self, job: Job, address: str, on_note: Callable[[str], None]) -> None:
-        try:
+        with needing_extra("cluster", "--scheduler"):
             from distributed import Client
-        except ImportError:
-            raise InputError(f"--scheduler {NEEDS_EXTRA}") from None
         connect: Callable[..., Any] = Client
         try:
             self._client = connect(address, set_as_default=False)

@@ -13,9 +13,7 @@ from msgspec import Struct
 from citeworthy.formats.archives import STANDARD_INPUT, files_under, wanted_names
 from citeworthy.formats.files import AnyPath
 from citeworthy.formats.streams import Input, Pipe
-from citeworthy.model.errors import InputError
-
-NEEDS_EXTRA = "needs the cluster extra: pip install 'citeworthy[cluster]'"
+from citeworthy.model.errors import InputError, needing_extra
 
 _REMOTE = re.compile(r"(\w+::)*[a-zA-Z][\w+]+://")
 _SECRETS = re.compile(r"(?<=://)[^/]*@|\?.*")
@@ -121,10 +119,8 @@ def _some(files: list[Listed], within: str) -> list[Listed]:
 
 
 def _store(address: str) -> tuple[Any, str]:
-    try:
+    with needing_extra("cluster", "an address"):
         from fsspec import url_to_fs
-    except ImportError:
-        raise InputError(f"an address {NEEDS_EXTRA}") from None
     store, path = url_to_fs(address)
     return store, path
 

@@ -15,6 +15,7 @@ from citeworthy.index.names.matcher import Matcher
 from citeworthy.model.names import Name
 from citeworthy.model.records import HOUR, Mention, Target
 from citeworthy.ranking.statistics.bursts import Bursts
+from citeworthy.text.tokens import words
 from citeworthy.text.vectors import SparseVector
 
 RELATIONS = ("incoming", "outgoing", "mutual")
@@ -67,7 +68,8 @@ class Reading:
     def __init__(self, pair: Pair) -> None:
         self.pair = pair
         self.mentions = variant_mentions(pair)
-        self.words = pair.arrival.analysis.word_hashes.tolist()
+        # Quoted lines and links count too, as the mentions in them do.
+        self.words = words(f"{pair.document.title} {pair.document.text}")
         self.snippet = " ".join(_paragraphs_with(pair, self.mentions))
         self.whole_bag, self.snippet_bag = (
             counted(f"{pair.document.title} {pair.document.text}"),
@@ -90,9 +92,9 @@ def static_features(reading: Reading, target: Target, timeline: Timeline) -> lis
         len(reading.words),
         len(frequencies),
         -sum(count / size * log2(count / size) for count in frequencies),
-        in_title / (reading.pair.arrival.analysis.title_length or 1) if document.title else nan,
+        in_title / (len(words(document.title)) or 1) if document.title else nan,
         len(reading.mentions) / size,
-        len(reading.snippet.split()) / (len(f"{document.title} {document.text}".split()) or 1),
+        len(words(reading.snippet)) / size,
         *(count / size for count in _mean_relation_counts(target, document.title, document.text)),
         timeline.kleinberg,
         sum(timeline.counts.values()) - 1,

@@ -5,14 +5,15 @@ from datetime import datetime
 from functools import cache
 from itertools import islice
 from math import nan
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
-from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 from citeworthy.candidates.pairs import Pair
 from citeworthy.experiments.papers.stories.texts import HOT, StoryText, indexed, length_of
 from citeworthy.index.tables import Table
+from citeworthy.model.errors import needing_extra
 from citeworthy.model.records import DAY, HOUR, Account, Document, Target
 from citeworthy.model.storage import TALLIES, KeyValueStore
 from citeworthy.ranking.features import Matrix
@@ -225,5 +226,7 @@ def _days(time: datetime | None) -> float:
 
 
 @cache
-def _analyser() -> SentimentIntensityAnalyzer:
+def _analyser() -> Any:
+    with needing_extra("studies", "Model A"):
+        from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
     return SentimentIntensityAnalyzer()

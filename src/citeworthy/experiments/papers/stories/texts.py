@@ -3,11 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable
 from functools import lru_cache
-from itertools import takewhile
-from operator import eq
 
 import numpy as np
 from msgspec import Struct
+from rapidfuzz.distance.Levenshtein import distance
+from rapidfuzz.process import extractOne
 
 from citeworthy.experiments.papers.stories.user_story_matrix import Shingles
 from citeworthy.model.records import Article, Document, Target
@@ -69,20 +69,15 @@ class Articles:
         self.has_text = bool(said)
         said = said[:_MOST_WORDS]
         self._names = {*said, *map(str.__add__, said, said[1:])}
-        self._by_end: dict[tuple[str, int], list[str]] = {}
-        for name in self._names:
-            for end in _ends(name):
-                self._by_end.setdefault((end, len(name)), []).append(name)
 
     def name_any(self, names: Iterable[str]) -> bool:
         """Whether a word or two of the text is within one edit of one of some closed-up names."""
         return any(name in self._names or self._nearly_names(name) for name in names)
 
     def _nearly_names(self, name: str) -> bool:
-        # One edit leaves either the first two letters or the last two as they were.
-        keys = ((end, len(name) + more) for end in _ends(name) for more in (-1, 0, 1))
-        others = (other for key in keys for other in self._by_end.get(key, ()))
-        return len(name) >= _SHORTEST_FOR_SLIPS and any(_one_edit(name, o) for o in others)
+        if len(name) < _SHORTEST_FOR_SLIPS:
+            return False
+        return extractOne(name, self._names, scorer=distance, score_cutoff=1) is not None
 
 
 @lru_cache(maxsize=32)
@@ -94,13 +89,3 @@ def indexed(articles: tuple[Article, ...]) -> Articles:
 def length_of(story: Target) -> int:
     """The length of a story's articles, which tells when they have changed."""
     return sum(len(article.title) + len(article.text) for article in story.articles)
-
-
-def _ends(name: str) -> tuple[str, str]:
-    return f"^{name[:2]}", f"{name[-2:]}$"
-
-
-def _one_edit(one: str, other: str) -> bool:
-    same = sum(takewhile(bool, map(eq, one, other)))
-    shorter, longer = sorted((one[same:], other[same:]), key=len)
-    return longer[1:] == shorter[len(shorter) == len(longer) :]
