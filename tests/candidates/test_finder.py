@@ -13,7 +13,7 @@ def candidates(targets, document):
 @pytest.mark.parametrize(
     ("name", "guesses"),
     [
-        ("Ada Quill", {"Quill"}),
+        ("Ada Quill", {"Quill", "Ada"}),
         ("Robin Leigh-Marsh, economist", {"Robin Leigh-Marsh", "Leigh-Marsh", "RLM"}),
         ("Sam Tolland Jr.", {"Sam Tolland", "Tolland"}),
         ("OPEC", {"OPEC"}),

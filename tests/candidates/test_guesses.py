@@ -13,8 +13,8 @@ from citeworthy.candidates.entities.names import guessed_names
     [
         ("Bill Gates", "Gates"),
         ("Kanye West", ""),
-        ("Ursula von der Leyen", "Leyen, UVDL"),
-        ("Владимир Путин", "Путин"),
+        ("Ursula von der Leyen", "Leyen, Ursula, UVDL"),
+        ("Владимир Путин", "Путин, Владимир"),
         ("European Union", "EU"),
         ("Associated Press", "AP"),
         ("Labour Party (UK)", "Labour Party"),

@@ -6,7 +6,7 @@ from msgspec import Struct
 
 Case: TypeAlias = Literal["any", "upper", "initial", "tag"]
 """The capitals that a text must show: all, the first, or none if it is a hashtag or handle."""
-Guess: TypeAlias = Literal["variant", "form", "core", "surname", "initials", "people"]
+Guess: TypeAlias = Literal["variant", "form", "core", "surname", "forename", "initials", "people"]
 
 
 class Name(Struct, frozen=True, gc=False):

@@ -1,6 +1,6 @@
 """A text's language, and each language's stemmer and stop words."""
 
-from functools import lru_cache
+from functools import cache, lru_cache
 
 import regex
 import Stemmer
@@ -19,6 +19,8 @@ _CODE = regex.compile(r"[a-z]{2,3}")
 # Retired codes, the two written forms of Norwegian, and codes that name no language.
 _SYNONYMS = {"iw": "he", "in": "id", "ji": "yi", "jw": "jv", "nb": "no", "nn": "no"}
 _SYNONYMS |= dict.fromkeys(("un", "und", "mul", "zxx", "xx", "xxx"), "")
+# Enough to hold "aids", "swift" and "maria", and not "fiat" or "oprah".
+_COMMON_WORDS = 15_000
 # The library's longer entries include ordinary nouns, such as the Russian for "money".
 _LONGEST_STOP_WORD = 4
 # Its English list has 1,300 entries, "bill", "fire" and "web" among them.
@@ -69,6 +71,20 @@ def stem(word: str, language: str = ENGLISH) -> str:
     """A lower-case word's Snowball stem. The English stemmer stands in for a missing one."""
     # A stemmer must not be shared between threads, and is cheap to make.
     return str(Stemmer.Stemmer(_stemmer_of(language), 0).stemWord(word))
+
+
+def is_common_word(word: str) -> bool:
+    """Whether a word, in any case, is an everyday English word or first name."""
+    return word.lower() in _common_words()
+
+
+@cache
+def _common_words() -> frozenset[str]:
+    # Imported late: its dictionary takes a fifth of a second to read.
+    from spellchecker import SpellChecker
+
+    counts = SpellChecker(language=ENGLISH).word_frequency.dictionary
+    return frozenset(sorted(counts, key=counts.__getitem__)[-_COMMON_WORDS:])
 
 
 @lru_cache(maxsize=200)

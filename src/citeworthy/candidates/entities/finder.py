@@ -4,10 +4,14 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal
 
+import regex
+
 from citeworthy.candidates.entities.names import given_names, guessed_names
-from citeworthy.index.names.matcher import Found, Matcher
+from citeworthy.index.names.documents import DocumentMatcher
+from citeworthy.index.names.matcher import Found
 from citeworthy.model.names import Case, Guess, Name
 from citeworthy.model.records import Document, Mention, Target, Tie
+from citeworthy.text.languages import is_common_word
 
 Candidates = dict[str, list[Mention]]
 """One document's mentions, by target id. A story's own post may have none."""
@@ -16,6 +20,7 @@ Grounds = tuple[Candidates, dict[str, list[Tie]]]
 _MOST_SHARING, _MOST_GUESSED = 3, 4
 # Not a surname or initials, which many people share.
 _ACCOUNT_NAMES = ("", "variant", "form", "core")
+_NEXT_CAPITALISED = regex.compile(r"(?:\s(?:[dv][aeio]n?|del?|al|bin))?[\s-](\p{Lu}\w*)")
 
 
 class CandidateFinder:
@@ -30,15 +35,12 @@ class CandidateFinder:
                 bearers.setdefault((name.text, name.case, name.guess), []).append(target.id)
         # A name that many bear, such as "Smith", is looked for once.
         self._bearers = {Name(ids[0], *spelling): ids for spelling, ids in bearers.items()}
-        self._matcher = Matcher(self._bearers)
+        self._matcher = DocumentMatcher(self._bearers)
 
     def find(self, documents: Sequence[Document], arrivals: Sequence[float]) -> list[Candidates]:
         """Each document's candidates among the targets that existed when it arrived."""
-        titles = self._matcher.find([document.title for document in documents])
-        texts = self._matcher.find([document.text for document in documents])
-        return [
-            self._gather(*each) for each in zip(documents, arrivals, titles, texts, strict=True)
-        ]
+        found = zip(documents, arrivals, self._matcher.find(documents), strict=True)
+        return [self._gather(document, arrival, *each) for document, arrival, each in found]
 
     def grounds(self, documents: Sequence[Document], arrivals: Sequence[float]) -> list[Grounds]:
         """Those candidates, and each document's ties to the entities whose account posted it."""
@@ -56,7 +58,7 @@ class CandidateFinder:
 
     def affected_by(self, changed: Sequence[Target]) -> list[str]:
         """The watched ones among `changed`, and those with a surname inside one of their names."""
-        found = self._matcher.find([name for target in changed for name in target.names])
+        found = self._matcher.uninflected.find([name for t in changed for name in t.names])
         guesses = {name for each in found for _, _, name in each if name.weak}
         namesakes = {target for name in guesses for target in self._bearers[name]}
         return sorted(namesakes | ({target.id for target in changed} & self.targets.keys()))
@@ -64,7 +66,7 @@ class CandidateFinder:
     def _owners(self, accounts: set[str]) -> dict[str, list[str]]:
         """For each handle or display name, the entities whose name it opens with."""
         # As a handle, so that "AudiUK" and "VW_Mexico" are split into words.
-        found = self._matcher.find([f"@{account.lstrip('@')}" for account in accounts])
+        found = self._matcher.uninflected.find([f"@{name.lstrip('@')}" for name in accounts])
         return {
             account: [
                 target
@@ -93,7 +95,12 @@ class CandidateFinder:
 
         named = {*candidates}
         test = applies if has_story or self._starts else None
-        for in_title, found in ((True, title), (False, text)):
+        for in_title, matches in ((True, title), (False, text)):
+            found = [
+                each
+                for each in matches
+                if each[2].guess != "forename" or _stands_alone(document, in_title, each)
+            ]
             for target, mention in self._mentions(found, in_title, test):
                 candidates.setdefault(target, []).append(mention)
                 if not mention.weak:
@@ -126,6 +133,13 @@ def _account(document: Document) -> list[str]:
     return [
         name for name in ((account.handle, account.name) if account else (document.author,)) if name
     ]
+
+
+def _stands_alone(document: Document, in_title: bool, forename: Found) -> bool:
+    """Whether a first name is no part of someone else's name. Headlines capitalise any word."""
+    text = document.title if in_title else document.text
+    following = _NEXT_CAPITALISED.match(text, forename[1])
+    return not following or (in_title and is_common_word(following[1]))
 
 
 def _longest_first(found: Found) -> tuple[int, int, bool, str]:

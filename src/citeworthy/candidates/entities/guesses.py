@@ -1,4 +1,4 @@
-"""What writers make of a name: "Lovelace", "Harvard", "IAEA", "covenant", "Canadians"."""
+"""What writers make of a name: "Lovelace", "Oprah", "Harvard", "IAEA", "covenant", "Canadians"."""
 
 from collections.abc import Iterator
 from typing import TypeAlias
@@ -8,6 +8,7 @@ import regex
 from citeworthy.candidates.entities.demonyms import PEOPLES
 from citeworthy.model.names import Case, Guess
 from citeworthy.text.folding import fold, is_acronym
+from citeworthy.text.languages import is_common_word
 
 Guessed: TypeAlias = tuple[str, Case, Guess]
 
@@ -67,6 +68,9 @@ _SHORTEST_SINGULAR = 5
 def guesses(name: str) -> Iterator[Guessed]:
     """The weak names that follow from one given name."""
     for text, case, guess in _derived(name):
+        # Few are known by a first name that many bear, such as John.
+        if guess == "forename" and is_common_word(text):
+            continue
         if text.isupper() or fold(text) not in _EVERYDAY:
             yield text, case, guess
 
@@ -98,7 +102,7 @@ def _acronym_forms(acronym: str) -> Iterator[Guessed]:
     if len(letters) > 2:
         # "hsbc" is no word, but "who" and "aids" are.
         yield acronym, "tag" if _VOWEL.search(letters) else "any", "form"
-    if len(letters) > 3:
+    if len(letters) > 3 or (len(letters) == 3 and not is_common_word(letters)):
         yield acronym, "initial", "form"
 
 
@@ -111,6 +115,8 @@ def _shorter(words: list[str], *, shouted: bool) -> Iterator[Guessed]:
         if may_be_person and looks_proper and _PROPER_WORD.fullmatch(last):
             yield last, "initial", "surname"
             yield last, "tag", "surname"
+            if words[0].istitle() and _PROPER_WORD.fullmatch(words[0]):
+                yield words[0], "initial", "forename"
         return
     if _KINDS.isdisjoint(folded):
         return

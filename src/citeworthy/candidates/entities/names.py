@@ -6,9 +6,12 @@ from citeworthy.candidates.entities.guesses import Guessed, guesses
 from citeworthy.model.names import Case, Name
 from citeworthy.model.records import Target
 from citeworthy.text.folding import fold, is_acronym
+from citeworthy.text.languages import is_common_word
 
 # Up to this length a variant may well be a common word: "Can" for Canada.
 _SHORT_VARIANT = 4
+# Shorter initials spell too many names by accident: "Ida", "Gao".
+_SHORTEST_SPOKEN = 4
 
 
 def given_names(target: Target) -> Iterator[Name]:
@@ -16,7 +19,7 @@ def given_names(target: Target) -> Iterator[Name]:
     banned = set(map(fold, target.banned))
     aliases = (alias for alias in target.aliases if not banned or fold(alias) not in banned)
     for text in dict.fromkeys(map(_unpadded, (target.name, *aliases))):
-        yield Name(target.id, text, "upper" if is_acronym(text) else "any")
+        yield Name(target.id, text, _case_of_given(text, banned))
 
 
 def guessed_names(target: Target) -> Iterator[Name]:
@@ -28,6 +31,7 @@ def guessed_names(target: Target) -> Iterator[Name]:
     taken = {fold(text) for text in target.banned}
     taken |= {fold(name.text) for name in given_names(target) if name.case == "any"}
     seen = {(fold(name.text), name.case) for name in given_names(target)}
+    seen |= {(folded, "upper") for folded, case in seen if case == "initial"}
     for text, case, guess in found:
         folded = fold(text)
         if folded not in taken and (folded, case) not in seen:
@@ -38,6 +42,14 @@ def guessed_names(target: Target) -> Iterator[Name]:
 def _unpadded(name: str) -> str:
     """Fixed-width exports fill a name up with spaces or NULs."""
     return name.replace("\0", "").strip()
+
+
+def _case_of_given(text: str, banned: set[str]) -> Case:
+    """NOKIA is also written "Nokia", but "Swift" is seldom SWIFT."""
+    if not is_acronym(text):
+        return "any"
+    is_word = text.isalpha() and len(text) >= _SHORTEST_SPOKEN and fold(text) not in banned
+    return "initial" if is_word and not is_common_word(text) else "upper"
 
 
 def _case_of_variant(text: str) -> Case:

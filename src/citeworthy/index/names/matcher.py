@@ -5,6 +5,7 @@ from functools import cache
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from citeworthy.index.names.bloom_filter import BloomFilter
 from citeworthy.index.names.exact import WIDTH
@@ -12,6 +13,7 @@ from citeworthy.index.names.verification import Verifier
 from citeworthy.model.names import Name
 from citeworthy.text.boundaries import Layout, Positions
 from citeworthy.text.folding import fold
+from citeworthy.text.inflection import chinese_spellings
 
 Found = tuple[int, int, Name]
 
@@ -34,14 +36,20 @@ class Matcher:
     """Finds possible names in the folded text with a Bloom filter, then verifies each."""
 
     def __init__(self, names: Iterable[Name]) -> None:
+        # A Chinese name is looked for in each script, and reported as it was given.
         self.names = list(names)
+        spelt = self.names.copy()
+        for name in self.names.copy():
+            for text in chinese_spellings(name.text):
+                self.names.append(name)
+                spelt.append(replace(name, text=text))
         self._by_folded: dict[str, list[int]] = {}
-        for number, name in enumerate(self.names):
+        for number, name in enumerate(spelt):
             folded = fold(name.text)
             if folded and _BARRIER not in folded:
                 self._by_folded.setdefault(folded, []).append(number)
         self._filter = BloomFilter(list(self._by_folded))
-        self._verifier = Verifier(self.names, self._by_folded)
+        self._verifier = Verifier(spelt, self._by_folded)
 
     def find(self, texts: Sequence[str]) -> list[list[Found]]:
         """For each text, the start, end and name of every match, overlapping ones too."""

@@ -70,7 +70,7 @@ def _others(names: Iterable[str], name: str) -> tuple[str, ...]:
 def preview(name: str, target: Target | None, documents: Sequence[Document], sure: bool) -> Preview:
     """What a name matches, beside what the target's other names do."""
     # Imported late: it needs NumPy.
-    from citeworthy.index.names.matcher import Matcher
+    from citeworthy.index.names.documents import DocumentMatcher
 
     trial = Target("trial", "entity", name)
     if sure:
@@ -79,12 +79,10 @@ def preview(name: str, target: Target | None, documents: Sequence[Document], sur
         weak = guessed_names(replace(trial, name="-", variants=(name,)))
         tried = [each for each in weak if each.text == name]
     known = [*given_names(target), *guessed_names(target)] if target else []
-    matcher = Matcher(tried + [each for each in known if fold(each.text) != fold(name)])
-    titles = matcher.find([document.title for document in documents])
-    texts = matcher.find([document.text for document in documents])
+    matcher = DocumentMatcher(tried + [each for each in known if fold(each.text) != fold(name)])
     new: list[tuple[Document, list[Mention]]] = []
     old: list[tuple[Document, list[Mention]]] = []
-    for document, title, text in zip(documents, titles, texts, strict=True):
+    for document, (title, text) in zip(documents, matcher.find(documents), strict=True):
         mentions = [
             Mention(name, in_title, start, end)
             for in_title, found in ((True, title), (False, text))
