@@ -7,6 +7,7 @@ from typer.testing import CliRunner
 
 from citeworthy import InputError, NotFoundError, Workspace, WorkspaceError
 from citeworthy.cli import app
+from citeworthy.model.clock import wall_clock
 from citeworthy.model.sources import SourceOptions
 from tests.support.servers import Answer, Server, redirect, wait_until
 from tests.support.services import following, health, item, kept, rss, texts
@@ -113,12 +114,13 @@ def test_a_failing_feed_backs_off_and_one_that_is_gone_is_paused(workspace, poll
     assert health(workspace).state == "paused" and "410" in health(workspace).error
 
 
-def test_changed_entries_are_revisions_and_keep_their_judgments(workspace, poll):
+def test_changed_entries_are_revisions_and_keep_their_judgments(workspace, server, poll):
     workspace.watch("Text", id="t")
-    poll(rss(item(1), item(2, dated=False)))
+    link = server.url + "/1"
+    poll(rss(item(1, link=link), item(2, dated=False)))
     first = kept(workspace)
     workspace.judge("t", first[0].id, "vital")
-    followed = poll(rss(item(1, title="Better", guid="other"), item(2, dated=False)))
+    followed = poll(rss(item(1, title="Better", guid="other", link=link), item(2, dated=False)))
     assert (followed.documents, followed.revised) == (0, 1)
     assert [each.title for each in kept(workspace)] == ["Better", "Title 2"]
     assert kept(workspace)[1] == first[1]
@@ -126,9 +128,9 @@ def test_changed_entries_are_revisions_and_keep_their_judgments(workspace, poll)
     assert (status.documents, status.candidates, status.cited, status.cited_share) == (2, 2, 1, 0.5)
 
 
-def test_a_link_that_is_reused_for_another_article_loses_neither(workspace, poll):
+def test_a_link_that_is_reused_for_another_article_loses_neither(workspace, server, poll):
     for number, text in enumerate(["Sun all day", "Storms by night"], 1):
-        poll(rss(item(number, link="http://127.0.0.1:9/today", text=text)))
+        poll(rss(item(number, link=server.url + "/today", text=text)))
     assert texts(workspace) == ["Sun all day", "Storms by night"]
 
 
@@ -262,3 +264,35 @@ def test_a_new_headline_keeps_an_article_that_cannot_be_had_again(workspace, ser
     assert [(each.title, each.text) for each in kept(workspace)] == [("Bridge row", BODY.strip())]
     poll()
     assert ("Sunday" in texts(workspace)[0]) == (status == 500)
+
+
+def add_rationed_feeds(workspace, server, seconds):
+    """Three feeds on a host that, like Reddit, allows one request in so many seconds."""
+    free = [0.0]
+
+    def answer(request):
+        is_allowed = wall_clock.now() >= free[0]
+        free[0] = wall_clock.now() + seconds if is_allowed else free[0]
+        left = str(int(free[0] - wall_clock.now()))
+        limits = {"x-ratelimit-remaining": "0.0", "x-ratelimit-reset": left}
+        return Answer(rss(item(int(request.path[1:]))), 200 if is_allowed else 429, limits)
+
+    server["*"] = answer
+    outlines = "".join(f'<outline text="F{n}" xmlUrl="{server.url}/{n}"/>' for n in range(3))
+    workspace.sources.add_opml(f"<opml><body>{outlines}</body></opml>".encode())
+    return free
+
+
+def test_one_run_waits_out_a_short_rate_limit_for_each_feed(workspace, server):
+    add_rationed_feeds(workspace, server, 0.5)
+    server["/0"] = Answer(status=429, headers={"x-ratelimit-reset": "0"}), rss(item(0))
+    assert workspace.sources.follow(once=True).failing == ()
+    assert (sorted(texts(workspace)), len(server.requests)) == (["Text 0", "Text 1", "Text 2"], 4)
+
+
+def test_feeds_take_turns_at_a_host_with_a_long_rate_limit(workspace, server):
+    free = add_rationed_feeds(workspace, server, 600)
+    for _ in range(4):
+        free[0] = 0.0
+        assert workspace.sources.follow(once=True).failing == ()
+    assert [request.path for request in server.requests] == ["/0", "/1", "/2", "/0"]

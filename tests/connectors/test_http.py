@@ -11,6 +11,7 @@ from citeworthy.connectors.http.client import Client
 from citeworthy.connectors.http.guard import is_public
 from citeworthy.connectors.http.rate_limits import retry_time
 from citeworthy.connectors.http.tokens import load_token
+from citeworthy.model.backoff import backoff
 from citeworthy.model.errors import NetworkError, PrivateAddressError, StatusError
 from tests.support.servers import Answer, Server, redirect
 
@@ -122,6 +123,7 @@ def test_each_way_to_say_when_to_come_back():
         {"retry-after": "90"},
         {"retry-after": formatdate(then, usegmt=True)},
         {"x-rate-limit-reset": str(then)},
+        {"x-ratelimit-reset": "89"},
         {"x-ratelimit-reset": datetime.fromtimestamp(then, UTC).isoformat()},
     ):
         assert retry_time(headers, now) == then
@@ -139,3 +141,20 @@ def test_a_token_file_must_be_private(tmp_path, monkeypatch):
     assert load_token("SOME_TOKEN") == "secret"
     monkeypatch.setenv("SOME_TOKEN", "other")
     assert load_token("SOME_TOKEN") == "other"
+
+
+def test_the_guarded_transport_reads_and_fails_like_the_other(server, monkeypatch):
+    monkeypatch.setattr("citeworthy.connectors.http.guard.is_public", lambda _: True)
+    server["/"], server["/drop"] = "whole", Answer("half", drop=True)
+    server["/stall"] = Answer(stall=30)
+    with Client() as client:
+        assert client.post(server.url, b"[1]").content == client.get(server.url).content == b"whole"
+        assert server.requests[0].json() == [1]
+        with pytest.raises(NetworkError, match="broke off"):
+            client.get(server.url + "/drop")
+    with Client(timeout=0.1) as client, pytest.raises(NetworkError, match="in time"):
+        client.get(server.url + "/stall")
+
+
+def test_backoff_doubles_up_to_a_ceiling():
+    assert [backoff(failures, 5, 30) for failures in (1, 2, 3, 4, 10**6)] == [5, 10, 20, 30, 30]

@@ -283,3 +283,12 @@ def test_a_real_dump_that_is_cut_off(workspace, shared):
     assert "Alisa Zinovyevna Rosenbaum" in built.target.aliases
     assert "Aristotle" in built.target.relations.mutual
     assert "after 251 pages" in problems[0].cause
+
+
+def test_lag_does_not_end_a_list_of_profiles(workspace, wiki, server, monkeypatch):
+    monkeypatch.setattr("citeworthy.connectors.wiki.mediawiki._UNPACED_REQUESTS", 0)
+    monkeypatch.setattr("citeworthy.connectors.wiki.mediawiki._PAUSE", 0)
+    server["/en/api.php"] = *[Answer(LAGGING, headers={"Retry-After": "0"})] * 10, wiki.answer
+    assert len(workspace.profiles.watch_all(["Ada Lovelace", "London"], on_failure=print)) == 2
+    sent = {(request.path, "maxlag" in request.query) for request in server.requests}
+    assert sent == {("/en/api.php", True), ("/wikidata", False)}

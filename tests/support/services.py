@@ -49,12 +49,12 @@ def following(workspace):
         thread.join()
 
 
-def item(number, *, title=None, link=None, guid=None, text=None, dated=True, whole=True):
+def item(number, *, title=None, link="", guid=None, text=None, dated=True, whole=True):
     date = f"<pubDate>{format_datetime(START + timedelta(hours=number))}</pubDate>" * dated
     text = text or f"Text {number}"
     return (
         f"<item><title>{title or f'Title {number}'}</title><guid>{guid or number}</guid>{date}"
-        f"<link>{link or f'http://127.0.0.1:9/{number}'}</link><description>{text}</description>"
+        f"<link>{link}</link><description>{text}</description>"
         f"{f'<content:encoded>&lt;p&gt;{text}&lt;/p&gt;</content:encoded>' * whole}</item>"
     )
 

@@ -1,4 +1,4 @@
-"""From what the user typed to a source, without the network."""
+"""Parsing the address and options that the user gave into a source. No network."""
 
 import os
 import re
@@ -64,7 +64,7 @@ def interpret(address: str, options: SourceOptions) -> Source:
 
 
 def identity(source: Source) -> tuple[object, ...]:
-    """What two sources share if they would bring the same documents."""
+    """A key that is equal for two sources that would bring the same documents."""
     o = source.options
     what = (frozenset(o.accounts), o.tag.casefold(), o.list, o.local, o.query)
     return (source.kind, canonical_url(source.address), *what)

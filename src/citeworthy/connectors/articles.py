@@ -20,14 +20,14 @@ _LONGEST_PAUSE = 30.0
 _PAGE_TYPES = {"Accept": "text/html,application/xhtml+xml"}
 
 
-def may_pass(error: Exception) -> bool:
+def is_transient(error: Exception) -> bool:
     """Whether the same request could succeed later."""
     if isinstance(error, StatusError):
         return error.status >= 500 or error.status in (408, 429)
     return isinstance(error, NetworkError) and not isinstance(error, PrivateAddressError)
 
 
-class Articles:
+class ArticleFetcher:
     """Fetches pages, and keeps each site's rules for a day. Threads may share it."""
 
     def __init__(self, client: Client) -> None:
@@ -40,21 +40,21 @@ class Articles:
         from citeworthy.formats.readers.pages import LARGEST_PAGE, parse_page
 
         url = clean_url(url)
-        delay = self._permitting(url, trusted).crawl_delay(_ROBOT) or 0.0
+        delay = self._check_robots(url, trusted).crawl_delay(_ROBOT) or 0.0
         reply = self._client.get(
             url,
             trusted=trusted,
             headers=_PAGE_TYPES,
             most=LARGEST_PAGE,
             pause=min(max(PAUSE, delay), _LONGEST_PAUSE),
-            before_redirect=lambda onward: self._permitting(onward, trusted),
+            before_redirect=lambda onward: self._check_robots(onward, trusted),
         )
         kind = reply.headers.get("content-type", "")
         if kind and "html" not in kind.lower():
             raise InputError("the link leads to no web page")
         return parse_page(reply.content, reply.url, content_type=kind)
 
-    def _permitting(self, url: str, trusted: str) -> Protego:
+    def _check_robots(self, url: str, trusted: str) -> Protego:
         rules = self._rules(urljoin(url, "/robots.txt"), trusted, wall_clock.now() // DAY)
         if not rules.can_fetch(url, _ROBOT):
             raise InputError(f"the robots.txt of {urlsplit(url).hostname} forbids it")
@@ -65,7 +65,7 @@ class Articles:
         try:
             content = self._client.get(url, trusted=trusted, most=_LARGEST_RULES).content
         except StatusError as error:
-            if may_pass(error):
+            if is_transient(error):
                 raise
             content = b""
         return Protego.parse(content.decode("utf-8-sig", "replace"))

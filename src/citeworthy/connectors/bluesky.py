@@ -9,8 +9,13 @@ import msgspec
 from msgspec.structs import replace
 
 from citeworthy.connectors.http.client import Client
-from citeworthy.connectors.http.sockets import LARGEST_MESSAGE, HungUpError, Listener, listening
-from citeworthy.connectors.tasks import Batch, Circle, Edge, Task, TaskContext
+from citeworthy.connectors.http.sockets import (
+    LARGEST_MESSAGE,
+    ClosedError,
+    WebSocket,
+    open_websocket,
+)
+from citeworthy.connectors.tasks import Batch, Edge, FollowList, StoredSource, Task, TaskContext
 from citeworthy.formats.readers import bluesky
 from citeworthy.formats.readers.validation import Json, reads
 from citeworthy.model.batching import batches
@@ -18,8 +23,6 @@ from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import InputError, NetworkError, StatusError
 from citeworthy.model.records import HOUR, Account, Event, Follow, Like
 from citeworthy.model.sources import Source
-from citeworthy.store import Store
-from citeworthy.store.accounts import Accounts
 
 _MICRO = 1_000_000
 # Servers have delivered events out of order, so a time is asked for from a little earlier.
@@ -57,10 +60,10 @@ class Jetstream(Task):
     first_retry = 1.0
     longest_retry = 300.0
 
-    def __init__(self, source: Source, cursor: bytes, store: Store, context: TaskContext) -> None:
-        super().__init__(source, cursor, store, context)
+    def __init__(self, source: Source, stored: StoredSource, context: TaskContext) -> None:
+        super().__init__(source, stored, context)
         self.interval = 1.0
-        self._cursor = msgspec.json.decode(cursor, type=_Cursor)
+        self._cursor = msgspec.json.decode(stored.cursor(self.name), type=_Cursor)
         self._is_v2 = "/xrpc/" in source.address
         self._accounts = frozenset(self.options.accounts)
         self._is_filtered = 0 < len(self._accounts) <= _ACCOUNTS_IN_ADDRESS
@@ -77,8 +80,10 @@ class Jetstream(Task):
             try:
                 subprotocols = ["xrpc.v1.json"] if self._is_v2 else []
                 address = self.source.address
-                with listening(self._url(), trusted=address, subprotocols=subprotocols) as listener:
-                    yield from self._listen(listener)
+                with open_websocket(
+                    self._url(), trusted=address, subprotocols=subprotocols
+                ) as socket:
+                    yield from self._listen(socket)
                 if self._has_caught_up() or not self._has_moved(before):
                     return
             except NetworkError as error:
@@ -87,7 +92,7 @@ class Jetstream(Task):
                     self._cursor = replace(self._cursor, seq=None)
                 elif self._has_moved(before):
                     self.context.stop.wait(GATHER_SECONDS)
-                elif self.context.once and isinstance(error, HungUpError):
+                elif self.context.once and isinstance(error, ClosedError):
                     return
                 else:
                     raise
@@ -106,7 +111,7 @@ class Jetstream(Task):
         address = self.source.address
         return f"{address}{'&' if '?' in address else '?'}{urlencode(query, doseq=True, safe=':')}"
 
-    def _listen(self, listener: Listener) -> Iterator[Batch]:
+    def _listen(self, socket: WebSocket) -> Iterator[Batch]:
         once, start = self.context.once, self._cursor
         patience = _PATIENCE_WITH_ACCOUNTS[once] if self._is_filtered else 1
         silence = patience * (SILENCE_ONCE if once else SILENCE)
@@ -115,7 +120,7 @@ class Jetstream(Task):
             self._tell_of_gap(start.heard, connected - _REPLAY_REACH)
         self._is_first = True
         while not self.context.stop.is_set() and not self._has_caught_up():
-            frames = listener.gather(GATHER_SECONDS)
+            frames = socket.receive(GATHER_SECONDS)
             now = wall_clock.now()
             if frames:
                 last_frame = now
@@ -226,10 +231,9 @@ class Authors(Task):
     name = "authors"
     interval = 60.0
 
-    def __init__(self, source: Source, cursor: bytes, store: Store, context: TaskContext) -> None:
-        super().__init__(source, cursor, store, context)
-        accounts = Accounts(store.database.connection)
-        self._wanted = accounts.wanted(source.id, wall_clock.now(), _PROFILES_A_RUN)
+    def __init__(self, source: Source, stored: StoredSource, context: TaskContext) -> None:
+        super().__init__(source, stored, context)
+        self._wanted = stored.authors_to_look_up(_PROFILES_A_RUN)
 
     def run(self) -> Iterator[Batch]:
         """The profiles come first, since they say who wants to stay out of public pages."""
@@ -256,7 +260,9 @@ class Authors(Task):
             listed = (each for each in bluesky.reply_events(page) if isinstance(each, Follow))
             follows += (replace(each, time=now) for each in listed)
             if not page.get("cursor"):
-                circle = Circle(author, [each.followee for each in follows], now.timestamp())
-                return Batch(events=follows, circle=circle)
+                follow_list = FollowList(
+                    author, [each.followee for each in follows], now.timestamp()
+                )
+                return Batch(events=follows, follow_list=follow_list)
             query["cursor"] = str(page["cursor"])
         return Batch(events=follows)

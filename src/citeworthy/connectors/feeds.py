@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from citeworthy.connectors import articles
 from citeworthy.connectors.http.client import Client, Reply
 from citeworthy.connectors.http.rate_limits import http_date
-from citeworthy.connectors.tasks import Batch, GoneError, Task, TaskContext
+from citeworthy.connectors.tasks import Batch, GoneError, StoredSource, Task, TaskContext
 from citeworthy.formats.readers.feeds import LARGEST_FEED, Feed, parse_feed
 from citeworthy.formats.readers.subscriptions import discover_feeds
 from citeworthy.model.batching import BATCH_SIZE, batches
@@ -18,7 +18,6 @@ from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import InputError, NetworkError, PrivateAddressError, StatusError
 from citeworthy.model.records import DAY, HOUR, Document
 from citeworthy.model.sources import Source
-from citeworthy.store import Store
 from citeworthy.text.revisions import wording
 from citeworthy.text.urls import site_of
 
@@ -42,24 +41,24 @@ class FeedCursor(msgspec.Struct, frozen=True, omit_defaults=True):
     modified: str = ""
     ttl: float = 0.0
     identities: dict[str, str] = {}
-    analyse: dict[str, int] = {}
+    wordings: dict[str, int] = {}
     owed: dict[str, int] = {}
 
 
-def locate(client: Client, address: str) -> tuple[str, Feed]:
+def locate(client: Client, address: str) -> tuple[str, Reply, Feed]:
     """The feed at an address, or else of the site there. Raises InputError if it has none."""
     page = _fetch(client, address, address)
     try:
-        return (page.url if page.moved else address, _parsed(page))
+        return (page.url if page.moved else address, page, _parsed(page))
     except InputError:
         announced = [each.url for each in discover_feeds(page.content, page.url)]
     usual = [urljoin(page.url, place) for place in _USUAL_PLACES]
     for url in announced[:_ANNOUNCED_TRIED] or usual:
         try:
             reply = _fetch(client, url, address)
-            return (reply.url if reply.moved else url, _parsed(reply))
+            return (reply.url if reply.moved else url, reply, _parsed(reply))
         except (InputError, NetworkError) as error:
-            if articles.may_pass(error) or isinstance(error, PrivateAddressError):
+            if articles.is_transient(error) or isinstance(error, PrivateAddressError):
                 raise
     raise InputError(f"found no feed at {site_of(address)}; look for its address on the site")
 
@@ -70,11 +69,11 @@ class FeedPoll(Task):
     first_retry = 300.0
     longest_retry = 6 * HOUR
 
-    def __init__(self, source: Source, cursor: bytes, store: Store, context: TaskContext) -> None:
-        super().__init__(source, cursor, store, context)
-        self._cursor = msgspec.json.decode(cursor, type=FeedCursor)
-        listed = self._cursor.analyse if self.options.full_text else {}
-        kept = [each for each in map(store.documents.get, listed) if each]
+    def __init__(self, source: Source, stored: StoredSource, context: TaskContext) -> None:
+        super().__init__(source, stored, context)
+        self._cursor = msgspec.json.decode(stored.cursor(self.name), type=FeedCursor)
+        listed = self._cursor.wordings if self.options.full_text else {}
+        kept = [each for each in map(stored.document, listed) if each]
         self._articles = {each.id: each for each in kept if wording(each) != listed[each.id]}
         self._summaries = {each.id: each for each in kept if each.id in self._cursor.owed}
         self._owed = {id: self._cursor.owed[id] for id in self._summaries}
@@ -86,10 +85,11 @@ class FeedPoll(Task):
         """Poll once. The validators are saved last, when all that they stand for is stored."""
         address = self.source.address
         if self._cursor.searching:
-            address, _ = locate(self.context.client, address)
+            address, reply, _ = locate(self.context.client, address)
             self._cursor = FeedCursor()
             yield Batch(address=address, cursor=self._cursor)
-        reply = self._poll(address)
+        else:
+            reply = self._poll(address)
         if reply.status != 304:
             feed = _parsed(reply, self._cursor.identities)
             self._notices += [*filter(None, [feed.damage]), *feed.warnings[:1]]
@@ -135,14 +135,14 @@ class FeedPoll(Task):
             raise
 
     def _changes(self, feed: Feed) -> Iterator[Batch]:
-        before = self._cursor.analyse
+        before = self._cursor.wordings
         current = {item.document.id: wording(item.document) for item in feed.items}
         done = {id: before[id] for id in current if id in before}
         changed = [i for i in feed.items if before.get(i.document.id) != current[i.document.id]]
         short = [i.document.id for i in changed if i.summary_only and self.options.full_text]
         # The newest are fetched before they are graded, and the rest on later polls.
         at_once, later = set(short[-_ARTICLES_A_POLL:]), set(short[:-_ARTICLES_A_POLL])
-        self._cursor = replace(self._cursor, identities=feed.identities, analyse=done)
+        self._cursor = replace(self._cursor, identities=feed.identities, wordings=done)
         groups = batches(changed, BATCH_SIZE, weigh=lambda item: len(item.document.text))
         for group in groups:
             documents, fetched = [], 0
@@ -177,7 +177,7 @@ class FeedPoll(Task):
         try:
             page = self.context.articles.fetch(summary.url, trusted)
         except (InputError, NetworkError) as error:
-            if articles.may_pass(error):
+            if articles.is_transient(error):
                 if not isinstance(error, StatusError) or error.retry_at:
                     self._hosts_down.add(host)
                 if tries + 1 < _ARTICLE_TRIES:

@@ -7,10 +7,10 @@ from urllib.parse import quote, urlencode, urlsplit
 import msgspec
 
 from citeworthy.connectors.http.client import Query, Reply
-from citeworthy.connectors.http.rate_limits import retry_time
-from citeworthy.connectors.http.sockets import Listener, listening
+from citeworthy.connectors.http.rate_limits import exhausted_until
+from citeworthy.connectors.http.sockets import WebSocket, open_websocket
 from citeworthy.connectors.http.tokens import load_token
-from citeworthy.connectors.tasks import Batch, Task, TaskContext
+from citeworthy.connectors.tasks import Batch, StoredSource, Task, TaskContext
 from citeworthy.formats.readers.mastodon import Known, status_events
 from citeworthy.formats.readers.validation import Json, reads
 from citeworthy.model.batching import batches
@@ -18,8 +18,6 @@ from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import InputError, NetworkError, StatusError
 from citeworthy.model.records import HOUR, Event
 from citeworthy.model.sources import Source
-from citeworthy.store import Store
-from citeworthy.store.sources import SourceTables
 
 GATHER_SECONDS = 1.0
 _PAGE = 40
@@ -38,15 +36,14 @@ class _Cursor(msgspec.Struct, frozen=True):
     was_empty: bool = False
 
 
-class _Server(Task):
+class _MastodonTask(Task):
     """What both tasks need of a server."""
 
-    def __init__(self, source: Source, cursor: bytes, store: Store, context: TaskContext) -> None:
-        super().__init__(source, cursor, store, context)
+    def __init__(self, source: Source, stored: StoredSource, context: TaskContext) -> None:
+        super().__init__(source, stored, context)
         self._token = load_token(self.options.token_env, self.options.token_file)
         if not self._token and (self.options.token_env or self.options.token_file):
             raise InputError(f"there is no token in {self.options.token_env or 'the token file'}")
-        self._tables = SourceTables(store.database.connection)
         self._known: Known = {}
 
     def _get(self, path: str, query: Query | None = None) -> Reply:
@@ -57,9 +54,7 @@ class _Server(Task):
             if error.status in (401, 422) and not self._token:
                 raise InputError(f"{error}: it wants a token; see --token-file") from None
             raise
-        left = reply.headers.get("x-ratelimit-remaining", "")
-        if left.isdecimal() and int(left) <= _REQUESTS_SPARED:
-            self.rest_until = retry_time(reply.headers, wall_clock.now()) or 0.0
+        self.rest_until = exhausted_until(reply.headers, wall_clock.now(), _REQUESTS_SPARED)
         return reply
 
     def _may_ask(self) -> bool:
@@ -77,17 +72,17 @@ class _Server(Task):
         return Batch(events=events, keys=keys, **more)
 
 
-class Timeline(_Server):
+class Timeline(_MastodonTask):
     """Pages forward from the last status, so that none is skipped however long the pause."""
 
     interval = 120.0
     first_retry = 30.0
 
-    def __init__(self, source: Source, cursor: bytes, store: Store, context: TaskContext) -> None:
-        super().__init__(source, cursor, store, context)
-        self._cursor = msgspec.json.decode(cursor, type=_Cursor)
+    def __init__(self, source: Source, stored: StoredSource, context: TaskContext) -> None:
+        super().__init__(source, stored, context)
+        self._cursor = msgspec.json.decode(stored.cursor(self.name), type=_Cursor)
         self._has_streamed = False
-        self._known = self._tables.recent_threads(source.id, _PARENTS_KNOWN)
+        self._known = stored.recent_threads(_PARENTS_KNOWN)
 
     def run(self) -> Iterator[Batch]:
         """Catch up; then, with a token and without `once`, stream for as long as that works."""
@@ -96,8 +91,8 @@ class Timeline(_Server):
             return
         try:
             url = self._stream_address()
-            with listening(url, trusted=self.source.address, token=self._token) as listener:
-                yield from self._listen(listener)
+            with open_websocket(url, trusted=self.source.address, token=self._token) as socket:
+                yield from self._listen(socket)
         except (InputError, NetworkError) as error:
             if self._has_streamed and isinstance(error, NetworkError):
                 # The next run pages over the gap, and tells if the server itself is down.
@@ -149,32 +144,32 @@ class Timeline(_Server):
         base = theirs._replace(scheme="wss" if secure else "ws").geturl().rstrip("/")
         return f"{base}/api/v1/streaming?{urlencode(query)}"
 
-    def _listen(self, listener: Listener) -> Iterator[Batch]:
+    def _listen(self, socket: WebSocket) -> Iterator[Batch]:
         next_poll = 0.0
         while not self.context.stop.is_set():
             if wall_clock.now() >= next_poll:
                 yield from self._catch_up()
                 yield Batch(healthy=True, notice=None if next_poll else "")
                 next_poll = wall_clock.now() + _POLL_WHILE_STREAMING
-            told = [_told(frame) for frame in listener.gather(GATHER_SECONDS)]
-            statuses = [payload for name, payload in told if name in ("update", "status.update")]
-            gone = [str(payload) for name, payload in told if name == "delete"]
+            events = [_stream_event(frame) for frame in socket.receive(GATHER_SECONDS)]
+            statuses = [payload for name, payload in events if name in ("update", "status.update")]
+            gone = [str(payload) for name, payload in events if name == "delete"]
             if statuses or gone:
                 self._has_streamed = True
                 yield self._batch(statuses, gone=gone, healthy=True)
 
 
-class Rereading(_Server):
+class Rereading(_MastodonTask):
     """Asks for kept posts again, candidates first, since a timeline shows no edit or deletion."""
 
     name = "rereading"
     interval = 900.0
 
-    def __init__(self, source: Source, cursor: bytes, store: Store, context: TaskContext) -> None:
-        super().__init__(source, cursor, store, context)
+    def __init__(self, source: Source, stored: StoredSource, context: TaskContext) -> None:
+        super().__init__(source, stored, context)
         now = wall_clock.now()
-        matched = self._tables.unchecked(source.id, now - HOUR, _REREAD_A_RUN, matched=True)
-        others = self._tables.unchecked(source.id, context.started, _REREAD_A_RUN, matched=False)
+        matched = stored.unchecked(now - HOUR, _REREAD_A_RUN, matched=True)
+        others = stored.unchecked(context.started, _REREAD_A_RUN, matched=False)
         self._keys = list(dict.fromkeys([*matched, *others]))[:_REREAD_A_RUN]
 
     def run(self) -> Iterator[Batch]:
@@ -224,7 +219,7 @@ def _keys(status: Json) -> dict[str, str]:
 
 
 @reads("a streaming event")
-def _told(frame: bytes) -> tuple[str, Any]:
+def _stream_event(frame: bytes) -> tuple[str, Any]:
     """An event's name and payload: a status, which comes as JSON in a string, or a bare id."""
     event = msgspec.json.decode(frame)
     if "error" in event:

@@ -1,9 +1,9 @@
-"""What has to be asked of the network before a source is added."""
+"""Probing a source before it is added: feed discovery and handle resolution."""
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from citeworthy.connectors.articles import may_pass
+from citeworthy.connectors.articles import is_transient
 from citeworthy.connectors.bluesky import look_up
 from citeworthy.connectors.feeds import FeedCursor, FeedPoll, locate
 from citeworthy.connectors.http.client import Client
@@ -28,9 +28,9 @@ def probe(source: Source) -> Probed:
         if source.kind != "feed":
             return Probed(_with_dids(client, source))
         try:
-            address, feed = locate(client, source.address)
+            address, _, feed = locate(client, source.address)
         except NetworkError as error:
-            if not may_pass(error):
+            if not is_transient(error):
                 raise InputError(f"cannot add it: {error}") from None
             due = wall_clock.now() + FeedPoll.first_retry
             health = Health(due, error.retry_at or 0.0, failures=1, error=str(error))

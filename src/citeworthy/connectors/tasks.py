@@ -1,24 +1,23 @@
-"""What every connector is: a task that goes to the network and hands back batches."""
+"""The connector interface: a task reads from the network and yields batches to be stored."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from threading import Event as Flag
-from typing import ClassVar, TypeAlias
+from typing import ClassVar, Protocol, TypeAlias
 
 from msgspec import Struct
 
-from citeworthy.connectors.articles import Articles
+from citeworthy.connectors.articles import ArticleFetcher
 from citeworthy.connectors.http.client import Client
 from citeworthy.model.errors import CiteworthyError
-from citeworthy.model.records import HOUR, Account, Event, Follow, Like
+from citeworthy.model.records import HOUR, Account, Document, Event, Follow, Like
 from citeworthy.model.sources import Source
-from citeworthy.store import Store
 
 Edge: TypeAlias = tuple[str, Follow | Like | None]
-"""The service's own name for a follow or a like, and that, or None if it was taken back."""
+"""The service's key for a follow or a like, with that record, or None if it was withdrawn."""
 
 
-class Circle(Struct, frozen=True):
-    """All whom an account followed at a Unix time."""
+class FollowList(Struct, frozen=True):
+    """Every account that `follower` followed at a Unix time."""
 
     follower: str
     followees: Sequence[str]
@@ -26,15 +25,15 @@ class Circle(Struct, frozen=True):
 
 
 class Batch(Struct, frozen=True, kw_only=True):
-    """All that goes into one transaction.
+    """What is stored in one transaction.
 
-    `keys` has the service's own name for documents, by id; `gone` and `checked` list such keys.
-    `healthy` counts as a success while the task goes on. A `notice` of None leaves the last one.
+    `keys` maps document ids to the service's own keys; `gone` and `checked` list such keys.
+    `healthy` records a success while the task goes on. A `notice` of None leaves the last one.
     """
 
     events: Sequence[Event] = ()
     edges: Sequence[Edge] = ()
-    circle: Circle | None = None
+    follow_list: FollowList | None = None
     cursor: Struct | None = None
     keys: Mapping[str, str] = {}
     gone: Sequence[str] = ()
@@ -45,14 +44,33 @@ class Batch(Struct, frozen=True, kw_only=True):
     healthy: bool = False
 
 
-class TaskContext(Struct, frozen=True):
-    """What a task is lent for one run. With `once`, it catches up and ends.
+class StoredSource(Protocol):
+    """What the workspace holds of one source. A task may read it only in its constructor."""
 
-    `started` is when the follower began, or without `once`, when this run did.
+    def cursor(self, task: str) -> bytes:
+        """The task's saved position, as a JSON object."""
+
+    def document(self, id: str) -> Document | None:
+        """The stored version of one of the source's documents."""
+
+    def recent_threads(self, most: int) -> dict[str, tuple[str, str]]:
+        """The id and thread of the latest documents, by the service's key, oldest first."""
+
+    def unchecked(self, before: float, most: int, *, matched: bool) -> list[str]:
+        """The keys of posts last checked before a time; if `matched`, only of candidates."""
+
+    def authors_to_look_up(self, most: int) -> list[str]:
+        """The authors of recent candidates whose profiles are missing or old, best first."""
+
+
+class TaskContext(Struct, frozen=True):
+    """What a task needs for one run. With `once`, it catches up and ends.
+
+    `started` is when the follower began or, without `once`, when this run did.
     """
 
     client: Client
-    articles: Articles
+    articles: ArticleFetcher
     stop: Flag
     once: bool
     started: float
@@ -63,7 +81,7 @@ class GoneError(CiteworthyError):
 
 
 class Task:
-    """One run of a job. It is made in a reading transaction, and then runs without the store.
+    """One run of a connector. It is constructed in a read transaction, then runs in a thread.
 
     It may change `interval`, the seconds until its next run, and `rest_until`, the Unix time
     before which not even `--once` starts one.
@@ -75,7 +93,7 @@ class Task:
     interval = HOUR
     rest_until = 0.0
 
-    def __init__(self, source: Source, cursor: bytes, store: Store, context: TaskContext) -> None:
+    def __init__(self, source: Source, stored: StoredSource, context: TaskContext) -> None:
         self.source = source
         self.options = source.options
         self.context = context
@@ -83,5 +101,5 @@ class Task:
             self.interval = 60 * source.options.every
 
     def run(self) -> Iterator[Batch]:
-        """Each batch is committed before the next is asked for. Failing is raising."""
+        """Yield batches, each committed before the next is asked for. Raises on failure."""
         raise NotImplementedError

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from citeworthy.connectors.http.client import Query
 from citeworthy.connectors.http.tokens import load_token
-from citeworthy.connectors.tasks import Batch, Task, TaskContext
+from citeworthy.connectors.tasks import Batch, StoredSource, Task, TaskContext
 from citeworthy.formats.readers.x import reply_events
 from citeworthy.model.batching import batches
 from citeworthy.model.clock import wall_clock
@@ -24,8 +24,6 @@ from citeworthy.model.errors import (
 )
 from citeworthy.model.records import HOUR, Document, Event
 from citeworthy.model.sources import Source
-from citeworthy.store import Store
-from citeworthy.store.sources import SourceTables
 
 # Money is counted in thousandths of a dollar.
 _POST_PRICE = 5
@@ -44,7 +42,7 @@ _FIELDS = {
     "user.fields": "created_at,description,protected,public_metrics,verified",
 }
 # Such as a mistake in the query, or that the account has run out of credit.
-_SAID = re.compile(rb'"(?:message|detail)"\s*:\s*"((?:[^"\\]|\\.)+)"')
+_ERROR_MESSAGE = re.compile(rb'"(?:message|detail)"\s*:\s*"((?:[^"\\]|\\.)+)"')
 _WITHDRAWN = ("resource-not-found", "not-authorized-for-resource", "resource-unavailable")
 
 
@@ -82,58 +80,60 @@ class Search(Task):
 
     interval = 900.0
 
-    def __init__(self, source: Source, cursor: bytes, store: Store, context: TaskContext) -> None:
-        super().__init__(source, cursor, store, context)
+    def __init__(self, source: Source, stored: StoredSource, context: TaskContext) -> None:
+        super().__init__(source, stored, context)
         self._token = load_token(self.options.token_env, self.options.token_file)
         if not self._token:
             raise InputError(f"there is no token in {self.options.token_env or 'the token file'}")
         self._cap = round(1000 * (self.options.cap or 0))
-        self._cursor = _as_of(msgspec.json.decode(cursor, type=_Cursor), wall_clock.utc())
+        self._cursor = _as_of(
+            msgspec.json.decode(stored.cursor(self.name), type=_Cursor), wall_clock.utc()
+        )
         self._daily_rechecks = max(1, self._cap // _RECHECK_DAYS // _POST_PRICE)
-        tables, now = SourceTables(store.database.connection), wall_clock.now()
+        now = wall_clock.now()
         most = self._daily_rechecks + 1
         due = (
-            tables.unchecked(source.id, now - _RECHECK_AFTER, most, matched=matched)
+            stored.unchecked(now - _RECHECK_AFTER, most, matched=matched)
             for matched in (True, False)
         )
         self._due = list(dict.fromkeys(key for keys in due for key in keys))
         self._notice: str | None = None
-        self._kept = len(tables.unchecked(source.id, now, self._daily_rechecks, matched=False))
+        self._kept = len(stored.unchecked(now, self._daily_rechecks, matched=False))
 
     def run(self) -> Iterator[Batch]:
         """Pages come newest first, so they are gathered and handed on together."""
         yield from self._recheck()
         events: list[Event] = []
-        place = self._cursor
+        position = self._cursor
         try:
             for number in range(1, _PAGES_A_BATCH + 1):
-                page = yield from self._search(place)
+                page = yield from self._search(position)
                 events += self._documents(page)
                 meta = page.meta or _Meta()
-                newest = place.newest_id or meta.newest_id
-                is_enough = not place.since_id and number >= _FIRST_POLL_PAGES
+                newest = position.newest_id or meta.newest_id
+                is_enough = not position.since_id and number >= _FIRST_POLL_PAGES
                 if not meta.next_token or is_enough:
-                    place = _Cursor(since_id=newest or place.since_id)
+                    position = _Cursor(since_id=newest or position.since_id)
                     break
-                place = replace(place, newest_id=newest, next_token=meta.next_token)
+                position = replace(position, newest_id=newest, next_token=meta.next_token)
             else:
                 self.interval = 0.0
         except CiteworthyError as error:
             complaint = (
                 error.body if isinstance(error, StatusError) and error.status == 400 else b""
             )
-            if place.since_id and b"since_id" in complaint:
+            if position.since_id and b"since_id" in complaint:
                 self._notice = "posts may be missing: X searches only the last seven days"
                 yield self._batch(events, _Cursor())
                 yield from self.run()
                 return
             if complaint:  # A token for the next page does not last for ever.
-                place = _Cursor(since_id=place.since_id)
-            yield self._batch(events, place)
+                position = _Cursor(since_id=position.since_id)
+            yield self._batch(events, position)
             raise
-        yield self._batch(events, place)
+        yield self._batch(events, position)
 
-    def _search(self, place: _Cursor) -> Generator[Batch, None, _Page]:
+    def _search(self, position: _Cursor) -> Generator[Batch, None, _Page]:
         today = wall_clock.utc()
         days_left = monthrange(today.year, today.month)[1] - today.day
         left = self._cap - self._cursor.spent_this_month - days_left * self._kept * _POST_PRICE
@@ -144,10 +144,12 @@ class Search(Task):
                 f"the spending cap of ${self._cap / 1000:,.2f} a month allows no more searches "
                 f"until {renewal} (${self._cursor.spent_this_month / 1000:,.2f} spent)"
             )
-        paging = {"since_id": place.since_id, "next_token": place.next_token}
+        paging = {"since_id": position.since_id, "next_token": position.next_token}
         query = {"query": self.options.query, "max_results": str(size), **_FIELDS, **paging}
         given = {name: value for name, value in query.items() if value}
-        page = yield from self._buy("/search/recent", given, size * (_POST_PRICE + _USER_PRICE))
+        page = yield from self._paid_request(
+            "/search/recent", given, size * (_POST_PRICE + _USER_PRICE)
+        )
         if page.meta is None and not page.data:
             raise InputError("X sent no results, not even empty ones")
         return page
@@ -157,7 +159,9 @@ class Search(Task):
         most = max(0, min(affordable, self._daily_rechecks - self._cursor.rechecked_today))
         due, self._due = self._due, []
         for keys in batches(due[:most], _LARGEST_PAGE):
-            page = yield from self._buy("", {"ids": ",".join(keys)}, len(keys) * _POST_PRICE)
+            page = yield from self._paid_request(
+                "", {"ids": ",".join(keys)}, len(keys) * _POST_PRICE
+            )
             gone = [
                 str(error.get("resource_id") or error.get("value"))
                 for error in page.errors
@@ -169,7 +173,7 @@ class Search(Task):
         if len(due) > most:
             yield Batch(notice="the cap is too low to check all kept posts daily for deletions")
 
-    def _buy(self, path: str, query: Query, at_most: int) -> Generator[Batch, None, _Page]:
+    def _paid_request(self, path: str, query: Query, at_most: int) -> Generator[Batch, None, _Page]:
         """The most that a request can cost is booked first, so that no crash can hide it."""
         self._spend(at_most)
         yield Batch(cursor=self._cursor)
@@ -182,7 +186,7 @@ class Search(Task):
             if isinstance(error, StatusError | UnreachedError):
                 self._spend(-at_most)
                 yield Batch(cursor=self._cursor)
-            if isinstance(error, StatusError) and (said := _SAID.search(error.body)):
+            if isinstance(error, StatusError) and (said := _ERROR_MESSAGE.search(error.body)):
                 cause = said[1].decode(errors="replace").replace(self._token, "…")[:200]
                 message = f"{error}: {cause}"
                 raise StatusError(
@@ -208,12 +212,12 @@ class Search(Task):
                 self._notice = f"a post was left out: {error}"
         return events
 
-    def _batch(self, events: list[Event], place: _Cursor) -> Batch:
+    def _batch(self, events: list[Event], position: _Cursor) -> Batch:
         self._cursor = replace(
             self._cursor,
-            since_id=place.since_id,
-            newest_id=place.newest_id,
-            next_token=place.next_token,
+            since_id=position.since_id,
+            newest_id=position.newest_id,
+            next_token=position.next_token,
         )
         keys = {each.id: each.id for each in events if isinstance(each, Document)}
         return Batch(events=events, keys=keys, cursor=self._cursor, notice=self._notice)

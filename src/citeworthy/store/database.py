@@ -5,13 +5,15 @@ import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import closing, contextmanager, suppress
+from itertools import count
 from pathlib import Path
 
+from citeworthy.model.backoff import backoff
 from citeworthy.model.errors import WorkspaceError
 from citeworthy.store.schema import APPLICATION_ID, MIGRATIONS
 
 _WAIT_SECONDS = 120
-_ASK_EVERY = 0.002
+_FIRST_RETRY, _LONGEST_RETRY = 0.0005, 0.002
 _LARGEST_IDLE_LOG = 64_000_000
 NO_ROOM = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_SHMSIZE)
 _OLDEST_SQLITE = (3, 35)
@@ -117,7 +119,7 @@ class Database:
         deadline = time.monotonic() + _WAIT_SECONDS
         self.connection.execute("PRAGMA busy_timeout = 0")
         try:
-            while True:
+            for failures in count(1):
                 try:
                     self.connection.execute(statement)
                     return
@@ -125,7 +127,7 @@ class Database:
                     is_busy = error.sqlite_errorcode & 0xFF == sqlite3.SQLITE_BUSY
                     if not is_busy or time.monotonic() > deadline:
                         raise
-                time.sleep(_ASK_EVERY)
+                time.sleep(backoff(failures, _FIRST_RETRY, _LONGEST_RETRY))
         finally:
             self.connection.execute(f"PRAGMA busy_timeout = {_WAIT_SECONDS * 1000}")
 

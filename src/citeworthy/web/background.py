@@ -8,10 +8,11 @@ from threading import Event, Thread
 from time import monotonic
 from typing import TypeAlias
 
+from citeworthy.model.backoff import backoff
 from citeworthy.workspace import Workspace
 
 _log = logging.getLogger(__name__)
-_PAUSE_AFTER_FAILURE = 30.0
+_FIRST_RETRY, _LONGEST_RETRY = 10.0, 300.0
 _PATIENCE_AT_EXIT = 5.0
 
 
@@ -56,17 +57,19 @@ def working(path: Path, failures: dict[str, str], *, online: bool) -> Iterator[N
     stop, jobs = Event(), _LOCAL | _LIVE if online else _LOCAL
 
     def repeat(name: str) -> None:
+        in_a_row = 0
         while not stop.is_set():
             try:
                 failures.pop(name, None)
                 with Workspace(path, create=False) as workspace:
                     while not stop.wait(jobs[name](workspace, stop)):
-                        pass
+                        in_a_row = 0
             except Exception as error:
                 # A thread that died would leave a desk that looks well and never changes.
                 failures[name] = str(error) or repr(error)
                 _log.warning("%s failed, and will be tried again: %s", name, failures[name])
-                stop.wait(_PAUSE_AFTER_FAILURE)
+                in_a_row += 1
+                stop.wait(backoff(in_a_row, _FIRST_RETRY, _LONGEST_RETRY))
 
     threads = [Thread(target=repeat, args=(name,), name=name, daemon=True) for name in jobs]
     for thread in threads:

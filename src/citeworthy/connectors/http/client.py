@@ -1,9 +1,9 @@
-"""The one HTTP client: named, limited in time and size, guarded, and careful with tokens."""
+"""The HTTP client, with limits on time, size and rate, and a guard against private addresses."""
 
 import time
 import zlib
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, suppress
 from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from importlib.metadata import version
@@ -13,7 +13,7 @@ import httpx
 import msgspec
 
 from citeworthy.connectors.http.guard import PublicTransport, is_proxied, public_addresses
-from citeworthy.connectors.http.rate_limits import Hosts, retry_time
+from citeworthy.connectors.http.rate_limits import RateLimiter, exhausted_until, retry_time
 from citeworthy.connectors.http.tokens import bearer
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import NetworkError, StatusError, UnreachedError
@@ -31,7 +31,7 @@ _tls = cache(httpx.create_ssl_context)
 
 
 def user_agent(contact: str = "") -> str:
-    """The name that every request goes under."""
+    """The User-Agent header of every request."""
     return f"Citeworthy/{version('citeworthy')}" + (f" ({contact})" if contact else "")
 
 
@@ -62,9 +62,9 @@ class Client:
 
     def __init__(self, *, contact: str = "", timeout: float = 30.0) -> None:
         self._timeout = timeout
-        self._hosts = Hosts()
+        self._limiter = RateLimiter()
         headers = _headers({"User-Agent": user_agent(contact), "Accept-Encoding": "gzip"}, "")
-        self._open, self._guarded = (
+        self._unguarded, self._guarded = (
             httpx.Client(
                 headers=headers,
                 cookies=CookieJar(DefaultCookiePolicy(allowed_domains=[])),
@@ -83,8 +83,14 @@ class Client:
 
     def close(self) -> None:
         """Drop the open connections."""
-        self._open.close()
+        self._unguarded.close()
         self._guarded.close()
+
+    def rest_until(self, url: str) -> float:
+        """The Unix time before which the host of an address wants no request, or 0."""
+        with suppress(httpx.InvalidURL, ValueError):
+            return self._limiter.rest_until(httpx.URL(url).netloc.decode())
+        return 0.0
 
     def get(
         self,
@@ -100,16 +106,14 @@ class Client:
     ) -> Reply:
         """Fetch up to `most` bytes, at least `pause` seconds after the host's last request."""
         moved = True
-        with _explained(url):
+        with _as_network_error(url):
             first = address = _with_query(url, query)
+        # httpx builds each redirect, but in following it would read its body without any limit.
         for hop in range(_MOST_REDIRECTS + 1):
             secret = token if _origin(address) == _origin(first) else ""
-            with _explained(address), self._hosts.turn(address.netloc.decode(), pause):
-                client = self._client_for(address, trusted)
-                request = client.build_request("GET", address, headers=_headers(headers, secret))
-                with closing(client.send(request, stream=True)) as response:
-                    if response.next_request is None:
-                        return self._reply(response, most, moved=moved and hop > 0)
+            with self._send("GET", address, _headers(headers, secret), trusted, pause) as response:
+                if response.next_request is None:
+                    return self._reply(response, most, moved=moved and hop > 0)
             moved &= response.status_code in (301, 308)
             address = response.next_request.url
             before_redirect(str(address))
@@ -119,6 +123,7 @@ class Client:
         self,
         url: str,
         content: bytes,
+        query: Query | None = None,
         *,
         trusted: str = "",
         token: str = "",
@@ -126,30 +131,48 @@ class Client:
     ) -> Reply:
         """Send JSON, or what a Content-Type header says. A redirect is an error."""
         sent = _headers({"Content-Type": "application/json", **(headers or {})}, token)
-        with _explained(url), self._hosts.turn(httpx.URL(url).netloc.decode(), 0.0):
-            client = self._client_for(httpx.URL(url), trusted)
-            request = client.build_request("POST", url, content=content, headers=sent)
-            with closing(client.send(request, stream=True)) as response:
-                return self._reply(response, LARGEST_BODY)
+        with _as_network_error(url):
+            address = _with_query(url, query)
+        with self._send("POST", address, sent, trusted, content=content) as response:
+            return self._reply(response, LARGEST_BODY)
+
+    @contextmanager
+    def _send(
+        self,
+        method: str,
+        address: httpx.URL,
+        headers: httpx.Headers,
+        trusted: str,
+        pause: float = 0.0,
+        content: bytes | None = None,
+    ) -> Iterator[httpx.Response]:
+        with (
+            _as_network_error(address),
+            self._limiter.acquire(address.netloc.decode(), pause) as limit,
+        ):
+            client = self._client_for(address, trusted)
+            with client.stream(method, address, headers=headers, content=content) as response:
+                limit.rest_until = exhausted_until(response.headers, wall_clock.now())
+                yield response
 
     def _client_for(self, address: httpx.URL, trusted: str) -> httpx.Client:
         if address.scheme not in ("http", "https") or not address.host:
             raise NetworkError("only whole http and https addresses can be fetched")
         if trusted and _origin(address)[1:] == _origin(httpx.URL(trusted))[1:]:
-            return self._open
+            return self._unguarded
         if is_proxied(address.host, address.scheme):
             # The proxy makes the connection, so the check has to come first.
             public_addresses(address.raw_host.decode())
-            return self._open
+            return self._unguarded
         return self._guarded
 
     def _reply(self, response: httpx.Response, most: int, *, moved: bool = False) -> Reply:
         if not response.is_success and response.status_code != 304:
-            raise _refusal(response)
+            raise _status_error(response)
         host, allowed = response.url.host, _TIMEOUTS_IN_ALL * self._timeout
         deadline = time.monotonic() + allowed
         body = bytearray()
-        for piece in _unpacked(response):
+        for piece in _decompressed(response):
             body += piece
             if max(len(body), response.num_bytes_downloaded) > most:
                 raise NetworkError(f"{host} sent more than the limit of {most:,} bytes")
@@ -170,8 +193,8 @@ def _headers(given: Mapping[str, str] | None, token: str) -> httpx.Headers:
     return httpx.Headers({**(given or {}), **bearer(token)}, encoding="utf-8")
 
 
-def _unpacked(response: httpx.Response) -> Iterator[bytes]:
-    """The body in small pieces. httpx would unpack each one whole, however large it grew."""
+def _decompressed(response: httpx.Response) -> Iterator[bytes]:
+    """The body in small pieces. httpx would inflate 64 kB of gzip to 64 MB in one step."""
     coding = response.headers.get("content-encoding", "").lower()
     if coding not in ("gzip", "x-gzip", "deflate"):
         yield from response.iter_raw()
@@ -183,19 +206,19 @@ def _unpacked(response: httpx.Response) -> Iterator[bytes]:
             yield (piece := unpacker.decompress(unpacker.unconsumed_tail, _PIECE))
 
 
-def _refusal(response: httpx.Response) -> StatusError:
+def _status_error(response: httpx.Response) -> StatusError:
     status = response.status_code
     retry_at = retry_time(response.headers, wall_clock.now()) if status in (429, 503) else None
     message = f"{response.url.host} answered {status} {httpx.codes.get_reason_phrase(status)}"
     try:
-        body = next(_unpacked(response), b"")[:_ERROR_BODY]
+        body = next(_decompressed(response), b"")[:_ERROR_BODY]
     except (httpx.HTTPError, zlib.error):
         body = b""
     return StatusError(message.strip(), status, body, retry_at=retry_at)
 
 
 @contextmanager
-def _explained(url: str | httpx.URL) -> Iterator[None]:
+def _as_network_error(url: str | httpx.URL) -> Iterator[None]:
     try:
         host = httpx.URL(url).host
     except (httpx.InvalidURL, ValueError):

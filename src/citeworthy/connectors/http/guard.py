@@ -1,7 +1,8 @@
-"""Keeping addresses that strangers wrote away from private and local networks."""
+"""The guard against request forgery: links and redirects may not reach private networks."""
 
 import socket
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
 from ssl import SSLContext
 from urllib.request import getproxies, proxy_bypass
@@ -61,16 +62,62 @@ class _PublicBackend(httpcore.SyncBackend):
         return super().connect_tcp(last, port, timeout, local_address, socket_options)
 
 
-class PublicTransport(httpx.HTTPTransport):
-    """A transport that can reach only the open internet."""
+class _Body(httpx.SyncByteStream):
+    def __init__(self, response: httpcore.Response) -> None:
+        self._response = response
+
+    def __iter__(self) -> Iterator[bytes]:
+        with _as_httpx_errors():
+            yield from self._response.iter_stream()
+
+    def close(self) -> None:
+        self._response.close()
+
+
+class PublicTransport(httpx.BaseTransport):
+    """A transport that can reach only public addresses.
+
+    httpx's own takes no network backend. Putting the checked IP address into the URL instead would
+    pool connections by address, and so let one host's certificate stand for another's.
+    """
 
     def __init__(self, tls: SSLContext) -> None:
-        super().__init__(verify=tls)
-        # httpx has no argument for the backend.
-        self._pool = httpcore.ConnectionPool(
+        self._connections = httpcore.ConnectionPool(
             tls,
             max_connections=None,
             max_keepalive_connections=20,
             keepalive_expiry=5,
             network_backend=_PublicBackend(),
         )
+
+    def handle_request(self, request: httpx.Request) -> httpx.Response:
+        """Send a request. Raises PrivateAddressError rather than connect to a private address."""
+        url = request.url
+        sent = httpcore.Request(
+            request.method,
+            httpcore.URL(
+                scheme=url.raw_scheme, host=url.raw_host, port=url.port, target=url.raw_path
+            ),
+            headers=request.headers.raw,
+            content=request.read(),
+            extensions=request.extensions,
+        )
+        with _as_httpx_errors():
+            response = self._connections.handle_request(sent)
+        return httpx.Response(response.status, headers=response.headers, stream=_Body(response))
+
+    def close(self) -> None:
+        """Drop the open connections."""
+        self._connections.close()
+
+
+@contextmanager
+def _as_httpx_errors() -> Iterator[None]:
+    try:
+        yield
+    except (httpcore.ConnectError, httpcore.ConnectTimeout) as error:
+        raise httpx.ConnectError(str(error)) from error
+    except httpcore.TimeoutException as error:
+        raise httpx.TimeoutException(str(error)) from error
+    except (httpcore.NetworkError, httpcore.ProtocolError) as error:
+        raise httpx.TransportError(str(error)) from error

@@ -1,4 +1,4 @@
-"""Listening to a WebSocket, under the same name, limits and guard as any request."""
+"""The WebSocket client, with the user agent, limits and address guard of the HTTP client."""
 
 import logging
 import time
@@ -30,18 +30,18 @@ _MOST_BYTES = 4_000_000
 _SILENT = logging.Logger(__name__, logging.CRITICAL + 1)
 
 
-class HungUpError(NetworkError):
+class ClosedError(NetworkError):
     """The other side ended the connection in good order."""
 
 
-class Listener:
+class WebSocket:
     """An open connection."""
 
     def __init__(self, connection: ClientConnection, host: str) -> None:
         self._connection = connection
         self._host = host
 
-    def gather(self, seconds: float) -> list[bytes]:
+    def receive(self, seconds: float) -> list[bytes]:
         """The messages of the next seconds, or a batch as soon as it is full.
 
         Raises NetworkError when the connection is gone, once all that came has been returned.
@@ -59,13 +59,13 @@ class Listener:
                 if messages:
                     break
                 if isinstance(error, ConnectionClosedOK):
-                    raise HungUpError(f"{self._host} closed the connection") from None
+                    raise ClosedError(f"{self._host} closed the connection") from None
                 raise NetworkError(f"the connection to {self._host} broke: {error}") from None
             size += len(messages[-1])
         return messages
 
 
-class _Unredirected(ClientConnection):
+class _ConnectionWithoutRedirects(ClientConnection):
     """The library would follow a redirect anywhere; an error of our own keeps it from that."""
 
     def handshake(self, *arguments: Any, **options: Any) -> None:
@@ -83,9 +83,9 @@ class _Unredirected(ClientConnection):
 
 
 @contextmanager
-def listening(
+def open_websocket(
     url: str, *, trusted: str, token: str = "", subprotocols: Sequence[str] = ()
-) -> Iterator[Listener]:
+) -> Iterator[WebSocket]:
     """Connect. Only the host of `trusted`, which the user gave, may be private or local."""
     parts = urlsplit(url)
     host = parts.hostname or ""
@@ -107,9 +107,9 @@ def listening(
             close_timeout=0.5,
             max_size=LARGEST_MESSAGE,
             logger=_SILENT,
-            create_connection=_Unredirected,
+            create_connection=_ConnectionWithoutRedirects,
             **pinned,
         ) as connection:
-            yield Listener(connection, host)
+            yield WebSocket(connection, host)
     except (OSError, WebSocketException) as error:
         raise NetworkError(f"cannot connect to {host}: {error}") from None

@@ -10,6 +10,7 @@ from msgspec import Struct
 
 from citeworthy.connectors.http.client import Client
 from citeworthy.connectors.http.rate_limits import retry_time
+from citeworthy.model.backoff import backoff
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import NetworkError
 
@@ -24,6 +25,9 @@ _PAUSE = 0.4
 _ATTEMPTS = 3
 _LONGEST_WAIT = 10.0
 _USUAL_WAIT = 5.0
+# A long list of profiles is worth more patience than one look-up, for which somebody waits.
+_BULK_ATTEMPTS = 20
+_LONGEST_BULK_WAIT = 120.0
 _MOST_CONTINUATIONS = 20
 
 
@@ -112,9 +116,10 @@ class _Status(Struct):
 
 
 class Api:
-    """One site's API. Every failure is a NetworkError."""
+    """One site's API. Every failure is a NetworkError. With `maxlag`, bulk work yields to lag."""
 
-    def __init__(self, client: Client, name: str, address: str) -> None:
+    def __init__(self, client: Client, name: str, address: str, *, maxlag: bool = True) -> None:
+        self._maxlag = maxlag
         self._client = client
         self._name = name
         self._address = address
@@ -136,8 +141,11 @@ class Api:
             titles = titles[len(some) :]
 
     def call(self, kind: type[T], /, **parameters: Any) -> T:
-        """One request. A short rate limit is waited out, and a long one is told."""
-        for attempts_left in reversed(range(_ATTEMPTS)):
+        """One request. A short rate limit is waited out, and in bulk work a long one too."""
+        is_bulk = self._requests >= _UNPACED_REQUESTS
+        attempts = _BULK_ATTEMPTS if is_bulk else _ATTEMPTS
+        longest = _LONGEST_BULK_WAIT if is_bulk else _LONGEST_WAIT
+        for failures in range(1, attempts + 1):
             try:
                 return self._call(kind, parameters)
             except NetworkError as error:
@@ -146,9 +154,9 @@ class Api:
                 wait = (
                     60.0 if error.retry_at is None else max(0.0, error.retry_at - wall_clock.now())
                 )
-                if wait > _LONGEST_WAIT or not attempts_left:
+                if wait > longest or failures == attempts:
                     break
-                time.sleep(wait)
+                time.sleep(backoff(failures, wait, longest))
         raise NetworkError(
             f"{self._name} is limiting the rate of requests; "
             f"try again in {max(wait, _USUAL_WAIT):,.0f} seconds",
@@ -161,7 +169,7 @@ class Api:
         query = {"format": "json", "formatversion": 2, **parameters}
         reply = self._client.get(
             self._address,
-            query | ({"maxlag": 5} if is_bulk else {}),
+            query | ({"maxlag": 5} if is_bulk and self._maxlag else {}),
             trusted=self._address,
             pause=_PAUSE * is_bulk,
         )

@@ -57,7 +57,8 @@ class Wikipedia:
     ) -> None:
         address = services.wikipedia.replace("{language}", language)
         self._api = Api(client, f"Wikipedia ({language})", address)
-        self._wikidata = Api(client, "Wikidata", services.wikidata)
+        # Wikidata's lag includes its query service's. That lasts minutes, and only edits add to it.
+        self._wikidata = Api(client, "Wikidata", services.wikidata, maxlag=False)
         self._language = language
         self._as_of = as_of
 

@@ -12,7 +12,9 @@ from citeworthy.store.accounts import Accounts
 from citeworthy.store.sources import SourceTables
 
 
-def deliver(store: Store, admission: Admission, source: Source, task: str, batch: Batch) -> None:
+def commit_batch(
+    store: Store, admission: Admission, source: Source, task: str, batch: Batch
+) -> None:
     """Write a batch within the admission's transaction."""
     tables, accounts = SourceTables(store.database.connection), Accounts(store.database.connection)
     now = wall_clock.now()
@@ -33,8 +35,8 @@ def deliver(store: Store, admission: Admission, source: Source, task: str, batch
             store.graph.add(edge, key)
         else:
             store.graph.take_back(key)
-    if circle := batch.circle:
-        store.graph.follows_only(circle.follower, circle.followees, circle.time)
+    if listed := batch.follow_list:
+        store.graph.follows_only(listed.follower, listed.followees, listed.time)
     for key in batch.gone:
         if gone := tables.with_key(source.id, key):
             admission.take(Deletion(gone))
@@ -42,7 +44,7 @@ def deliver(store: Store, admission: Admission, source: Source, task: str, batch
     for author, account in batch.accounts.items():
         accounts.put(author, account, now)
         if account:
-            _show_profile(store, author, account)
+            _apply_profile(store, author, account)
     if batch.cursor is not None:
         tables.put_cursor(source.id, task, batch.cursor)
     if batch.address:
@@ -51,7 +53,7 @@ def deliver(store: Store, admission: Admission, source: Source, task: str, batch
         tables.put_notice(source.id, batch.notice)
 
 
-def _show_profile(store: Store, author: str, account: Account) -> None:
+def _apply_profile(store: Store, author: str, account: Account) -> None:
     """Posts keep the profile that they were seen with, but for a wish to stay out of sight."""
     for _, _, document in store.documents.by_author(author):
         shown = replace(document.account or account, members_only=account.members_only)

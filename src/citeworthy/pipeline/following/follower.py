@@ -1,4 +1,4 @@
-"""Following the sources. Their tasks run in threads; only this one touches the workspace."""
+"""The scheduler of the sources' tasks. They run in threads; only it touches the workspace."""
 
 import time
 from collections.abc import Callable
@@ -12,15 +12,17 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from citeworthy.connectors import bluesky, feeds, mastodon, x
-from citeworthy.connectors.articles import Articles
+from citeworthy.connectors.articles import ArticleFetcher
 from citeworthy.connectors.http.client import Client
 from citeworthy.connectors.tasks import Batch, GoneError, Task, TaskContext
+from citeworthy.model.backoff import backoff
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import CiteworthyError, NetworkError, WorkspaceError
 from citeworthy.model.sources import Followed, Health, Source
-from citeworthy.pipeline.following.commit import deliver
+from citeworthy.pipeline.following.commit import commit_batch
+from citeworthy.pipeline.following.stored import SourceInStore
 from citeworthy.pipeline.following.thinning import thin
-from citeworthy.pipeline.following.threads import Report, Run
+from citeworthy.pipeline.following.threads import Report, TaskThread
 from citeworthy.pipeline.intake import Intake, OnProgress
 from citeworthy.pipeline.retention import prune
 from citeworthy.store import Store
@@ -31,18 +33,21 @@ _TICK = 0.2
 _FEEDS_AT_ONCE = 8
 # A post dated further ahead is graded as of now, and does not make all after it late.
 _TOLERATED_SKEW = 300.0
-_CHORES_EVERY = 60.0
+_MAINTENANCE_EVERY = 60.0
 _SWEEP_SECONDS = 2.0
-_SHARE_FOR_A_CHORE = 0.05
+_MAINTENANCE_SHARE = 0.05
 _WAIT_AFTER_FAULT = 10.0
+# With `once`, a feed waits this long for its host's rate limit. Reddit allows a request a minute.
+_LONGEST_WAIT_FOR_HOST = 90.0
+_LONGEST_WAIT_IN_ALL = 600.0
 
 
 class _Job(Struct):
     source: Source
     kind: type[Task]
     health: Health
-    run: Run | None = None
-    was_tried: bool = False
+    run: TaskThread | None = None
+    tries: int = 0
 
 
 def _tasks(source: Source) -> list[type[Task]]:
@@ -54,11 +59,11 @@ def _tasks(source: Source) -> list[type[Task]]:
 
 
 def _host(source: Source) -> str:
-    return urlsplit(source.address).netloc.lower()
+    return urlsplit(source.address).netloc.rpartition("@")[2].lower()
 
 
 class Follower:
-    """Starts each task when it is due, commits what it brings, and notes how it went."""
+    """Starts each task when it is due, commits what it brings, and records its health."""
 
     def __init__(
         self,
@@ -73,7 +78,7 @@ class Follower:
         self._tables = SourceTables(store.database.connection)
         self._intake = Intake(store)
         self._client = client
-        self._articles = Articles(client)
+        self._articles = ArticleFetcher(client)
         self._once = once
         self._tell = tell
         self._advance = advance
@@ -82,7 +87,7 @@ class Follower:
         self._outside_changes: int | None = None
         self._started = wall_clock.now()
         self._notices: dict[int, str] = {}
-        self._chores_due: dict[Callable[[], object], float] = {}
+        self._maintenance_due: dict[Callable[[], object], float] = {}
 
     def follow(self, stop: Event) -> Followed:
         """Go on until stopped or, with `once`, until every task has had its turn."""
@@ -91,13 +96,13 @@ class Follower:
             while not stop.is_set():
                 try:
                     self._refresh()
-                    self._start_due()
-                    if self._once and not any(job.run for job in self._jobs.values()):
+                    is_waiting = self._start_due()
+                    if self._once and not (is_waiting or any(j.run for j in self._jobs.values())):
                         break
                     with suppress(Empty):
                         self._receive(*self._reports.get(timeout=_TICK))
-                    self._now_and_then(erasure.clear_traces)
-                    self._now_and_then(self._sweep)
+                    self._run_if_due(erasure.clear_traces)
+                    self._run_if_due(self._sweep)
                 except WorkspaceError as error:
                     # A long import holds the file for a while, and a full disk may be cleared.
                     if self._once:
@@ -120,13 +125,13 @@ class Follower:
         if thin(self._store, seconds) + prune(self._store, seconds=seconds):
             self._intake.reload()
 
-    def _now_and_then(self, chore: Callable[[], object]) -> None:
-        """A chore that grows with the workspace comes less often, so that posts keep flowing."""
+    def _run_if_due(self, step: Callable[[], object]) -> None:
+        """Run a maintenance step if it is due. A slow one runs less often, so posts still flow."""
         start = time.monotonic()
-        if start >= self._chores_due.setdefault(chore, start + _CHORES_EVERY):
-            chore()
+        if start >= self._maintenance_due.setdefault(step, start + _MAINTENANCE_EVERY):
+            step()
             took = time.monotonic() - start
-            self._chores_due[chore] = start + max(_CHORES_EVERY, took / _SHARE_FOR_A_CHORE)
+            self._maintenance_due[step] = start + max(_MAINTENANCE_EVERY, took / _MAINTENANCE_SHARE)
 
     def _refresh(self) -> None:
         """Take in the sources that another process or thread added, changed, paused or removed."""
@@ -146,42 +151,64 @@ class Follower:
         for job in former.values():
             self._cancel(job)
 
-    def _start_due(self) -> None:
-        now = wall_clock.now()
+    def _start_due(self) -> bool:
+        """Start what is due, and tell whether a feed waits briefly for its host's rate limit."""
+        now, is_waiting = wall_clock.now(), False
         busy = [job.source for job in self._jobs.values() if job.run]
         polled = [_host(source) for source in busy if source.kind == "feed"]
         # A refusal holds for the whole host, also when an earlier process met it.
-        refusing = {
-            _host(job.source)
-            for job in self._jobs.values()
-            if job.source.kind == "feed" and job.health.error and job.health.rest_until > now
-        }
+        refused: dict[str, float] = {}
         for job in self._jobs.values():
-            source, health = job.source, job.health
-            if job.run or source.paused or health.rest_until > now:
-                continue
-            if (job.was_tried or source in busy) if self._once else health.due > now:
+            if job.source.kind == "feed" and job.health.error and job.health.rest_until > now:
+                host = _host(job.source)
+                refused[host] = max(refused.get(host, 0.0), job.health.rest_until)
+        # The longest unread go first, so that feeds take turns at a host that allows few requests.
+        due = [job for job in self._jobs.values() if self._is_due(job, now)]
+        for job in sorted(due, key=lambda job: job.health.last_success):
+            source = job.source
+            if self._once and source in busy:
                 continue
             if source.kind == "feed":
-                if len(polled) >= _FEEDS_AT_ONCE or _host(source) in (*polled, *refusing):
+                host = _host(source)
+                if len(polled) >= _FEEDS_AT_ONCE or host in polled:
                     continue
-                polled.append(_host(source))
+                free = max(refused.get(host, 0.0), self._client.rest_until(source.address))
+                if free > now:
+                    is_waiting |= self._can_wait(free, now)
+                    continue
+                polled.append(host)
             self._start(job)
             if job.run:
                 busy.append(source)
+        return is_waiting
+
+    def _is_due(self, job: _Job, now: float) -> bool:
+        health = job.health
+        if job.run or job.source.paused:
+            return False
+        # A feed that was refused waits with the others of its host.
+        was_refused = job.source.kind == "feed" and bool(health.error and health.rest_until)
+        if health.rest_until > now and not was_refused:
+            return False
+        if self._once:
+            return job.tries < 1 + (was_refused and health.rest_until >= self._started)
+        return health.due <= now
+
+    def _can_wait(self, until: float, now: float) -> bool:
+        return until <= min(now + _LONGEST_WAIT_FOR_HOST, self._started + _LONGEST_WAIT_IN_ALL)
 
     def _start(self, job: _Job) -> None:
-        job.was_tried = True
+        job.tries += 1
         started = self._started if self._once else wall_clock.now()
         context = TaskContext(self._client, self._articles, Event(), self._once, started)
         try:
             with self._store.database.reading():
-                cursor = self._tables.cursor(job.source.id, job.kind.name)
-                job.run = Run(job.kind(job.source, cursor, self._store, context), self._reports)
+                task = job.kind(job.source, SourceInStore(self._store, job.source.id), context)
+            job.run = TaskThread(task, self._reports)
         except Exception as error:
             self._fail(job, error)
 
-    def _receive(self, run: Run, outcome: Batch | Exception | None) -> None:
+    def _receive(self, run: TaskThread, outcome: Batch | Exception | None) -> None:
         if run.is_cancelled:
             return
         job = self._jobs[run.task.source.id, run.task.name]
@@ -191,14 +218,14 @@ class Follower:
             except Exception as error:
                 self._fail(job, error)
             else:
-                run.go_on()
+                run.acknowledge()
         elif outcome:
             self._fail(job, outcome)
         else:
             job.run, now = None, wall_clock.now()
             due = now + run.task.interval
             with self._store.database.writing():
-                self._note(job, Health(due, run.task.rest_until, last_success=now))
+                self._record_health(job, Health(due, run.task.rest_until, last_success=now))
 
     def _commit(self, job: _Job, batch: Batch) -> None:
         with self._intake.admitting(wall_clock.now() + _TOLERATED_SKEW) as admission:
@@ -206,9 +233,9 @@ class Follower:
             if source is None or source.paused:
                 self._cancel(job)
                 return
-            deliver(self._store, admission, source, job.kind.name, batch)
+            commit_batch(self._store, admission, source, job.kind.name, batch)
             if batch.healthy:
-                self._note(job, Health(last_success=wall_clock.now()))
+                self._record_health(job, Health(last_success=wall_clock.now()))
         job.source = replace(job.source, address=batch.address or source.address)
         if admission.added:
             self._advance(admission.added)
@@ -220,7 +247,7 @@ class Follower:
         self._cancel(job)
         cause = str(error) if isinstance(error, CiteworthyError) else f"unexpected {error!r:.200}"
         failures = job.health.failures + 1
-        wait = min(job.kind.first_retry * 2 ** min(failures - 1, 20), job.kind.longest_retry)
+        wait = backoff(failures, job.kind.first_retry, job.kind.longest_retry)
         rest_until = (error.retry_at if isinstance(error, NetworkError) else None) or 0.0
         health = Health(
             wall_clock.now() + wait, rest_until, failures, job.health.last_success, cause
@@ -228,12 +255,12 @@ class Follower:
         if cause != job.health.error or self._once:
             self._tell(f"{job.source.name}: {cause}")
         with self._store.database.writing():
-            self._note(job, health)
+            self._record_health(job, health)
             if isinstance(error, GoneError) and (source := self._tables.get(job.source.id)):
                 self._tables.put(replace(source, paused=True))
                 job.source = replace(job.source, paused=True)
 
-    def _note(self, job: _Job, health: Health) -> None:
+    def _record_health(self, job: _Job, health: Health) -> None:
         if job.health.error and not health.error:
             self._tell(f"{job.source.name}: working again")
         job.health = health

@@ -1,4 +1,4 @@
-"""The whole of Bluesky is gigabytes a day, so its posts cannot wait for the usual retention."""
+"""Early deletion of unmatched posts from Bluesky's full stream, which is gigabytes a day."""
 
 import time
 from math import inf
@@ -15,7 +15,7 @@ _AT_ONCE = 500
 
 
 def thin(store: Store, seconds: float) -> int:
-    """For about so many seconds, delete such posts that nothing holds on to. Tell how many."""
+    """Delete old posts that nothing refers to, for about so many seconds. Returns how many."""
     database, tables = store.database, SourceTables(store.database.connection)
     now, deadline, dropped = wall_clock.now(), time.monotonic() + seconds, 0
     with database.reading():

@@ -1,4 +1,4 @@
-"""A task at work in a thread of its own, so that a slow or failing source holds up no other."""
+"""Running a task in its own thread, so that a slow or failing source holds up no other."""
 
 from queue import SimpleQueue
 from threading import Semaphore, Thread
@@ -6,12 +6,12 @@ from typing import TypeAlias
 
 from citeworthy.connectors.tasks import Batch, Task
 
-Report: TypeAlias = tuple["Run", Batch | Exception | None]
+Report: TypeAlias = tuple["TaskThread", Batch | Exception | None]
 """A batch to commit, or the end of a run: with its error, if it failed."""
 
 
-class Run:
-    """Waits after each batch until it is committed, which also bounds memory."""
+class TaskThread:
+    """Reports each batch, then waits until it is committed, which bounds memory."""
 
     def __init__(self, task: Task, reports: "SimpleQueue[Report]") -> None:
         self.task = task
@@ -25,8 +25,8 @@ class Run:
         """Whether what it still reports is to be ignored."""
         return self.task.context.stop.is_set()
 
-    def go_on(self) -> None:
-        """Its last batch is safe."""
+    def acknowledge(self) -> None:
+        """Let the task go on: its last batch is committed."""
         self._committed.release()
 
     def cancel(self) -> None:

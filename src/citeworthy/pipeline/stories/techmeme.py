@@ -85,13 +85,13 @@ def _refuse(_: int, cause: str) -> None:
 def with_texts(stories: Sequence[Target], notes: list[str]) -> list[Target]:
     """The stories with what text could be had. Pages that could not be read go into `notes`."""
     # Imported late: httpx takes a while to load.
-    from citeworthy.connectors.articles import Articles
+    from citeworthy.connectors.articles import ArticleFetcher
     from citeworthy.connectors.http.client import Client
 
     wanted = {a.url: None for s in stories for a in s.articles if len(a.text) <= _LONGEST_EXCERPT}
     failures = []
     with Client() as client:
-        pages, threads = Articles(client), ThreadPoolExecutor(_AT_ONCE)
+        pages, threads = ArticleFetcher(client), ThreadPoolExecutor(_AT_ONCE)
 
         def text_at(url: str) -> str:
             try:
