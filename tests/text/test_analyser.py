@@ -32,6 +32,9 @@ def test_analysing_many_equals_doing_it_word_by_word(seed):
         assert analysis.bag.terms.tolist() == sorted(counts)
         assert analysis.bag.as_terms() == pytest.approx({t: 1 + log(n) for t, n in counts.items()})
         assert {*analysis.headline_terms.tolist()} == {*terms_of(document.title, document.lang)}
+        opening = Counter(terms_of(" ".join(headline * 5 + body), document.lang))
+        expected = {term: 1 + log(count) for term, count in opening.items()}
+        assert analysis.opening.as_terms() == pytest.approx(expected)
         lead = " ".join(headline + body[:50])
         assert {*analysis.lead_terms.tolist()} == {*terms_of(lead, document.lang)}
 
@@ -70,6 +73,6 @@ def test_language_tags_lose_their_region_and_old_spelling():
     assert list(map(language_code, tags)) == ["en", "no", "he", "zh", "", ""]
 
 
-def test_tokens_leave_links_out_and_pair_unspaced_characters():
-    text = "Ferry https://a.example/b渡轮搁浅了AI 港"
+def test_tokens_leave_links_and_handles_out_and_pair_unspaced_characters():
+    text = "RT @ann: Ferry &amp; https://a.example/b渡轮搁浅了AI 港"
     assert tokens(text) == ["ferry", "渡轮", "轮搁", "搁浅", "浅了", "ai", "港"]

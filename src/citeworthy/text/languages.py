@@ -28,9 +28,9 @@ _ENGLISH_STOP_WORDS = frozenset(
     """
     a about after all also am an and any are as at be because been before being but by can could d
     did do does for from had has have he her here him his how i if in into is it its just ll m me
-    more most my no not of on one only or other our out over re s said she should so some such t
-    than that the their them then there these they this those to up us ve was we were what when
-    where which while who will with would you your
+    more most my no not of on one only or other our out over re s said say says she should so
+    some such t than that the their them then there these they this those to up us ve was we
+    were what when where which while who will with would you your
     """.split()  # noqa: SIM905
 )
 

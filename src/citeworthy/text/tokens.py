@@ -14,6 +14,8 @@ from citeworthy.text.languages import ENGLISH, stem, stop_words
 Hashes = NDArray[np.int64]
 
 LINK = regex.compile(r"https?://[!-~]+")
+# Links, whom a post cites or speaks to, and the ampersand as X escapes it.
+_MARKUP = regex.compile(rf"{LINK.pattern}|(?:\b(?:RT|via) )?@[\w.]+|&amp;", regex.ASCII)
 _WORD = regex.compile(r"\w+")
 _UNSPACED_RUN = regex.compile(rf"[\w&&{UNSPACED}]+", regex.V1)
 _CHARACTER = regex.compile(r".\p{M}*")
@@ -34,9 +36,9 @@ def words(text: str) -> list[str]:
 
 
 def tokens(text: str) -> list[str]:
-    """A text's words outside its links. Scripts without spaces give each pair of characters."""
-    if "://" in text:
-        text = LINK.sub(" ", text)
+    """A text's words, less links and handles. Scripts without spaces give character pairs."""
+    if "://" in text or "@" in text or "&amp;" in text:
+        text = _MARKUP.sub(" ", text)
     return words(_UNSPACED_RUN.sub(_bigrams, text) if has_unspaced(text) else text)
 
 

@@ -97,7 +97,7 @@ class StoryClusterer:
             return
 
         def centrality(article: Document) -> float:
-            profile = self._clusters.profiler.weigh(*analyse([article])[0].bag)
+            profile = self._clusters.profiler.weigh(*analyse([article])[0].opening)
             return self._clusters.overlaps(profile, [cluster])[0].cosine if cluster.terms else 0.0
 
         kept = [article for article, _ in self._stored.articles(cluster.id, _ARTICLES_LISTED)]

@@ -79,7 +79,7 @@ class Lifetime:
         joined = self._stored.articles(cluster.id, _ARTICLES_READ)
         kept = [article for article, _ in joined if self.is_shaped_by(cluster.id, article)]
         cluster.terms = cluster.amounts = b""
-        for bag in (*given, *(each.bag for each in analyse(kept))):
+        for bag in (*given, *(each.opening for each in analyse(kept))):
             self._clusters.absorb(cluster, self._clusters.profiler.weigh(*bag))
         self._clusters.put(cluster)
 
@@ -137,4 +137,4 @@ def _bags(story: Target) -> list[SparseVector]:
     texts = list(story.articles[:_ARTICLES_READ])
     if story.description or story.name not in (article.title for article in texts):
         texts.append(Article(title=" ".join(story.names), text=story.description))
-    return [each.bag for each in analyse(texts) if len(each.bag.terms)]
+    return [each.opening for each in analyse(texts) if len(each.opening.terms)]

@@ -112,7 +112,7 @@ class PostLinker:
                 yield cluster, Tie(how, round(strength, 3), parent, member=True)
 
     def _by_words(self, arrival: Arrival, now: float, among: Container[str] | None) -> Found:
-        bag = arrival.analysis.bag
+        bag = arrival.analysis.opening
         if len(bag.terms) < _FEWEST_SHARED:
             return []
         # Most posts are about no story, and the key terms show that before any weighing.
