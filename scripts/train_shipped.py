@@ -1,7 +1,8 @@
 """Rebuild the shipped model: python scripts/train_shipped.py DATA_FOLDER
 
 It learns from `wikinews` and `optech-*` alone, as they stood at their `test_from`, and from the
-portable features alone. Those are numbers, so the model holds no text.
+portable features alone. Those are numbers, so the model holds no text. The weights that
+rank a document's sentences are fitted to `wikipedia-sources`.
 """
 
 import sys
@@ -13,6 +14,8 @@ import numpy as np
 from scipy.special import logit
 
 from citeworthy import Dataset, Document, Grade, InputError, Judgment, Target
+from citeworthy.experiments.measures import read_answers
+from citeworthy.experiments.passages import TruePassages, analysed_cases
 from citeworthy.experiments.replay import temporary_store
 from citeworthy.pipeline.engine import Engine
 from citeworthy.pipeline.intake import Intake
@@ -20,10 +23,12 @@ from citeworthy.ranking.calibration import best_f1
 from citeworthy.ranking.examples import Examples, level
 from citeworthy.ranking.features import COLUMN, FEATURES, Matrix
 from citeworthy.ranking.methods import RULE
+from citeworthy.ranking.pages.model import Columns, fit_weights
 from citeworthy.ranking.shipped import Shipped
 from citeworthy.ranking.trees import Trees, grow_trees
 
 MODEL = Path(__file__).parents[1] / "src/citeworthy/ranking/shipped.json"
+PASSAGE_WEIGHTS = MODEL.parent / "pages/weights.json"
 _LEAST_FIT = 0.7
 _OF_NAMES = ("document", "mentions", "target", "likeness")
 _OF_POSTS = ("document", "thread", "story_posts", "story_authors")
@@ -95,7 +100,28 @@ def train(data: Path) -> Shipped:
     return msgspec.structs.replace(model, cutoff=round(f1 / 2, 3))
 
 
+def cited_sentences(folder: Path) -> dict[str, tuple[Columns, np.ndarray]]:
+    """For each case from before an edit, its sentences' features and which ones were cited."""
+    dataset = Dataset(folder)
+    answers = read_answers(dataset.table("true-passages"), TruePassages)
+    truth = {each.case: each for each in answers if each.when == "before"}
+    return {
+        case.id: (text.features(), np.array([true.holds(s.start, s.end) for s in text.sentences]))
+        for case, text in analysed_cases(dataset)
+        if (true := truth.get(case.id)) and text.sentences
+    }
+
+
+def train_passages(data: Path) -> dict[str, float]:
+    return fit_weights(list(cited_sentences(data / "wikipedia-sources").values()))
+
+
+def save(model: object, path: Path) -> None:
+    path.write_bytes(msgspec.json.format(msgspec.json.encode(model)) + b"\n")
+
+
 if __name__ == "__main__":
     if len(sys.argv) != 2:
         sys.exit(__doc__)
-    MODEL.write_bytes(msgspec.json.format(msgspec.json.encode(train(Path(sys.argv[1])))) + b"\n")
+    save(train(Path(sys.argv[1])), MODEL)
+    save(train_passages(Path(sys.argv[1])), PASSAGE_WEIGHTS)

@@ -6,6 +6,7 @@ The names in `__all__` are the public API; see docs/python.md.
 from citeworthy.experiments.kba import KbaScore, score_kba
 from citeworthy.experiments.kba_runs import run_kba
 from citeworthy.experiments.measures import evaluate
+from citeworthy.experiments.passages import replay_passages
 from citeworthy.experiments.replay import replay
 from citeworthy.experiments.stories import replay_stories
 from citeworthy.experiments.tags import replay_tags
@@ -136,6 +137,7 @@ __all__ = [
     "evaluate",
     "read_records",
     "replay",
+    "replay_passages",
     "replay_stories",
     "replay_tags",
     "run_kba",

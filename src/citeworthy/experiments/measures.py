@@ -8,6 +8,7 @@ from typing import TypeVar
 
 import msgspec
 
+from citeworthy.experiments.passages import RankedPassages, TruePassages, measure_passages
 from citeworthy.experiments.tags import MOST_TAGS
 from citeworthy.formats.datasets import Dataset
 from citeworthy.formats.fields import plain_cause
@@ -35,6 +36,8 @@ def evaluate(folder: AnyPath, run: AnyPath) -> dict[str, float]:
     from citeworthy.experiments.grades import mark
 
     dataset, path = Dataset(folder), Path(run)
+    if passages := list(read_answers(dataset.table("true-passages"), TruePassages)):
+        return measure_passages(passages, read_answers(path, RankedPassages))
     if hidden := list(read_answers(dataset.table("hidden-tags"), _Tagged)):
         return _measure_tags(hidden, read_answers(path, _Tagged))
     if stories := list(read_answers(dataset.table("true-stories"), _Placed)):

@@ -14,7 +14,10 @@ from citeworthy.model.errors import InputError, OnProblem, Problem, refuse
 from citeworthy.model.records import Judgment, Settings
 from citeworthy.text.dates import parse_time
 
-_TABLES = ("documents", "targets", "judgments", "follows", "hidden-tags", "true-stories")
+_TABLES = (
+    *("documents", "targets", "judgments", "follows", "cases"),
+    *("hidden-tags", "true-stories", "true-passages"),
+)
 _ENDINGS = (".jsonl", ".jsonl.zst", ".jsonl.gz", ".jsonl.xz", ".jsonl.bz2")
 
 
@@ -26,6 +29,9 @@ class Dataset:
         path = self.folder / "dataset.toml"
         try:
             values = tomllib.loads(path.read_text("utf-8-sig"))
+            if self.table("cases"):
+                # Cases stand alone, outside any stream.
+                values.setdefault("test_from", "1970-01-01")
             if "test_from" not in values:
                 raise ValueError("missing the setting 'test_from'")
             self.test_from = parse_time(str(values["test_from"]))

@@ -6,23 +6,18 @@ from collections.abc import Iterator, Mapping
 from datetime import datetime
 from typing import Any
 
-import mwparserfromhell
 from mwparserfromhell import nodes
 
 from citeworthy.formats.publications.outline import Outline, Publication
 from citeworthy.formats.readers.validation import time_or_none
 from citeworthy.formats.streams import Input
+from citeworthy.formats.wiki.wikitext import external_links, parse_wikitext
 from citeworthy.formats.wiki.xml_dump import elements
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import InputError, Problem
-from citeworthy.text.urls import urls_in
 
 _UNSEEN = ("nowiki", "pre", "syntaxhighlight", "source", "math")
-_BRACKETS = (("{{", "}}"), ("[[", "]]"), ("<ref>", "</ref>"))
-_MOST_UNCLOSED = 200
 _LINES = ("li", "dt", "dd", "tr", "p")
-# A link as it stands in wikitext ends where a template's parameter does.
-_WITHOUT_MARKUP = str.maketrans("|{}[]", "     ")
 
 
 def read_wikitext(
@@ -34,11 +29,8 @@ def read_wikitext(
     added: Mapping[str, datetime] | None = None,
 ) -> Publication:
     """A page. A link is dated by when it was `added` or by its access date, if either is known."""
-    # The parser reads to the end of the page for each of these that is left open.
-    if sum(max(0, text.count(a) - text.count(b)) for a, b in _BRACKETS) > _MOST_UNCLOSED:
-        raise InputError(f"over {_MOST_UNCLOSED} templates, links or footnotes are never closed")
     walker = _Walker(added or {})
-    walker.read(mwparserfromhell.parse(text, skip_style_tags=True))
+    walker.read(parse_wikitext(text))
     return Publication(name, (title,) if title else (), "", time, walker.outline.paragraphs)
 
 
@@ -58,7 +50,7 @@ def read_export(name: str, data: bytes) -> Iterator[Publication]:
             title, text = element.findtext("title", ""), ""
             added: dict[str, datetime] = {}
             for time, text in sorted(revisions, key=lambda revision: revision[0]):
-                for url in urls_in(text.translate(_WITHOUT_MARKUP)):
+                for url in external_links(text):
                     added.setdefault(url, time)
             yield read_wikitext(f"{name}: {title}", text, title=title, added=added)
             revisions.clear()

@@ -10,8 +10,11 @@ from mwparserfromhell import nodes
 from mwparserfromhell.wikicode import Wikicode
 
 from citeworthy.formats.wiki.titles import normal_title
+from citeworthy.model.errors import InputError
 from citeworthy.model.profiles import Choice
 from citeworthy.text.passages import opening
+from citeworthy.text.sentences import sentence_spans
+from citeworthy.text.urls import urls_in
 
 _COMMENT = re.compile(r"<!--.*?(?:-->|\Z)", re.DOTALL)
 # Letters after the brackets are part of the link: [[anarchist]]s.
@@ -22,8 +25,7 @@ _QUOTES = re.compile(r"''+")
 _BOLD = re.compile(r"'''+(.{1,300}?)'''(?!')")
 _SWITCH = re.compile(r"__[A-Z_]{3,30}__")
 # What is left of a bracket that held only a template, such as a pronunciation.
-_EMPTY_BRACKET = re.compile(r" ?[(（][ ,;]*[)）]|(?<=[(（])[ ,;]+")
-_SENTENCE_END = re.compile(r"(?<=[^\W\d_]{3}[^\W_]|..\d\d|...\))\.(?=\s)|。")
+EMPTY_BRACKET = re.compile(r" ?[(（][ ,;]*[)）]|(?<=[(（])[ ,;]+")
 _SHORT_DESCRIPTION = re.compile(r"(?i)\{\{\s*short description\s*\|(?:1=)?([^{}|]{1,300})")
 _MEDIA_FILE = re.compile(r"(?i):.*\.(?:jpe?g|png|svg|gif|tiff?|og[agv]|web[mp]|pdf)$")
 _OTHER_WIKI = re.compile(r":?[a-z-]+:")
@@ -35,6 +37,7 @@ _NOT_PROSE = frozenset(
     ("ref", "references", "table", "gallery", "math", "timeline", "imagemap", "score", "sup")
 )
 _INLINE_TEMPLATE = re.compile(r"(?i)lang(?:x|-[\w-]+)?|nowrap|nobr|transl(?:iteration)?|small")
+_SIGNS = {"nbsp": " ", "ndash": "–", "mdash": "—", "snd": " – ", "spaced ndash": " – ", "'s": "’s"}
 # A dump has no page properties, so these pages are known by the templates of the large editions.
 _DISAMBIGUATION = re.compile(
     r"(?i)__DISAMBIG__|\{\{\s*(?:(?:[\w-]+ ){0,3}(?<!italic )disambiguation|disambig?|dab|hndis"
@@ -42,6 +45,10 @@ _DISAMBIGUATION = re.compile(
     r"|ujednoznacznienie|förgrening|täsmennyssivu|rozcestník|неоднозначность|многозначность"
     r"|aimai|曖昧さ回避|消歧义|消歧義|동음이의|توضيح)\s*[|}]"
 )
+_BRACKETS = (("{{", "}}"), ("[[", "]]"), ("<ref>", "</ref>"))
+_MOST_UNCLOSED = 200
+# A link as it stands in wikitext ends where a template's parameter does.
+_WITHOUT_MARKUP = str.maketrans("|{}[]", "     ")
 _OPENING = 20_000
 MOST_CHOICES = 100
 
@@ -53,6 +60,20 @@ class Article(Struct, frozen=True):
     links: list[str]
     text: str
     description: str
+
+
+def parse_wikitext(wikitext: str) -> Wikicode:
+    """A page's nodes. Raises InputError if parsing would take quadratic time."""
+    # The parser reads to the end of the page for each of these that is left open.
+    if sum(max(0, wikitext.count(a) - wikitext.count(b)) for a, b in _BRACKETS) > _MOST_UNCLOSED:
+        raise InputError(f"over {_MOST_UNCLOSED} templates, links or footnotes are never closed")
+    # Quotes stay as text, since the parser loses its way in pages that leave one open.
+    return mwparserfromhell.parse(wikitext, skip_style_tags=True)
+
+
+def external_links(wikitext: str) -> list[str]:
+    """Every web address in a page, outside its comments."""
+    return urls_in(_COMMENT.sub("", wikitext).translate(_WITHOUT_MARKUP))
 
 
 def redirect_in(wikitext: str, *, marked: bool = False) -> tuple[str, bool] | None:
@@ -97,11 +118,11 @@ class Markup:
             if places.get(title, -1) < 0:
                 places[title] = text.find(plain_name(anchor) or title, 0, _OPENING)
         return Article(
-            bold=[plain_name(bold[1]) for bold in _BOLD.finditer(lead) if not _splits_word(bold)],
+            bold=bold_names(lead),
             # Boxes and notes come first in the source, but the prose says what matters most.
             links=sorted(places, key=lambda title: (places[title] < 0, places[title])),
             text=text,
-            description=_description(wikitext, _tidy(lead) or text),
+            description=description_in(wikitext, _tidy(lead) or text),
         )
 
     def choices(self, wikitext: str) -> list[Choice]:
@@ -124,9 +145,10 @@ class Markup:
         )
 
     def _prose(self, code: Wikicode) -> str:
-        return "".join(map(self._shown, code.nodes))
+        return "".join(map(self.shown, code.nodes))
 
-    def _shown(self, node: nodes.Node) -> str:
+    def shown(self, node: nodes.Node) -> str:
+        """The prose that a reader sees of one node, still with its bold and italic marks."""
         match node:
             case nodes.Text():
                 return str(node)
@@ -154,13 +176,23 @@ class Markup:
             return self._prose(given[-1])
         if given and name.lower() == "nihongo":
             return self._prose(given[0])
-        return " " if name.lower() == "nbsp" else ""
+        if len(given) > 1 and name.lower() in ("convert", "cvt"):
+            is_range = str(given[1]).strip() in ("to", "-", "–", "and", "by", "x")
+            return " ".join(self._prose(each).strip() for each in given[: 4 if is_range else 2])
+        if given and name.lower() == "as of":
+            return f"{'as' if template.has('lc') else 'As'} of {self._prose(given[0])}"
+        return _SIGNS.get(name.lower(), "")
 
 
 def plain_name(wikitext: str) -> str:
     """An anchor or a bold name without its markup."""
     bare = html.unescape(_TAG.sub(" ", _QUOTES.sub("", wikitext)))
     return " ".join(bare.replace("_", " ").split()).strip(" ,;:")
+
+
+def bold_names(lead: str) -> list[str]:
+    """The names that a paragraph sets in bold."""
+    return [plain_name(bold[1]) for bold in _BOLD.finditer(lead) if not _splits_word(bold)]
 
 
 def _splits_word(bold: re.Match[str]) -> bool:
@@ -171,12 +203,13 @@ def _splits_word(bold: re.Match[str]) -> bool:
 
 def _tidy(paragraph: str) -> str:
     spaced = " ".join(_SWITCH.sub("", _QUOTES.sub("", paragraph)).split())
-    return _EMPTY_BRACKET.sub("", spaced)
+    return EMPTY_BRACKET.sub("", spaced)
 
 
-def _description(wikitext: str, lead: str) -> str:
+def description_in(wikitext: str, lead: str) -> str:
+    """A page's short description, or else the first sentence of its lead."""
     short = _SHORT_DESCRIPTION.search(wikitext)
     if short and short[1].strip().lower() != "none":
         return plain_name(short[1])
-    end = _SENTENCE_END.search(lead)
-    return opening(lead[: end.end()] if end else lead, 300)
+    _, end = next(sentence_spans(lead), (0, 0))
+    return opening(lead[:end], 300)

@@ -1,0 +1,1 @@
+"""Comparing documents with the editor's page, and ranking their sentences."""

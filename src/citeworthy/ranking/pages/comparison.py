@@ -1,0 +1,190 @@
+"""Compares a document with a page: which sentences are worth citing, and which are new."""
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import islice
+from typing import Literal
+
+from citeworthy.model.pages import Comparison, Finding, Page, Section, Standing
+from citeworthy.model.records import Document, is_post
+from citeworthy.ranking.pages.features import ends_as_sentence, is_boilerplate, sentence_features
+from citeworthy.ranking.pages.index import PageIndex
+from citeworthy.ranking.pages.matching import TURNS, match
+from citeworthy.ranking.pages.model import Columns, Weights, shipped_weights, worth
+from citeworthy.text.languages import language_of
+from citeworthy.text.passages import LONGEST_SENTENCE, Sentence, opening, own_sentences
+from citeworthy.text.statements import as_written, statement
+
+MOST_CHARACTERS, MOST_SENTENCES = 100_000, 1_000
+"""A document is read no further."""
+
+_NO_PAGE = Page((Section("", 0, 0),), ())
+_PRONOUN = re.compile(r"(?i)\b(?:s?he|hi[sm]|her)\b|^(?:its?|they|their|this|the company)\b")
+_BONUS = {"new": 0.0, "known": -6.0, "changes": 3.0}
+_MOST_NEW, _MOST_KNOWN = 3, 3
+_LEAST_TERMS = 3
+_COPY_SHARE = 0.6
+_LONGEST_RETELLING = 40
+_SUPPORT_IF_KNOWN, _SUPPORT_IF_NEW = 0.6, 0.8
+
+
+def compare(
+    document: Document,
+    index: PageIndex,
+    names: Sequence[str] = (),
+    against: Literal["page", "cited"] = "page",
+) -> Comparison:
+    """What a document adds. `names` are the target's, with its main name first."""
+    analysed = DocumentSentences(document, index, names)
+    standing = analysed.standing()
+    order = [number for number in analysed.order() if number in analysed.relevant]
+    new = [n for n in order if analysed.matches[n].mark != "known" and standing != "copies"]
+    known = [n for n in order if analysed.matches[n].mark == "known"]
+    # A mirror that is cited for the page's own words proves nothing.
+    may_support = against == "page" and standing in ("adds", "retells")
+    additions = [analysed.finding(n, may_support) for n in new[:_MOST_NEW]]
+    repeats = [analysed.finding(n, may_support) for n in known]
+    repeats.sort(key=lambda each: (not each.needs_citation, not each.supports))
+    return Comparison(against, standing, (*additions, *repeats[:_MOST_KNOWN]))
+
+
+def key_sentences(document: Document, names: Sequence[str] = (), limit: int = 2) -> list[str]:
+    """The whole, clean sentences most worth citing, in the document's order."""
+    analysed = DocumentSentences(document, empty_index(document), names)
+    best = [number for number in analysed.order() if number in analysed.relevant][:limit]
+    return [opening(analysed.sentences[n].text, LONGEST_SENTENCE) for n in sorted(best)]
+
+
+def empty_index(document: Document) -> PageIndex:
+    """A page that says nothing, in a document's language."""
+    return PageIndex(_NO_PAGE, language_of(document))
+
+
+class DocumentSentences:
+    """A document's own sentences, each matched with a page. They go by their numbers."""
+
+    def __init__(self, document: Document, index: PageIndex, names: Sequence[str]) -> None:
+        self._document = document
+        self._index = index
+        language = index.language
+        self._names = [terms for name in names if (terms := statement(name, language).terms)]
+        self._subject = self._names[0] if self._names else frozenset()
+        self._title = statement(document.title[:LONGEST_SENTENCE], language).terms
+        self.sentences = list(
+            islice(own_sentences(document.text[:MOST_CHARACTERS]), MOST_SENTENCES)
+        )
+        self._statements = [statement(each.text, language) for each in self.sentences]
+        # A feed may give only a headline, or a teaser that leaves the news to the headline.
+        untold = (self._title & TURNS).difference(*(each.terms for each in self._statements))
+        self._headline: int | None = None
+        if not self.sentences or any(term not in index for term in untold):
+            self._add_headline()
+        self.matches = [match(each, index, self._subject) for each in self._statements]
+
+    @cached_property
+    def relevant(self) -> frozenset[int]:
+        """The sentences that state something, and do so about the target."""
+        named = {
+            number
+            for number, said in enumerate(self._statements)
+            if any(name <= said.terms for name in self._names)
+        }
+        stating = {
+            number
+            for number, (sentence, said) in enumerate(
+                zip(self.sentences, self._statements, strict=True)
+            )
+            if not sentence.is_heading
+            and (number in named or not is_boilerplate(sentence))
+            and len(said.terms - self._subject)
+            >= (1 if number in named or said.terms & TURNS else 2)
+        }
+        whole = {n for n in stating if ends_as_sentence(self.sentences[n]) or n == self._headline}
+        # Posts often do without full stops.
+        whole = stating if is_post(self._document) or not whole else whole
+        is_subject = any(name <= self._title for name in self._names)
+        named &= whole
+        if is_subject or not named or min(whole) in named or 3 * len(named) >= len(whole):
+            return frozenset(whole)
+        # The document is about something else, and names the target in passing.
+        about: set[int] = set()
+        for number in sorted(whole):
+            goes_on = number - 1 in about and _PRONOUN.search(self.sentences[number].text)
+            if number in named or goes_on:
+                about.add(number)
+        return frozenset(about)
+
+    def features(self) -> Columns:
+        """What the sentences are ranked by."""
+        return sentence_features(
+            self.sentences, self._statements, self.matches, self._index, self._subject, self._title
+        )
+
+    def order(self, weights: Weights | None = None) -> list[int]:
+        """All the sentences, the most worth citing first."""
+        if not self.sentences:
+            return []
+        scores = worth(self.features(), weights or shipped_weights())
+        scores += [_BONUS[each.mark] for each in self.matches]
+        return sorted(range(len(scores)), key=lambda number: -scores[number])
+
+    def standing(self) -> Standing:
+        """What the document as a whole is to the page."""
+        if self._index.cites(self._document.url):
+            return "cited"
+        if self._index.is_at(self._document.url):
+            return "copies"
+        matches = [self.matches[number] for number in self.relevant]
+        new = [each for each in matches if each.mark != "known"]
+        verbatim = sum(each.is_verbatim for each in matches)
+        if verbatim >= max(2, _COPY_SHARE * len(matches)):
+            # A long mirror also has the page's captions and tables, and sentences since reworded.
+            has_news = any(each.mark == "changes" or each.in_page < 0.7 for each in new)
+            return "adds" if has_news and len(matches) <= _LONGEST_RETELLING else "copies"
+        return "adds" if new else "retells" if matches else "unknown"
+
+    def finding(self, number: int, may_support: bool = False) -> Finding:
+        """One sentence with its mark, its section, and the page's sentence if there is one."""
+        sentence, found, index = self.sentences[number], self.matches[number], self._index
+        supports = may_support and self._supports(number)
+        paired = found.sentence if found.mark != "new" or supports else None
+        there = None if paired is None else index.page.sentences[paired]
+        own_terms = self._statements[number].terms - self._subject
+        section = there.section if there else index.sections.choose(own_terms)
+        return Finding(
+            opening(sentence.text, LONGEST_SENTENCE),
+            sentence.start,
+            sentence.end,
+            found.mark,
+            round(found.known, 4),
+            section=index.page.sections[section].title,
+            section_number=section,
+            page_sentence=there.text if there else "",
+            page_sentence_number=paired,
+            old_value=as_written(there.text, found.old, index.language) if there else "",
+            new_value=as_written(sentence.text, found.new, index.language),
+            supports=supports,
+            needs_citation=bool(supports and there and there.needs_citation),
+        )
+
+    def _supports(self, number: int) -> bool:
+        found, said = self.matches[number], self._statements[number]
+        if found.sentence is None or found.mark == "changes":
+            return False
+        sentence = self._index.page.sentences[found.sentence]
+        there = self._index.statements[found.sentence]
+        return (
+            (sentence.needs_citation or not sentence.has_reference)
+            and found.of_nearest
+            >= (_SUPPORT_IF_KNOWN if found.mark == "known" else _SUPPORT_IF_NEW)
+            and (found.mark == "known" or found.shared_terms >= _LEAST_TERMS)
+            and there.figures <= said.figures
+            and there.is_negated == said.is_negated
+        )
+
+    def _add_headline(self) -> None:
+        if title := " ".join(self._document.title.split()):
+            self._headline = len(self.sentences)
+            self.sentences.append(Sentence(0, 0, title))
+            self._statements.append(statement(title, self._index.language))

@@ -1,0 +1,54 @@
+"""Chooses the section in which a new sentence belongs, by BM25 over the page's sections."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from math import log
+
+from citeworthy.model.pages import Page
+from citeworthy.text.statements import Statement, Terms, statement
+
+_K1, _B = 2.5, 0.5
+_HEADING_WEIGHT = 8
+# What the usual headings are about, for sections that are still too short to show it.
+_TOPICS = {
+    "awards honours honors recognition": "award prize medal honour honor won nominated",
+    "death": "died dead funeral",
+    "personal family": "married divorce wife husband daughter son",
+    "legal lawsuits litigation controversies": "sued lawsuit court fined charged accused",
+    "education": "university graduated degree studied",
+    "finances funding": "revenue profit raised investors",
+}
+
+
+class SectionChooser:
+    """The lead only sums up the rest, so it is chosen only where no other section fits."""
+
+    def __init__(self, page: Page, statements: Sequence[Statement], language: str) -> None:
+        counts: dict[int, Counter[str]] = {
+            number: Counter()
+            for number, section in enumerate(page.sections)
+            if number and not section.is_appendix
+        }
+        for sentence, said in zip(page.sentences, statements, strict=True):
+            if sentence.section in counts:
+                counts[sentence.section].update(said.terms)
+        mean_length = max(1.0, sum(each.total() for each in counts.values()) / (len(counts) or 1))
+        topics = [(statement(a).terms, statement(b).terms) for a, b in _TOPICS.items()]
+        self._sections = len(counts)
+        self._weights: dict[str, dict[int, float]] = defaultdict(dict)
+        for number, own in counts.items():
+            saturation = _K1 * (1 - _B + _B * own.total() / mean_length)
+            heading = statement(page.sections[number].title, language).terms
+            heading = heading.union(*(cues for usual, cues in topics if usual & heading))
+            own.update(dict.fromkeys(heading, _HEADING_WEIGHT))
+            for term, count in own.items():
+                self._weights[term][number] = count / (count + saturation)
+
+    def choose(self, terms: Terms) -> int:
+        """The number of the best section for a sentence with these terms."""
+        scores: dict[int, float] = defaultdict(float)
+        for weights in filter(None, map(self._weights.get, sorted(terms))):
+            idf = log(1 + (self._sections - len(weights) + 0.5) / (len(weights) + 0.5))
+            for number, weight in weights.items():
+                scores[number] += idf * weight
+        return max(scores, key=scores.__getitem__, default=0)

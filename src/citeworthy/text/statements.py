@@ -1,0 +1,78 @@
+"""A sentence reduced to what it states: its terms, figures and names."""
+
+import regex
+from msgspec import Struct
+
+from citeworthy.text.languages import ENGLISH
+from citeworthy.text.tokens import terms
+
+Terms = frozenset[str]
+
+YEAR = regex.compile(r"1[5-9]\d\d|20\d\d")
+MONTHS = frozenset(
+    terms("january february march april may june july august september october november december")
+)
+
+_NUMBER_WORDS = {
+    word: str(value)
+    for value, word in enumerate(
+        ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven"), 2
+    )
+} | {"twelve": "12", "twenty": "20", "thirty": "30", "forty": "40", "fifty": "50"}
+_NUMBER = regex.compile(r"(?<![\p{Latin}\d])(\d+(?:[.,]\d+)*)(?:st|nd|rd|th)?")
+_WRITTEN_WORD = regex.compile(r"\d+(?:[.,]\d+)*|\w+")
+_THOUSANDS = regex.compile(r"[.,](?=\d{3}(?!\d))")
+_CAPITALISED = regex.compile(r"(?<=[^\w][^\w]?)\p{Lu}[\p{L}\p{M}]+")
+_NEGATION = regex.compile(r"(?i)\b(?:not|never|no longer|cannot|nicht|pas)\b|n['’]t\b")
+# These tell who reported a thing and when, or only join clauses.
+_FILLERS = frozenset(
+    terms(
+        """
+        say says told according reported announced stated confirmed added mr mrs ms dr monday
+        tuesday wednesday thursday friday saturday sunday today yesterday now currently since
+        under during following however though although still back first between among through
+        """
+    )
+)
+
+
+class Statement(Struct, frozen=True, gc=False):
+    """`sequence` holds the terms and figures in order, and `terms` each of them once."""
+
+    sequence: list[str]
+    terms: Terms
+    figures: Terms
+    names: Terms
+    is_negated: bool
+
+
+def statement(sentence: str, language: str = ENGLISH) -> Statement:
+    """Analyse one sentence. "1,200" and "1200" are the same figure, as are "two" and "2"."""
+    sequence: list[str] = []
+    for place, part in enumerate(_NUMBER.split(sentence)):
+        if place % 2:
+            sequence.append(_THOUSANDS.sub("", part))
+        else:
+            found = terms(part, language)
+            sequence += (_NUMBER_WORDS.get(t, t) for t in found if t not in _FILLERS)
+    distinct = frozenset(sequence)
+    # German writes every noun with a capital.
+    capitalised = [] if language == "de" else _CAPITALISED.findall(sentence)
+    return Statement(
+        sequence,
+        distinct,
+        frozenset(term for term in distinct if term[0].isdigit()),
+        distinct.intersection(terms(" ".join(capitalised), language)),
+        _NEGATION.search(sentence) is not None,
+    )
+
+
+def as_written(sentence: str, wanted: Terms, language: str) -> str:
+    """The first run of words in a sentence whose terms are among `wanted`."""
+    run: list[regex.Match[str]] = []
+    for word in _WRITTEN_WORD.finditer(sentence):
+        if wanted & statement(word[0], language).terms:
+            run.append(word)
+        elif run:
+            break
+    return sentence[run[0].start() : run[-1].end()] if run else ""

@@ -1,0 +1,75 @@
+import pytest
+
+from citeworthy.formats.pages.reading import read_page
+from citeworthy.ranking.pages.comparison import compare, key_sentences
+from citeworthy.ranking.pages.index import PageIndex
+from tests.support.pages import CITED, MARKDOWN, NAME, TEXTS, news
+
+
+@pytest.fixture(scope="module")
+def compared():
+    index = PageIndex(read_page("markdown", MARKDOWN))
+    return lambda *given, **fields: compare(news(*given, **fields), index, [NAME, "Varnhagen"])
+
+
+def test_a_new_sentence_comes_first_with_its_section(compared):
+    new, known = compared("prize").findings
+    assert (new.mark, new.section) == ("new", "Honours")
+    assert TEXTS["prize"][new.start : new.end].startswith("On Friday she won")
+    assert (known.mark, known.page_sentence) == (
+        "known",
+        "She built the Tarn survey of faint comets.",
+    )
+    assert new.known < 0.5 < known.known
+
+
+def test_another_figure_stands_beside_the_pages(compared):
+    [found] = compared("figure").findings
+    assert (found.mark, found.old_value, found.new_value) == ("changes", "14", "17")
+    assert found.section == "Work"
+
+
+def test_a_retelling_may_be_a_missing_source_but_a_mirror_may_not(compared):
+    retelling, mirror = compared("retelling"), compared("mirror")
+    assert (retelling.standing, mirror.standing) == ("retells", "copies")
+    assert retelling.findings[0].needs_citation
+    assert not any(each.supports for each in mirror.findings)
+
+
+def test_a_cited_address_is_known_in_any_form(compared):
+    assert compared("prize", url=f"{CITED}/?utm_source=feed").standing == "cited"
+    assert compared("prize", url=f"{CITED}#post-2").standing == "adds"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ilse Varnhagen, an astronomer who had directed the Tarn Observatory since 2011, has died.",
+        "Ilse Varnhagen did not build the Tarn survey of faint comets.",
+        "Ilse Varnhagen has resigned.",
+        TEXTS["mirror"] + " A storm wrecked the largest mirror last night.",
+    ],
+)
+def test_a_few_words_can_be_the_news(compared, text):
+    assert compared("one", text).standing == "adds"
+
+
+def test_a_sites_own_notices_add_nothing(compared):
+    text = TEXTS["retelling"] + " Subscribe to our newsletter for daily updates."
+    assert compared("one", text).standing == "retells"
+
+
+def test_a_headline_counts_where_the_text_leaves_the_news_out(compared):
+    found = compared("retelling", title="Varnhagen arrested")
+    assert found.findings[0].text == "Varnhagen arrested"
+
+
+def test_key_sentences_pass_over_menus_and_other_subjects():
+    others = " ".join(
+        f"The council met for the {n}th time to talk about roads." for n in range(4, 9)
+    )
+    text = f"Home\nLog in\n\n{others} Ilse Varnhagen asked for darker street lamps."
+    assert key_sentences(news("one", text), [NAME], 1) == [
+        "Ilse Varnhagen asked for darker street lamps."
+    ]
+    assert key_sentences(news("one", " ", title="")) == []

@@ -1,0 +1,26 @@
+import re
+
+import pytest
+
+from citeworthy import Mention
+from citeworthy.text.passages import passage
+from tests.support.pages import news
+
+
+@pytest.mark.parametrize(
+    "before",
+    [
+        "See https://forum.example.org/t/Varnhagen/12 first.",
+        '[quote="Varnhagen, post:2"]\nVarnhagen was wrong.\n[/quote]',
+        "> Varnhagen was wrong.",
+        "```\nprint(Varnhagen)\n```",
+        "Read [this](https://a.example/Varnhagen).",
+    ],
+)
+def test_the_passage_is_a_whole_clean_sentence_of_the_authors_own(before):
+    own = "Then **Dr. Varnhagen** found [a comet](https://a.example/c_(1)) at 3.5 degrees."
+    text = f"{before}\n\n{own} It faded."
+    mentions = [Mention("Varnhagen", False, *m.span()) for m in re.finditer("Varnhagen", text)]
+    found = passage(news("post", text), mentions)
+    assert (found.before, found.match) == ("Then Dr. ", "Varnhagen")
+    assert found.after == " found a comet at 3.5 degrees."
