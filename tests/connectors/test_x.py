@@ -2,6 +2,7 @@ import time
 
 import pytest
 
+from citeworthy import InputError
 from citeworthy.model.sources import SourceOptions
 from tests.support.servers import Answer, Server
 from tests.support.services import X, health, kept, texts
@@ -101,3 +102,16 @@ def test_a_refusal_is_shown_in_its_own_words_but_for_the_token(workspace, server
     server[SEARCH] = Answer({"errors": [{"message": "Unbalanced quotes for s3cret"}]}, 400)
     search(cap=5)
     assert health(workspace).error.endswith("400 Bad Request: Unbalanced quotes for …")
+
+
+def test_the_newer_field_names_are_used_once_the_older_are_refused(workspace, server, x, search):
+    refusal = {"errors": [{"message": "The query parameter [tweet.fields] is not one of [query]"}]}
+    server[SEARCH] = lambda r: Answer(refusal, 400) if "tweet.fields" in r.query else x.search(r)
+    x.post(1)
+    assert (search(cap=10).failing, search().failing, texts(workspace)) == ((), (), ["Post 1"])
+    assert ["post.fields" in each.query for each in server.asked(SEARCH)] == [False, True, True]
+
+
+def test_a_query_that_x_would_refuse_is_not_added(workspace, server):
+    with pytest.raises(InputError, match="at most 512"):
+        workspace.sources.add("x", options=SourceOptions(server=server.url, query="a" * 513, cap=5))

@@ -8,7 +8,7 @@ from typer.testing import CliRunner
 
 from citeworthy import Document, InputError
 from citeworthy.cli import app
-from citeworthy.connectors.articles import Articles
+from citeworthy.connectors.articles import ArticleFetcher
 from citeworthy.formats.readers.techmeme import is_techmeme, open_techmeme, read_techmeme
 from tests.support.servers import Server
 
@@ -142,8 +142,10 @@ def test_the_text_of_articles_can_be_fetched_but_not_from_this_machine(
         [note] = workspace.stories.import_techmeme(path, fetch=True).notes
         assert "/kettle" in note
         assert not server.requests
-        fetch = Articles.fetch
-        monkeypatch.setattr(Articles, "fetch", lambda self, url, trusted: fetch(self, url, url))
+        fetch = ArticleFetcher.fetch
+        monkeypatch.setattr(
+            ArticleFetcher, "fetch", lambda self, url, trusted: fetch(self, url, url)
+        )
         workspace.stories.import_techmeme(path, fetch=True)
     assert workspace.target(STORY).articles[0].text == text.strip()
 

@@ -36,7 +36,8 @@ def digests(workspace, monkeypatch):
 
 
 @pytest.fixture
-def hook():
+def hook(monkeypatch):
+    monkeypatch.setattr("citeworthy.connectors.webhook.PAUSE", 0.0)
     with Server() as server:
         server["/secret"] = "ok"
         server.address = f"{server.url}/secret"
@@ -110,13 +111,33 @@ def test_a_digest_of_what_was_cited(digests, workspace):
     assert [take(digests, which="cited") for _ in range(2)] == [["2"], []]
 
 
-def test_citations_that_do_not_fit_wait_however_long(digests, workspace, monkeypatch):
-    workspace.add([Judgment("ada", "3", "vital", at(10))])
-    with monkeypatch.context() as earlier:
-        earlier.setattr(time, "time", at(11).timestamp)
-        assert take(digests, which="cited") == ["3"]
-    workspace.add([Judgment("ada", number, "vital", at(12)) for number in "12"])
+def test_old_citations_wait_however_long(digests, workspace):
+    workspace.add([Judgment("ada", number, "vital", at(10 + int(number))) for number in "12"])
     assert [take(digests, which="cited", limit=1) for _ in range(3)] == [["2"], ["1"], []]
+    workspace.add([Judgment("ada", "3", "vital", at(10))])
+    assert take(digests, which="cited") == ["3"]
+
+
+def test_old_suggestions_that_did_not_fit_come_too(digests, workspace):
+    workspace.add([doc(number, "About nobody.", time=at(50_000 + number)) for number in (8, 9)])
+    assert sorted(take(digests, limit=1) + take(digests, limit=1)) == ["1", "2"]
+
+
+@pytest.mark.parametrize("lost", [Answer("o", drop=True), Answer(status=504)])
+def test_a_message_whose_answer_was_lost_comes_again_as_it_was(digests, workspace, hook, lost):
+    hook["/secret"] = lost, Answer(status=429), "ok"
+    workspace.judge("ada", "1", "vital")
+    for _ in range(2):
+        with pytest.raises(CiteworthyError):
+            digests.send(hook.address, which="cited")
+        workspace.judge("ada", "2", "vital")
+    assert [digests.send(hook.address, which="cited").count for _ in range(2)] == [2, 0]
+    *tries, new = [(each.headers["Idempotency-Key"], each.json()) for each in hook.requests]
+    assert tries == [tries[0]] * 3 and new[0] != tries[0][0]
+    assert [[d["document"] for d in body["documents"]] for _, body in (tries[0], new)] == [
+        ["1"],
+        ["2"],
+    ]
 
 
 def test_a_failed_write_loses_nothing(digests):

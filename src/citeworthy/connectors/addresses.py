@@ -19,6 +19,7 @@ _APPVIEW = "https://public.api.bsky.app"
 _X = "https://api.x.com"
 _V2_PATH = "/xrpc/network.bsky.jetstream.subscribeEvents"
 _SMALLEST_CAP = 0.15
+_LONGEST_QUERY = 512
 
 _PROFILE = re.compile(r"(?:https?://)?bsky\.app/profile/([^/?#]+)/?", re.IGNORECASE)
 _HASHTAG = re.compile(r"#([^@\s]+)@(\S+)")
@@ -99,7 +100,7 @@ def _bluesky(options: SourceOptions) -> Source:
 
 def _mastodon(options: SourceOptions) -> Source:
     if not options.server:
-        raise InputError("name the Mastodon server, as in: --server mastodon.social")
+        raise InputError("name the Mastodon server, as in: --server mastodon.social --tag opendata")
     if options.list and (options.tag or options.local):
         raise InputError("a list goes with neither a tag nor the local timeline")
     options = _with_token(options)
@@ -115,6 +116,11 @@ def _mastodon(options: SourceOptions) -> Source:
 def _x(options: SourceOptions) -> Source:
     if not options.query.strip():
         raise InputError("X needs something to search for: give --query")
+    if len(options.query) > _LONGEST_QUERY:
+        raise InputError(
+            f"X takes a query of at most {_LONGEST_QUERY} characters, and this one has "
+            f"{len(options.query):,}; split it over several sources"
+        )
     if (options.cap or 0) < _SMALLEST_CAP:
         raise InputError(f"X charges for each post: give --cap, ${_SMALLEST_CAP} a month or more")
     if not (options.token_env or options.token_file):

@@ -4,7 +4,8 @@ import os
 import re
 import smtplib
 import ssl
-from contextlib import closing, suppress
+from collections.abc import Callable
+from contextlib import AbstractContextManager, closing, nullcontext, suppress
 from email.message import EmailMessage
 from email.policy import SMTP
 from email.utils import formatdate
@@ -13,12 +14,13 @@ from urllib.parse import unquote, urlsplit
 from citeworthy.connectors.http.tokens import load_token
 from citeworthy.formats.exports.citations import Listing, one_line
 from citeworthy.formats.exports.markup import html, plain_text
-from citeworthy.model.errors import InputError, NetworkError
+from citeworthy.model.errors import InputError, NetworkError, UnreachedError
 
 _PORTS = {"smtp": 587, "smtps": 465, "smtp+plain": 25}
 _THIS_MACHINE = ("localhost", "127.0.0.1", "::1")
 _ADDRESS = re.compile(r"(?!.*=\?)[\w.!#$%&'*+/=?^`{|}~-]+@[\w-]+(\.[\w-]+)*", re.ASCII)
 _TIMEOUT = 30
+_REFUSALS = (smtplib.SMTPResponseException, smtplib.SMTPRecipientsRefused)
 
 
 class Mailbox:
@@ -50,18 +52,28 @@ class Mailbox:
         sender = sender or os.environ.get("CITEWORTHY_SMTP_FROM", "")
         self._sender = _checked(sender or (self._user if "@" in self._user else self._to))
 
-    def deliver(self, listing: Listing) -> None:
-        """Hand the digest to the server. Raises NetworkError unless the server took it."""
-        message = self._message(listing)
+    def fits(self, listing: Listing) -> bool:
+        """One mail holds any digest."""
+        return True
+
+    def session(self) -> AbstractContextManager[Callable[[Listing], None]]:
+        """A function that sends one mail, and raises NetworkError unless the server took it."""
+        return nullcontext(self._deliver)
+
+    def _deliver(self, listing: Listing) -> None:
+        message, is_sending = self._message(listing), False
         try:
             with closing(self._connect()) as server:
                 self._open(server)
+                is_sending = True
                 server.send_message(message, self._sender, [self._to])
                 # The mail has been taken, so a rough goodbye must not cause a second one.
                 with suppress(OSError):
                     server.quit()
         except (OSError, UnicodeError) as error:
-            raise NetworkError(f"cannot send mail through {self._host}: {_cause(error)}") from None
+            was_refused = isinstance(error, _REFUSALS)
+            kind = NetworkError if is_sending and not was_refused else UnreachedError
+            raise kind(f"cannot send mail through {self._host}: {_cause(error)}") from None
 
     def _message(self, listing: Listing) -> EmailMessage:
         message = EmailMessage(SMTP.clone(cte_type="7bit"))

@@ -1,6 +1,5 @@
 """X's recent search, which is paid for by the post, and so never runs past a spending cap."""
 
-import re
 from calendar import monthrange
 from collections.abc import Generator, Iterator
 from datetime import datetime, timedelta
@@ -9,7 +8,7 @@ from typing import Any
 import msgspec
 from msgspec.structs import replace
 
-from citeworthy.connectors.http.client import Query
+from citeworthy.connectors.http.client import Query, error_message
 from citeworthy.connectors.http.tokens import load_token
 from citeworthy.connectors.tasks import Batch, StoredSource, Task, TaskContext
 from citeworthy.formats.readers.x import reply_events
@@ -35,14 +34,17 @@ _PAGES_A_BATCH = 20
 _RECHECK_AFTER = 20 * HOUR
 # At most half of the cap goes on rechecks.
 _RECHECK_DAYS = 62
-_FIELDS = {
-    "tweet.fields": "author_id,conversation_id,created_at,edit_history_tweet_ids,entities,lang,"
-    "note_tweet,public_metrics,referenced_tweets",
+_USER_FIELDS = {
     "expansions": "author_id",
     "user.fields": "created_at,description,protected,public_metrics,verified",
 }
-# Such as a mistake in the query, or that the account has run out of credit.
-_ERROR_MESSAGE = re.compile(rb'"(?:message|detail)"\s*:\s*"((?:[^"\\]|\\.)+)"')
+# X's guides use the first names and its OpenAPI file the second, which give a reply's parent only
+# as a paid expansion. So those are used only once X refuses the first.
+_TWEET_FIELDS = {
+    "tweet.fields": "author_id,conversation_id,created_at,edit_history_tweet_ids,entities,lang,"
+    "note_tweet,public_metrics,referenced_tweets"
+}
+_POST_FIELDS = {"post.fields": "conversation_id,created_at,entities,lang,note_post,public_metrics"}
 _WITHDRAWN = ("resource-not-found", "not-authorized-for-resource", "resource-unavailable")
 
 
@@ -55,6 +57,7 @@ class _Cursor(msgspec.Struct, frozen=True, omit_defaults=True):
     day: str = ""
     spent_this_month: int = 0
     rechecked_today: int = 0
+    post_fields: bool = False
 
 
 class _Meta(msgspec.Struct):
@@ -122,6 +125,11 @@ class Search(Task):
             complaint = (
                 error.body if isinstance(error, StatusError) and error.status == 400 else b""
             )
+            if b"tweet.fields" in complaint and not self._cursor.post_fields:
+                self._cursor = replace(self._cursor, post_fields=True)
+                yield self._batch(events, position)
+                yield from self.run()
+                return
             if position.since_id and b"since_id" in complaint:
                 self._notice = "posts may be missing: X searches only the last seven days"
                 yield self._batch(events, _Cursor())
@@ -145,7 +153,8 @@ class Search(Task):
                 f"until {renewal} (${self._cursor.spent_this_month / 1000:,.2f} spent)"
             )
         paging = {"since_id": position.since_id, "next_token": position.next_token}
-        query = {"query": self.options.query, "max_results": str(size), **_FIELDS, **paging}
+        fields = (_POST_FIELDS if self._cursor.post_fields else _TWEET_FIELDS) | _USER_FIELDS
+        query = {"query": self.options.query, "max_results": str(size), **fields, **paging}
         given = {name: value for name, value in query.items() if value}
         page = yield from self._paid_request(
             "/search/recent", given, size * (_POST_PRICE + _USER_PRICE)
@@ -186,8 +195,9 @@ class Search(Task):
             if isinstance(error, StatusError | UnreachedError):
                 self._spend(-at_most)
                 yield Batch(cursor=self._cursor)
-            if isinstance(error, StatusError) and (said := _ERROR_MESSAGE.search(error.body)):
-                cause = said[1].decode(errors="replace").replace(self._token, "…")[:200]
+            if isinstance(error, StatusError) and (
+                cause := error_message(error.body, [self._token])
+            ):
                 message = f"{error}: {cause}"
                 raise StatusError(
                     message, error.status, error.body, retry_at=error.retry_at

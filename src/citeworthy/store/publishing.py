@@ -75,11 +75,12 @@ class Published:
         """
         return self._execute(query, (reader, document)).fetchone() is not None
 
-    def note_sent(
-        self, reader: str, target: str | None, time: float, documents: Iterable[str]
-    ) -> None:
-        """Note a digest that was delivered."""
+    def put_mark(self, reader: str, target: str | None, time: float) -> None:
+        """Note that a reader has had all that there was at a time."""
         self._execute("REPLACE INTO digest_marks VALUES (?, ?, ?)", (reader, target or "", time))
+
+    def note_sent(self, reader: str, documents: Iterable[str]) -> None:
+        """Note documents that were delivered."""
         self._connection.executemany(
             "REPLACE INTO digest_sent VALUES (?, ?)", ((each, reader) for each in documents)
         )

@@ -1,13 +1,15 @@
 """The HTTP client, with limits on time, size and rate, and a guard against private addresses."""
 
+import re
 import time
 import zlib
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from importlib.metadata import version
 from typing import Self, TypeAlias, TypeVar
+from urllib.parse import unquote
 
 import httpx
 import msgspec
@@ -26,6 +28,8 @@ _MOST_REDIRECTS = 10
 _ERROR_BODY = 4_000
 _TIMEOUTS_IN_ALL = 6
 _PIECE = 1 << 16
+# The body may be cut off, so it is not parsed.
+_MESSAGE_FIELD = re.compile(r'"(?:message|detail|error)"\s*:\s*"((?:[^"\\]|\\.)+)"')
 
 _tls = cache(httpx.create_ssl_context)
 
@@ -128,12 +132,13 @@ class Client:
         trusted: str = "",
         token: str = "",
         headers: Mapping[str, str] | None = None,
+        pause: float = 0.0,
     ) -> Reply:
         """Send JSON, or what a Content-Type header says. A redirect is an error."""
         sent = _headers({"Content-Type": "application/json", **(headers or {})}, token)
         with _as_network_error(url):
             address = _with_query(url, query)
-        with self._send("POST", address, sent, trusted, content=content) as response:
+        with self._send("POST", address, sent, trusted, pause, content) as response:
             return self._reply(response, LARGEST_BODY)
 
     @contextmanager
@@ -179,6 +184,18 @@ class Client:
             if time.monotonic() > deadline:
                 raise NetworkError(f"{host} took more than {allowed:g} seconds to answer")
         return Reply(response.status_code, response.headers, bytes(body), str(response.url), moved)
+
+
+def error_message(body: bytes, secrets: Iterable[str] = ()) -> str:
+    """A server's own explanation of an error, on one line and without the secrets."""
+    text = body.decode(errors="replace").strip()
+    if found := _MESSAGE_FIELD.search(text):
+        text = found[1].replace('\\"', '"').replace("\\/", "/")
+    elif text.startswith("<"):
+        return ""
+    for secret in filter(None, secrets):
+        text = text.replace(secret, "…").replace(unquote(secret), "…")
+    return " ".join("".join(c if c.isprintable() else " " for c in text).split())[:300]
 
 
 def _with_query(url: str, query: Query | None) -> httpx.URL:

@@ -1,16 +1,16 @@
 """`Workspace.publishing.digests`. A document counts as sent only once it is delivered."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from hashlib import sha256
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
 from citeworthy.formats.exports import format_named
-from citeworthy.formats.exports.citations import Item, Listing, once_each, one_line
+from citeworthy.formats.exports.citations import Item, Listing, once_each
+from citeworthy.model.backoff import backoff
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import CiteworthyError, NotFoundError, WorkspaceError
 from citeworthy.model.publishing import Digest, Schedule, Which
@@ -18,14 +18,13 @@ from citeworthy.model.records import DAY, HOUR, Grade
 from citeworthy.store import Store
 from citeworthy.store.publishing import Delivery, Planned, Published
 from citeworthy.workspace.publishing import selection
+from citeworthy.workspace.publishing.outbox import Callback, Destination, Outbox
 from citeworthy.workspace.publishing.schedules import Period
 
 if TYPE_CHECKING:
-    from citeworthy.connectors.mail import Mailbox
-    from citeworthy.connectors.webhook import Webhook
     from citeworthy.workspace import Workspace
 
-# What did not fit, or had not yet been graded highly enough, gets this long to make a digest.
+# A suggestion that had not yet been graded highly enough gets this long to make a digest.
 _SECOND_CHANCE = 7 * DAY
 _MOST_CONSIDERED = 5_000
 _LONGEST_DELIVERY = 600.0
@@ -53,7 +52,9 @@ class Digests:
     ) -> Digest:
         """What the next digest would hold. Nothing is sent or noted."""
         delivery = self._checked(Delivery(to, target, which, at_least, limit))
-        return _summary(*self._compose(delivery), format)
+        outbox = Outbox(self._store, delivery)
+        items, more = self._new(delivery, outbox)
+        return _summary(outbox.listing(items, more), more, format)
 
     def write(
         self,
@@ -68,7 +69,7 @@ class Digests:
         """Give what is new, if anything is, to `out`. If that raises, it all stays new."""
         write = format_named(format).write
         delivery = self._checked(Delivery("", target, which, at_least, limit))
-        return self._run(delivery, lambda listing: out(write(listing).encode()))
+        return self._run(delivery, Callback(lambda listing: out(write(listing).encode())))
 
     def send(
         self,
@@ -81,9 +82,9 @@ class Digests:
         smtp: str = "",
         sender: str = "",
     ) -> Digest:
-        """Send what is new to a mail address or a webhook. If that fails, it all stays new."""
+        """Send what is new to a mail address or a webhook. What is not delivered stays new."""
         delivery = self._checked(Delivery(to, target, which, at_least, limit, smtp, sender))
-        return self._run(delivery, _destination(delivery).deliver)
+        return self._run(delivery, _destination(delivery))
 
     def add(
         self,
@@ -141,9 +142,9 @@ class Digests:
         delivery, is_due = planned.delivery, planned.due <= now
         period = Period(delivery.every, delivery.at)
         try:
-            digest = self._run(delivery, _destination(delivery).deliver)
+            digest = self._run(delivery, _destination(delivery))
         except CiteworthyError as error:
-            wait = min(_FIRST_RETRY * 2 ** min(planned.failures, 20), _LONGEST_RETRY)
+            wait = backoff(planned.failures + 1, _FIRST_RETRY, _LONGEST_RETRY)
             retry = max(now + wait, getattr(error, "retry_at", None) or 0.0)
             due = retry if is_due else planned.due
             self._save(replace(planned, due=due, failures=planned.failures + 1, error=str(error)))
@@ -153,51 +154,47 @@ class Digests:
         self._save(replace(planned, due=due, last_sent=last_sent, failures=0, error=""))
         return digest
 
-    def _run(self, delivery: Delivery, deliver: Callable[[Listing], object]) -> Digest:
-        reader = _reader(delivery)
-        with self._alone(reader):
+    def _run(self, delivery: Delivery, destination: Destination) -> Digest:
+        outbox = Outbox(self._store, delivery)
+        with self._alone(outbox.reader), destination.session() as deliver:
             # Taken first, so that what comes in meanwhile lies after the mark.
             with self._database.reading():
                 clock = self._store.state.position().clock.now
-                former = self._published.mark(reader, delivery.target)
-            mark = wall_clock.now() if delivery.which == "cited" else clock
-            listing, more = self._compose(delivery)
-            if more and delivery.which == "cited" and former is not None:
-                # Suggestions go stale, but what the editor cited waits until there is room.
-                mark = former
-            if listing.items:
-                deliver(listing)
-                sent = [item.citation.document for item in listing.items]
+            again = []
+            if former := outbox.unconfirmed():
+                choice = replace(delivery, target=former.target, at_least=former.at_least)
+                with suppress(NotFoundError):  # Its target may have been removed.
+                    again = self._items(choice, None)
+                again = outbox.resend(former, again, deliver)
+            items, more = self._new(delivery, outbox)
+            for message in outbox.messages(items, more, destination):
+                outbox.send(message, deliver)
+            if items and not more:
                 with self._database.writing():
-                    self._published.note_sent(reader, delivery.target, mark, sent)
-        return _summary(listing, more)
+                    self._published.put_mark(outbox.reader, delivery.target, clock)
+        return _summary(outbox.listing([*again, *items], more), more)
 
-    def _compose(self, delivery: Delivery) -> tuple[Listing, int]:
-        """The next digest, and how many documents do not fit into it."""
-        reader = _reader(delivery)
+    def _new(self, delivery: Delivery, outbox: Outbox) -> tuple[list[Item], int]:
+        """The next digest's items, and how many more do not fit into it."""
         with self._database.reading():
-            mark = self._published.mark(reader, delivery.target)
-        items = once_each(self._recent(delivery, mark))
-        if _is_webhook(delivery.to):
-            items = [item for item in items if not item.citation.members_only]
-        with self._database.reading():
-            items = [i for i in items if not self._published.was_sent(reader, i.citation.document)]
-        items, more = items[: delivery.limit], max(0, len(items) - delivery.limit)
-        title = f"{len(items):,} {'newly cited' if delivery.which == 'cited' else 'new to cite'}"
-        if names := list(dict.fromkeys(one_line(item.target.name) for item in items)):
-            title += f": {', '.join(names[:3])}" + " and others" * (len(names) > 3)
-        # The same documents get the same key, so that a receiver can tell a second try.
-        key = _hash(reader, *sorted(item.citation.document for item in items))
-        footer = f"{more:,} more did not fit, and may come in the next digest." if more else ""
-        return Listing(title, items, key, footer=footer), more
+            mark = self._published.mark(outbox.reader, delivery.target)
+        items = outbox.unsent(self._items(delivery, mark))
+        return items[: delivery.limit], max(0, len(items) - delivery.limit)
 
-    def _recent(self, delivery: Delivery, mark: float | None) -> list[Item]:
+    def _items(self, delivery: Delivery, mark: float | None) -> list[Item]:
+        """All that a digest may hold. Citations never grow too old: `learn` backdates them."""
+        if delivery.which == "cited":
+            items = selection.cited(self._workspace, delivery.target, delivery.at_least, None, None)
+        else:
+            items = self._suggestions(delivery, mark)
+        is_public = _is_webhook(delivery.to)
+        return [i for i in once_each(items) if not (is_public and i.citation.members_only)]
+
+    def _suggestions(self, delivery: Delivery, mark: float | None) -> list[Item]:
         since = None
         if mark is not None and mark > _SECOND_CHANCE:
             since = datetime.fromtimestamp(mark - _SECOND_CHANCE, UTC)
         target, at_least = delivery.target, delivery.at_least
-        if delivery.which == "cited":
-            return selection.cited(self._workspace, target, at_least, since, None)
         entries = self._workspace.inbox(
             target, limit=_MOST_CONSIDERED, at_least=at_least, arrived_since=since
         )
@@ -236,7 +233,7 @@ class Digests:
             self._published.reschedule(planned)
 
 
-def _destination(delivery: Delivery) -> "Mailbox | Webhook":
+def _destination(delivery: Delivery) -> Destination:
     # Imported late: the HTTP and mail libraries take a while to load.
     if _is_webhook(delivery.to):
         from citeworthy.connectors.webhook import Webhook
@@ -249,14 +246,6 @@ def _destination(delivery: Delivery) -> "Mailbox | Webhook":
 
 def _is_webhook(to: str) -> bool:
     return "://" in to
-
-
-def _reader(delivery: Delivery) -> str:
-    return _hash(delivery.which, delivery.to if _is_webhook(delivery.to) else delivery.to.lower())
-
-
-def _hash(*parts: str) -> str:
-    return sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:32]
 
 
 def _summary(listing: Listing, more: int, format: str = "markdown") -> Digest:
