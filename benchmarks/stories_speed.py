@@ -16,9 +16,10 @@ import tables
 from msgspec.structs import replace
 
 from citeworthy import Dataset, Document, Settings
-from citeworthy.candidates.pairs import Arrival, take_apart
+from citeworthy.candidates.pairs import Arrival
 from citeworthy.ranking.statistics import Statistics
 from citeworthy.store import Database, Store
+from citeworthy.text.analyser import analyse
 
 PARTS, BATCHES, ARTICLES, POSTS = 3, 25, 200, 300
 PUBLISHERS = 20
@@ -29,7 +30,8 @@ def milliseconds(store: Store, context: Statistics, documents: list[Document]) -
     with store.database.writing():
         timed = [(each, each.time.timestamp()) for each in documents]
         arrivals = [Arrival(store.documents.add(each, time), time, each) for each, time in timed]
-        take_apart(arrivals)
+        for arrival, analysis in zip(arrivals, analyse(documents), strict=True):
+            arrival.analysis = analysis
         started = process_time()
         context.stories.preview(arrivals)
         for arrival in arrivals:

@@ -15,6 +15,7 @@ outcomes, and the inbox works them out afresh. The shipped model uses only *port
 
 SUBJECTS = {
     "document": "The document",
+    "vocabulary": "Its words",
     "mentions": "How it names the target",
     "target": "The target",
     "similarity": "How it resembles an entity",

@@ -1,6 +1,6 @@
 """What the engine tells each part that keeps some history of its own."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from typing import Protocol
 
 from citeworthy.candidates.pairs import Arrival, Pair
@@ -16,13 +16,33 @@ class Observer:
     """
 
     def preview(self, arrivals: Sequence[Arrival]) -> None:
-        """Do for a batch, before any of it has a number, what rests on each text alone."""
+        """Hear of the documents that come next, before any has a number. Nothing may be counted."""
 
     def place(self, arrival: Arrival) -> None:
         """Meet a document before it is graded, and perhaps `tie` it to targets."""
 
+    def select(self, pairs: list[Pair]) -> list[Pair]:
+        """Those of a document's pairs that may be candidates, however they were found."""
+        return pairs
+
+    def join(self, pairs: Sequence[Pair]) -> None:
+        """Meet a document's pairs just before they are described, perhaps once more."""
+
     def see(self, arrival: Arrival, pairs: Sequence[Pair]) -> None:
         """Count a document after its candidates, if any, have been described."""
+
+    def latecomers(self) -> Sequence[Pair]:
+        """Pairs of earlier documents, which the latest one has made candidates."""
+        return ()
+
+    def begin_rematch(self, targets: Sequence[str], documents: int) -> None:
+        """Hear that targets have changed, and that so many kept documents will be revisited."""
+
+    def revisit(self, arrival: Arrival, targets: Container[str]) -> None:
+        """As `place`, for a kept document and the targets that have changed."""
+
+    def see_again(self, arrival: Arrival, pairs: Sequence[Pair], *, is_first: bool) -> None:
+        """As `see`, for a revisited document's pairs. `is_first` if it had no others before."""
 
     def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
         """Take in an outcome. `before` is the opposite outcome that it corrects, if any."""

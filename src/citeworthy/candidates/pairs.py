@@ -23,8 +23,10 @@ class Arrival:
         self.document = document
         self.candidates: Mapping[str, Sequence[Mention]] = {}
         self.ties: dict[str, list[Tie]] = {}
-        self.own_features: list[float] | None = None
-        """A row with the features that are the same for all its targets."""
+        self.text_features: Mapping[str, bytes] = {}
+        """By target, a row with the features that rest on the text alone."""
+        self.shared_features: Sequence[tuple[int, float]] = ()
+        """Column and value of the other features that are the same for all its targets."""
 
     def tie(self, target: str, tie: Tie) -> None:
         """Make the document a candidate for a target, or give one more ground for that."""
@@ -62,13 +64,6 @@ class Arrival:
             for target, mentions in (self.candidates.items() if shared else ())
         }
         return {target: count for target, count in rivals.items() if count}
-
-
-def take_apart(arrivals: Sequence[Arrival]) -> None:
-    """Give many arrivals their analysis at once, which is several times quicker."""
-    found = analyse(each.document for each in arrivals)
-    for arrival, analysis in zip(arrivals, found, strict=True):
-        arrival.analysis = analysis
 
 
 class Pair:

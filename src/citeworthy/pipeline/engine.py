@@ -1,7 +1,7 @@
 """The stream loop, the same for live use and replay.
 
 For each document in turn: learn what was known before it, describe its candidates, then count it
-in the history. Matching, taking texts apart and scoring are in bulk, and none depends on the batch.
+in the history. Matching, analysis, scoring and storing are in bulk, and none depends on the batch.
 The engine reads no file and no clock; its caller owns the store and its transactions.
 """
 
@@ -11,12 +11,12 @@ from itertools import starmap
 
 import numpy as np
 
-from citeworthy.candidates.entities.finder import CandidateFinder
-from citeworthy.candidates.pairs import Arrival, Pair, take_apart
+from citeworthy.candidates.pairs import Arrival, Pair
 from citeworthy.model.batching import batches
 from citeworthy.model.clock import Clock
 from citeworthy.model.records import DAY, Document, Follow, Like, Target
 from citeworthy.pipeline.labels import LabelQueue
+from citeworthy.pipeline.preparation import Preparer
 from citeworthy.pipeline.stages import Stages
 from citeworthy.ranking.examples import pack
 from citeworthy.ranking.features import Matrix
@@ -31,7 +31,7 @@ _MOST_OUTCOMES = 40_000
 class Engine:
     """Grades documents as they arrive. After a failed transaction, make a new one."""
 
-    def __init__(self, store: Store, method: Method) -> None:
+    def __init__(self, store: Store, method: Method, preparer: Preparer | None = None) -> None:
         self._store = store
         self.settings = store.state.settings()
         self._method = method
@@ -42,11 +42,18 @@ class Engine:
         self._observers = [*self.stages.observers, self._extractor]
         self.labels = LabelQueue(store, self._observers, self.settings, self.position)
         self._layout = store.assessments.layout(self._extractor.names)
-        self._unscored: dict[int, tuple[Pair, Matrix]] = {}
+        self._unscored: list[tuple[Pair, Matrix]] = []
+        self._offered = preparer
 
     @cached_property
-    def _finder(self) -> CandidateFinder:
-        return CandidateFinder(self.stages.watchlist.given.values())
+    def _preparer(self) -> Preparer:
+        """The one that the caller prepares documents with, unless the targets have changed."""
+        targets = list(self.stages.watchlist.given.values())
+        return (
+            self._offered
+            if self._offered and self._offered.targets == targets
+            else Preparer(targets)
+        )
 
     @cached_property
     def _ranker(self) -> Ranker:
@@ -56,39 +63,34 @@ class Engine:
         """Take in events, each document with the clock as it stood at its arrival."""
         documents = [event for event in events if isinstance(event, Document)]
         arrivals = [Arrival(0, c.now, d) for c, d in zip(clocks, documents, strict=True)]
-        self._preview(arrivals)
+        self._preparer.fill(arrivals)
+        for observer in self._observers:
+            observer.preview(arrivals)
         steps = zip(clocks, arrivals, strict=True)
-        for event in events:
-            if not isinstance(event, Document):
-                self._store.graph.add(event)
-                continue
-            clock, arrival = next(steps)
-            if self._extractor.hears_grades and clock.now // DAY != self.history.now // DAY:
-                self._score()
-            self.labels.learn(clock.now, clock.now)
-            self.position.clock, self.history.now = clock, clock.now
-            arrival.number = self._store.documents.add(event, clock.now)
-            self._take(arrival)
-            self._store.judgments.release(event.id)
-        self._save()
+        with self._store.assessments.buffering():
+            for event in events:
+                if isinstance(event, Document):
+                    self._take(*next(steps))
+                else:
+                    self._store.graph.add(event)
+            self._save()
 
     def names_a_target(self, document: Document) -> bool:
         """Whether a document holds a given name of a target, or says that it belongs to one."""
-        [found] = self._finder.find([document], [self.history.now])
+        [found] = self._preparer.finder.find([document], [self.history.now])
         return any(not each or not all(mention.weak for mention in each) for each in found.values())
 
     def revise(self, arrival: Arrival) -> None:
         """Match a document again once its edited text is stored; assess new matches as of now."""
         assessments = self._store.assessments
-        [arrival.candidates] = self._finder.find([arrival.document], [arrival.time])
+        [arrival.candidates] = self._preparer.finder.find([arrival.document], [arrival.time])
         for target in assessments.mentions_by_target(arrival.number):
             _, ties = assessments.grounds(target, arrival.number)
             if ties and self.stages.watchlist.get(target):
                 arrival.ties[target] = ties
             assessments.drop_unlearned(target, arrival.number)
             assessments.clear_mentions(target, arrival.number)
-        for pair in self._pairs(arrival):
-            self._assess(pair)
+        self._assess(self._pairs(arrival))
         self._save()
 
     def forget(self, arrivals: Iterable[Arrival]) -> None:
@@ -103,19 +105,19 @@ class Engine:
 
     def rematch(self, changed: Sequence[Target], advance: Callable[[int], None]) -> None:
         """Match the kept documents again after targets changed; assess new matches as of now."""
-        targets = self._finder.affected_by(changed)
+        targets = self._preparer.finder.affected_by(changed)
         if not targets:
             return
         matched: dict[str, set[int]] = {target: set() for target in targets}
-        for target in targets:
-            self.history.forget_activity(target)
-        revisit = self.stages.nearest.revisiting(targets, self._store.documents.count())
+        kept = self._store.documents.count()
+        for observer in self._observers:
+            observer.begin_rematch(targets, kept)
         arrivals = starmap(Arrival, self._store.documents.arrivals())
         for batch in batches(arrivals, weigh=lambda a: len(a.document.text)):
             self._match(batch)
             for arrival in batch:
-                self.stages.stories.revisit(arrival, matched.keys())
-                revisit(arrival)
+                for observer in self._observers:
+                    observer.revisit(arrival, matched.keys())
                 self._rematch(arrival, matched)
             self._score()
             advance(len(batch))
@@ -131,38 +133,40 @@ class Engine:
             self._save()
 
     def _match(self, arrivals: Sequence[Arrival]) -> None:
-        found = self._finder.grounds([a.document for a in arrivals], [a.time for a in arrivals])
+        found = self._preparer.finder.grounds(
+            [a.document for a in arrivals], [a.time for a in arrivals]
+        )
         for arrival, grounds in zip(arrivals, found, strict=True):
             arrival.candidates, arrival.ties = grounds
 
-    def _preview(self, arrivals: Sequence[Arrival]) -> None:
-        self._match(arrivals)
-        take_apart(arrivals)
-        for observer in self._observers:
-            observer.preview(arrivals)
-
-    def _take(self, arrival: Arrival) -> None:
+    def _take(self, clock: Clock, arrival: Arrival) -> None:
+        if self._extractor.hears_grades and clock.now // DAY != self.history.now // DAY:
+            self._score()
+        self.labels.learn(clock.now, clock.now)
+        self.position.clock, self.history.now = clock, clock.now
+        arrival.number = self._store.documents.add(arrival.document, clock.now)
         for observer in self._observers:
             observer.place(arrival)
-        pairs = self._pairs(arrival)
-        if pairs:
+        if pairs := self._pairs(arrival):
             self._retrain_if_due()
-        for pair in pairs:
-            self._assess(pair)
+            self._assess(pairs, is_new=True)
         for observer in self._observers:
             observer.see(arrival, pairs)
-        for pair in self.stages.stories.latecomers():
-            self._assess(pair)
+        for observer in self._observers:
+            for pair in observer.latecomers():
+                self._assess([pair])
+        self._store.judgments.release(arrival.document.id)
 
     def _pairs(self, arrival: Arrival) -> list[Pair]:
         if arrival.document.repost_of or arrival.document.deleted:
             return []
-        pairs = (
+        pairs = [
             Pair(arrival, target, arrival.candidates.get(target, []), arrival.ties.get(target, []))
             for target in sorted({*arrival.candidates, *arrival.ties})
-            if self.stages.stories.admits(target, arrival)
-        )
-        return list(filter(self._extractor.accepts, pairs))
+        ]
+        for observer in self._observers:
+            pairs = observer.select(pairs)
+        return pairs
 
     def _save(self) -> None:
         """Leave in the store all that a new engine needs to go on from here."""
@@ -175,44 +179,64 @@ class Engine:
 
     def _rematch(self, arrival: Arrival, matched: dict[str, set[int]]) -> None:
         assessments = self._store.assessments
-        pairs = [pair for pair in self._pairs(arrival) if pair.target in matched]
-        stored = assessments.mentions_by_target(arrival.number) if pairs else {}
-        for found in pairs:
-            ties = assessments.grounds(found.target, arrival.number)[1] or found.ties
-            pair = Pair(arrival, found.target, found.mentions, ties)
-            if stored.get(pair.target) != pair.mentions:
-                assessments.drop_unlearned(pair.target, arrival.number)
-                self._assess(pair)
-            self.history.count_for_target(pair)
+        pairs = [
+            Pair(
+                arrival,
+                p.target,
+                p.mentions,
+                assessments.grounds(p.target, arrival.number)[1] or p.ties,
+            )
+            for p in self._pairs(arrival)
+            if p.target in matched
+        ]
+        if not pairs:
+            return
+        stored = assessments.mentions_by_target(arrival.number)
+        changed = [pair for pair in pairs if stored.get(pair.target) != pair.mentions]
+        for pair in changed:
+            assessments.drop_unlearned(pair.target, arrival.number)
+        self._assess(changed)
+        for pair in pairs:
             matched[pair.target].add(arrival.number)
-        if pairs and not stored:
-            self.history.words_seen.add(arrival.analysis.hashes)
+        for observer in self._observers:
+            observer.see_again(arrival, pairs, is_first=not stored)
 
-    def _assess(self, pair: Pair) -> None:
-        target = self.stages.watchlist.get(pair.target)
-        assert target is not None
-        self.stages.discussions.join(pair)
-        row = self._extractor.describe(Evidence(pair, target, self.stages))
-        number = self._store.assessments.add(
-            pair.target,
-            pair.arrival.number,
-            pair.mentions,
-            pair.ties,
-            made=self.history.now,
-            layout=self._layout,
-            features=pack(row),
-            no_learning=pair.document.no_learning,
-        )
-        if number is not None:
-            self._unscored[number] = (pair, row)
+    def _assess(self, pairs: Sequence[Pair], *, is_new: bool = False) -> None:
+        """Describe and keep some pairs of one document. They are scored later, with others."""
+        assessments = self._store.assessments
+        for observer in self._observers:
+            observer.join(pairs)
+        for pair in pairs:
+            target = self.stages.watchlist.get(pair.target)
+            assert target is not None
+            row = self._extractor.describe(Evidence(pair, target, self.stages))
+            if assessments.add(
+                pair.target,
+                pair.arrival.number,
+                pair.mentions,
+                pair.ties,
+                made=self.history.now,
+                layout=self._layout,
+                no_learning=pair.document.no_learning,
+                is_new=is_new,
+            ):
+                self._unscored.append((pair, row))
+            # The next post may be linked to the story through this one, by a query on the table.
+            if target.kind == "story":
+                assessments.flush()
 
     def _score(self) -> None:
         if self._unscored:
-            pairs, rows = zip(*self._unscored.values(), strict=True)
-            scores, grades = self._ranker.grade(np.array(rows))
-            self._store.assessments.set_scores(list(self._unscored), scores, grades)
-            for pair, grade in zip(pairs, grades, strict=True):
-                self._extractor.graded(pair, grade)
+            pairs, rows = zip(*self._unscored, strict=True)
+            matrix = np.concatenate(rows).reshape(len(rows), -1)
+            scores, grades = self._ranker.grade(matrix)
+            self._store.assessments.set_scores(
+                [(pair.arrival.number, pair.target) for pair in pairs],
+                list(zip(pack(matrix), scores, grades, strict=True)),
+            )
+            if self._extractor.hears_grades:
+                for pair, grade in zip(pairs, grades, strict=True):
+                    self._extractor.graded(pair, grade)
             self._unscored.clear()
 
     def _retrain_if_due(self) -> None:

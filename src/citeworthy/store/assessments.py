@@ -1,7 +1,9 @@
 """The assessments: each candidate's mentions, features and score, as they were at arrival."""
 
 from collections.abc import Iterator, Sequence
-from sqlite3 import Connection
+from contextlib import contextmanager
+from operator import add
+from sqlite3 import Connection, Cursor
 
 import msgspec
 
@@ -16,10 +18,29 @@ NOT EXISTS (
     WHERE d.number = a.document AND j.target = a.target
 )
 """
+_INSERT = """
+INSERT OR IGNORE INTO assessments
+    (document, target, made, mentions, ties, weak, hindsight, layout, features, score, grade)
+VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
+"""
+_UNSCORED = (b"", None, None)
+
+_encode = msgspec.json.Encoder().encode
 
 
-def _encode(grounds: Sequence[Mention | Tie]) -> str:
-    return msgspec.json.encode(grounds).decode()
+def _columns(mentions: Sequence[Mention], ties: Sequence[Tie]) -> tuple[str, str | None, int]:
+    """The columns `mentions`, `ties` and `weak`."""
+    is_weak = bool(mentions or ties)
+    for mention in mentions:
+        is_weak &= mention.weak
+    for tie in ties:
+        is_weak &= tie.how in ("similar", "tag") or _is_found_again(tie)
+    return _encode(mentions).decode(), _encode(ties).decode() if ties else None, int(is_weak)
+
+
+def _is_found_again(tie: Tie) -> bool:
+    """Whether matching the document again would find the tie again."""
+    return tie.how in ("author", "similar", "thread") and not tie.member
 
 
 class Example(msgspec.Struct, frozen=True, gc=False):
@@ -31,11 +52,32 @@ class Example(msgspec.Struct, frozen=True, gc=False):
 
 
 class Assessments:
-    """Queries on `assessments` and `feature_layouts`."""
+    """Queries on `assessments` and `feature_layouts`. A pair is added first, and scored later."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
-        self._execute = connection.execute
+        self._unwritten: list[tuple[object, ...]] = []
+        self._is_buffering = False
+
+    @contextmanager
+    def buffering(self) -> Iterator[None]:
+        """Let new pairs wait for their scores, so that each row is written once, and with others.
+
+        This class's own queries see them. Any other query needs a `flush` first.
+        """
+        self._is_buffering = True
+        try:
+            yield
+            self.flush()
+        finally:
+            self._is_buffering = False
+            self._unwritten.clear()
+
+    def flush(self) -> None:
+        """Write the pairs that wait, without their scores."""
+        if self._unwritten:
+            self._connection.executemany(_INSERT, [row + _UNSCORED for row in self._unwritten])
+            self._unwritten.clear()
 
     def layout(self, names: Sequence[str]) -> int:
         """The number that stands for this order of features."""
@@ -58,40 +100,40 @@ class Assessments:
         *,
         made: float,
         layout: int,
-        features: bytes,
         no_learning: bool,
-    ) -> int | None:
-        """Keep a pair's features and return its number, for `set_scores`.
+        is_new: bool,
+    ) -> bool:
+        """Keep a pair, and tell whether it now waits for `set_scores`.
 
-        A pair that is already there keeps its features, takes the new mentions, and gives None.
+        A pair that is already there keeps its features and takes the new mentions. If the document
+        `is_new`, there is no need to look.
         """
-        key = (document, target)
-        found = (_encode(mentions), _encode(ties) if ties else None)
-        cursor = self._execute(
-            """
-            INSERT OR IGNORE INTO assessments
-                (document, target, made, mentions, ties, layout, features, hindsight)
-            VALUES (?, ?, ?, ?, ?, ?, ?,
-                ? OR EXISTS (SELECT 1 FROM outcomes WHERE document = ? AND target = ?))
-            """,
-            (*key, made, *found, layout, features, no_learning, *key),
-        )
-        if cursor.rowcount:
-            return cursor.lastrowid
-        self._execute(
-            "UPDATE assessments SET mentions = ?, ties = ? WHERE document = ? AND target = ?",
-            (*found, *key),
-        )
-        return None
+        key, found, is_hindsight = (document, target), _columns(mentions, ties), no_learning
+        if not is_new:
+            pair = "WHERE document = ? AND target = ?"
+            update = f"UPDATE assessments SET mentions = ?, ties = ?, weak = ? {pair}"
+            if self._execute(update, (*found, *key)).rowcount:
+                return False
+            is_hindsight |= bool(self._execute(f"SELECT 1 FROM outcomes {pair}", key).fetchone())
+        self._unwritten.append((*key, made, *found, int(is_hindsight), layout))
+        if not self._is_buffering:
+            self.flush()
+        return True
 
     def set_scores(
-        self, numbers: Sequence[int], scores: Sequence[float], grades: Sequence[Grade]
+        self, pairs: Sequence[tuple[int, str]], answers: Sequence[tuple[bytes, float, Grade]]
     ) -> None:
-        """Give the latest assessments their score and grade, and let them into the inbox."""
+        """Give all the pairs that wait, by document and target, their features, score and grade."""
+        written = len(pairs) - len(self._unwritten)
         self._connection.executemany(
-            "UPDATE assessments SET score = ?, grade = ? WHERE number = ?",
-            zip(scores, grades, numbers, strict=True),
+            "UPDATE assessments SET features = ?, score = ?, grade = ?"
+            " WHERE document = ? AND target = ?",
+            map(add, answers[:written], pairs),
         )
+        self._connection.executemany(_INSERT, map(add, self._unwritten, answers[written:]))
+        self._unwritten.clear()
+        query = "SELECT number FROM assessments WHERE document = ? AND target = ?"
+        [first] = self._execute(query, pairs[0]).fetchone()
         # In one statement: a trigger for each row would take three times as long. The inbox's
         # scores only choose its pool; rounded, they are added at far fewer pages of its indexes.
         self._execute(
@@ -102,7 +144,7 @@ class Assessments:
             FROM unjudged
             WHERE (document, target) IN (SELECT document, target FROM assessments WHERE number >= ?)
             """,
-            (numbers[0],),
+            (first,),
         )
 
     def drop_unlearned(self, target: str, document: int) -> None:
@@ -120,7 +162,8 @@ class Assessments:
     def clear_mentions(self, target: str, document: int) -> None:
         """Drop a pair's mentions, because the text that they point into has changed."""
         self._execute(
-            "UPDATE assessments SET mentions = '[]' WHERE target = ? AND document = ?",
+            "UPDATE assessments SET mentions = '[]', weak = weak AND ties IS NOT NULL"
+            " WHERE target = ? AND document = ?",
             (target, document),
         )
 
@@ -129,15 +172,12 @@ class Assessments:
 
         One that rests on a tie that is not found again by matching, such as a link, stays.
         """
-        query = f"""
-            SELECT number, document FROM assessments a WHERE target = ? AND {_UNJUDGED}
-            AND NOT EXISTS (
-                SELECT 1 FROM json_each(ties)
-                WHERE json_extract(value, '$[0]') NOT IN ('author', 'similar', 'thread')
-                OR json_extract(value, '$[3]')
-            )
-        """
-        stale = [(n,) for n, document in self._execute(query, (target,)) if document not in matched]
+        query = f"SELECT number, document, ties FROM assessments a WHERE target = ? AND {_UNJUDGED}"
+        stale = [
+            (number,)
+            for number, document, ties in self._execute(query, (target,))
+            if document not in matched and all(map(_is_found_again, _decode_ties(ties or "[]")))
+        ]
         self._connection.executemany("DELETE FROM assessments WHERE number = ?", stale)
 
     def grounds(self, target: str, document: int) -> tuple[list[Mention], list[Tie]]:
@@ -191,3 +231,7 @@ class Assessments:
             (time,),
         )
         return (Assessment(*row) for row in rows)
+
+    def _execute(self, query: str, values: Sequence[object] = ()) -> Cursor:
+        self.flush()
+        return self._connection.execute(query, values)

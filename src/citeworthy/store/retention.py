@@ -16,12 +16,7 @@ _LISTED = "(SELECT value FROM json_each(:listed))"
 # Only a guessed name, a likeness, a tag or its company speaks for the pair, and no grading has.
 # Until silence has settled it, the ranker has yet to learn from it.
 _DISMISSED = """
-a.grade IS 'garbage' AND a.made < :settled AND (a.mentions != '[]' OR a.ties IS NOT NULL)
-AND NOT EXISTS (SELECT 1 FROM json_each(a.mentions) WHERE json_extract(value, '$[4]') IS NOT 1)
-AND NOT EXISTS (
-    SELECT 1 FROM json_each(a.ties) WHERE json_extract(value, '$[0]') NOT IN ('similar', 'tag')
-    AND (json_extract(value, '$[0]') NOT IN ('author', 'thread') OR json_extract(value, '$[3]'))
-)
+a.weak AND a.grade IS 'garbage' AND a.made < :settled
 AND NOT EXISTS (
     SELECT 1 FROM inbox i
     WHERE i.document = a.document AND i.target = a.target AND i.grade != 'garbage'

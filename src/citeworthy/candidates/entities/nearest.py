@@ -1,7 +1,7 @@
 """Candidates that never name an entity: they resemble its profile, or share a thread with it."""
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import count, islice
+from collections.abc import Container, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from msgspec import Struct
@@ -58,6 +58,7 @@ class NearestEntities(Observer):
         self._tallies = Table(storage, TALLIES, Tally, keep_days=1_500)
         self._likeness = likeness
         self._threads = Table(storage, "thread subjects", Subjects, keep_days=180)
+        self._to_skip, self._is_uncounted = 0, False
 
     def place(self, arrival: Arrival) -> None:
         """Tie a document to the entities that it resembles most, and to its thread's."""
@@ -68,18 +69,19 @@ class NearestEntities(Observer):
             if target not in arrival.candidates and self._likeness.is_watched(target):
                 arrival.tie(target, Tie("thread", round(weight / (weight + 1), 4)))
 
-    def revisiting(self, targets: Iterable[str], kept: int) -> Callable[[Arrival], None]:
-        """A function to give the `kept` documents in turn, after `targets` have changed."""
-        skipped = kept - _MOST_REVISITED if any(map(self._likeness.is_watched, targets)) else kept
-        places, is_uncounted = count(), self._likeness.has_seen_nothing
+    def begin_rematch(self, targets: Sequence[str], documents: int) -> None:
+        """Decide how many of the kept documents to compare with the entities."""
+        any_entity = any(map(self._likeness.is_watched, targets))
+        self._to_skip = documents - _MOST_REVISITED if any_entity else documents
+        self._is_uncounted = self._likeness.has_seen_nothing
 
-        def revisit(arrival: Arrival) -> None:
-            if next(places) >= skipped:
-                self._tie_alike(arrival)
-                if is_uncounted:
-                    self._likeness.see(arrival, ())
-
-        return revisit
+    def revisit(self, arrival: Arrival, targets: Container[str]) -> None:
+        """Tie one of the latest kept documents to the entities that it resembles most."""
+        self._to_skip -= 1
+        if self._to_skip < 0:
+            self._tie_alike(arrival)
+            if self._is_uncounted:
+                self._likeness.see(arrival, ())
 
     def subjects(self, arrival: Arrival) -> dict[str, float]:
         """The entities that the document's thread has been about."""

@@ -56,8 +56,11 @@ class StoryTracker(Observer):
         elif self._lifetime.any_open:
             self._place_post(arrival)
 
-    def admits(self, target: str, arrival: Arrival) -> bool:
-        """Whether a target takes a document, however it was found. Only stories refuse any."""
+    def select(self, pairs: list[Pair]) -> list[Pair]:
+        """The pairs whose targets take the document. Only stories refuse any."""
+        return [pair for pair in pairs if self._admits(pair.target, pair.arrival)]
+
+    def _admits(self, target: str, arrival: Arrival) -> bool:
         story, document = self._watchlist.get(target), arrival.document
         if story is None or story.kind != "story":
             return True
@@ -114,7 +117,7 @@ class StoryTracker(Observer):
 
     def _tie_post(self, arrival: Arrival, now: float, among: Container[str] | None) -> None:
         for cluster, tie in self._ties.find(arrival, now, among):
-            if self.admits(cluster.id, arrival):
+            if self._admits(cluster.id, arrival):
                 arrival.tie(cluster.id, tie)
                 # Chance likeness alone would keep a story open for ever.
                 if tie.how != "similar":
@@ -198,7 +201,7 @@ class StoryTracker(Observer):
     def _call_in(self, story: str, address: str, now: float) -> None:
         for kept in self._stored.strangers(story, self._ties.release(address, now)):
             post = Arrival(*kept)
-            if self.admits(story, post) and not post.document.deleted:
+            if self._admits(story, post) and not post.document.deleted:
                 tie = Tie("link", detail=address, member=True)
                 self._latecomers.append(Pair(post, story, [], [tie]))
 

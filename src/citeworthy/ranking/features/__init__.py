@@ -1,13 +1,14 @@
 """The numbers that describe a pair. Each module declares the features of one subject."""
 
+from array import array
 from collections.abc import Sequence
 from functools import cache
-from math import nan
-from struct import Struct
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
+from citeworthy.candidates.pairs import Arrival, Pair
 from citeworthy.ranking.features import (  # noqa: F401
     author,
     document,
@@ -18,8 +19,9 @@ from citeworthy.ranking.features import (  # noqa: F401
     target,
     thread,
     timing,
+    vocabulary,
 )
-from citeworthy.ranking.features.evidence import Evidence
+from citeworthy.ranking.features.evidence import Evidence, TextEvidence
 from citeworthy.ranking.features.registry import DECLARED, Compute
 
 Matrix = NDArray[np.float32]
@@ -29,50 +31,103 @@ FEATURES = tuple(sorted(DECLARED, key=lambda feature: feature.name))
 NAMES = tuple(feature.name for feature in FEATURES)
 COLUMN = {name: column for column, name in enumerate(NAMES)}
 _Plan = tuple[tuple[int, Compute], ...]
-_OF_DOCUMENT = tuple((COLUMN[f.name], f.compute) for f in FEATURES if f.subject == "document")
-_pack = Struct(f"={len(FEATURES)}f").pack
+_APART = ("document", "mentions", "vocabulary")
+_LEARNED = np.array([feature.learned for feature in FEATURES])
+_NO_TARGET = ""
+
+
+class Conditions(NamedTuple):
+    """What a feature may be declared to apply `when`."""
+
+    is_entity: bool
+    is_story: bool
+    is_member: bool
+    is_tied: bool
+    in_thread: bool
+    has_author: bool
+    has_cited: bool
+    has_wrong: bool
+
+
+def _conditions(e: Evidence) -> tuple[bool, ...]:
+    """The fields of `Conditions`. A plain tuple is quicker to make."""
+    is_entity = e.target.kind == "entity"
+    return (
+        is_entity,
+        e.target.kind == "story",
+        e.pair.is_member,
+        bool(e.pair.ties),
+        e.place.position >= 0,
+        bool(e.document.author),
+        is_entity and bool(e.cited.kept),
+        is_entity and bool(e.wrong.kept),
+    )
+
+
+def text_features(arrivals: Sequence[Arrival]) -> list[dict[str, bytes]]:
+    """For each document, rows with the features that rest on its text alone, a column at a time.
+
+    There is a row for each target that it mentions, and one that serves any other.
+    """
+    of_documents = np.full((len(arrivals), len(FEATURES)), np.nan, np.float32)
+    for column, compute in _of_subject("document"):
+        of_documents[:, column] = list(map(compute, arrivals))
+    owners, pairs = [], []
+    for index, arrival in enumerate(arrivals):
+        for target_id, found in arrival.candidates.items():
+            if found:
+                owners.append(index)
+                pairs.append(TextEvidence(Pair(arrival, target_id, found)))
+    of_pairs = of_documents[owners]
+    for column, compute in _of_subject("mentions"):
+        of_pairs[:, column] = list(map(compute, pairs))
+    rows = [{_NO_TARGET: row.tobytes()} for row in of_documents]
+    for index, evidence, row in zip(owners, pairs, of_pairs, strict=True):
+        rows[index][evidence.pair.target] = row.tobytes()
+    return rows
 
 
 def describe(evidence: Evidence) -> Matrix:
     """A pair's row of features."""
     arrival = evidence.pair.arrival
-    # These are the same for all of a document's targets, and cost as much as its text is long.
-    if arrival.own_features is None:
-        arrival.own_features = [nan] * len(FEATURES)
-        for column, compute in _OF_DOCUMENT:
-            arrival.own_features[column] = compute(evidence)
-    row = arrival.own_features.copy()
-    for column, compute in _plan(*_shape(evidence)):
+    if not arrival.text_features:
+        [arrival.text_features] = text_features([arrival])
+    if not arrival.shared_features:
+        arrival.shared_features = [
+            (c, compute(evidence)) for c, compute in _of_subject("vocabulary")
+        ]
+    row = array(
+        "f", arrival.text_features[evidence.pair.target if evidence.mentions else _NO_TARGET]
+    )
+    for column, value in arrival.shared_features:
+        row[column] = value
+    for column, compute in _plan(_conditions(evidence)):
         row[column] = compute(evidence)
-    return np.frombuffer(_pack(*row), np.float32)
+    return np.frombuffer(row, np.float32)
 
 
 def refresh(row: Matrix, evidence: Evidence) -> None:
     """Bring the features that rest on judgments up to date. The rest stay as at arrival."""
-    for column, compute in _learned_plan(*_shape(evidence)):
-        row[column] = compute(evidence)
-
-
-def _shape(e: Evidence) -> tuple[bool, bool, bool]:
-    return bool(e.mentions), e.target.kind == "entity", e.pair.is_member
-
-
-@cache
-def _plan(named: bool, entity: bool, member: bool) -> _Plan:
-    """The features that apply to such a pair, less those of its document."""
-    applies = {
-        "document": False,
-        "mentions": named,
-        "similarity": entity,
-        "story_posts": member,
-        "story_authors": member,
-    }
-    return tuple((COLUMN[f.name], f.compute) for f in FEATURES if applies.get(f.subject, True))
+    row[_LEARNED] = np.nan
+    for column, compute in (*_of_subject("vocabulary"), *_plan(_conditions(evidence))):
+        if FEATURES[column].learned:
+            row[column] = compute(evidence)
 
 
 @cache
-def _learned_plan(*shape: bool) -> _Plan:
-    return tuple(step for step in (*_OF_DOCUMENT, *_plan(*shape)) if FEATURES[step[0]].learned)
+def _of_subject(subject: str) -> _Plan:
+    return tuple((COLUMN[f.name], f.compute) for f in FEATURES if f.subject == subject)
+
+
+@cache
+def _plan(conditions: tuple[bool, ...]) -> _Plan:
+    """The features that are worked out for each pair that meets such conditions."""
+    met = Conditions(*conditions)
+    return tuple(
+        (COLUMN[f.name], f.compute)
+        for f in FEATURES
+        if f.subject not in _APART and (not f.when or getattr(met, f.when))
+    )
 
 
 def present(rows: Matrix, among: Sequence[str] = NAMES) -> tuple[str, ...]:

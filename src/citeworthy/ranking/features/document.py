@@ -1,10 +1,10 @@
-"""Features of the document itself."""
+"""Features of the document alone. They may be worked out before it arrives."""
 
 import re
 from functools import partial
 from math import nan
 
-from citeworthy.ranking.features.evidence import Evidence
+from citeworthy.candidates.pairs import Arrival
 from citeworthy.ranking.features.phrases import bands, count, either
 from citeworthy.ranking.features.registry import declare_feature
 from citeworthy.text.tokens import LINK
@@ -25,59 +25,42 @@ _LIST_ITEM = re.compile(r"\n[ \t]*(?:[-*•]|\d+[.)]|#+) ")
     ),
     portable=True,
 )
-def length(e: Evidence) -> float:
+def length(e: Arrival) -> float:
     """Words in the text, without quoted lines."""
     return e.analysis.body_length
 
 
 @feature(either(None, "has no headline"))
-def title_length(e: Evidence) -> float:
+def title_length(e: Arrival) -> float:
     """Words in the headline."""
     return e.analysis.title_length
 
 
 @feature(either(lambda n: f"has {count(n, 'link')}", "has no links"), portable=True)
-def links(e: Evidence) -> float:
+def links(e: Arrival) -> float:
     """Links, in the text or attached."""
     return len({*e.document.links, *LINK.findall(e.analysis.own_text)})
 
 
 @feature(bands("has few figures", 0.01, None, 0.05, "full of figures"))
-def figures(e: Evidence) -> float:
+def figures(e: Arrival) -> float:
     """Numbers for each word."""
     return len(_NUMBER.findall(e.analysis.own_text)) / (e.analysis.body_length + 1)
 
 
 @feature(either(lambda n: f"asks {count(n, 'question')}"))
-def questions(e: Evidence) -> float:
+def questions(e: Arrival) -> float:
     """Question marks in the headline and text."""
     return e.document.title.count("?") + e.analysis.own_text.count("?")
 
 
 @feature(bands(None, 0.05, "quotes another post", 0.5, "mostly quotes other posts"))
-def quoted_share(e: Evidence) -> float:
+def quoted_share(e: Arrival) -> float:
     """Share of the text that is in lines quoted with ">"."""
     return 1 - len(e.analysis.own_text) / len(e.document.text) if e.document.text else nan
 
 
 @feature(either("set out with lists or headings"))
-def list_items(e: Evidence) -> float:
+def list_items(e: Arrival) -> float:
     """Lines that begin a list item or a heading."""
     return len(_LIST_ITEM.findall(f"\n{e.analysis.own_text}"))
-
-
-@feature(bands("uses familiar words", 0.3, None, 0.5, "uses words seldom seen in this stream"))
-def rarity(e: Evidence) -> float:
-    """Mean rarity of its words among earlier candidates."""
-    hashes = e.analysis.hashes
-    return float(e.history.words_seen.rarity(hashes).sum()) / len(hashes) if len(hashes) else nan
-
-
-@feature(
-    bands("worded like what you pass over", -0.1, None, 0.1, "worded like what you cite"),
-    trend=1,
-    learned=True,
-)
-def wording(e: Evidence) -> float:
-    """How much its words are like those cited for any target, in log-odds."""
-    return e.history.wording_lean(e.pair)

@@ -5,6 +5,18 @@ from citeworthy.model.records import Target
 from citeworthy.ranking.statistics import Statistics
 
 
+class TextEvidence:
+    """A pair without the history: all that the features of its mentions may look at."""
+
+    def __init__(self, pair: Pair) -> None:
+        self.pair = pair
+        self.document = pair.document
+        self.analysis = pair.arrival.analysis
+        self.mentions = pair.mentions
+        self.in_text = [mention for mention in self.mentions if not mention.in_title]
+        self.names = {mention.name for mention in self.mentions}
+
+
 class Evidence:
     """A pair beside the history as it stands, with the parts that several features share."""
 
@@ -17,8 +29,6 @@ class Evidence:
         self.analysis = pair.arrival.analysis
         # A story's posts repeat its name as their subject, which says nothing about them.
         self.mentions = () if pair.is_member else pair.mentions
-        self.in_text = [mention for mention in self.mentions if not mention.in_title]
-        self.names = {mention.name for mention in self.mentions}
         self.post = history.place_of(self.document)
         # A post that was tied to a story has its place among that story's posts.
         self.place = (pair.is_member and statistics.discussions.turn(pair).post) or self.post

@@ -14,10 +14,6 @@ class FeatureExtractor(Observer):
     # If set, `graded` is told each day's grades before the next day's pairs are described.
     hears_grades = False
 
-    def accepts(self, pair: Pair) -> bool:
-        """Whether the method takes a pair as a candidate."""
-        return True
-
     def describe(self, evidence: Evidence) -> Matrix:
         """A pair's row of features."""
         return describe(evidence)

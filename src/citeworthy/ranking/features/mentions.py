@@ -7,7 +7,7 @@ from math import nan
 import regex
 from regex import Pattern
 
-from citeworthy.ranking.features.evidence import Evidence
+from citeworthy.ranking.features.evidence import TextEvidence
 from citeworthy.ranking.features.phrases import bands, count, either, times
 from citeworthy.ranking.features.registry import declare_feature
 from citeworthy.text.folding import is_acronym
@@ -26,7 +26,7 @@ _is_acronym = lru_cache(maxsize=50_000)(is_acronym)
 
 
 def _share(
-    e: Evidence, before: "Pattern[str] | None" = None, after: "Pattern[str] | None" = None
+    e: TextEvidence, before: "Pattern[str] | None" = None, after: "Pattern[str] | None" = None
 ) -> float:
     """Of the mentions in the text, those with a match at their start or at their end."""
     some, text, found = e.in_text[:_MENTIONS_READ], e.document.text, 0
@@ -39,7 +39,7 @@ def _share(
 
 
 @feature(either("named in the headline", "not named in the headline"), trend=1, portable=True)
-def in_headline(e: Evidence) -> float:
+def in_headline(e: TextEvidence) -> float:
     """Whether the headline names the target."""
     return e.mentions[0].in_title if e.document.title else nan
 
@@ -47,13 +47,13 @@ def in_headline(e: Evidence) -> float:
 @feature(
     either("the full name appears", "only a short form of the name appears"), trend=1, portable=True
 )
-def in_full(e: Evidence) -> float:
+def in_full(e: TextEvidence) -> float:
     """Whether a name or alias appears, and not just a surname or another guess."""
     return e.pair.is_named
 
 
 @feature(bands(None, 2, "matched only on a surname", 3, "matched only on a guess"), portable=True)
-def guess_kind(e: Evidence) -> float:
+def guess_kind(e: TextEvidence) -> float:
     """The surest name: 0 given, 1 a form of one, 2 a surname, 3 initials, 4 its people."""
     if e.pair.is_named:
         return 0
@@ -61,7 +61,7 @@ def guess_kind(e: Evidence) -> float:
 
 
 @feature(bands("named only once", 2, lambda n: f"named {times(n)}"), trend=1, portable=True)
-def mention_count(e: Evidence) -> float:
+def mention_count(e: TextEvidence) -> float:
     """Mentions in the headline and text."""
     return len(e.mentions)
 
@@ -71,7 +71,7 @@ def mention_count(e: Evidence) -> float:
     trend=1,
     portable=True,
 )
-def mention_density(e: Evidence) -> float:
+def mention_density(e: TextEvidence) -> float:
     """Mentions for each word."""
     return len(e.mentions) / (len(e.analysis.word_hashes) + 1)
 
@@ -81,13 +81,13 @@ def mention_density(e: Evidence) -> float:
     trend=-1,
     portable=True,
 )
-def first_offset(e: Evidence) -> float:
+def first_offset(e: TextEvidence) -> float:
     """Characters before the first mention in the text."""
     return e.in_text[0].start if e.in_text else nan
 
 
 @feature(bands(None, 0.5, "the text names it only in its second half"), trend=-1, portable=True)
-def first_position(e: Evidence) -> float:
+def first_position(e: TextEvidence) -> float:
     """Share of the text before the first mention."""
     return e.in_text[0].start / len(e.document.text) if e.in_text else nan
 
@@ -97,7 +97,7 @@ def first_position(e: Evidence) -> float:
     trend=-1,
     portable=True,
 )
-def first_sentence(e: Evidence) -> float:
+def first_sentence(e: TextEvidence) -> float:
     """Sentences before the first mention in the text, up to 10."""
     if not e.in_text:
         return nan
@@ -105,37 +105,37 @@ def first_sentence(e: Evidence) -> float:
 
 
 @feature(bands(None, 0.5, "named throughout"), trend=1, portable=True)
-def mention_spread(e: Evidence) -> float:
+def mention_spread(e: TextEvidence) -> float:
     """Share of the text between the first mention and the last."""
     return (e.in_text[-1].start - e.in_text[0].start) / len(e.document.text) if e.in_text else nan
 
 
 @feature(either("named in more than one way"), trend=1, portable=True)
-def other_names(e: Evidence) -> float:
+def other_names(e: TextEvidence) -> float:
     """Different names used, beyond the first."""
     return len(e.names) - 1
 
 
 @feature(either("named only by its initials"), portable=True)
-def only_initials(e: Evidence) -> float:
+def only_initials(e: TextEvidence) -> float:
     """Whether every mention is an acronym."""
     return all(map(_is_acronym, e.names))
 
 
 @feature(bands(None, 3, "matched on a long, distinctive name"), portable=True)
-def name_length(e: Evidence) -> float:
+def name_length(e: TextEvidence) -> float:
     """Words in the longest name that matched."""
     return max(map(len, map(str.split, e.names)))
 
 
 @feature(bands("written in lower case", 0.5, None), trend=1, portable=True)
-def capitalised(e: Evidence) -> float:
+def capitalised(e: TextEvidence) -> float:
     """Share of the mentions that do not begin with a small letter."""
     return _share(e, before=_NO_SMALL_LETTER)
 
 
 @feature(either("the surname follows another name or title"), trend=-1, portable=True)
-def other_forename(e: Evidence) -> float:
+def other_forename(e: TextEvidence) -> float:
     """Whether the first mention is a surname that follows some other capitalised word."""
     if not e.in_text:
         return nan
@@ -144,25 +144,25 @@ def other_forename(e: Evidence) -> float:
 
 
 @feature(bands(None, 0.5, "seems to be part of a longer name"), trend=-1, portable=True)
-def runs_on(e: Evidence) -> float:
+def runs_on(e: TextEvidence) -> float:
     """Share of the mentions that another capitalised word follows."""
     return _share(e, after=_BEFORE_CAPITALISED)
 
 
 @feature(bands(None, 0.3, "named at the start of sentences"), trend=1, portable=True)
-def leads_sentences(e: Evidence) -> float:
+def leads_sentences(e: TextEvidence) -> float:
     """Share of the mentions that open a sentence, titles aside."""
     return _share(e, before=_SENTENCE_START)
 
 
 @feature(bands(None, 0.5, "named in a list of others"), trend=-1, portable=True)
-def in_list(e: Evidence) -> float:
+def in_list(e: TextEvidence) -> float:
     """Share of the mentions that stand in a list."""
     return _share(e, before=_IN_LIST, after=_IN_LIST)
 
 
 @feature(bands(None, 0.5, "mostly named in the possessive"), trend=-1, portable=True)
-def possessive(e: Evidence) -> float:
+def possessive(e: TextEvidence) -> float:
     """Share of the mentions that end in "'s"."""
     return _share(e, after=_POSSESSIVE)
 
@@ -172,18 +172,18 @@ def possessive(e: Evidence) -> float:
         lambda n: f"names {count(n, 'other target')} of yours", "names none of your other targets"
     )
 )
-def other_targets(e: Evidence) -> float:
+def other_targets(e: TextEvidence) -> float:
     """Other targets for which the document is a candidate."""
     return len(e.pair.arrival.candidates) - 1
 
 
 @feature(either("another of your targets has the same name"), trend=-1, portable=True)
-def shared_name(e: Evidence) -> float:
+def shared_name(e: TextEvidence) -> float:
     """Whether every mention could as well be of another target."""
     return e.pair.target in e.pair.arrival.rivals
 
 
 @feature(either("the short name belongs to another of your targets here"), trend=-1, portable=True)
-def rival_named(e: Evidence) -> float:
+def rival_named(e: TextEvidence) -> float:
     """Whether all its mentions are shared with a target that the document names more often."""
     return e.pair.arrival.rivals.get(e.pair.target, 0) > len(e.mentions)

@@ -9,7 +9,7 @@ from citeworthy.ranking.features.phrases import bands, either
 from citeworthy.ranking.features.registry import declare_feature
 from citeworthy.text.vectors import Terms, dot
 
-feature = partial(declare_feature, "similarity")
+feature = partial(declare_feature, "similarity", when="is_entity")
 
 _REPEAT_FROM = 0.3
 _BY_CHANCE = 0.03
@@ -45,41 +45,54 @@ def headline_described(e: Evidence) -> float:
     )
 
 
-@feature(bands(None, 0.5, "the headline is in words that you cited before"), trend=1, learned=True)
+@feature(
+    bands(None, 0.5, "the headline is in words that you cited before"),
+    trend=1,
+    learned=True,
+    when="has_cited",
+)
 def headline_cited(e: Evidence) -> float:
     """Share of the headline that is among the main terms cited for the entity."""
     return (
         _held(e.document_vector.headline, e.cited.centre_terms)
-        if e.cited.kept and e.document_vector.headline
+        if e.document_vector.headline
         else nan
     )
 
 
-@feature(bands(None, 0.15, "close to what you cited for this target"), trend=1, learned=True)
+@feature(
+    bands(None, 0.15, "close to what you cited for this target"),
+    trend=1,
+    learned=True,
+    when="has_cited",
+)
 def like_cited(e: Evidence) -> float:
     """Cosine with what the entity's latest cited documents have in common."""
-    return dot(e.document_vector.terms, e.cited.centre_terms) if e.cited.kept else nan
-
-
-@feature(bands(None, 0.2, "close to a document that you cited"), trend=1, learned=True)
-def nearest_cited(e: Evidence) -> float:
-    """Cosine with the nearest of the entity's latest cited documents."""
-    return e.cited.nearest(e.document_vector.bag) if e.cited.kept else nan
+    return dot(e.document_vector.terms, e.cited.centre_terms)
 
 
 @feature(
-    bands(None, 0.1, "close to one that you marked as the wrong entity"), trend=-1, learned=True
+    bands(None, 0.2, "close to a document that you cited"), trend=1, learned=True, when="has_cited"
+)
+def nearest_cited(e: Evidence) -> float:
+    """Cosine with the nearest of the entity's latest cited documents."""
+    return e.cited.nearest(e.document_vector.bag)
+
+
+@feature(
+    bands(None, 0.1, "close to one that you marked as the wrong entity"),
+    trend=-1,
+    learned=True,
+    when="has_wrong",
 )
 def nearest_wrong(e: Evidence) -> float:
     """Cosine with the nearest of the entity's latest garbage."""
-    return e.wrong.nearest(e.document_vector.bag) if e.wrong.kept else nan
+    return e.wrong.nearest(e.document_vector.bag)
 
 
-@feature(bands("seems to be about a namesake", -0.1, None), trend=1, learned=True)
+@feature(bands("seems to be about a namesake", -0.1, None), trend=1, learned=True, when="has_wrong")
 def right_sense(e: Evidence) -> float:
     """How much closer it is to the entity's cited documents than to its garbage."""
-    if not e.wrong.kept:
-        return nan
     # Both senses use the name, so its own words tell nothing.
     rest = {
         term: weight

@@ -11,7 +11,7 @@ from citeworthy.ranking.features.story_posts import of_turn
 from citeworthy.ranking.statistics.turns import Turn
 from citeworthy.text.bylines import is_credited
 
-feature = partial(declare_feature, "story_authors")
+feature = partial(declare_feature, "story_authors", when="is_member")
 
 
 @feature(record("this author's posts"), trend=1, learned=True)

@@ -10,7 +10,7 @@ from citeworthy.ranking.features.phrases import bands, either, record, span
 from citeworthy.ranking.features.registry import Compute, declare_feature
 from citeworthy.ranking.statistics.turns import Turn
 
-feature = partial(declare_feature, "story_posts")
+feature = partial(declare_feature, "story_posts", when="is_member")
 
 _WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _FIRST_PERSON = ("i", "me", "my")

@@ -32,11 +32,10 @@ def in_story(e: Evidence) -> float:
 @feature(
     bands("little in common with its description", 0.05, None, 0.15, "close to its description"),
     trend=1,
+    when="is_story",
 )
 def profile_overlap(e: Evidence) -> float:
     """Cosine between the document and a story's names, description and first article."""
-    if e.target.kind != "story":
-        return nan
     own, profile = e.analysis.hashes, _profile_hashes(e.target)
     if not len(own) or not len(profile):
         return nan
@@ -88,7 +87,7 @@ def topic(e: Evidence) -> float:
     return e.statistics.disambiguator.lean(e.pair)
 
 
-@feature(bands(None, 0.01, "carries a hashtag of this target's"), trend=1)
+@feature(bands(None, 0.01, "carries a hashtag of this target's"), trend=1, when="is_tied")
 def by_hashtag(e: Evidence) -> float:
     """How surely a hashtag, written or inferred, ties it to the target."""
     strengths = [tie.strength for tie in e.pair.ties if tie.how == "tag"]

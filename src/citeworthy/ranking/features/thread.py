@@ -1,7 +1,6 @@
 """Features of a post's place in its conversation."""
 
 from functools import partial
-from math import nan
 
 from citeworthy.ranking.features.evidence import Evidence
 from citeworthy.ranking.features.phrases import bands, count, either, span
@@ -13,6 +12,7 @@ feature = partial(declare_feature, "thread")
 @feature(
     either(lambda n: f"follows {count(n, 'post')} in its thread", "opens its thread"),
     portable=True,
+    when="in_thread",
 )
 def position(e: Evidence) -> float:
     """Earlier posts in the thread or story."""
@@ -25,21 +25,23 @@ def reply_depth(e: Evidence) -> float:
     return e.place.depth or bool(e.document.reply_to)
 
 
-@feature(either(lambda n: f"{count(n, 'author')} had posted in the thread"))
+@feature(either(lambda n: f"{count(n, 'author')} had posted in the thread"), when="in_thread")
 def voices(e: Evidence) -> float:
     """Authors in the thread so far."""
     return e.place.voices
 
 
 @feature(
-    either("the author has posted in the thread before", "a new voice in the thread"), portable=True
+    either("the author has posted in the thread before", "a new voice in the thread"),
+    portable=True,
+    when="in_thread",
 )
 def earlier_turns(e: Evidence) -> float:
     """The author's earlier posts in the thread."""
     return e.place.earlier_turns
 
 
-@feature(either("by the author who opened the thread"), portable=True)
+@feature(either("by the author who opened the thread"), portable=True, when="in_thread")
 def by_opener(e: Evidence) -> float:
     """Whether a reply is by the thread's first author."""
     return e.place.by_opener
@@ -54,25 +56,30 @@ def by_opener(e: Evidence) -> float:
         "longer than the thread's other posts",
     ),
     portable=True,
+    when="in_thread",
 )
 def relative_length(e: Evidence) -> float:
     """Logarithm of its length over that of the thread's usual post."""
     return e.place.relative_length
 
 
-@feature(bands(lambda s: f"posted {span(s)} into the thread"), portable=True)
+@feature(bands(lambda s: f"posted {span(s)} into the thread"), portable=True, when="in_thread")
 def thread_age(e: Evidence) -> float:
     """Seconds since the thread's first post."""
     return e.place.thread_age
 
 
-@feature(bands(lambda s: f"{span(s)} after the post before it"), portable=True)
+@feature(bands(lambda s: f"{span(s)} after the post before it"), portable=True, when="in_thread")
 def thread_pause(e: Evidence) -> float:
     """Seconds since the thread's previous post."""
     return e.place.pause
 
 
-@feature(bands(lambda n: f"{count(n, 'post')} of this thread cited so far"), learned=True)
+@feature(
+    bands(lambda n: f"{count(n, 'post')} of this thread cited so far"),
+    learned=True,
+    when="in_thread",
+)
 def thread_cited(e: Evidence) -> float:
     """Citations from this thread for this target."""
-    return (e.record.thread.cited if e.record.thread else 0.0) if e.place.position >= 0 else nan
+    return e.record.thread.cited if e.record.thread else 0.0

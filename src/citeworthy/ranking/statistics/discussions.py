@@ -1,5 +1,6 @@
 """What has been said in each story, and by whom."""
 
+from collections.abc import Sequence
 from functools import cached_property
 from math import nan
 
@@ -39,10 +40,11 @@ class Discussions(Observer):
         self._has_learned = False
         self._asked: tuple[Pair | None, Turn] = (None, _NO_TURN)
 
-    def join(self, pair: Pair) -> None:
-        """Add a story's post to its discussion, unless it is there. Call this before describing."""
-        if pair.is_member and not self.turn(pair).role:
-            self._add(pair)
+    def join(self, pairs: Sequence[Pair]) -> None:
+        """Add a story's post to its discussion, unless it is there."""
+        for pair in pairs:
+            if pair.is_member and not self.turn(pair).role:
+                self._add(pair)
 
     def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
         """Take in the outcome of a story's post."""

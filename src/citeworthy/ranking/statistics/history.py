@@ -47,21 +47,28 @@ class History(Observer):
         if not pairs:
             return
         for pair in pairs:
-            self.count_for_target(pair)
+            self._count_for_target(pair)
         self.words_seen.add(arrival.analysis.hashes)
         if author := arrival.document.author:
             self._authors.put(author, self.author(author).plus_one(self.now), self.now)
 
-    def count_for_target(self, pair: Pair) -> None:
-        """Add a candidate to its target's activity."""
+    def begin_rematch(self, targets: Sequence[str], documents: int) -> None:
+        """Start the targets' activity again."""
+        for target in targets:
+            self._targets.put(target, Activity(), self.now)
+
+    def see_again(self, arrival: Arrival, pairs: Sequence[Pair], *, is_first: bool) -> None:
+        """Count a kept document for the targets that have changed."""
+        for pair in pairs:
+            self._count_for_target(pair)
+        if is_first:
+            self.words_seen.add(arrival.analysis.hashes)
+
+    def _count_for_target(self, pair: Pair) -> None:
         if not pair.mentions and not pair.is_member:
             return
         counted = self.target(pair.target).plus_one(pair.arrival.time, named=pair.is_named)
         self._targets.put(pair.target, counted, self.now)
-
-    def forget_activity(self, target: str) -> None:
-        """Start a target's activity again, before its documents are matched anew."""
-        self._targets.put(target, Activity(), self.now)
 
     def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
         """Take in an outcome. `before` is the outcome that it corrects, if any."""

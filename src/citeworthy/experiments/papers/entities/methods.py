@@ -39,9 +39,9 @@ class PaperExtractor(FeatureExtractor):
         self._models = Table(storage, "kba models", DynamicModel, keep_days=np.inf)
         self.hears_grades = bool(policy.grades)
 
-    def accepts(self, pair: Pair) -> bool:
+    def select(self, pairs: list[Pair]) -> list[Pair]:
         """Only names make a candidate."""
-        return bool(variant_mentions(pair))
+        return [pair for pair in pairs if variant_mentions(pair)]
 
     def describe(self, evidence: Evidence) -> Matrix:
         """A pair's row of features."""

@@ -10,7 +10,6 @@ from citeworthy.experiments.papers.forest import Forest
 from citeworthy.experiments.papers.stories.forests import grow
 from citeworthy.index.tables import Table
 from citeworthy.model.storage import TALLIES, KeyValueStore
-from citeworthy.ranking.examples import pack
 from citeworthy.ranking.features import Matrix
 from citeworthy.ranking.statistics.history import History
 
@@ -55,7 +54,8 @@ class Confidence:
         """The share of the trees that would cite a post; 0 until there are any."""
         learned = self._learned.get("model b forest", self._history.now)
         if learned.due <= _LAST_TRAINING:
-            self._waiting.put(_key(pair), Example(pair.arrival.time, pack(row)), self._history.now)
+            example = Example(pair.arrival.time, row.astype("<f4").tobytes())
+            self._waiting.put(_key(pair), example, self._history.now)
         return float(learned.forest.probabilities(row[None], [1])[0, 0]) if learned.forest else 0.0
 
     def learn(self, pair: Pair, hit: bool) -> None:

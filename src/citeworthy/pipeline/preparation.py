@@ -1,0 +1,84 @@
+"""The work that rests on a document's text and the targets alone: names, terms and some features.
+
+It needs neither the store nor the history, so it can be done ahead, outside the write lock and in
+another process.
+"""
+
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+
+from msgspec import Struct
+
+from citeworthy.candidates.entities.finder import CandidateFinder
+from citeworthy.candidates.pairs import Arrival
+from citeworthy.model.records import Document, Mention, Target, Tie
+from citeworthy.ranking.features import text_features
+from citeworthy.text.analyser import Analysis, analyse
+
+
+class Prepared(Struct, array_like=True, gc=False):
+    """The fields of an `Arrival` that can be worked out ahead."""
+
+    candidates: dict[str, list[Mention]]
+    ties: dict[str, list[Tie]]
+    analysis: Analysis
+    text_features: dict[str, bytes]
+
+    def fill(self, arrival: Arrival) -> None:
+        """Give them to the document's arrival."""
+        arrival.candidates, arrival.ties = self.candidates, self.ties
+        arrival.analysis, arrival.text_features = self.analysis, self.text_features
+
+
+class Preparer:
+    """Prepares documents for one list of targets."""
+
+    def __init__(self, targets: Iterable[Target]) -> None:
+        self.targets = list(targets)
+        self._starts = sorted(target.time.timestamp() for target in self.targets if target.time)
+        self._ahead: dict[str, tuple[Document, Prepared]] = {}
+
+    @cached_property
+    def finder(self) -> CandidateFinder:
+        """What finds the targets' names."""
+        return CandidateFinder(self.targets)
+
+    def ahead(self, documents: Sequence[Document]) -> list[Prepared]:
+        """Prepare documents that have not arrived yet, as if each would arrive on its date."""
+        return self._prepare(documents, [document.time.timestamp() for document in documents])
+
+    def expect(self, documents: Sequence[Document], prepared: Sequence[Prepared]) -> None:
+        """Keep what `ahead` gave for the next batch, in place of any that is left."""
+        self._ahead = {each[0].id: each for each in zip(documents, prepared, strict=True)}
+
+    def fill(self, arrivals: Sequence[Arrival]) -> None:
+        """Give each arrival what was prepared ahead if that still holds, or else prepare it now."""
+        rest = []
+        for arrival in arrivals:
+            document, prepared = self._ahead.pop(arrival.document.id, (None, None))
+            if prepared and document == arrival.document and self._meets_same_targets(arrival):
+                prepared.fill(arrival)
+            else:
+                rest.append(arrival)
+        if rest:
+            late = self._prepare([each.document for each in rest], [each.time for each in rest])
+            for arrival, prepared in zip(rest, late, strict=True):
+                prepared.fill(arrival)
+
+    def _meets_same_targets(self, arrival: Arrival) -> bool:
+        """Whether no target begins between a document's date and its arrival."""
+        date = arrival.document.time.timestamp()
+        return bisect_right(self._starts, date) == bisect_right(self._starts, arrival.time)
+
+    def _prepare(self, documents: Sequence[Document], times: Sequence[float]) -> list[Prepared]:
+        grounds, analyses = self.finder.grounds(documents, times), analyse(documents)
+        prepared = [
+            Prepared(*found, each, {}) for found, each in zip(grounds, analyses, strict=True)
+        ]
+        arrivals = [Arrival(0, *each) for each in zip(times, documents, strict=True)]
+        for arrival, each in zip(arrivals, prepared, strict=True):
+            each.fill(arrival)
+        for each, rows in zip(prepared, text_features(arrivals), strict=True):
+            each.text_features = rows
+        return prepared
