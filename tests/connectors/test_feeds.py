@@ -40,7 +40,7 @@ def poll(workspace, server):
 
 
 def summary(server, number):
-    return item(number, link=f"{server.url}/{number}", text="In brief…", whole=False)
+    return item(number, link=f"{server.url}/{number}", text="The council met on Mon…", whole=False)
 
 
 def test_a_feed_is_found_from_its_site(workspace, server):
@@ -140,7 +140,7 @@ def test_a_summary_is_filled_in_where_robots_txt_allows(workspace, server, poll)
     server["/4"] = Answer(status=500), PAGE
     entries = [summary(server, number) for number in (1, 2, 3, 4)]
     poll(rss(*entries), options=LOCAL)
-    assert texts(workspace) == [BODY.strip(), *["In brief…"] * 3]
+    assert texts(workspace) == [BODY.strip(), *["The council met on Mon…"] * 3]
     assert "robots.txt" in health(workspace).notice
     assert poll(Answer(status=304)).revised == 1
     poll(rss(*entries))
@@ -296,3 +296,39 @@ def test_feeds_take_turns_at_a_host_with_a_long_rate_limit(workspace, server):
         free[0] = 0.0
         assert workspace.sources.follow(once=True).failing == ()
     assert [request.path for request in server.requests] == ["/0", "/1", "/2", "/0"]
+
+
+@pytest.mark.parametrize(
+    ("shown", "text"),
+    [
+        ("We use cookies to make this site work. You may withdraw your consent. " * 5, ""),
+        ("Tämä sivusto käyttää evästeitä, ja voit muuttaa asetuksia milloin vain. " * 5, ""),
+        (BODY, BODY),
+    ],
+    ids=["wall", "unknown wall", "article"],
+)
+def test_fetching_never_loses_what_the_feed_said(workspace, server, poll, shown, text):
+    said = "Ilse Varnholt argued with the council about the harbour bridge."
+    server["/1"] = PAGE.replace(BODY, shown)
+    poll(rss(item(1, link=f"{server.url}/1", text=said)), options=LOCAL)
+    assert texts(workspace) == [f"{said}\n\n{text}".strip()]
+
+
+def test_a_submitted_article_has_its_own_author_and_date_and_is_fetched_once(
+    workspace, server, poll
+):
+    def feed(points):
+        return rss(
+            f"<item><title>Bridge (2015)</title><link>{server.url}/1</link><author>sam</author>"
+            "<comments>https://forum.test/9</comments><description>&lt;p>Comments URL: "
+            f"https://forum.test/9&lt;p>Points: {points}</description></item>"
+        )
+
+    head = '<meta name="author" content="Ada Quill"><meta name="pubdate" content="2015-06-01">'
+    server["/1"] = PAGE.replace("<body>", f"<head>{head}</head><body>")
+    poll(feed(3), options=LOCAL)
+    poll(feed(80))
+    cited = workspace.publishing.references.get(f"{server.url}/1").fields
+    assert (cited["authors"], cited["date"]) == ("Quill, Ada", "2015-06-01")
+    assert workspace.publishing.references.get("https://forum.test/9").fields["authors"] == "sam"
+    assert [request.path for request in server.requests].count("/1") == 1

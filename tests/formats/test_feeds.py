@@ -153,7 +153,7 @@ def test_an_atom_entry():
     found = entry.document
     assert (found.title, found.text, found.author) == ("A tide", "One two\n\nThree", "Ada")
     assert (found.url, found.links, found.lang) == (LINK, ("https://gazette.test/map",), "en")
-    assert (found.time.day, found.edited.day, entry.summary_only) == (1, 2, False)
+    assert (found.time.day, entry.summary_only) == (1, True)
 
 
 def test_a_summary_is_told_from_a_whole_article():
@@ -206,3 +206,86 @@ def test_a_page_announces_its_feeds():
     found = discover_feeds(page(head=head).encode(), "https://gazette.test/a/b")
     assert found == [Subscription("https://gazette.test/news/rss", "All")]
     assert discover_feeds(b"", "https://gazette.test") == []
+
+
+@pytest.mark.parametrize(
+    ("date", "hour", "note"),
+    [
+        ("Di, 13 Feb 2024 10:30:00 MEZ", 9, ""),
+        ("mar., 13 févr. 2024 10:30:00 +0100", 9, ""),
+        ("Ter, 13 Fev 2024 06:30:00 -0300", 9, ""),
+        ("Tue, 13 Feb 2024 15:30:00 IST", 15, "the time zone IST is unknown or ambiguous"),
+    ],
+)
+def test_local_months_and_zones(date, hour, note):
+    feed = parse_feed(rss(item(pubDate=date)).encode())
+    assert feed.items[0].document.time == datetime(2024, 2, 13, hour, 30, tzinfo=UTC)
+    assert "".join(feed.warnings).partition(",")[0] == note
+
+
+def channel(title, home, entry):
+    spaces = (
+        'xmlns:media="http://search.yahoo.com/mrss/" xmlns:dc="http://purl.org/dc/elements/1.1/"'
+    )
+    head = f"<title>{title}</title><link>{home}</link><managingEditor>Ed Itor</managingEditor>"
+    whole = f'<rss version="2.0" {spaces}><channel>{head}<item>{entry}</item></channel></rss>'
+    return parse_feed(whole.encode(), seen=SEEN).items
+
+
+def test_a_caption_is_no_text_and_every_author_is_kept():
+    entry = f"<title>Tide | The Gazette</title><link>{LINK}</link><description>Low.</description>"
+    entry += '<media:description type="plain">A long caption of a photo.</media:description>'
+    [unsigned] = channel("Sea news | The Gazette", "https://gazette.test", entry)
+    found = unsigned.document
+    assert (found.title, found.text, found.author) == ("Tide", "Low.", "")
+    assert found.publication == "The Gazette"
+    entry += "<dc:creator>By Bo Lee</dc:creator><author>c@gazette.museum (Cy Ott)</author>"
+    assert channel("G", "", entry)[0].document.author == "Bo Lee; Cy Ott"
+
+
+def test_a_release_is_named_after_its_project():
+    [release] = channel("Release notes from tidal", "", "<title>v2.1.0</title>")
+    assert release.document.title == "tidal v2.1.0"
+
+
+def test_a_submission_is_an_article_and_a_post_about_it():
+    def items(points):
+        thread = "https://news.ycombinator.com/item?id=1"
+        lines = (f"Article URL: {LINK}", f"Comments URL: {thread}", f"Points: {points}")
+        entry = f"<title>Tide</title><link>{LINK}</link><comments>{thread}</comments>"
+        entry += "<dc:creator>sam</dc:creator><pubDate>1 May 2025 10:00 GMT</pubDate>"
+        entry += f"<description><![CDATA[<p>{'<p>'.join(lines)}]]></description>"
+        return channel("Hacker News", "https://news.ycombinator.com/", entry)
+
+    article, post = (each.document for each in items(3))
+    assert (article.id, article.author, article.undated) == (LINK, "", True)
+    assert (post.links, post.likes, post.account.handle) == ((LINK,), 3, "sam")
+    assert [each.document.text for each in items(90)] == [article.text, post.text]
+    assert [each.summary_only for each in items(3)] == [True, False]
+
+
+def test_a_link_post_on_reddit_leads_to_its_article():
+    thread = "https://www.reddit.com/r/sea/comments/1/wow"
+    text = f'submitted by /u/sam <br><a href="{LINK}">[link]</a> <a href="{thread}">[comments]</a>'
+    entry = f"<title>Wow</title><link>{thread}</link><description><![CDATA[{text}]]></description>"
+    article, post = channel("sea", "https://www.reddit.com/r/sea", entry)
+    assert (article.document.url, article.needs_page) == (LINK, True)
+    assert (post.document.text, post.document.links) == (LINK, (LINK,))
+
+
+def test_a_news_search_names_the_publisher_only_as_the_publication():
+    entry = "<title>Tide turns - Sea Times</title><link>https://finder.test/a/XYZ</link>"
+    entry += "<description>Tide turns Sea Times</description>"
+    entry += '<source url="https://www.st.test">Sea Times</source>'
+    found = channel("Results", "https://finder.test", entry)[0].document
+    assert (found.title, found.text) == ("Tide turns", "")
+    assert (found.source, found.publication) == ("st.test", "Sea Times")
+
+
+def test_opml_that_is_nested_too_deeply_is_refused():
+    def nested(levels):
+        return f'<opml>{"<outline>" * levels}<outline xmlUrl="{LINK}"/></opml>'.encode()
+
+    assert parse_opml(nested(240)) == [Subscription(LINK)]
+    with pytest.raises(InputError, match="nested over 250 levels"):
+        parse_opml(nested(5_000))

@@ -66,3 +66,13 @@ def test_a_single_message_in_a_legacy_encoding(tmp_path):
 def test_a_cut_list_tells_where(tmp_path):
     found, [problem], _ = read_all(tmp_path / "list", message(1) + message(2)[:60])
     assert (len(found), problem.line) == (1, 7)
+
+
+@pytest.mark.parametrize(
+    ("written", "is_used"), [("", False), ("View this online.", False), ("plain " * 30, True)]
+)
+def test_a_stub_gives_way_to_the_html_part(tmp_path, written, is_used):
+    body = f"--b\n\n{written}\n--b\nContent-Type: text/html\n\n<p>{'rich ' * 30}\n--b--"
+    mail = message(1, body, "Content-Type: multipart/alternative; boundary=b")
+    [found], *_ = read_all(tmp_path / "list", mail)
+    assert found.text.split() == ["plain" if is_used else "rich"] * 30

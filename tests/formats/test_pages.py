@@ -178,3 +178,31 @@ def test_a_body_that_swells_past_the_limit_costs_only_itself(tmp_path):
     found, [problem], _ = read_all(tmp_path / "crawl", swollen + record(2, page().encode()))
     assert len(found) == 1
     assert "record 1 (https://gazette.test/1): the page is over the limit" in problem.cause
+
+
+def test_a_masthead_is_no_headline():
+    html = f"""<title>North - South line opens - The Tribune</title><header><h1>The Tribune</h1>
+    </header><article><h2>North - South line opens</h2><p>{PROSE * 4}</article>"""
+    found = parse_page(html.encode(), "https://tribune.test/line")
+    assert (found.title, found.publication) == ("North - South line opens", "The Tribune")
+
+
+def test_stated_authors_publisher_and_day():
+    head = """<meta property="og:site_name" content="gazette.test">
+    <meta property="article:published_time" content="2024-02-14T03:00:00Z">
+    <script type="application/ld+json">{"@graph": [{"@id": "#b", "name": "Bo Lee"},
+    {"@type": "NewsArticle", "author": [{"name": "Ada Quill"}, {"@id": "#b"}],
+    "publisher": {"name": "The Gazette"}, "datePublished": "2024-02-13T22:00-05:00"}]}</script>"""
+    found = parse_page(page(head=head).encode())
+    assert (found.author, found.publication) == ("Ada Quill; Bo Lee", "The Gazette")
+    assert (found.time.day, found.local_date.day) == (14, 13)
+
+
+def test_a_wall_gives_way_to_the_teaser():
+    offer = "Subscribe now to read the rest. Already a member? Sign in with your account. " * 4
+    teaser = '<meta name="description" content="The board has agreed to dredge.">'
+    assert parse_page(page(offer, teaser).encode()).text == "The board has agreed to dredge."
+    with pytest.raises(InputError, match="only a request"):
+        parse_page(page(offer).encode())
+    about = "The regulator fined a shop whose cookies tracked subscribers without consent. " * 4
+    assert parse_page(page(about, teaser).encode()).text == about.strip()

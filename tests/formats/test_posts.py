@@ -235,3 +235,14 @@ def test_any_wrong_field_gives_a_sound_record_or_a_clear_error(parse, good):
     for value in spoiled(good):
         with suppress(InputError):
             assert all(validate(event) == event for event in parse(value))
+
+
+def test_a_link_card_is_quoted_below_the_post(tmp_path):
+    card = {"uri": "https://a.test/1", "title": "Pier shut", "description": "For\nrepairs"}
+    embed = {"$type": "app.bsky.embed.external", "external": card}
+    for saved in (
+        commit("feed.post", {"text": "Oh no", "embed": embed}),
+        status(1, content="Oh no", card=card | {"url": card["uri"]}),
+    ):
+        [found], *_ = read_all(tmp_path / "in", json_lines(saved))
+        assert (found.text, found.links) == ("Oh no\n\n> Pier shut\n> For repairs", (card["uri"],))

@@ -12,6 +12,7 @@ from citeworthy.connectors.http.client import Client, Reply
 from citeworthy.connectors.http.rate_limits import http_date
 from citeworthy.connectors.tasks import Batch, GoneError, StoredSource, Task, TaskContext
 from citeworthy.formats.readers.feeds import LARGEST_FEED, Feed, parse_feed
+from citeworthy.formats.readers.full_text import with_page
 from citeworthy.formats.readers.subscriptions import discover_feeds
 from citeworthy.model.batching import BATCH_SIZE, batches
 from citeworthy.model.clock import wall_clock
@@ -111,9 +112,8 @@ class FeedPoll(Task):
         self.rest_until = wall_clock.now() + min(
             DAY, max(self._cursor.ttl, _fresh_for(reply.headers))
         )
-        # Only a later edit replaces a document that is marked as edited.
         made_up = [
-            replace(whole, edited=whole.edited and wall_clock.utc())
+            _as_revision(summary, whole)
             for summary in self._summaries.values()
             if (whole := self._whole(summary)) is not summary
         ]
@@ -159,8 +159,9 @@ class FeedPoll(Task):
                 former = self._articles.get(document.id)
                 if former and item.summary_only and document.text == item.document.text:
                     # A new headline must not cost the article, if that cannot be had again.
-                    document = replace(document, text=former.text, links=former.links)
-                documents.append(document)
+                    document = replace(former, title=document.title, edited=document.edited)
+                if document.text or not item.needs_page:
+                    documents.append(document)
                 done[document.id] = current[document.id]
                 if fetched == _ARTICLES_A_BATCH or item is group[-1]:
                     yield Batch(events=documents, cursor=replace(self._cursor, owed=self._owed))
@@ -175,7 +176,7 @@ class FeedPoll(Task):
         self._fetches_left -= 1
         trusted = self.options.server if self.options.local_links else ""
         try:
-            page = self.context.articles.fetch(summary.url, trusted)
+            return with_page(summary, self.context.articles.fetch(summary.url, trusted))
         except (InputError, NetworkError) as error:
             if articles.is_transient(error):
                 if not isinstance(error, StatusError) or error.retry_at:
@@ -185,11 +186,14 @@ class FeedPoll(Task):
             if not any(notice.startswith("only a summary") for notice in self._notices):
                 self._notices.append(f"only a summary of some articles, since {error}")
             return summary
-        # Where the article was had before, its correction may be the shorter.
-        if len(page.text) <= len(summary.text) // (2 if summary.id in self._articles else 1):
-            return summary
-        links = tuple(dict.fromkeys([*summary.links, *page.links]))
-        return replace(summary, text=page.text, links=links, author=summary.author or page.author)
+
+
+def _as_revision(summary: Document, whole: Document) -> Document:
+    """A stored entry is known by its time, so the page's date can only date its reference."""
+    day = whole.local_date or (whole.time.date() if summary.undated > whole.undated else None)
+    # Only a later edit replaces a document that is marked as edited.
+    edited = whole.edited and wall_clock.utc()
+    return replace(whole, time=summary.time, undated=summary.undated, local_date=day, edited=edited)
 
 
 def _fetch(

@@ -34,7 +34,7 @@ def feed(source: Input, reading: Reading) -> File:
         reading.warnings += [f"{source.name}: {w}" for w in parsed.warnings if w != parsed.damage]
         if parsed.damage:
             reading.problem(source, 0, parsed.damage)
-        return [item.document for item in parsed.items]
+        return [item.document for item in parsed.items if not item.needs_page]
 
     return _in_one_piece(source, "documents", documents, reading)
 

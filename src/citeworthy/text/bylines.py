@@ -5,6 +5,7 @@ from collections.abc import Iterable
 import regex
 
 from citeworthy.model.records import Document
+from citeworthy.text.folding import has_unspaced
 from citeworthy.text.tokens import words
 
 _BETWEEN_NAMES = regex.compile(r"[,;/&|()]|\b(?:and|by)\b", regex.IGNORECASE)
@@ -39,7 +40,7 @@ _ORGANISATION = regex.compile(
     r"\b(?:the|of|for|news|press|media|online|times|journal|gazette|magazine|daily|radio|tv|team"
     r"|board|council|committee|commission|department|ministry|office|agency|authority|association"
     r"|foundation|institute|university|cent(?:er|re)s?|society|organi[sz]ation|project|group"
-    r"|service|network|company|labs?|inc|ltd|llc|gmbh)\b",
+    r"|notes|weekly|newsletter|digest|blog|podcast|service|network|company|labs?|inc|ltd|llc|gmbh)\b",
     regex.IGNORECASE,
 )
 _PERSON = regex.compile(r"(?:[\p{L}\p{M}'’.-]+,? ){1,5}[\p{L}\p{M}'’.-]+")
@@ -64,7 +65,9 @@ def split_byline(byline: str) -> list[str]:
 
 def is_person(name: str) -> bool:
     """Whether this looks like one person's full name."""
-    return bool(_PERSON.fullmatch(name)) and not (name.islower() or _ORGANISATION.search(name))
+    if name.islower() or _ORGANISATION.search(name) or has_unspaced(name):
+        return False
+    return _PERSON.fullmatch(name) is not None
 
 
 def is_staff(name: str) -> bool:

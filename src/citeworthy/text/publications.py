@@ -80,10 +80,11 @@ def without_site(title: str, host: str, publication: str = "") -> str:
 def best_name(names: Iterable[str], host: str) -> str:
     """The first of a site's names for itself that is neither its address nor a code."""
     given = [name for name in names if 0 < len(name) <= _LONGEST_NAME and "://" not in name]
-    given.sort(key=_is_makeshift)
-    first = next(iter(given), "")
+    proper = [name for name in given if not _is_makeshift(name)]
+    first = proper[0] if proper else min(given, key=len, default="")
     # "the Guardian" in one place is "The Guardian" in another.
-    return platform_name(host) or min((n for n in given if n.lower() == first.lower()), default="")
+    spellings = [name for name in given if name == first[:1].upper() + first[1:]]
+    return platform_name(host) or next(iter(spellings), first).removeprefix("www.")
 
 
 def name_in_feed_title(title: str, host: str) -> str:

@@ -66,6 +66,12 @@ def site_of(url: str) -> str:
     return _MIRROR.sub("", parts.hostname or "").rstrip(".") if parts else ""
 
 
+def same_site(url: str, other: str) -> bool:
+    """Whether two web addresses are on one host, or one is on a subdomain of the other's."""
+    shorter, longer = sorted((site_of(url), site_of(other)), key=len)
+    return bool(shorter) and f".{longer}".endswith(f".{shorter}")
+
+
 def clean_url(url: str) -> str:
     """The address to fetch or cite: unwrapped and without tracking, but otherwise as written."""
     parts = _unwrapped(url)

@@ -42,6 +42,8 @@ def credited(
     byline: str, text: str, host: str, publication: str, language: str
 ) -> tuple[tuple[Author, ...], str]:
     """The authors and the agency. Neither is the publication itself, or its unnamed staff."""
+    if host == "youtube.com" and byline:
+        return (Author(byline),), ""  # A channel's name is seldom a person's.
     names = split_byline(byline)[:MOST_AUTHORS]
     dateline = found[1] if (found := _DATELINE.match(text)) else ""
     agencies = dict.fromkeys(filter(None, map(agency_named, [*names, dateline])))
@@ -85,9 +87,9 @@ def _stripped(parts: Iterable[str]) -> list[str]:
 
 
 def _is_the_site(name: str, host: str, publication: str) -> bool:
-    # A person's own site may bear their name.
-    is_own_site = is_person(name) and name.lower() != publication.lower()
-    return not is_own_site and names_site(name, host, publication)
+    if is_person(name):
+        return name.lower() == publication.lower()
+    return names_site(name, host, publication) or names_site(name.split()[0], host)
 
 
 @cache

@@ -1,26 +1,14 @@
 """A publication in any format, as paragraphs under headings, with the place of each link."""
 
-import re
 from datetime import datetime
 
 from msgspec import Struct
 
-from citeworthy.formats.readers.validation import time_or_none
 from citeworthy.text.urls import is_web_url, urls_in
 
 BOLD_LINE = 7
 """The level of a line that is a heading only by its looks. A list's items lie below that."""
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
-_DAY = r"\d\d?(?:st|nd|rd|th)?"
-# In "may-7-2024-03-05", the year begins the date.
-_LAST_YEAR = r"\d{4}(?!-\d\d-\d)"
-_DATE = re.compile(
-    r"(?<!\d)(?:(?P<year>(?:19|20)\d\d)([-/_.]?)(?P<month>\d\d)\2(?P<day>\d\d)"
-    rf"|{_DAY}(?:\.? |-| of ){_MONTH},?[ -]{_LAST_YEAR}|{_MONTH}[ -]{_DAY},?[ -]{_LAST_YEAR}"
-    rf"|\d\d?[-./]\d\d?[-./]{_LAST_YEAR}|(?:19|20)\d\d[-/]\d\d?[-/]\d\d?)(?!\d)",
-    re.IGNORECASE,
-)
 _LONGEST_HEADING = 200
 
 
@@ -104,10 +92,3 @@ class Outline:
     def _append(self, text: str) -> None:
         self._pieces.append(text)
         self.position += len(text)
-
-
-def date_in(text: str) -> datetime | None:
-    """The first whole date in a name or a line, unless it could be either of two days."""
-    if not (match := _DATE.search(text)):
-        return None
-    return time_or_none(match.expand(r"\g<year>-\g<month>-\g<day>") if match["year"] else match[0])

@@ -8,8 +8,9 @@ from typing import Any
 from markdown_it import MarkdownIt
 
 from citeworthy.formats.front_matter import split_front_matter
-from citeworthy.formats.publications.outline import BOLD_LINE, Outline, Publication, date_in
+from citeworthy.formats.publications.outline import BOLD_LINE, Outline, Publication
 from citeworthy.formats.readers.markup import Block, html_blocks, plain, web_link
+from citeworthy.formats.readers.validation import date_in
 from citeworthy.model.errors import InputError
 from citeworthy.text.dates import parse_time
 from citeworthy.text.urls import urls_in

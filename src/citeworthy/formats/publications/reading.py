@@ -10,13 +10,14 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
-from citeworthy.formats.publications.outline import Publication, date_in
+from citeworthy.formats.publications.outline import Publication
 from citeworthy.formats.publications.pages import read_html, read_markdown
 from citeworthy.formats.publications.wiki import read_export, read_wikitext
 from citeworthy.formats.readers.feed_dialects import Entry, read_channel
 from citeworthy.formats.readers.markup import plain, web_link
-from citeworthy.formats.readers.page_dates import published_time
+from citeworthy.formats.readers.page_metadata import Metadata
 from citeworthy.formats.readers.pages import parsed_page
+from citeworthy.formats.readers.validation import date_in
 from citeworthy.model.errors import InputError
 from citeworthy.text.urls import site_of, urls_in
 
@@ -133,7 +134,7 @@ def _page(name: str, data: bytes, dated: datetime | None) -> Publication:
     stated = page.css_first("link[rel=canonical], meta[property='og:url'], base[href]")
     given = stated.attributes if stated else {}
     address = web_link(given.get("href") or given.get("content") or "")
-    time = published_time(page) or dated or date_in(address)
+    time = Metadata(page).published() or dated or date_in(address)
     return read_html(
         name, page.html or "", title=title.text() if title else "", address=address, time=time
     )

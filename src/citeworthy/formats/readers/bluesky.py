@@ -17,6 +17,7 @@ from citeworthy.formats.readers.validation import (
     reads,
     time_or_none,
     validate,
+    with_card,
 )
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.records import Account, Deletion, Document, Event, Follow, Like
@@ -176,7 +177,7 @@ def _post(uri: str, record: Json, seen: datetime) -> Document:
     return Document(
         id=uri,
         time=_time(record, seen),
-        text=text,
+        text=with_card(text, card),
         url=f"https://bsky.app/profile/{did}/post/{key}",
         author=did,
         source="bluesky",

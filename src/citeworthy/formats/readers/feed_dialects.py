@@ -6,10 +6,13 @@ import re
 from codecs import BOM_UTF8
 from contextlib import suppress
 from datetime import datetime
+from itertools import takewhile
 from typing import Any
 from xml.sax import SAXParseException
 
 import feedparser
+import ijson
+from feedparser.encodings import convert_to_utf8
 from msgspec import Struct
 
 from citeworthy.formats.readers.markup import (
@@ -19,8 +22,10 @@ from citeworthy.formats.readers.markup import (
     web_link,
     without_controls,
 )
-from citeworthy.formats.readers.validation import Json, distinct, reads, time_or_none
+from citeworthy.formats.readers.validation import Json, distinct, reads, stated_time
 from citeworthy.model.errors import InputError
+from citeworthy.text.bylines import split_byline
+from citeworthy.text.publications import visible
 from citeworthy.text.urls import urls_in
 
 MOST_FROM_ENTITIES = 10_000_000
@@ -30,17 +35,16 @@ _LONGEST_SUMMARY = 1_000
 _GOES_ON = re.compile(r"(…|\.\.\.)\W{0,3}$|(read more|continue reading)\b.{0,150}$", re.IGNORECASE)
 _CLOSED_ENTRY = re.compile(rb"</(?:\w+:)?(?:item|entry)\s*>")
 _CLOSED_FEED = re.compile(rb"</(?:\w+:)?(?:rss|feed|rdf|channel)\s*>", re.IGNORECASE)
-# A weekday in any language, and a zone such as IST, which stands for several.
-_WEEKDAY_OR_ZONE = re.compile(r"^[^\d,]+,|(?<=\d) (?![AP]M)[A-Z]{3,5}$")
-_IN_CJK = re.compile(r"(\d{4})[年년] ?(\d\d?)[月월] ?(\d\d?)[日일]")
-_ITEMS = re.compile(r'"items"\s*:\s*\[')
-_NEXT_ITEM = re.compile(r"[\s,]*(?=\{)")
+_CAPTION = re.compile(rb"<(/?)media:description(?:\s[^<>]*?)?(/?)>")
 _BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)", re.DOTALL)
 _ESCAPED = re.compile(r"&#?\w+;")
 
 
 class Entry(Struct, frozen=True):
-    """An entry as its feed gives it."""
+    """An entry as its feed gives it. `origin` is the site that it says it was taken from.
+
+    `aggregators.attributed` tells whether it `is_discussion`, and of which `article`.
+    """
 
     guid: str
     link: str
@@ -53,6 +57,15 @@ class Entry(Struct, frozen=True):
     published: datetime | None
     updated: datetime | None
     html: str = ""
+    date_note: str = ""
+    comments: str = ""
+    permalink: str = ""
+    origin: str = ""
+    origin_name: str = ""
+    is_discussion: bool = False
+    article: str = ""
+    likes: int | None = None
+    replies: int | None = None
 
 
 class Channel(Struct, frozen=True):
@@ -64,43 +77,55 @@ class Channel(Struct, frozen=True):
     ttl: float | None = None
     warnings: tuple[str, ...] = ()
     damage: str = ""
+    older: str = ""
+    generator: str = ""
 
 
 @reads("the feed")
 def read_channel(data: bytes, content_type: str, address: str) -> Channel:
     """Raises InputError if the bytes hold no feed."""
     if (bare := data.removeprefix(BOM_UTF8).lstrip()).startswith(b"{"):
-        return _json_channel(*_whole_items(bare.decode()), address)
-    _check_entities(data.replace(b"\0", b""))
-    charset = trusted_charset(data, content_type)
-    parsed = _parsed(data, charset)
-    error = parsed.get("bozo_exception")
-    if isinstance(error, SAXParseException) and b"\0" not in data[:100]:
-        # feedparser's way with a bare & turns "AT&T" into "AT&T;".
-        mended = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", data)
-        parsed = parsed if mended == data else _parsed(mended, charset)
+        return _json_channel(*_whole_items(bare), address)
+    sent = {"content-type": f"application/xml; charset={trusted_charset(data, content_type)}"}
+    data = convert_to_utf8(sent, data.lstrip(), {})
+    _check_entities(data)
+    # feedparser would turn "AT&T" into "AT&T;", and take a photo's caption for the entry's text.
+    mended = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", data)
+    parsed = feedparser.parse(
+        # Given bare bytes, feedparser would try them as the name of a file.
+        io.BytesIO(_CAPTION.sub(rb"<\1caption\2>", mended)),
+        sanitize_html=False,
+        resolve_relative_uris=False,
+    )
     if not parsed.get("version"):
         is_page = re.search(rb"<(!doctype html|html|body)", data[:4096], re.IGNORECASE)
         raise InputError(f"this is {'a web page, ' if is_page else ''}not a feed")
     feed, entries = parsed.feed, parsed.entries
     warnings, damage = [], ""
-    if isinstance(error, SAXParseException):
-        if _CLOSED_FEED.search(data.replace(b"\0", b"")):
+    if isinstance(error := parsed.get("bozo_exception"), SAXParseException):
+        if _CLOSED_FEED.search(data):
             where = f"line {error.getLineNumber()}: {error.getMessage()}"
             warnings.append(f"the feed is not well-formed XML ({where}), but was read")
         else:
             entries = entries[: len(_CLOSED_ENTRY.findall(data))]
             damage = f"the feed is cut off after {len(entries):,} whole entries"
             warnings.append(damage)
+    elif mended != data:
+        warnings.append("the feed is not well-formed XML (it has a bare &), but was read")
+    # In RSS, the feed's own author is whom to write to about it.
+    author = _byline(feed) if parsed.version.startswith("atom") else ""
     home = web_link(feed.get("link", ""), address)
+    links = {each.get("rel"): each.get("href", "") for each in feed.get("links", ())}
     minutes = feed.get("ttl", "")
     return Channel(
         title=_title(feed),
         home=home,
-        entries=[_xml_entry(entry, feed, address or home) for entry in entries],
+        entries=[_xml_entry(entry, feed, author, address or home) for entry in entries],
         ttl=60.0 * int(minutes) if re.fullmatch(r"[0-9]{1,7}", minutes) else None,
         warnings=tuple(warnings),
         damage=damage,
+        older=web_link(links.get("next") or links.get("prev-archive") or "", address),
+        generator=feed.get("generator", ""),
     )
 
 
@@ -110,17 +135,7 @@ def _check_entities(data: bytes) -> None:
         raise InputError(f"the feed's entities could unfold to over {MOST_FROM_ENTITIES:,} bytes")
 
 
-def _parsed(data: bytes, charset: str) -> Any:
-    return feedparser.parse(
-        # Given bare bytes, feedparser would try them as the name of a file.
-        io.BytesIO(data.lstrip()),
-        response_headers={"content-type": f"application/xml; charset={charset}"},
-        sanitize_html=False,
-        resolve_relative_uris=False,
-    )
-
-
-def _xml_entry(entry: Any, feed: Any, base: str) -> Entry:
+def _xml_entry(entry: Any, feed: Any, author: str, base: str) -> Entry:
     guid = entry.get("id", "").strip()
     link = entry.get("feedburner_origlink") or entry.get("link", "")
     # feedparser offers any GUID as the link, even "1234".
@@ -130,17 +145,29 @@ def _xml_entry(entry: Any, feed: Any, base: str) -> Entry:
     body = _plain(detail, link or base)
     if not body.text:
         detail, body = summary, _plain(summary, link or base)
+    is_video = "yt_videoid" in entry
+    if not body.text and isinstance(caption := entry.get("caption"), str):
+        body = _plain({"type": "text" if is_video else "html", "value": caption}, link)
+    published, note = _time(entry, "published", "created")
+    updated, other_note = _time(entry, "updated")
+    source = entry.get("source") or {}
+    related = (each.get("href") for each in entry.get("links", ()) if each.get("rel") == "related")
     return Entry(
         guid=guid,
         link=link,
         title=_title(entry),
         text=body.text,
         links=body.links,
-        summary_only=_is_summary(body.text, is_content=detail is not summary),
-        author=_author(entry) or _author(feed),
+        summary_only=_is_summary(body.text) and not is_video,
+        author=_byline(entry) or author,
         language=summary.get("language") or feed.get("language") or "",
-        published=_time(entry, "published") or _time(entry, "created"),
-        updated=_time(entry, "updated"),
+        published=published,
+        updated=updated,
+        date_note=note or other_note,
+        comments=web_link(entry.get("comments", ""), base),
+        permalink=web_link(next(related, "") or ""),
+        origin=web_link(source.get("href") or source.get("link") or ""),
+        origin_name=_title(source),
         html=detail["value"] if "html" in detail["type"] else "",
     )
 
@@ -155,39 +182,38 @@ def _title(element: Any) -> str:
     detail = element.get("title_detail") or {"type": "text", "value": element.get("title", "")}
     if _ESCAPED.search(detail["value"]):
         detail = {**detail, "type": "html"}
-    return " ".join(_plain(detail, "").text.split())
+    return " ".join(visible(_plain(detail, "").text).split())
 
 
-def _author(element: Any) -> str:
-    name = element.get("author_detail", {}).get("name") or element.get("author", "")
-    return " ".join(without_controls(name).split())
+def _byline(element: Any) -> str:
+    names = [each.get("name", "") for each in element.get("authors", ())]
+    # feedparser cuts the wrong letters out of "ada@example.museum (Ada Quill)".
+    names = [name if ")" in name else name.rpartition("(")[2] for name in names]
+    written = ";".join(names) if len(names) > 1 else element.get("author", "")
+    return "; ".join(split_byline(without_controls(written)))
 
 
-def _time(entry: Any, field: str) -> datetime | None:
-    """feedparser's own reading gets GMT+7 wrong, and makes up a date where it finds none."""
-    if field not in entry.keys():  # noqa: SIM118 (`in` would answer for another field)
-        return None
-    written = entry[field].strip()[:100]
-    plainer = _IN_CJK.sub(r"\1-\2-\3 ", _WEEKDAY_OR_ZONE.sub("", written))
-    return time_or_none(written) or time_or_none(plainer)
+def _time(entry: Any, *fields: str) -> tuple[datetime | None, str]:
+    """feedparser's own reading drops the zone, and makes up a date where it finds none."""
+    # `in` and `get` would answer for another field.
+    return stated_time(next(filter(None, (dict.get(entry, field) for field in fields)), ""))
 
 
-def _is_summary(text: str, *, is_content: bool) -> bool:
-    return bool(_GOES_ON.search(text[-200:])) or (not is_content and len(text) < _LONGEST_SUMMARY)
+def _is_summary(text: str) -> bool:
+    return len(text) < _LONGEST_SUMMARY or bool(_GOES_ON.search(text[-200:]))
 
 
-def _whole_items(text: str) -> tuple[Json, str]:
+def _whole_items(data: bytes) -> tuple[Json, str]:
     """A JSON feed, or what it holds before a break, and where that is."""
     try:
-        return json.loads(text, strict=False), ""
+        return json.loads(data, strict=False), ""
     except json.JSONDecodeError as error:
-        if (opening := _ITEMS.search(text)) is None:
-            raise
         damage = f"the feed is cut off or damaged on line {error.lineno:,}"
-    feed, end = json.loads(text[: opening.end()] + "]}"), opening.end()
-    with suppress(json.JSONDecodeError):
-        while next_item := _NEXT_ITEM.match(text, end):
-            item, end = json.JSONDecoder(strict=False).raw_decode(text, next_item.end())
+    feed: Json = {"items": []}
+    with suppress(ijson.JSONError):
+        head = takewhile(lambda event: event[0] != "items", ijson.parse(data))
+        feed |= {key: value for key, kind, value in head if kind == "string"}
+        for item in ijson.items(data, "items.item"):
             feed["items"].append(item)
     return feed, damage
 
@@ -203,7 +229,8 @@ def _json_channel(feed: Json, damage: str, address: str) -> Channel:
         except InputError as error:
             warnings.append(str(error))
     title = _title({"title": feed.get("title") or ""})
-    return Channel(title, home, entries, warnings=tuple(warnings), damage=damage)
+    older = web_link(feed.get("next_url") or "", address)
+    return Channel(title, home, entries, warnings=tuple(warnings), damage=damage, older=older)
 
 
 @reads("an entry")
@@ -216,17 +243,19 @@ def _json_entry(item: Json, feed: Json, base: str) -> Entry:
     }
     body = _plain(detail, link or base)
     authors = (each.get("authors") or [each.get("author") or {}] for each in (item, feed))
-    names = (", ".join(distinct(author.get("name") for author in each)) for each in authors)
+    published, note = stated_time(str(item.get("date_published") or ""))
+    names = ("; ".join(distinct(author.get("name") for author in each)) for each in authors)
     return Entry(
         guid=str(item.get("id") or ""),
         link=link,
         title=_title({"title": item.get("title") or ""}),
         text=body.text,
         links=distinct([web_link(item.get("external_url") or ""), *body.links]),
-        summary_only=_is_summary(body.text, is_content=bool(html or text)),
+        summary_only=_is_summary(body.text),
         author=next(filter(None, names), ""),
         language=item.get("language") or feed.get("language") or "",
-        published=time_or_none(item.get("date_published")),
-        updated=time_or_none(item.get("date_modified")),
+        published=published,
+        date_note=note,
+        updated=stated_time(str(item.get("date_modified") or ""))[0],
         html=html or "",
     )

@@ -1,5 +1,6 @@
 """RSS, Atom, RDF and JSON Feed, as documents with lasting ids."""
 
+import re
 from collections import Counter
 from collections.abc import Mapping
 from datetime import datetime
@@ -7,24 +8,36 @@ from urllib.parse import urldefrag
 
 from msgspec import Struct
 
+from citeworthy.formats.readers.aggregators import attributed
 from citeworthy.formats.readers.feed_dialects import Channel, Entry, read_channel
 from citeworthy.formats.readers.validation import digest, language, reads, validate
 from citeworthy.formats.streams import LARGEST_WHOLE
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import InputError
-from citeworthy.model.records import Document
-from citeworthy.text.urls import canonical_url, clean_url, site_of, without_login
+from citeworthy.model.records import Account, Document
+from citeworthy.text.publications import name_in_feed_title, platform_name, without_site
+from citeworthy.text.urls import canonical_url, clean_url, same_site, site_of, without_login
 
 LARGEST_FEED = LARGEST_WHOLE
 
 _LONGEST_ID = 1_000
+_RELEASES = re.compile(
+    r"(?:Release notes from|Tags from|Recent Commits to|PyPI recent updates for) ([^:]+).*"
+    r"|(?:.*/)?(.+?):? (?:[Rr]eleases|tags|[Cc]hangelog|[Rr]elease [Nn]otes)"
+)
+_VERSION = re.compile(r"\d+\.\d|\bv\d")
+_NO_ARTICLE = re.compile(r"\.(jpe?g|png|gifv?|webp|mp4|webm)\b|//(\w+\.)?(redd\.it|imgur\.com)/")
 
 
 class Item(Struct, frozen=True):
-    """An entry of a feed. With `summary_only`, the whole article is at the document's address."""
+    """An entry of a feed. With `summary_only`, the whole article is at the document's address.
+
+    One that `needs_page` has no headline of its own, and is worth keeping only with that article.
+    """
 
     document: Document
     summary_only: bool
+    needs_page: bool = False
 
 
 class Feed(Struct, frozen=True):
@@ -37,6 +50,9 @@ class Feed(Struct, frozen=True):
     identities: dict[str, str]
     damage: str = ""
     """Where the feed breaks off, if it does."""
+    older: str = ""
+    """The address of the next older page, if the feed has pages."""
+    generator: str = ""
 
 
 def parse_feed(
@@ -57,9 +73,12 @@ def parse_feed(
     # Relative links would carry a private feed's password into every export.
     address = without_login(address)
     channel = read_channel(data, given.get("content-type", ""), address)
-    entries = list({(e.link, e.guid, e.title, e.text): e for e in channel.entries}.values())
+    given_entries = (attributed(entry, channel.home) for entry in channel.entries)
+    entries = list({(e.link, e.guid, e.title, e.text): e for e in given_entries}.values())
     ids, identities = _identify(entries, channel, known or {})
-    items, warnings = [], list(channel.warnings)
+    items: list[Item] = []
+    notes = dict.fromkeys(entry.date_note for entry in entries if entry.date_note)
+    warnings, taken = [*channel.warnings, *list(notes)[:3]], set(ids)
     # Feeds list the newest first, which settles the order of entries with one date or none.
     for id, entry in zip(reversed(ids), reversed(entries), strict=True):
         try:
@@ -67,6 +86,9 @@ def parse_feed(
         except InputError as error:
             warnings.append(str(error))
         else:
+            if (article := _article(entry, document)) and article.document.id not in taken:
+                taken.add(article.document.id)
+                items.append(article)
             has_own_page = _link_key(entry, channel) in identities
             items.append(Item(document, entry.summary_only and has_own_page))
     items.sort(key=lambda item: min(item.document.time, seen))
@@ -77,6 +99,8 @@ def parse_feed(
         warnings=tuple(warnings),
         identities=identities,
         damage=channel.damage,
+        older=channel.older,
+        generator=channel.generator,
     )
 
 
@@ -91,21 +115,48 @@ def _document(id: str, entry: Entry, channel: Channel, host: str, seen: datetime
     time = entry.published or entry.updated
     # A summary marked as a later version would take the place of its whole article.
     is_edited = entry.updated and time and entry.updated > time and not entry.summary_only
+    # Without a home page, as in Google Alerts, a feed's title does not name a publication.
+    is_own = same_site(entry.link or channel.home, channel.home)
+    site = site_of(entry.origin or entry.link) or site_of(channel.home) or host or channel.title
+    publication = entry.origin_name or (name_in_feed_title(channel.title, site) if is_own else "")
     return validate(
         Document(
             id=id,
             time=time or seen,
             undated=time is None,
             edited=entry.updated if is_edited else None,
-            title=entry.title,
+            title=_with_project(without_site(entry.title, site, publication), channel.title),
             text=entry.text,
             url=entry.link,
             author=entry.author,
-            source=site_of(entry.link) or site_of(channel.home) or host or channel.title,
+            source=site,
+            publication=publication,
             lang=language(entry.language),
             links=entry.links,
+            account=Account(handle=entry.author.lstrip("/")) if entry.is_discussion else None,
+            likes=entry.likes,
+            replies=entry.replies,
         )
     )
+
+
+def _with_project(title: str, feed_title: str) -> str:
+    """A release feed names its project once, and calls each entry only "v3.9.0"."""
+    if (found := _RELEASES.fullmatch(feed_title)) and _VERSION.search(title):
+        project = found[1] or found[2]
+        return title if project.lower() in title.lower() else f"{project} {title}"
+    return title
+
+
+def _article(entry: Entry, post: Document) -> Item | None:
+    """The article that a post is about. Its submitter and that date are not its own."""
+    url, id = entry.article, canonical_url(entry.article)
+    is_other_post = site_of(url) == post.source and platform_name(post.source)
+    if not url or len(id) > _LONGEST_ID or is_other_post or _NO_ARTICLE.search(url):
+        return None
+    article = Document(id, post.time, "", entry.title, url, source=site_of(url), undated=True)
+    # Hacker News asks for the article's own headline, while Reddit's users write theirs.
+    return Item(article, summary_only=True, needs_page=not entry.comments)
 
 
 def _identify(
@@ -151,7 +202,7 @@ def _link_key(entry: Entry, channel: Channel) -> str:
     if not fragment and page in ("", canonical_url(channel.home), f"https://{host}"):
         return ""
     key = f"{page}#{fragment}" if fragment and "#" not in page else page
-    if not site or f".{host}".endswith(f".{site}") or site.endswith(f".{host}"):
+    if not site or same_site(entry.link, channel.home):
         return key
     # A link blog's remarks on an article are not that article.
     return f"{site}#{key}"

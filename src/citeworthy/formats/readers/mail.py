@@ -4,15 +4,15 @@ import email
 import email.policy
 import re
 from collections.abc import Iterator
-from contextlib import suppress
-from datetime import datetime
 from email.message import EmailMessage, MIMEPart
 from email.utils import parseaddr
 from typing import cast
 
-from citeworthy.formats.readers.markup import plain, web_link, without_controls
+from w3lib.encoding import html_to_unicode
+
+from citeworthy.formats.readers.markup import plain, trusted_charset, web_link, without_controls
 from citeworthy.formats.readers.pages import parse_page
-from citeworthy.formats.readers.validation import digest, distinct, reads, time_or_none, validate
+from citeworthy.formats.readers.validation import digest, distinct, reads, stated_time, validate
 from citeworthy.formats.reading import Reading
 from citeworthy.formats.streams import HEAD, DamageError, Input
 from citeworthy.model.errors import InputError
@@ -26,6 +26,7 @@ LONGEST_HEADER = 20_000
 _POLICY = email.policy.default.clone(
     header_factory=lambda name, value: email.policy.default.header_factory(name, value[:1_000])
 )
+_LONGEST_STUB = 150
 _MOST_THREADS = 100_000
 # Not every archiver escapes a "From " in the text, so the date is needed too.
 _OPENING = re.compile(rb"From \S.{0,300}? (\w{3} \w{3} +\d\d? \d\d:\d\d[^\r\n]{0,20} \d{4})\b")
@@ -53,7 +54,7 @@ def read_mail(source: Input, reading: Reading) -> Iterator[tuple[int, Document]]
     source.last_pass()
     for line, filed, data in _messages(source, reading):
         try:
-            document = _document(data, filed, source.saved, threads)
+            document = _document(data, filed, threads, source, reading)
         except InputError as error:
             reading.problem(source, line, error)
             continue
@@ -87,18 +88,23 @@ def _messages(source: Input, reading: Reading) -> Iterator[tuple[int, str, bytes
 
 
 @reads("the message")
-def _document(data: bytes, filed: str, saved: datetime, threads: dict[str, str]) -> Document:
+def _document(
+    data: bytes, filed: str, threads: dict[str, str], source: Input, reading: Reading
+) -> Document:
     message = email.message_from_bytes(data, policy=_POLICY)
     headers = _Headers(message)
     if (saved_page := headers.raw("snapshot-content-location")) and (
         html := message.get_body(("html",))
     ):
         # A browser's "single file" is a page in the form of a mail.
-        return parse_page(cast(bytes, html.get_payload(decode=True)), saved_page, seen=saved)
+        return parse_page(cast(bytes, html.get_payload(decode=True)), saved_page, seen=source.saved)
     text, links = _body(message)
     title = _LIST_PREFIX.sub(r"\1", headers.text("subject"))
     name, address = _sender(headers)
-    time = time_or_none(re.sub(r"\(.*", "", headers.raw("date"))) or time_or_none(filed)
+    time, note = stated_time(re.sub(r"\(.*", "", headers.raw("date")))
+    if time and note and (warning := f"{source.name}: {note}") not in reading.warnings:
+        reading.warnings.append(warning)
+    time = time or stated_time(filed)[0]
     id = next(iter(headers.ids("message-id")), "") or f"mail:{digest(address, title, text)}"
     references = headers.ids("references")
     reply_to = next(iter(headers.ids("in-reply-to") or references[-1:]), "")
@@ -106,7 +112,7 @@ def _document(data: bytes, filed: str, saved: datetime, threads: dict[str, str])
     return validate(
         Document(
             id=id,
-            time=time or saved,
+            time=time or source.saved,
             undated=time is None,
             title=title,
             text=text,
@@ -158,7 +164,7 @@ def _sender(headers: _Headers) -> tuple[str, str]:
 
 def _body(message: EmailMessage) -> tuple[str, tuple[str, ...]]:
     """The text without signature or list footer, and the links that its author wrote."""
-    part = message.get_body(("plain", "html"))
+    part = _readable_part(message)
     if part is None:
         return "", ()
     text = without_controls(_content(part)).replace("\r\n", "\n")
@@ -175,12 +181,20 @@ def _body(message: EmailMessage) -> tuple[str, tuple[str, ...]]:
     return text, distinct([*links, *urls_in(own)])
 
 
+def _readable_part(message: EmailMessage) -> MIMEPart | None:
+    """The plain part, unless it is blank or only a pointer to the HTML one."""
+    part, html = message.get_body(("plain",)), message.get_body(("html",))
+    if part is None or html is None:
+        return html if part is None else part
+    written = len(_content(part).split())
+    is_stub = written < _LONGEST_STUB and len(plain(_content(html)).text.split()) > 1.5 * written
+    return html if is_stub else part
+
+
 def _content(part: MIMEPart) -> str:
     data = cast(bytes, part.get_payload(decode=True))
-    # List archivers strip the charset, or leave "us-ascii", on text that is UTF-8.
-    with suppress(LookupError, UnicodeError):
-        return data.decode(part.get_content_charset("utf-8"))
-    return data.decode(errors="replace")
+    charset = trusted_charset(data, str(part.get("content-type"))) or part.get_content_charset()
+    return html_to_unicode(f"charset={charset}", data)[1]
 
 
 def _unwrapped(text: str, joiner: str) -> str:

@@ -18,6 +18,7 @@ from citeworthy.formats.readers.validation import (
     reads,
     time_or_none,
     validate,
+    with_card,
 )
 from citeworthy.model.records import Account, Deletion, Document, Event
 from citeworthy.text.dates import parse_time
@@ -164,7 +165,7 @@ def _status(status: Json, known: Known) -> Document:
         id=status["uri"],
         time=parse_time(status["created_at"]),
         edited=time_or_none(status.get("edited_at")),
-        text=_text(status.get("spoiler_text"), text),
+        text=with_card(_text(status.get("spoiler_text"), text), card),
         url=web_link(status.get("url") or status["uri"]),
         author=_author(status["account"]),
         account=account(status["account"]),

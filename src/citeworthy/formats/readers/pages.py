@@ -2,17 +2,17 @@
 
 import re
 import warnings
-from codecs import BOM_UTF8
 from datetime import datetime
 from functools import cache
 from typing import Any
 
 from lxml import etree
 from selectolax.lexbor import LexborHTMLParser
+from w3lib.encoding import html_to_unicode
 
 from citeworthy.formats.readers.markup import nests_deeper, trusted_charset, web_link
-from citeworthy.formats.readers.page_dates import borne_out, date_in_address, published_time
-from citeworthy.formats.readers.validation import digest, distinct, language, reads, validate
+from citeworthy.formats.readers.page_metadata import Metadata
+from citeworthy.formats.readers.validation import digest, distinct, reads, validate
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import InputError
 from citeworthy.model.records import Document
@@ -35,11 +35,22 @@ _MORE_TO_READ = re.compile(
 )
 _PLACEHOLDER = re.compile(r"\{\{[^{}]*\}\}")
 _ASKS_FOR_SCRIPTS = re.compile(r".{0,150}\b(enable|turn on) javascript\b.{0,150}", re.I | re.S)
-_DECLARED = re.compile(rb"<meta[^<>]{1,100}charset=[\"']?([\w-]+)", re.IGNORECASE)
-_AS_BROWSERS_READ = {"gb2312": "gb18030", "iso-8859-1": "windows-1252", "euc-kr": "cp949"}
+# How paywalls and consent walls address the reader. Articles on the subject use other words.
+_WALL = re.compile(
+    r"(for|to) (paid |paying )?(subscribers|members) only|already (a (subscriber|member)|have an)"
+    r"|(subscribe|log ?in|sign (in|up)|register) (now|today|to (continue|read|keep|unlock))"
+    r"|keep reading|your subscription|cancel (online )?(at )?any ?time|(we|partners) use cookies"
+    r"|your consent|accept all|before you continue|(our|the) (cookie policy|privacy notice)"
+    r"|how youtube works"
+    r"|jetzt (abonnieren|weiterlesen)|bereits abonnent|wir (verwenden|nutzen) cookies"
+    r"|ihre einwilligung|réservée? aux abonnés|déjà abonné|abonnez-vous|votre consentement"
+    r"|suscríbete|ya (eres|soy) suscriptor|utilizamos cookies|riservato agli abbonati|abbonati per",
+    re.IGNORECASE,
+)
+_LONGEST_WALL, _LONGEST_OFFER = 3_000, 1_000
 _SAVED_FROM = re.compile(rb"<!-- saved from url=\(\d+\)(\S+) -->")
-# An extensive search would take a copyright line for the date.
-_DATE_SEARCH = {"original_date": True, "extensive_search": False}
+# trafilatura always looks for a date. It is not used, so the search is kept short.
+_DATE_SEARCH = {"extensive_search": False}
 
 
 class NoArticleError(InputError):
@@ -59,7 +70,11 @@ def parse_page(
     if canonical_url(stated) == f"https://{site_of(stated)}":
         stated = ""
     url = address or stated
+    metadata, host = Metadata(page), site_of(url)
+    publication = metadata.publication(host)
+    title = metadata.headline(host, publication)
     _prune(page)
+    time = metadata.published(stated or url)
     article = _extractor().bare_extraction(
         page.html or "",
         url=url or None,
@@ -71,11 +86,9 @@ def parse_page(
     if article is None:
         raise NoArticleError("the page holds no article")
     links = [web_link(each.get("target", ""), url) for each in article.body.iter("ref")]
-    title = _headline(page, " ".join((article.title or "").split()))
-    text = _text(article.body, title)
+    text = _before_the_wall(_paragraphs(article.body, title), metadata)
     if 2 * len(_PLACEHOLDER.sub("", text)) < len(text) or _ASKS_FOR_SCRIPTS.fullmatch(text):
         raise NoArticleError("the page holds no article, only a template that scripts would fill")
-    time = published_time(page) or date_in_address(stated or url) or borne_out(article.date, page)
     return validate(
         Document(
             id=canonical_url(stated or address) or f"page:{digest(title, text)}",
@@ -84,9 +97,10 @@ def parse_page(
             title=title,
             text=text,
             url=url,
-            author=article.author or "",
-            source=site_of(url),
-            lang=language(page.root.attributes.get("lang") if page.root else ""),
+            author=metadata.byline(article.author or ""),
+            source=host,
+            publication=publication,
+            lang=metadata.language,
             links=distinct(links),
         )
     )
@@ -100,12 +114,8 @@ def parsed_page(data: bytes, content_type: str) -> LexborHTMLParser:
         raise InputError(f"the page is over the limit of {MOST_TAGS:,} tags")
     if nests_deeper(data, DEEPEST_PAGE):
         raise InputError(f"the page is nested over {DEEPEST_PAGE:,} levels deep")
-    declared = found[1].decode().lower() if (found := _DECLARED.search(data)) else ""
-    if charset := trusted_charset(data, content_type) or declared:
-        # The parser heeds the first declaration, and only near the top.
-        charset = _AS_BROWSERS_READ.get(charset, charset)
-        data = f'<meta charset="{charset}">'.encode() + data.removeprefix(BOM_UTF8)
-    return LexborHTMLParser(data, encoding=True)
+    _, html = html_to_unicode(f"charset={trusted_charset(data, content_type)}", data)
+    return LexborHTMLParser(html)
 
 
 @cache
@@ -122,10 +132,21 @@ def _value(page: LexborHTMLParser, selector: str) -> str:
     return given.get("content") or given.get("href") or ""
 
 
-def _headline(page: LexborHTMLParser, title: str) -> str:
-    """The title, without the names of section and site that may follow the visible headline."""
-    shown = (" ".join(node.text().split()) for node in page.css("h1"))
-    return next((h for h in shown if 2 * len(h) > len(title) and title.startswith(h)), title)
+def _before_the_wall(paragraphs: list[str], metadata: Metadata) -> str:
+    """The text, or the teaser if the page mostly asks for money or consent."""
+    text = "\n\n".join(paragraphs)
+    if len(text) > _LONGEST_WALL:
+        return text
+    free = [each for each in paragraphs if not _WALL.search(each)]
+    is_wall = 2 * sum(map(len, free)) < sum(map(len, paragraphs))
+    if not (is_wall or (metadata.is_for_subscribers and len(text) < _LONGEST_OFFER)):
+        return text
+    teaser = metadata.description
+    if teaser.rstrip(".…") not in text and not _WALL.search(teaser):
+        free.insert(0, teaser)
+    if not free:
+        raise NoArticleError("the page holds no article, only a request to subscribe or consent")
+    return "\n\n".join(free)
 
 
 def _prune(page: LexborHTMLParser) -> None:
@@ -158,7 +179,7 @@ def _prose(node: Any) -> int:
     return sum(len(paragraph.text()) for paragraph in node.css("p"))
 
 
-def _text(body: Any, title: str) -> str:
+def _paragraphs(body: Any, title: str) -> list[str]:
     etree.strip_tags(body, "ref")
     lines = (" ".join(line.split()) for line in _extractor().xml.xmltotxt(body, False).splitlines())
     paragraphs = list(filter(None, lines))
@@ -167,4 +188,4 @@ def _text(body: Any, title: str) -> str:
         above = paragraphs.index(title)
         if sum(map(len, paragraphs[:above])) < _LONGEST_PATH:
             del paragraphs[: above + 1]
-    return "\n\n".join(each for each in paragraphs if each != title)
+    return [each for each in paragraphs if each != title]

@@ -8,8 +8,11 @@ from lxml import etree
 from msgspec import Struct
 
 from citeworthy.formats.readers.feeds import check_size
-from citeworthy.formats.readers.markup import web_link
+from citeworthy.formats.readers.markup import nests_deeper, web_link
 from citeworthy.model.errors import InputError
+
+DEEPEST = 250
+"""The parser drops, without a word, whatever lies much deeper."""
 
 _FEED_TYPES = re.compile(r"application/((rss|atom|rdf)\+xml|feed\+json)", re.IGNORECASE)
 
@@ -24,8 +27,11 @@ class Subscription(Struct, frozen=True):
 def parse_opml(data: bytes) -> list[Subscription]:
     """Every feed in an OPML file, in folders too, each once. Raises InputError for other files."""
     check_size(data)
+    data = convert_to_utf8({}, data, {})
+    if nests_deeper(data, DEEPEST):
+        raise InputError(f"the OPML file is nested over {DEEPEST} levels deep")
     # Exports often hold a bare &, which only the HTML parser leaves in an address.
-    elements = _elements(convert_to_utf8({}, data, {}), "opml", "outline")
+    elements = _elements(data, "opml", "outline")
     if not elements or elements[0][0] != "opml":
         raise InputError("this is not an OPML file")
     return _subscriptions(

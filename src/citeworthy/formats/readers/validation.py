@@ -17,6 +17,19 @@ from citeworthy.text.dates import parse_foreign_time, parse_local_time
 Json: TypeAlias = dict[str, Any]
 
 _ZONE = re.compile(r"(?<=\d) (?![AP]M)([A-Z]{2,5})$")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
+_DAY = r"\d\d?(?:st|nd|rd|th)?"
+# In "may-7-2024-03-05", the year begins the date.
+_LAST_YEAR = r"\d{4}(?!-\d\d-\d)"
+_DATE = re.compile(
+    r"(?<!\d)(?:(?P<year>(?:19|20)\d\d)([-/_.]?)(?P<month>\d\d)\2(?P<day>\d\d)"
+    rf"|{_DAY}(?:\.? |-| of ){_MONTH},?[ -]{_LAST_YEAR}|{_MONTH}[ -]{_DAY},?[ -]{_LAST_YEAR}"
+    rf"|\d\d?[-./]\d\d?[-./]{_LAST_YEAR}|(?:19|20)\d\d[-/]\d\d?[-/]\d\d?"
+    r"|\d{4}[年년] ?\d\d?[月월] ?\d\d?(?=[日일])"
+    r"|\d\d?\.? (?:de )?[^\W\d]{3,12}\.? (?:de )?(?:19|20)\d\d)(?!\d)",
+    re.IGNORECASE,
+)
+
 _P = ParamSpec("_P")
 _T = TypeVar("_T")
 
@@ -76,6 +89,21 @@ def stated_time(written: str) -> tuple[datetime | None, str]:
         if time := time_or_none(bare) or time_or_none(parse_foreign_time(bare)):
             return time, f"the time zone {zone[1]} is unknown or ambiguous, and was taken for UTC"
     return None, written and f"some dates are of no use, such as {written!r}, and were left out"
+
+
+def date_in(text: str) -> datetime | None:
+    """The first whole date in a name or a line, unless it could be either of two days."""
+    if not (match := _DATE.search(text)):
+        return None
+    written = match.expand(r"\g<year>-\g<month>-\g<day>") if match["year"] else match[0]
+    return stated_time(written)[0]
+
+
+def with_card(text: str, card: Json) -> str:
+    """A post with its link card. The card is quoted, since the post's author did not write it."""
+    lines = distinct(" ".join((card.get(key) or "").split()) for key in ("title", "description"))
+    quoted = "\n".join(f"> {line}" for line in lines if line not in text)
+    return f"{text}\n\n{quoted}".strip() if quoted else text
 
 
 def language(code: str | None) -> str:

@@ -8,7 +8,8 @@ from urllib.parse import urldefrag
 
 from msgspec import Struct
 
-from citeworthy.formats.publications.outline import Link, Paragraph, Publication, date_in
+from citeworthy.formats.publications.outline import Link, Paragraph, Publication
+from citeworthy.formats.readers.validation import date_in
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.publishing import Learned, Outcome, Placed, Unplaced
 from citeworthy.model.records import DAY, Judgment, Target

@@ -1,0 +1,73 @@
+"""Completing a feed's entry from its page, without losing anything that the feed said."""
+
+import re
+from datetime import timedelta
+
+from msgspec.structs import replace
+
+from citeworthy.model.errors import InputError
+from citeworthy.model.records import Document
+from citeworthy.text.bylines import is_person, split_byline
+from citeworthy.text.languages import language_of
+from citeworthy.text.sentences import sentences
+from citeworthy.text.tokens import terms, tokens
+from citeworthy.text.urls import site_of
+
+_LEADS_ON = re.compile(r"(read more|continue reading|the post .* appeared first on)\b", re.I)
+_FEWEST_TERMS = 6
+_SHARED_TERMS = 0.3
+# Consent walls, offers and footers are shorter than this.
+_SURELY_AN_ARTICLE = 3_000
+
+
+def with_page(entry: Document, page: Document) -> Document:
+    """The entry with its page's text, byline and date. Raises InputError if that is no article."""
+    if not _is_about(page, entry):
+        raise InputError("the page shows something else than the article")
+    on_page = set(tokens(page.text))
+    own = [sentence for sentence in sentences(entry.text) if _says_more(sentence, on_page)]
+    adds_nothing = on_page <= set(tokens(entry.text))
+    has_byline = any(map(is_person, split_byline(entry.author)))
+    whole = replace(
+        entry,
+        text=entry.text if adds_nothing else f"{' '.join(own)}\n\n{page.text}".strip(),
+        links=tuple(dict.fromkeys([*entry.links, *page.links])),
+        author=entry.author if has_byline else page.author or entry.author,
+        publication=page.publication or entry.publication,
+        lang=entry.lang or page.lang,
+        # An aggregator's link has now led to the publisher's own.
+        url=page.url if site_of(entry.url) != entry.source == page.source else entry.url,
+    )
+    if page.undated:
+        return whole
+    if entry.undated:
+        if not entry.text and _same_headline(page, entry):
+            whole = replace(whole, title=page.title)
+        return replace(whole, time=page.time, undated=False, local_date=page.local_date)
+    # Many feeds give their times in UTC, and only the page has the publisher's zone.
+    is_same_time = abs(page.time - entry.time) < timedelta(hours=1)
+    return replace(
+        whole, local_date=entry.local_date or (page.local_date if is_same_time else None)
+    )
+
+
+def _says_more(sentence: str, on_page: set[str]) -> bool:
+    if _LEADS_ON.match(sentence) or not (said := tokens(sentence)):
+        return False
+    # A teaser may break off within its last word.
+    return not (on_page >= set(said[:-1]) and any(word.startswith(said[-1]) for word in on_page))
+
+
+def _is_about(page: Document, entry: Document) -> bool:
+    """False for a short page under another headline, with few of the entry's words."""
+    if len(page.text) >= _SURELY_AN_ARTICLE or _same_headline(page, entry):
+        return True
+    language = language_of(page)
+    said = set(terms(f"{entry.title} {entry.text}", language))
+    shared = said.intersection(terms(page.text, language))
+    return len(said) < _FEWEST_TERMS or len(shared) >= _SHARED_TERMS * len(said)
+
+
+def _same_headline(page: Document, entry: Document) -> bool:
+    headline = set(tokens(entry.title))
+    return 2 * len(headline.intersection(tokens(page.title))) > len(headline)
