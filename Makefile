@@ -2,13 +2,17 @@ PYTHON ?= python3
 DATA ?= ../shared/data
 BIN := .venv/bin
 
-.PHONY: demo test lint bench quality results model docs
+.PHONY: demo test integration lint bench quality results model docs
 
 demo: .venv/installed
 	$(BIN)/citeworthy demo
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
+
+# Against real servers and programs. A test whose program is missing is skipped; .ci/run lists them.
+integration: .venv/installed-dev
+	$(BIN)/pytest tests/integration
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

@@ -10,6 +10,9 @@ from tests.support.commands import run_command
 # The workers fill the cores, and the idle threads of a numeric library spin while they wait.
 os.environ |= {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1"}
 
+# These need real servers, and run only when named: `make integration`.
+collect_ignore = ["integration"]
+
 settings.register_profile("seeded", derandomize=True, database=None, deadline=None)
 settings.load_profile("seeded")
 

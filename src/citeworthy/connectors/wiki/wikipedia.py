@@ -116,7 +116,8 @@ class Wikipedia:
             return self._find(self._search(title), may_search=False)
         if page.missing or page.invalid or page.ns:
             raise self._missing(end)
-        if "disambiguation" in page.pageprops:
+        # Only a wiki with the Disambiguator extension marks such pages itself.
+        if "disambiguation" in page.pageprops or is_disambiguation(page.wikitext or ""):
             choices = self._markup.choices(page.wikitext or "")
             raise AmbiguousError(f"{title!r} has several meanings", choices)
         if any(step.tofragment for step in result.redirects):
