@@ -63,7 +63,7 @@ def replay_tags(
 ) -> Iterator[Recovered]:
     """The tags of each untagged post that the file `only` names, or else from `test_from` on."""
     # Imported late: NumPy takes a while to load.
-    from citeworthy.candidates.tags.posts import is_post
+    from citeworthy.candidates.tags.posts import is_taggable
 
     dataset = Dataset(folder)
     wanted = None if only is None else listed_documents(Path(only), on_problem)
@@ -72,7 +72,7 @@ def replay_tags(
         for post, tags in posts_of(dataset, on_problem, on_progress):
             document = post.document
             if wanted is None:
-                is_asked = document.time >= dataset.test_from and is_post(document)
+                is_asked = document.time >= dataset.test_from and is_taggable(document)
             else:
                 is_asked = document.id in wanted
             if is_asked and not tags:

@@ -68,12 +68,12 @@ class Tags:
         """The likely tags of kept posts that have none, by id, from the posts before each."""
         if not self._has_posts():
             return {}
-        from citeworthy.candidates.tags.posts import Post, is_post, tags_of
+        from citeworthy.candidates.tags.posts import Post, is_taggable, tags_of
 
         found = {}
         with self._reading() as recoverer:
             for _, time, document in filter(None, map(self._store.documents.by_id, documents)):
-                if is_post(document) and document.text and not tags_of(document):
+                if is_taggable(document) and document.text and not tags_of(document):
                     guesses = recoverer.explain(Post(document, time), LIKELY)
                     likely = [Suggestion(g.spelling, g.score, p) for g, p in guesses if g.is_likely]
                     found[document.id] = likely[:_SHOWN_WITH_A_POST]

@@ -98,8 +98,9 @@ class Candidates:
         index, terms = self._index, self._post.terms
         commonest = max(_POSTS_A_TERM, self._before * _COMMONEST_SHARE)
         found = index.postings.find(terms, self._before, _POSTS_A_TERM, commonest)
-        self._rarity = np.log((self._before + 2) / (found.frequencies + 1))
-        self._weights = self._rarity * np.where(is_pair(terms), _PAIR_WEIGHT, 1)
+        # Not `DocumentFrequencies`: an old post is asked about with the counts of its own time.
+        self._idf = np.log((self._before + 2) / (found.frequencies + 1))
+        self._weights = self._idf * np.where(is_pair(terms), _PAIR_WEIGHT, 1)
         self._frequencies = found.frequencies
         self._read = np.minimum(found.frequencies, _POSTS_A_TERM)
         # Holidays and anniversaries come round, so a post from this time last year is fresh again.
@@ -109,7 +110,7 @@ class Candidates:
         self._shared = Uses(found.posts[which], tags, ages[which])
         self._shared_terms = found.terms[which]
 
-        shares = self._weights * self._rarity
+        shares = self._weights * self._idf
         firsts = _run_starts(found.posts)
         posts, ages = found.posts[firsts], ages[firsts]
         overlap = np.add.reduceat((shares / (shares.sum() + _TINY))[found.terms], firsts)
@@ -180,7 +181,7 @@ class Candidates:
         ]
         first, middle, third_last, last = (post.time - self._index.times(np.array(landmarks))).T
         stems, letters = set(post.stems), "".join(post.words)
-        parts = [stems_of_tag(tag.spelling) for tag in tags]
+        parts = [stems_of_tag(tag.spelling, post.language) for tag in tags]
         present = np.array([len(stems.intersection(some)) for some in parts], float)
         spelled = self._sum(self._slots[self._spelled])
         return {
@@ -232,12 +233,12 @@ class Candidates:
             "fresh_terms": (weights * fresh).sum(0),
             "best_fresh_term": fresh.max(0, initial=0),
             "profile": (weights * np.sqrt(term_given_tag)).sum(0),
-            "typical_term": (self._rarity[:, None] * term_given_tag).max(0, initial=0),
+            "typical_term": (self._idf[:, None] * term_given_tag).max(0, initial=0),
             "mutual_term": (tag_given_term * term_given_tag).max(0, initial=0),
             "terms_met": (weights * (counts > 0)).sum(0),
             "own_terms_met": (weights * (own_given_term > 0)).sum(0),
             "own_term_votes": (weights * own_given_term).sum(0),
-            "own_best_term": (self._rarity[:, None] * own_given_term).max(0, initial=0),
+            "own_best_term": (self._idf[:, None] * own_given_term).max(0, initial=0),
         }
 
     def _of_habits(self) -> dict[str, Floats]:

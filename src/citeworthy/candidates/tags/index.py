@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citeworthy.candidates.tags.postings import Ints, Postings, spans
-from citeworthy.candidates.tags.posts import Terms, account_number
+from citeworthy.candidates.tags.posts import TermIds, account_number
 from citeworthy.text.hashtags import identity
 
 Floats = NDArray[np.float64]
@@ -74,7 +74,7 @@ class PostIndex:
     def __len__(self) -> int:
         return len(self._times)
 
-    def add(self, time: float, author: str, spellings: Sequence[str], terms: Terms) -> None:
+    def add(self, time: float, author: str, spellings: Sequence[str], terms: TermIds) -> None:
         """Take the next post. One with no tags only holds the place of a removed one."""
         post = len(self)
         writer = self.author_numbers.setdefault(author, len(self.author_numbers))

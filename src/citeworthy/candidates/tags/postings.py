@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from citeworthy.candidates.tags.posts import Terms
+from citeworthy.candidates.tags.posts import TermIds
 
 Ints = NDArray[np.int64]
 
@@ -42,13 +42,13 @@ class Postings:
 
     def __init__(self) -> None:
         self._sorted: Ints = np.empty(0, np.int64)
-        self._waiting: list[Terms] = []
+        self._waiting: list[TermIds] = []
         self._loose: defaultdict[int, array[int]] = defaultdict(partial(array, "i"))
         self._loosened = 0
         self._merged = 0
         self._removed: list[int] = []
 
-    def add(self, terms: Terms) -> None:
+    def add(self, terms: TermIds) -> None:
         """Take the next post. Posts are numbered from 0."""
         self._waiting.append(terms)
         if len(self._waiting) >= _MOST_WAITING:
@@ -58,7 +58,7 @@ class Postings:
         """Take a post out. The others keep their numbers."""
         self._removed.append(post)
 
-    def find(self, terms: Terms, before: int, latest: int, commonest: float = inf) -> Found:
+    def find(self, terms: TermIds, before: int, latest: int, commonest: float = inf) -> Found:
         """For each term, its `latest` posts below the number `before`; none if over `commonest`."""
         self._settle()
         loose = [self._loose.get(term, _NO_POSTS) for term in terms.tolist()]

@@ -1,6 +1,5 @@
 """A post as the recoverers see it: its terms without its tags, and the tags apart."""
 
-import re
 from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import chain, islice, pairwise
@@ -10,36 +9,36 @@ import numpy as np
 import regex
 from numpy.typing import NDArray
 
-from citeworthy.model.records import Document
+from citeworthy.model.records import Document, is_post
 from citeworthy.text import hashtags
-from citeworthy.text.tokens import LINK, hash_word, words
+from citeworthy.text.folding import UNSPACED, has_unspaced
+from citeworthy.text.languages import language_of
+from citeworthy.text.tokens import LINK, hash_word, terms, words
 
-Terms = NDArray[np.int32]
+TermIds = NDArray[np.int32]
 
 LONGEST_POST = 5_000
 MOST_TAGS = 12
 _MOST_WORDS = 120
-# Cutting words short stands in for a stemmer in every language.
-_STEM = 6
-_NOT_ASCII = re.compile(r"[^\x00-\x7f]+")
+_NOT_ASCII = regex.compile(r"[^\x00-\x7f]+")
 _EMOJI = regex.compile(r"\p{Regional_Indicator}{2}|\p{Extended_Pictographic}")
-_NO_WORD = regex.compile(r"\W|\ufe0f")
 _HANDLE = regex.compile(r"@(?<!\w@)\w+(?:[.@-]\w+)*")
-_UNSPACED = regex.compile(r"[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]{4}")
+_UNSPACED = regex.compile(UNSPACED)
 _HUMP = regex.compile(
     r"_|(?<=\p{Ll})(?=\p{Lu})|(?<=\p{Lu})(?=\p{Lu}\p{Ll})|(?<=\D)(?=\d)|(?<=\d)(?=\D)", regex.V1
 )
 
 
-def is_post(document: Document) -> bool:
-    """Whether a document is short, untitled and says something of its own."""
-    is_short = not document.title and len(document.text) <= LONGEST_POST
+def is_taggable(document: Document) -> bool:
+    """Whether a document is a short, untitled post that says something of its own."""
+    is_short = is_post(document) and not document.title and len(document.text) <= LONGEST_POST
     return is_short and not document.repost_of and not document.deleted
 
 
 def tags_of(document: Document) -> dict[str, str]:
     """The first tags that a post's author wrote, by identity."""
-    return dict(islice(hashtags.written(document).items(), MOST_TAGS)) if is_post(document) else {}
+    written = hashtags.written(document) if is_taggable(document) else {}
+    return dict(islice(written.items(), MOST_TAGS))
 
 
 def account(name: str) -> str:
@@ -58,12 +57,12 @@ def handles(text: str) -> list[str]:
 
 
 @lru_cache(maxsize=20_000)
-def stems_of_tag(spelling: str) -> tuple[str, ...]:
+def stems_of_tag(spelling: str, language: str) -> tuple[str, ...]:
     """The stems of the words that are run together in a tag such as "BuildBackBetter"."""
-    return tuple(word[:_STEM] for word in _plain_words(_HUMP.sub(" ", spelling)))
+    return tuple(_unaccented(terms(_HUMP.sub(" ", spelling), language)))
 
 
-def is_pair(terms: Terms) -> NDArray[np.bool_]:
+def is_pair(terms: TermIds) -> NDArray[np.bool_]:
     """Which terms stand for two adjacent words."""
     return (terms & 1).astype(bool)
 
@@ -77,24 +76,28 @@ class Post:
         self.author = account(document.author)
 
     @cached_property
+    def language(self) -> str:
+        """The language that it gives, or else the one detected."""
+        return language_of(self.document)
+
+    @cached_property
     def _text(self) -> str:
         return hashtags.remove(self.document.text[:LONGEST_POST])
 
     @cached_property
     def words(self) -> list[str]:
-        """Its words in order, folded as tags are."""
-        return _plain_words(LINK.sub(" ", self._text))[:_MOST_WORDS]
+        """Its words in order, folded as tags are. In a script without spaces, each character."""
+        text = LINK.sub(" ", self._text)
+        spaced = _UNSPACED.sub(r" \g<0> ", text) if has_unspaced(text) else text
+        return _unaccented(words(spaced)[:_MOST_WORDS])
 
     @cached_property
     def stems(self) -> list[str]:
-        """The beginnings of its words, or for scripts without spaces, all runs of letters."""
-        if all(map(str.isascii, self.words)):
-            return [word[:_STEM] for word in self.words]
-        pieces = (_UNSPACED.findall(word, overlapped=True) or [word[:_STEM]] for word in self.words)
-        return [piece for some in pieces for piece in some][: 2 * _MOST_WORDS]
+        """The stems of its words in order, without stop words."""
+        return _unaccented(terms(self._text, self.language)[:_MOST_WORDS])
 
     @cached_property
-    def terms(self) -> Terms:
+    def terms(self) -> TermIds:
         """Sorted hashes of its stems, handles, links and emoji (even) and pairs of stems (odd)."""
         marks = [f"@{handle}" for handle in handles(self._text)]
         marks += [*LINK.findall(self._text), *self.document.links]
@@ -103,28 +106,23 @@ class Post:
         )
         return _hashed([*self.stems, *marks[:_MOST_WORDS]], map(" ".join, pairwise(self.stems)))
 
-    def terms_with(self, spellings: Iterable[str]) -> Terms:
+    def terms_with(self, spellings: Iterable[str]) -> TermIds:
         """Its terms and those of its tags, by which later posts in plain words can find it."""
-        parts = [stems_of_tag(spelling) for spelling in spellings]
+        parts = [stems_of_tag(spelling, self.language) for spelling in spellings]
         pairs = (" ".join(pair) for some in parts for pair in pairwise(some))
         return _distinct(np.concatenate([self.terms, _hashed(chain(*parts), pairs)]))
 
 
-def _hashed(singles: Iterable[str], pairs: Iterable[str]) -> Terms:
+def _hashed(singles: Iterable[str], pairs: Iterable[str]) -> TermIds:
     even, odd = (
         np.fromiter(map(crc32, map(str.encode, some)), np.int64) for some in (singles, pairs)
     )
     return _distinct(np.concatenate([even >> 2 << 1, odd >> 1 | 1]))
 
 
-def _distinct(hashes: NDArray[np.integer]) -> Terms:
+def _distinct(hashes: NDArray[np.integer]) -> TermIds:
     return np.array(sorted(set(hashes.tolist())), np.int32)
 
 
-def _plain_words(text: str) -> list[str]:
-    if not text.isascii():
-        # Curly quotes and emoji alone should not cost a post the fast path for ASCII.
-        text = _NOT_ASCII.sub(lambda run: _NO_WORD.sub(" ", run[0]), text)
-    if text.isascii():
-        return words(text)
-    return [word if word.isascii() else hashtags.identity(word) for word in words(text)]
+def _unaccented(some: list[str]) -> list[str]:
+    return [word if word.isascii() else hashtags.identity(word) for word in some]

@@ -11,7 +11,7 @@ from msgspec import Struct
 from citeworthy.formats.exports.authors import Author, author_named, credited
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.publishing import DateStyle
-from citeworthy.model.records import Document, Grade, Target
+from citeworthy.model.records import Document, Grade, Target, is_post
 from citeworthy.text.languages import detect_language
 from citeworthy.text.passages import opening
 from citeworthy.text.publications import is_host, platform_name, visible, without_site
@@ -135,7 +135,7 @@ def cite(document: Document, passage: str = "", publication: str = "") -> Citati
     passage = one_line(passage)
     if passage.strip("…") in title or passage == one_line(document.title[: 8 * _TITLE_LENGTH]):
         passage = text
-    is_post = bool(account or document.reply_to or document.thread or (text and not headline))
+    is_bare_link = not (text or account)
     lang = document.lang if LANGUAGE_CODE.fullmatch(document.lang) else ""
     if not lang and len(document.text) >= _LANGUAGE_SHOWS_FROM:
         lang = detect_language(document.text)
@@ -151,7 +151,11 @@ def cite(document: Document, passage: str = "", publication: str = "") -> Citati
     day = (document.local_date or (published and published.date())) if is_past else None
     return Citation(
         document=document.id,
-        kind="post" if is_post else "news" if headline and day else "page",
+        kind="post"
+        if is_post(document) and not is_bare_link
+        else "news"
+        if headline and day
+        else "page",
         title=title,
         url=url,
         authors=authors,

@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 from citeworthy.candidates.observer import Observer
 from citeworthy.candidates.pairs import Arrival, Pair
 from citeworthy.candidates.tags.ownership import Ownership
-from citeworthy.candidates.tags.posts import Post, account, is_post, tags_of
+from citeworthy.candidates.tags.posts import Post, account, is_taggable, tags_of
 from citeworthy.candidates.watchlist import Watchlist
 from citeworthy.model.records import Settings, Tie
 from citeworthy.pipeline.tags.index_cache import IndexCache
@@ -48,7 +48,7 @@ class TagTracker(Observer):
         """Tie a post by its written tags or, if it has none, by those it most likely lacks."""
         if tags := tags_of(arrival.document):
             self._tie(arrival, [(tag, f"#{spelling}", 1.0) for tag, spelling in tags.items()])
-        elif self._cues and is_post(arrival.document) and not arrival.document.story:
+        elif self._cues and is_taggable(arrival.document) and not arrival.document.story:
             post = Post(arrival.document, arrival.time)
             wanting = self._cues.targets(post).difference(arrival.candidates, arrival.ties)
             if wanting := {target for target in wanting if target in self._watchlist.given}:

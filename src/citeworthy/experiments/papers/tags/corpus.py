@@ -14,7 +14,7 @@ import numpy as np
 
 from citeworthy.candidates.tags.index import Floats, PostIndex
 from citeworthy.candidates.tags.postings import Ints
-from citeworthy.candidates.tags.posts import Post, Terms
+from citeworthy.candidates.tags.posts import Post, TermIds
 from citeworthy.experiments.papers.tags.social import Numbers, SocialGraph
 from citeworthy.text.tokens import stems
 
@@ -24,7 +24,7 @@ _K1, _B = 1.2, 0.75
 class Query(NamedTuple):
     """A post without its tags, and how many tagged posts came `before` it."""
 
-    terms: Terms
+    terms: TermIds
     time: float
     author: str
     before: int
