@@ -6,6 +6,11 @@ from citeworthy.text.search_terms import Term
 
 _BATCH = 300
 _MARK = "searchable up to"
+# The letters that FTS5 does not fold. The view `searchable` replaces the same ones.
+_FOLDS = str.maketrans(
+    dict(zip("øØłŁđĐðÐħĦıёЁ", "oollddddhhiее", strict=True))
+    | {"æ": "ae", "Æ": "ae", "œ": "oe", "Œ": "oe", "þ": "th", "Þ": "th", "ß": "ss"}
+)
 
 
 class SearchIndex:
@@ -54,13 +59,14 @@ def search_condition(terms: list[Term], column: str) -> tuple[str, dict[str, str
         # The index takes a whole sentence of Chinese for one word, so the text itself is read.
         for term in chosen:
             if term.unspaced:
-                values[name := f"term{len(values)}"] = term.text
+                values[name := f"term{len(values)}"] = term.text.translate(_FOLDS)
                 conditions.append(
                     f"{negation} EXISTS (SELECT 1 FROM searchable s WHERE s.number = {column}"
-                    f" AND instr(coalesce(s.title, '') || ' ' || s.text, :{name}))"
+                    f" AND instr(coalesce(s.title, '') || ' ' || s.text || ' ' || s.author,"
+                    f" :{name}))"
                 )
     return " AND ".join(conditions), values
 
 
 def _phrase(term: Term) -> str:
-    return f'"{term.text}"' + "*" * term.is_prefix
+    return f'"{term.text.translate(_FOLDS)}"' + "*" * term.is_prefix

@@ -88,7 +88,7 @@ class StoryTracker(Observer):
         if not is_article(document):
             self._tie_post(arrival, now, targets)
             return
-        profile = self._clusters.profiler.weigh(*arrival.analysis.bag)
+        profile = self._clusters.profiler.weigh(*arrival.analysis.opening)
         cluster = self._listing(arrival, now, targets) or self._like(arrival, profile, targets)
         if cluster and not self._watchlist.get(self._stored.story_of(document.id) or ""):
             self._join(cluster, arrival, profile, now)
@@ -129,7 +129,7 @@ class StoryTracker(Observer):
         if original and not cluster:
             cluster = self._clusters.get(self._stored.story_of(original) or "")
         if not (original and cluster):
-            bag = arrival.analysis.bag
+            bag = arrival.analysis.opening
             self._clusters.count(bag, now)
             profile = self._clusters.profiler.weigh(*bag)
             cluster = cluster or self._like(arrival, profile, None)

@@ -21,7 +21,7 @@ _POSSESSIVE = regex.compile(r"['’]s\b")
 _IN_LIST = regex.compile(r"(?<=(?:,|\band) (?:the )?)|(?:,| and)(?: the)? \p{Lu}")
 _SENTENCE_START = regex.compile(r"(?<=(?:^|[.!?\"”]\s{1,3}|\n)(?:\p{Lu}[\w.]{0,20} ){0,4})")
 _MENTIONS_READ = 50
-_GUESS_RANKS = {"variant": 1, "form": 1, "core": 1, "initials": 3, "people": 4}
+_GUESS_RANKS = {"variant": 1, "form": 1, "core": 1, "forename": 3, "initials": 3, "people": 4}
 _is_acronym = lru_cache(maxsize=50_000)(is_acronym)
 
 
@@ -54,7 +54,7 @@ def in_full(e: TextEvidence) -> float:
 
 @feature(bands(None, 2, "matched only on a surname", 3, "matched only on a guess"), portable=True)
 def guess_kind(e: TextEvidence) -> float:
-    """The surest name: 0 given, 1 a form of one, 2 a surname, 3 initials, 4 its people."""
+    """The surest name: 0 given, 1 a form, 2 a surname, 3 a first name or initials, 4 its people."""
     if e.pair.is_named:
         return 0
     return min([_GUESS_RANKS.get(mention.guess, 2) for mention in e.mentions])
