@@ -97,10 +97,10 @@ def test_a_folder_or_archive_gives_what_its_files_hold(tmp_path, pack):
     assert notes[0].endswith("with no records: README.txt, package.json")
 
 
-def test_text_that_is_not_utf8_in_an_array_costs_one_record(tmp_path):
-    array = '[{"id": 1, "time": "2024-01-01", "text": "é"},\n{"id": 2, "date": 1e9, "text": "b"}]'
+def test_text_that_is_not_utf8_in_an_array_is_told_with_its_line(tmp_path):
+    array = '[{"id": 1, "time": "2024-01-01", "text": "a"},\n{"id": 2, "date": 1e9, "text": "é"}]'
     found, [problem], _ = read_all(tmp_path / "in", array.encode("latin-1"))
-    assert ([each.id for each in found], problem.line) == (["2"], 1)
+    assert ([each.id for each in found], problem.line) == (["1"], 2)
     assert "not UTF-8" in problem.cause
 
 
@@ -255,14 +255,13 @@ def test_a_feeds_summary_never_replaces_the_saved_article(tmp_path, workspace):
     assert "harbour board" in workspace.document(link).text
 
 
-@pytest.mark.parametrize(("end", "rows"), [(512 + 33, 1), (1024 + 100, 2), (1536 + 33, 3)])
-def test_a_cut_tar_gives_the_whole_records_before_the_break(tmp_path, end, rows):
-    table = "id,time,text\n1,2024-01-01,a\n2,2024-01-01,bbbbbbbb\n"
+@pytest.mark.parametrize("end", [30_720 + 100, 40_000])
+def test_a_cut_tar_gives_the_whole_files_before_the_break(tmp_path, end):
+    table = "id,time,text\n1,2024-01-01,".ljust(30_720 - 512, "a")
     cut = gzip.decompress(tarred({"a.csv": table, "b.csv": table}))[:end]
     for content in (cut, gzip.compress(cut)[:-8]):
-        found, problems, _ = read_all(tmp_path / "in", content)
-        assert [each.text for each in found] == ["a", "bbbbbbbb", "a"][:rows]
-        assert re.search(r"the rest of .* cut off .* at ./[ab].csv", problems[0].cause)
+        [_], [problem], _ = read_all(tmp_path / "in", content)
+        assert re.search(r"the rest of .* cut off .* at ./[ab].csv", problem.cause)
 
 
 def test_a_cut_zip_in_a_folder_costs_only_itself(tmp_path):

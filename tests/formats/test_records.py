@@ -1,8 +1,10 @@
 import gzip
 import io
 import json
+import zipfile
 from datetime import UTC, datetime
 
+import openpyxl
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -131,16 +133,46 @@ def test_each_bad_json_line_is_told_and_the_good_ones_kept(read):
 
 def test_a_bad_csv_row_costs_only_itself(read):
     records, problems = read(
-        'id,time,text\n1,2024-01-01,"two\nlines"\n2,2024-01-01,a,b\n3,2024-01-01,"open\n'
+        'id,time,text\n1,2024-01-01,"two\nlines"\n2,2024-01-01,a,b\n3,2024-01-01,"a"b\n'
         "4,2024-01-01,fine\n5,2024-01-01\n"
     )
     assert [(record.id, record.text) for record in records] == [("1", "two\nlines"), ("4", "fine")]
     assert [line for line, _ in problems] == [4, 5, 7]
 
 
-def test_a_file_of_stray_quotation_marks_is_given_up_on(read):
-    _, problems = read("id,time,text\n" + '1,2024-01-01,x","y\n' * 500)
-    assert "reading stopped here" in problems[-1][1]
+def test_an_unclosed_quotation_mark_tells_which_lines_it_took(read):
+    _, [(line, cause)] = read('id,time,text\n1,2024-01-01,"open\n' + "2,2024-01-01,x\n" * 5)
+    assert (line, cause.rpartition("; ")[2]) == (2, "lines 2 to 7 were left out")
+
+
+def test_a_fence_and_the_prose_around_it_are_no_records(read):
+    targets, problems = read("Here it is:\n```csv\nname\nAda Quill\n```\nEnjoy!\n", Target)
+    assert ([each.name for each in targets], problems) == (["Ada Quill"], [])
+    assert read('```json\n{"name": "Ada Quill"}\n```\n', Target) == (targets, [])
+
+
+def test_an_id_that_became_a_decimal_is_the_whole_number(read):
+    for saved in (
+        "target,document,grade\na,1.0,vital",
+        '{"target":"a","document":1.0,"grade":"vital"}',
+    ):
+        assert read(saved, Judgment) == ([Judgment("a", "1", "vital")], [])
+    assert read("target,document,grade\na,1.10,vital", Judgment)[0][0].document == "1.10"
+
+
+def test_a_workbook(read):
+    book, saved = openpyxl.Workbook(), io.BytesIO()
+    when = WHEN.replace(tzinfo=None)
+    for row in (["Mine"], [], ["ID", "Date", "Text"], [1, when, "Café, open"], [2.0, when, "Shut"]):
+        book.active.append(row)
+    book.create_sheet("Empty")
+    book.create_sheet("Notes").append(["Ask Bo"])
+    book.save(saved)
+    assert read(saved.getvalue()) == (CLEAN, [])
+    with zipfile.ZipFile(broken := io.BytesIO(), "w") as archive:
+        archive.writestr("xl/workbook.xml", "<")
+    with pytest.raises(InputError, match="cannot read the workbook"):
+        read(broken.getvalue())
 
 
 def test_the_order_of_day_and_month_comes_from_the_column_or_the_user(read):
@@ -224,7 +256,7 @@ def test_an_array_read_piece_by_piece_agrees_with_reading_it_whole(values, inden
         ('{"id" "2", "time": "2024-01-01"}]', "damaged"),
         ('{"a":' * 100_000, "nested too deeply"),
         ("[" * 100_000, "nested too deeply"),
-        ('{"a": "' + "x" * 900_000, "over 600,000 characters"),
+        ('{"a": "' + "x" * 900_000, "over 600,000 bytes"),
     ],
     ids=range(6),
 )
@@ -242,10 +274,10 @@ def test_endless_blank_lines_are_refused(read, monkeypatch):
     assert "in a row are blank" in cause
 
 
-def test_an_endless_line_is_refused(read, monkeypatch):
+def test_an_overlong_line_costs_only_itself(read, monkeypatch):
     monkeypatch.setattr(lines, "LONGEST_LINE", 100)
-    records, problems = read("id,time,text\n1,2024-01-01,a\n" + "x" * 500)
-    assert (len(records), problems[0][0]) == (1, 3)
+    records, problems = read(f"id,time,text\n1,2024-01-01,a\n{'x' * 500}\n2,2024-01-01,b\n3")
+    assert ([each.id for each in records], [line for line, _ in problems]) == (["1", "2"], [3, 5])
 
 
 @pytest.mark.parametrize(

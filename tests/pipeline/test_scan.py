@@ -146,11 +146,11 @@ def test_a_killed_process_is_an_error_and_not_a_gap(tmp_path, eager):
     assert multiprocessing.active_children() == []
 
 
-def test_an_endless_line_stops_the_file(tmp_path, small_blocks, monkeypatch):
+def test_an_overlong_line_costs_only_itself(tmp_path, small_blocks, monkeypatch):
     monkeypatch.setattr(lines, "LONGEST_LINE", 1_000)
     path = write_lines(tmp_path / "all", [doc(1, "AQX"), doc(2, "x" * 5_000), doc(3, "AQX")])
     pairs, _, [problem] = scanned(path, workers=1)
-    assert (pairs, problem.line) == ([("ada", "1")], 2)
+    assert (pairs, problem.line) == ([("ada", "1"), ("ada", "3")], 2)
 
 
 def test_a_corrupt_file_is_reported_and_the_rest_is_scanned(tmp_path):

@@ -1,4 +1,4 @@
-"""From what the user names to single inputs: folders, zip and tar archives, standard input."""
+"""From what the user names to single inputs: folders, archives, workbooks, standard input."""
 
 import os
 import re
@@ -7,25 +7,18 @@ import sys
 import tarfile
 import weakref
 import zipfile
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from pathlib import Path, PurePosixPath
-from typing import IO, Any
+from tempfile import mkdtemp
+from typing import IO, TypeAlias
 
-from citeworthy.formats.streams import (
-    HEAD,
-    DamageError,
-    Input,
-    Pipe,
-    UpToDamage,
-    cut_off,
-    scratch_file,
-    swells,
-    too_swollen,
-)
+from citeworthy.formats.streams import DamageError, Input, Pipe, scratch_file, swells, too_swollen
 from citeworthy.model.errors import InputError
 
 STANDARD_INPUT = "-"
+
+_Openers: TypeAlias = Mapping[str, Callable[[], IO[bytes]]]
 
 _ZIP = b"PK\x03\x04"
 _CLUTTER = re.compile(r"\..*|__MACOSX|Your archive\.html")
@@ -94,13 +87,12 @@ def opened_up(source: Input) -> list[Input]:
 
 def _members(source: Input) -> list[Input]:
     head = source.head()
-    is_tar = head[257:262] == b"ustar" and b"\0" in head[:257]
-    # Office documents are zip files too.
-    if not is_tar and (not head.startswith(_ZIP) or b"[Content_Types].xml" in head):
+    if head[257:262] == b"ustar" and b"\0" in head[:257]:
+        return _tar_members(source)
+    if not head.startswith(_ZIP):
         return [source]
     try:
-        file, damage, cut_member = _tar_as_zip(source) if is_tar else (_seekable(source), "", "")
-        archive = zipfile.ZipFile(file)
+        archive = zipfile.ZipFile(file := _seekable(source))
     except (zipfile.BadZipFile, DamageError):
         raise InputError(
             f"{source.name}: the zip archive is cut off or damaged, and without the index at its "
@@ -109,21 +101,70 @@ def _members(source: Input) -> list[Input]:
     names = wanted_names(each.filename for each in archive.infolist() if not each.is_dir())
     if swells(file.seek(0, os.SEEK_END), sum(archive.getinfo(name).file_size for name in names)):
         raise InputError(f"{source.name}: {too_swollen()}")
-    by_path = {PurePosixPath(name): name for name in names}
+    if "xl/workbook.xml" in names:
+        return _sheets(source, file)
+    # Other office documents are zip files too.
+    if "[Content_Types].xml" in names:
+        return [source]
+    return _inputs(source, {name: partial(archive.open, name) for name in names})
+
+
+def _inputs(source: Input, openers: _Openers, *, found: bool = True) -> list[Input]:
+    by_path = {PurePosixPath(name): opener for name, opener in openers.items()}
 
     def member(path: PurePosixPath) -> Input:
-        # This holds on to `source`, and so keeps the archive open.
+        # This holds on to `source`, and so keeps its open and temporary files.
         def beside(name: str) -> Input | None:
             return member(path.with_name(name)) if path.with_name(name) in by_path else None
 
-        def opener() -> IO[bytes]:
-            content = archive.open(by_path[path])
-            return cut_off(content) if by_path[path] == cut_member else content
+        name = f"{source.name}/{path}"
+        return Input(name, by_path[path], source.saved, found=found, beside=beside)
 
-        return Input(f"{source.name}/{path}", opener, source.saved, found=True, beside=beside)
+    return list(map(member, by_path))
 
-    rest = [_unreadable(source, f"the rest of {source.name}: {damage}")] if damage else []
-    return [*map(member, by_path), *rest]
+
+def _tar_members(source: Input) -> list[Input]:
+    """A compressed tar file cannot be read out of order, so its text is copied once."""
+    folder, name, damage = _scratch_folder(source), "its start", []
+    saved: dict[str, Path] = {}
+    source.last_pass()
+    try:
+        with source.open() as stream, tarfile.open(fileobj=stream, mode="r|") as tar:
+            for number, each in enumerate(tar):
+                name = each.name.encode(errors="replace").decode()
+                is_text = each.isfile() and not each.issparse() and _is_wanted(name)
+                if is_text and (content := tar.extractfile(each)):
+                    with (folder / str(number)).open("wb") as copy:
+                        shutil.copyfileobj(content, copy)
+                    saved[name] = folder / str(number)
+            # tarfile takes a header that is cut off for the end of the archive.
+            if tar.fileobj.tell() < tar.offset + tarfile.BLOCKSIZE:
+                raise tarfile.ReadError
+    except (tarfile.TarError, DamageError) as error:
+        cause = error if isinstance(error, DamageError) else "the archive is cut off or damaged"
+        damage = [_unreadable(source, f"the rest of {source.name}: {cause}, at {name}")]
+    openers = {name: partial(_open, saved[name]) for name in wanted_names(saved)}
+    return [*_inputs(source, openers), *damage]
+
+
+def _sheets(source: Input, file: IO[bytes]) -> list[Input]:
+    """Of several sheets, those that hold no records are passed over, as in a folder."""
+    # Imported late: it takes a while to load.
+    from citeworthy.formats.workbooks import save_sheets
+
+    sheets = save_sheets(source.name, file, _scratch_folder(source))
+    openers = {f"{title}.csv": partial(_open, path) for title, path in sheets.items()}
+    return _inputs(source, openers, found=source.found or len(sheets) > 1)
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
+
+
+def _scratch_folder(owner: Input) -> Path:
+    folder = mkdtemp(prefix="citeworthy-")
+    weakref.finalize(owner, shutil.rmtree, folder, ignore_errors=True)
+    return Path(folder)
 
 
 def _unreadable(source: Input, cause: str) -> Input:
@@ -146,31 +187,3 @@ def _seekable(source: Input) -> IO[bytes]:
     with source.open() as stream:
         shutil.copyfileobj(stream, copy)
     return copy
-
-
-def _tar_as_zip(source: Input) -> tuple[IO[bytes], str, str]:
-    """A compressed tar file cannot be read out of order, so its text is copied once.
-
-    Also tells of any damage, and names the member that this cut short.
-    """
-    copy, name, cut_member, is_whole = scratch_file(source), "", "", False
-    source.last_pass()
-    with source.open() as opened, zipfile.ZipFile(copy, "w") as archive:
-        stream = UpToDamage(opened)
-        with suppress(tarfile.TarError), tarfile.open(fileobj=stream, mode="r|") as tar:
-            for each in tar:
-                name = each.name.encode(errors="replace").decode()
-                if each.isfile() and not each.issparse() and _is_wanted(name):
-                    with archive.open(name, "w", force_zip64=True) as member:
-                        cut_member = name if _copy(tar.fileobj, member, each.size) else ""
-            # tarfile takes a header that is cut off for the end of the archive.
-            is_whole = stream.count >= tar.offset + tarfile.BLOCKSIZE
-    damage = f"{stream.damage or 'the archive is cut off or damaged'}, at {name or 'its start'}"
-    return copy, "" if is_whole else damage, cut_member
-
-
-def _copy(stream: Any, member: IO[bytes], size: int) -> int:
-    """Tells how many bytes were missing. tarfile's own reader would drop those before a break."""
-    while size and (data := stream.read(min(size, HEAD))):
-        size -= member.write(data)
-    return size

@@ -47,7 +47,10 @@ def blocks_of_lines(file: File, on_problem: OnProblem) -> Iterator[Block]:
     with opener() as stream:
         try:
             for data in _whole_lines(cast(io.BufferedReader, stream), step):
-                if not data.isspace():
+                if data is None:
+                    on_problem(Problem(source.name, before + 1, lines.too_long("bytes")))
+                    continue
+                if data and not data.isspace():
                     yield Block(source.name, before, data, columns)
                 before += _line_breaks(data)
         except DamageError as error:
@@ -115,7 +118,8 @@ def _is_plain_file(source: Input) -> bool:
         )
 
 
-def _whole_lines(stream: io.BufferedReader, step: int) -> Iterator[bytes]:
+def _whole_lines(stream: io.BufferedReader, step: int) -> Iterator[bytes | None]:
+    """Runs of whole lines. One that is too long is None, and then blank."""
     held: list[bytes] = []
     size = unfinished = 0
     try:
@@ -129,8 +133,11 @@ def _whole_lines(stream: io.BufferedReader, step: int) -> Iterator[bytes]:
             else:
                 held.append(more)
             if unfinished >= lines.LONGEST_LINE:
-                limit = f"{lines.LONGEST_LINE:,} bytes"
-                raise DamageError(f"the line has over {limit}; reading stopped here")
+                yield b"".join(held)[:-unfinished]
+                held, size, unfinished = [b"\n"], 1, 0
+                yield None
+                while (rest := stream.readline(HEAD)) and not rest.endswith(b"\n"):
+                    pass
     except DamageError:
         data = b"".join(held)
         if end := _last_line_end(data):

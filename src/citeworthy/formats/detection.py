@@ -42,7 +42,7 @@ def recognise(source: Input, reading: Reading, expect: type[Record] | None = Non
     if _MBOX.match(text) or _is_message(text):
         return loaders.mail(source, reading)
     if head.startswith(b"PK\x03\x04"):
-        what = "an archive within an archive, or a spreadsheet: unpack it, or save it as CSV"
+        what = "an archive within an archive, or an office document: unpack it, or save it as CSV"
         raise UnrecognisedError(f"{source.name} is {what}")
     if _MARKUP.match(narrow) and (file := _markup_file(source, head, narrow, reading)):
         return file

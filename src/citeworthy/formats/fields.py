@@ -33,7 +33,7 @@ _SYNONYMS = {
     "headline": "title",
     **{"alias": "aliases", "target_id": "target", "document_id": "document"},
 }
-_IDS = (
+ID_FIELDS = (
     *("id", "target", "document", "reply_to", "thread", "story", "quote_of", "repost_of"),
     *("author", "account", "follower", "followee"),
 )
@@ -134,9 +134,10 @@ def to_record(kind: type[R], row: Mapping[str, Any], order: DateOrder | None = N
     values = {name: value for name, value in row.items() if value is not None}
     if "text" in row:
         values.setdefault("text", "")
-    for name in _IDS:
-        if type(values.get(name)) is int:
-            values[name] = str(values[name])
+    for name in ID_FIELDS:
+        value = values.get(name)
+        if type(value) is int or (type(value) is float and value.is_integer() and value < 2**53):
+            values[name] = str(int(value))
     for name, choices in _CHOICES.items():
         if name in values and name in kind.__struct_fields__:
             values[name] = _choose(name, str(values[name]), choices)

@@ -14,8 +14,8 @@ from citeworthy.model.records import Document
 from citeworthy.text.dates import DateOrder
 
 if TYPE_CHECKING:
+    from citeworthy.formats.readers.social import Timelines
     from citeworthy.formats.readers.techmeme import Edition
-    from citeworthy.formats.readers.timelines import Timelines
 
 Numbered: TypeAlias = Iterator[tuple[int, Any]]
 """Records, each with the line where it begins, or 0 in a format without lines."""

@@ -7,8 +7,9 @@ import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import UTC, datetime
+from functools import cache
 from pathlib import Path, PurePosixPath
-from typing import IO, Any, cast
+from typing import IO, Any
 from zipfile import BadZipFile
 
 from xopen import xopen
@@ -76,8 +77,7 @@ class Input:
         except (OSError, BadZipFile, RuntimeError) as error:  # The last is for a zip's password.
             cause = getattr(error, "strerror", None) or error
             raise InputError(f"cannot read {self.name}: {cause}") from None
-        stream: io.BufferedReader = io.BufferedReader(_Unpacked(packed), HEAD)
-        with packed, stream:
+        with packed, _unpacked(packed) as stream:
             yield stream
 
     def head(self) -> bytes:
@@ -104,7 +104,7 @@ class Pipe(Input):
 
     def __init__(self, name: str, stream: IO[bytes]) -> None:
         now = wall_clock.utc().replace(microsecond=0)
-        super().__init__(name, lambda: io.BufferedReader(_Replay(self)), now)
+        super().__init__(name, lambda: io.BufferedReader(_Reader(self.read_at)), now)
         self._stream: Any = stream
         self._kept = scratch_file(self)
         self._keeps = True
@@ -140,87 +140,42 @@ def too_swollen() -> str:
     return f"it unpacks to over {HIGHEST_RATIO:,} times its size, which is past the limit"
 
 
-class _Raw(io.RawIOBase):
-    """A stream that counts what `_take` gives."""
+class _Reader(io.RawIOBase):
+    """A stream over a function that gives up to so many bytes from a position."""
 
-    count = 0
+    def __init__(self, read_at: Callable[[int, int], bytes]) -> None:
+        self._read_at = read_at
+        self.count = 0
 
     def readable(self) -> bool:
         return True
 
     def readinto(self, buffer: Any) -> int:
-        data = self._take(len(buffer))
+        data = self._read_at(self.count, len(buffer))
         buffer[: len(data)] = data
         self.count += len(data)
         return len(data)
 
-    def _take(self, size: int) -> bytes:
-        raise NotImplementedError
 
+def _unpacked(packed: IO[bytes]) -> io.BufferedReader:
+    counted = _Reader(lambda _, size: packed.read(size))
 
-class _Replay(_Raw):
-    def __init__(self, pipe: Pipe) -> None:
-        self._pipe = pipe
+    @cache
+    def stream() -> Any:
+        buffered = io.BufferedReader(counted)
+        # xopen's choice for gzip loses up to 256 KB of good text before a break.
+        if buffered.peek(2).startswith(b"\x1f\x8b"):
+            return gzip.GzipFile(fileobj=buffered)
+        # The stream has no name, so xopen goes by the content and not by the ending.
+        return xopen(buffered, "rb", threads=0)
 
-    def _take(self, size: int) -> bytes:
-        return self._pipe.read_at(self.count, size)
-
-
-class _Counted(_Raw):
-    def __init__(self, stream: IO[bytes]) -> None:
-        self._stream = stream
-
-    def _take(self, size: int) -> bytes:
-        return self._stream.read(size)
-
-
-class UpToDamage(_Raw):
-    """Ends where a stream is damaged, for readers that would lose their buffer on an error."""
-
-    damage: DamageError | None = None
-
-    def __init__(self, stream: io.BufferedReader) -> None:
-        self._stream = stream
-
-    def _take(self, size: int) -> bytes:
+    def read_at(position: int, size: int) -> bytes:
         try:
-            return b"" if self.damage else self._stream.read1(size)
-        except DamageError as error:
-            self.damage = error
-            return b""
-
-
-def cut_off(stream: IO[bytes]) -> IO[bytes]:
-    """A stream that is known to end too soon, so that its last record is not taken for whole."""
-    return cast(IO[bytes], _CutOff(stream))
-
-
-class _CutOff(_Counted):
-    def _take(self, size: int) -> bytes:
-        if data := super()._take(size):
-            return data
-        raise EOFError("its archive ends too soon")
-
-
-class _Unpacked(_Raw):
-    def __init__(self, packed: IO[bytes]) -> None:
-        self._packed = _Counted(packed)
-        self._stream: Any = None
-
-    def _take(self, size: int) -> bytes:
-        try:
-            self._stream = self._stream or _decompressing(io.BufferedReader(self._packed))
-            data: bytes = self._stream.read1(size)
+            data: bytes = stream().read1(size)
         except Exception as error:  # Each compression library has error classes of its own.
             raise DamageError(f"the file is cut off or damaged ({error})") from None
-        if swells(self._packed.count, self.count):
+        if swells(counted.count, position):
             raise DamageError(f"{too_swollen()}; reading stopped here")
         return data
 
-
-def _decompressing(packed: io.BufferedReader) -> object:
-    # xopen's choice for gzip loses up to 256 KB of good text before a break.
-    if packed.peek(2).startswith(b"\x1f\x8b"):
-        return gzip.GzipFile(fileobj=packed)
-    # The stream has no name, so xopen goes by the content and not by the ending.
-    return xopen(packed, "rb", threads=0)
+    return io.BufferedReader(_Reader(read_at), HEAD)

@@ -2,14 +2,14 @@
 
 import csv
 import re
-from collections import deque
-from collections.abc import Iterator
-from itertools import dropwhile, islice
+from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any
 
 import msgspec
 
 from citeworthy.formats.fields import (
+    ID_FIELDS,
     Columns,
     Row,
     column_places,
@@ -17,21 +17,20 @@ from citeworthy.formats.fields import (
     field_names,
     record_type,
 )
-from citeworthy.formats.lines import LONGEST_LINE, NOT_UTF8, Line, has_bad_bytes, read_lines
+from citeworthy.formats.lines import FENCE, LONGEST_LINE, NOT_UTF8, Line, has_bad_bytes, read_lines
 from citeworthy.formats.streams import Input
 from citeworthy.model.errors import InputError, OnProblem, Problem
 from citeworthy.text.dates import DateOrder, ambiguity, needs_order, shown_order
 
 HEADER_WITHIN = 50
-_MOST_REREADINGS = 20
 _DATES_SHOWN_WITHIN = 10_000
+# What a spreadsheet or a data frame makes of the id 1.
+_WHOLE_NUMBER = re.compile(r"([0-9]+)\.0")
 _LIST_SEPARATORS = {
     **dict.fromkeys(("aliases", "variants", "banned"), r"[|;\n]"),
     **dict.fromkeys(("tags", "mentioned"), r"[|;,\s]"),
     "links": r"[|;,]?\s+|\|",
 }
-
-csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
 
 
 class Table(msgspec.Struct, frozen=True):
@@ -45,19 +44,26 @@ class Table(msgspec.Struct, frozen=True):
 
     def rows(self, on_problem: OnProblem) -> Iterator[Row]:
         """The rows below the header. Empty rows and repeats of the header are passed over."""
-        lines = dropwhile(
-            lambda line: line[0] <= self.header_line, read_lines(self.source, on_problem)
-        )
-        for number, cells in _split(lines, self.separator):
+        lines = (line for _, line in read_lines(self.source, on_problem))
+        reader = _reader(islice(lines, self.header_line, None), self.separator, strict=True)
+        is_in_table = True
+        while True:
+            number = self.header_line + reader.line_num + 1
             try:
-                if isinstance(cells, csv.Error):
-                    raise ValueError(f"a quotation mark is unclosed or misplaced ({cells})")
-                values = self._values(cells)
+                cells = next(reader)
+                if cells and FENCE.fullmatch(cells[0]) and not any(cells[1:]):
+                    is_in_table = not is_in_table
+                elif is_in_table and (values := self._values(cells)):
+                    yield number, values
+            except StopIteration:
+                return
+            except csv.Error as error:
+                last = self.header_line + reader.line_num
+                lost = f"; lines {number:,} to {last:,} were left out" * (last > number)
+                cause = f"a quotation mark is unclosed or misplaced ({error}){lost}"
+                on_problem(Problem(self.source.name, number, cause))
             except ValueError as error:
                 on_problem(Problem(self.source.name, number, str(error)))
-            else:
-                if values:
-                    yield number, values
 
     def date_order(self) -> DateOrder | None:
         """The order of day and month, from the whole column. Raises InputError if it is open."""
@@ -117,41 +123,15 @@ def lacking_column(line: str, columns: Columns) -> str | None:
 
 
 def _header(line: str) -> tuple[str, list[str]]:
-    splits = {s: next(csv.reader([line], delimiter=s, skipinitialspace=True)) for s in ",;\t|"}
+    splits = {s: next(_reader([line], s)) for s in ",;\t|"}
     separator = max(splits, key=lambda s: len(splits[s]))
     return separator, [heading.strip().lower() for heading in splits[separator]]
 
 
-def _split(lines: Iterator[Line], separator: str) -> Iterator[tuple[int, list[str] | csv.Error]]:
-    """Each row's cells. A stray quotation mark costs its own line, not those that it swallowed."""
-    again: deque[Line] = deque()
-    taken: list[Line] = []
-    reread = 0
-
-    def take() -> str | None:
-        line = again.popleft() if again else next(lines, None)
-        if line is None:
-            return None
-        taken.append(line)
-        return line[1]
-
-    while True:
-        reader = csv.reader(
-            iter(take, None), delimiter=separator, skipinitialspace=True, strict=True
-        )
-        try:
-            for cells in reader:
-                yield taken[0][0], cells
-                taken.clear()
-            return
-        except csv.Error as error:
-            yield taken[0][0], error
-            reread += len(taken)
-            if reread > _MOST_REREADINGS * taken[-1][0]:
-                yield taken[0][0], csv.Error("so many are that reading stopped here")
-                return
-            again.extendleft(reversed(taken[1:]))
-            taken.clear()
+def _reader(lines: Iterable[str], separator: str, *, strict: bool = False) -> Any:
+    # The csv module has one limit for the whole process, and by default it is below a long article.
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
 def _cell_value(field: str, cell: str) -> Any:
@@ -160,6 +140,8 @@ def _cell_value(field: str, cell: str) -> Any:
             return msgspec.json.decode(cell)
         except (msgspec.DecodeError, RecursionError):
             raise ValueError(f"in {field!r}: not a JSON list") from None
+    if field in ID_FIELDS and (number := _WHOLE_NUMBER.fullmatch(cell)):
+        return number[1]
     if field not in _LIST_SEPARATORS:
         return cell
     items = re.split(_LIST_SEPARATORS[field], cell)

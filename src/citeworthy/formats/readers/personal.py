@@ -68,8 +68,7 @@ def _x_items(source: Input | None, on_problem: OnProblem) -> Iterator[tuple[int,
     """Each item without the one key that newer archives wrap it in."""
     if source is None:
         return
-    opening = _X_TABLE.match(source.head().decode("utf-8-sig", "replace"))
-    for line, item in spread_values(source, on_problem, opening.end() if opening else 0):
+    for line, item in spread_values(source, on_problem):
         inner = next(iter(item.values())) if isinstance(item, dict) and len(item) == 1 else item
         yield line, inner if isinstance(inner, dict) else {}
 
@@ -130,7 +129,7 @@ def _mastodon_file(source: Input, head: str, start: int, reading: Reading) -> Fi
 
     def read() -> Numbered:
         source.last_pass()
-        for line, item in spread_values(source, reading.on_problem, start):
+        for line, item in spread_values(source, reading.on_problem, "orderedItems"):
             yield from events_at(source, line, reading, events, item)
 
     return File(source, ("likes",) if is_likes else ("documents", "reposts"), read)

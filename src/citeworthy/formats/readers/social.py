@@ -1,14 +1,14 @@
 """Files of saved posts: which service wrote them, and the events in them."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeAlias
 
 from citeworthy.formats.fields import field_names, record_type
 from citeworthy.formats.lines import read_lines
 from citeworthy.formats.readers import bluesky, mastodon, x
-from citeworthy.formats.readers.timelines import MOST_PLACED, Timelines
 from citeworthy.formats.readers.validation import Json
 from citeworthy.formats.reading import File, Numbered, Reading, UnrecognisedError, ignore
 from citeworthy.formats.rows import Rows
@@ -19,6 +19,11 @@ from citeworthy.model.records import Event, Judgment
 NOT_PUBLIC = "posts that are not public"
 EVENT_STREAM = re.compile(rb"(?::[^\n]*\n\s*)*event: ?[\w.]+\r?\ndata:")
 
+MOST_PLACED = mastodon.MOST_KNOWN // 2
+
+Statuses: TypeAlias = Callable[[], Iterator[Json]]
+"""Reads a file's statuses from the start."""
+
 _POSTS = ("documents", "reposts", "deletions")
 _PROFILES = ("profiles",)
 _X_FIELDS = {"conversation_id", "referenced_tweets", "public_metrics", "edit_history_tweet_ids"}
@@ -27,6 +32,40 @@ _X_FIELDS = {"conversation_id", "referenced_tweets", "public_metrics", "edit_his
 class _Shape(NamedTuple):
     service: str
     holds: tuple[str, ...]
+
+
+class Timelines:
+    """The Mastodon files of one command, whose ids are gathered before any of them is read.
+
+    A saved timeline lists a reply before its parent, often a page or more before.
+    """
+
+    def __init__(self) -> None:
+        self._unplaced: dict[Statuses, None] = {}
+        self._known: mastodon.Known = {}
+
+    def add(self, file: Statuses) -> None:
+        """Note a file that will be read."""
+        self._unplaced[file] = None
+
+    def known_for(self, file: Statuses) -> mastodon.Known:
+        """The ids in a file, and in as many of the files around it as there is room for."""
+        if file in self._unplaced:
+            self._place(islice(self._taken(), MOST_PLACED))
+            self._unplaced.pop(file, None)
+        return self._known
+
+    def _taken(self) -> Iterator[Json]:
+        for file in list(self._unplaced):
+            yield from file()
+            del self._unplaced[file]
+
+    def _place(self, statuses: Iterable[Json]) -> None:
+        keys = ("created_at", "id", "uri", "in_reply_to_id")
+        outlines = [{key: status.get(key) for key in keys} for status in statuses]
+        for outline in sorted(outlines, key=lambda o: (str(o["created_at"]), str(o["id"]))):
+            with suppress(InputError):
+                mastodon.place(outline, self._known)
 
 
 def social_file(source: Input, objects: Rows, sample: list[Json], reading: Reading) -> File | None:
