@@ -32,7 +32,7 @@ def _saved(file: IO[bytes], folder: Path) -> Iterator[tuple[str, Path]]:
             if sheet.sheet_state != "visible":
                 continue
             # Some programs state a size that is too small.
-            sheet.reset_dimensions()  # type: ignore[attr-defined]
+            sheet.reset_dimensions()
             path, is_filled = folder / str(number), False
             with path.open("w", encoding="utf-8", newline="") as out:
                 writer = csv.writer(out)
