@@ -5,12 +5,22 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
+from citeworthy.model.records import Document, Grade, Target
+
 PageMarkup: TypeAlias = Literal["markdown", "html", "wikitext"]
 Mark: TypeAlias = Literal["new", "known", "changes"]
 Standing: TypeAlias = Literal["adds", "retells", "copies", "cited", "unknown"]
 Rating: TypeAlias = Literal[
-    "trusted", "reliable", "no consensus", "unreliable", "deprecated", "blacklisted", "blocked"
+    "trusted",
+    "blocked",
+    "reliable",
+    "no consensus",
+    "mixed",
+    "unreliable",
+    "deprecated",
+    "blacklisted",
 ]
+"""The first two are the editor's own, and the others a wiki's."""
 
 
 class Section(Struct, frozen=True):
@@ -112,6 +122,7 @@ class Verdict(Struct, frozen=True):
         rating = {
             "reliable": "is generally reliable",
             "no consensus": "has no consensus on its reliability",
+            "mixed": "is rated by subject or date",
             "unreliable": "is generally unreliable",
         }.get(self.rating, f"is {self.rating}")
         return f"{self.name or self.site} {rating} on {self.wiki}"
@@ -122,6 +133,7 @@ class PageSource(Struct, frozen=True, omit_defaults=True):
 
     `location` is a file's path, a web address, a MediaWiki's API, or a Wikipedia edition's code.
     `title` names a wiki's page. An upload, or a wiki page `as_of` some time, is never read again.
+    Only the host of `trusted`, an address that the editor typed, may be on a private network.
     """
 
     kind: Literal["file", "web", "wiki", "wikipedia", "upload"]
@@ -129,6 +141,11 @@ class PageSource(Struct, frozen=True, omit_defaults=True):
     title: str = ""
     url: str = ""
     as_of: datetime | None = None
+    trusted: str = ""
+
+    def __str__(self) -> str:
+        is_wiki = self.kind in ("wiki", "wikipedia")
+        return self.url or (self.title if is_wiki else self.location)
 
 
 class PageVersion(Struct, frozen=True):
@@ -137,3 +154,113 @@ class PageVersion(Struct, frozen=True):
     time: datetime
     markup: PageMarkup
     text: str
+
+
+class PageState(Struct, frozen=True, omit_defaults=True):
+    """What is kept about a target's page beside its versions.
+
+    `error` tells why the last reading failed. `validator` shows whether the page has changed
+    since. `cited_since` has the Unix time from which each of its references has stood.
+    """
+
+    source: PageSource
+    checked: datetime | None = None
+    error: str = ""
+    validator: str = ""
+    cited_since: dict[str, float] = {}
+
+
+class PageStatus(Struct, frozen=True):
+    """A target's page in numbers. `versions` are the times of those that are kept, oldest first."""
+
+    target: str
+    source: PageSource
+    markup: PageMarkup | None
+    versions: tuple[datetime, ...]
+    checked: datetime | None
+    error: str
+    sections: int
+    sentences: int
+    references: int
+
+
+class SourceList(Struct, frozen=True):
+    """A Wikipedia edition's list of perennial sources: how many `sites` it rated when last read."""
+
+    language: str
+    sites: int
+    checked: datetime
+    error: str = ""
+
+
+class Refreshed(Struct):
+    """The targets whose pages have `changed`, the citations found, and the causes of failures."""
+
+    changed: list[str] = []
+    cited: int = 0
+    failures: dict[str, str] = {}
+
+
+class Update(Struct, frozen=True):
+    """A pending change to a page: a sentence to `add`, a `change`, or a `source` for a sentence.
+
+    `id` stays the same while it is pending. The editor may have `judged` its document already.
+    """
+
+    id: str
+    kind: Literal["add", "change", "source"]
+    finding: Finding
+    document: Document
+    grade: Grade
+    judged: bool = False
+    verdict: Verdict | None = None
+
+
+class SectionUpdates(Struct, frozen=True):
+    """A section of a page's outline, with its sentences and its pending updates."""
+
+    title: str
+    level: int
+    sentences: tuple[str, ...]
+    updates: tuple[Update, ...]
+
+
+class PageUpdates(Struct, frozen=True):
+    """A page's outline, with what is pending under each section."""
+
+    target: Target
+    page: PageStatus
+    sections: tuple[SectionUpdates, ...]
+
+    @property
+    def updates(self) -> list[Update]:
+        """All of them, in the page's order."""
+        return [update for section in self.sections for update in section.updates]
+
+
+class Patch(Struct, frozen=True):
+    """Accepted updates as a unified `diff` of the page's source, and the `text` that it gives."""
+
+    markup: PageMarkup
+    filename: str
+    diff: str
+    text: str
+    accepted: int
+
+
+class SitePage(Struct, frozen=True):
+    """A page of a site, and the target that it gives. One that `is_watched` only gets the page."""
+
+    location: str
+    id: str
+    name: str
+    aliases: tuple[str, ...]
+    description: str
+    is_watched: bool
+
+
+class Site(Struct):
+    """The pages found in a site, and why each of the others was `left_out`."""
+
+    pages: list[SitePage] = []
+    left_out: dict[str, str] = {}

@@ -6,6 +6,7 @@ from datetime import datetime
 from msgspec import Struct
 
 from citeworthy.model.errors import InputError
+from citeworthy.model.pages import PageVersion
 from citeworthy.model.records import Document, Target
 from citeworthy.model.results import Passage
 
@@ -38,11 +39,12 @@ class Origin(Struct, frozen=True):
     as_of: datetime | None = None
 
 
-class Built(Struct, frozen=True):
-    """A target just as its article gives it."""
+class Built(Struct, frozen=True, omit_defaults=True):
+    """A target just as its article gives it, and the article itself."""
 
     target: Target
     origin: Origin
+    page: PageVersion | None = None
 
 
 class Profile(Struct, frozen=True):

@@ -72,6 +72,16 @@ def same_site(url: str, other: str) -> bool:
     return bool(shorter) and f".{longer}".endswith(f".{shorter}")
 
 
+def site_and_path(given: str) -> str:
+    """A site or a part of one, as "example.org" or "example.org/blogs"; "" if it is neither."""
+    given = given.strip()
+    url = given if "://" in given else f"https://{given}"
+    host = site_of(url)
+    if "." not in host or not re.fullmatch(r"[\w.-]+", host):
+        return ""
+    return host + _spelled(urlsplit(url).path).rstrip("/").lower()
+
+
 def clean_url(url: str) -> str:
     """The address to fetch or cite: unwrapped and without tracking, but otherwise as written."""
     parts = _unwrapped(url)

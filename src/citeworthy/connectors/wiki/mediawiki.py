@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from datetime import datetime
 from itertools import accumulate
 from typing import Any, TypeVar
 
@@ -13,6 +14,7 @@ from citeworthy.connectors.http.rate_limits import retry_time
 from citeworthy.model.backoff import backoff
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import NetworkError
+from citeworthy.model.pages import PageVersion
 
 T = TypeVar("T")
 
@@ -43,6 +45,13 @@ class _Slot(Struct):
 
 class _Revision(Struct):
     slots: dict[str, _Slot] = {}
+    revid: int = 0
+    timestamp: datetime | None = None
+
+
+class _LanguageLink(Struct):
+    lang: str
+    title: str
 
 
 class Page(Struct):
@@ -59,11 +68,18 @@ class Page(Struct):
     redirects: list[Titled] = []
     linkshere: list[Titled] = []
     links: list[Titled] = []
+    langlinks: list[_LanguageLink] = []
 
     @property
     def wikitext(self) -> str | None:
         """None if no revision came, or if its text is hidden."""
         return self.revisions[0].slots.get("main", _Slot()).content if self.revisions else None
+
+    def version(self, otherwise: datetime) -> PageVersion | None:
+        """The revision that came, dated by its own time or else `otherwise`."""
+        if self.wikitext is None:
+            return None
+        return PageVersion(self.revisions[0].timestamp or otherwise, "wikitext", self.wikitext)
 
 
 class _Step(Struct):
@@ -88,6 +104,7 @@ class Result(Struct):
     converted: list[_Step] = []
     redirects: list[_Step] = []
     search: list[Titled] = []
+    categorymembers: list[Titled] = []
     namespaces: dict[str, _Namespace] = {}
     namespacealiases: list[_NamespaceAlias] = []
 

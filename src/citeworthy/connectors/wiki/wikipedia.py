@@ -20,11 +20,13 @@ from citeworthy.formats.wiki.wikitext import (
     plain_name,
     redirect_in,
 )
+from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import InputError, NetworkError, NotFoundError
+from citeworthy.model.pages import PageVersion
 from citeworthy.model.profiles import AmbiguousError, Built, Choice, Origin, Services
 from citeworthy.text.folding import fold
 
-_CONTENT = {"rvprop": "content", "rvslots": "main"}
+_CONTENT = {"rvprop": "content|timestamp", "rvslots": "main"}
 _LISTS_OF_LINKS = 2
 _OWN_TITLES_BYTES = 700
 _OUTGOING_CHECKED = 200
@@ -65,7 +67,8 @@ class Wikipedia:
     def profile(self, title: str) -> Built:
         """The profile of an article. Raises NotFoundError, AmbiguousError or NetworkError."""
         page = self._find(title)
-        article = self._markup.article(self._own_wikitext(page))
+        version = self._own_version(page)
+        article = self._markup.article(version.text)
         seen = Sightings(page.title, article.bold, self._redirects(page.title))
         own_titles = leading([page.title, *seen.redirects], _OWN_TITLES_BYTES)
         outgoing, mutual = self._outgoing(own_titles, article.links)
@@ -90,7 +93,7 @@ class Wikipedia:
             incoming=[*(other for other, _ in links.most_common()), *incoming],
             mutual=mutual,
         )
-        return Built(target, Origin(page.title, self._language, self._as_of))
+        return Built(target, Origin(page.title, self._language, self._as_of), version)
 
     @cached_property
     def _markup(self) -> Markup:
@@ -140,25 +143,25 @@ class Wikipedia:
     def _missing(self, title: str) -> NotFoundError:
         return NotFoundError(f"Wikipedia ({self._language}) has no article {title!r}")
 
-    def _own_wikitext(self, page: Page) -> str:
+    def _own_version(self, page: Page) -> PageVersion:
         if self._as_of is None:
-            if page.wikitext is None:
+            if (version := page.version(wall_clock.utc())) is None:
                 raise NetworkError(f"Wikipedia sent no text for {page.title!r}")
-            return page.wikitext
-        wikitext = self._old_wikitext(page.title, self._as_of)
+            return version
+        version = self._old_version(page.title, self._as_of)
         day = f"{self._as_of:%Y-%m-%d}"
-        if wikitext is None:
+        if version is None:
             raise NotFoundError(f"{page.title!r} did not exist on {day}, or that text is hidden")
-        if redirect := redirect_in(wikitext, marked=True):
+        if redirect := redirect_in(version.text, marked=True):
             raise NotFoundError(f"on {day}, {page.title!r} only redirected to {redirect[0]!r}")
-        return wikitext
+        return version
 
-    def _old_wikitext(self, title: str, as_of: datetime) -> str | None:
+    def _old_version(self, title: str, as_of: datetime) -> PageVersion | None:
         start = as_of.astimezone(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
         [result] = self._api.query(
             1, titles=title, prop="revisions", rvlimit=1, rvdir="older", rvstart=start, **_CONTENT
         )
-        return result.pages[0].wikitext if result.pages else None
+        return result.pages[0].version(as_of) if result.pages else None
 
     def _redirects(self, title: str) -> list[str]:
         results = self._api.query(
@@ -214,7 +217,9 @@ class Wikipedia:
 
     def _wikitexts(self, titles: list[str]) -> Iterator[tuple[str, str]]:
         if self._as_of:
-            yield from ((title, self._old_wikitext(title, self._as_of) or "") for title in titles)
+            for title in titles:
+                version = self._old_version(title, self._as_of)
+                yield title, version.text if version else ""
         else:
             for result in self._api.about(titles, prop="revisions", **_CONTENT):
                 yield from ((page.title, page.wikitext or "") for page in result.pages)

@@ -80,7 +80,10 @@ class Citation(Struct, frozen=True):
 
 
 class Item(Struct, frozen=True):
-    """A citation for a target: `judged` by the editor, or else suggested with a `score`."""
+    """A citation for a target: `judged` by the editor, or else suggested with a `score`.
+
+    `warning` says why its source is not to be cited, and what could be cited instead.
+    """
 
     target: Target
     citation: Citation
@@ -89,6 +92,7 @@ class Item(Struct, frozen=True):
     score: float | None = None
     reasons: tuple[str, ...] = ()
     dates: DateStyle = "iso"
+    warning: str = ""
 
 
 class Listing(Struct, frozen=True):

@@ -15,25 +15,27 @@ _STYLE = "font:16px/1.5 system-ui,sans-serif;max-width:44em;margin:2em auto;padd
 
 def markdown(listing: Listing) -> str:
     """A section for each target, with a list of links and passages."""
-    blocks = [f"# {_markdown_text(listing.title)}"]
+    blocks = [f"# {markdown_text(listing.title)}"]
     for name, items in listing.by_target():
-        blocks.append(f"## {_markdown_text(name)}")
+        blocks.append(f"## {markdown_text(name)}")
         for item in items:
             blocks.append(f"- {markdown_reference(item.citation, item.dates)}")
             if item.citation.passage:
-                blocks[-1] += f"\n  > {_markdown_text(item.citation.passage)}"
+                blocks[-1] += f"\n  > {markdown_text(item.citation.passage)}"
+            if item.warning:
+                blocks.append(f"  **{markdown_text(item.warning)}**")
             if why := reasons(item):
-                blocks.append(f"  {_markdown_text(why)}")
+                blocks.append(f"  {markdown_text(why)}")
     return "\n\n".join(filter(None, [*blocks, listing.footer])) + "\n"
 
 
 def markdown_reference(citation: Citation, dates: DateStyle = "iso") -> str:
     """One link with its byline."""
-    title = _markdown_text(citation.title)
+    title = markdown_text(citation.title)
     if citation.url:
         url = _ENTITY_START.sub("&amp;", citation.url).replace("(", r"\(").replace(")", r"\)")
         title = f"[{title}]({url})"
-    return " — ".join(filter(None, (title, _markdown_text(citation.byline_in(dates)))))
+    return " — ".join(filter(None, (title, markdown_text(citation.byline_in(dates)))))
 
 
 def html(listing: Listing) -> str:
@@ -67,7 +69,8 @@ def plain_text(listing: Listing) -> str:
         blocks.append(f"{name}\n{'-' * len(name)}")
         for item in items:
             each = item.citation
-            lines = (each.title, each.byline_in(item.dates), each.url, each.passage, reasons(item))
+            lines = [each.title, each.byline_in(item.dates), each.url, each.passage]
+            lines += (item.warning, reasons(item))
             blocks.append("* " + "\n  ".join(filter(None, lines)))
     return "\n\n".join(filter(None, [*blocks, listing.footer])) + "\n"
 
@@ -80,7 +83,8 @@ def reasons(item: Item) -> str:
     return ": ".join(filter(None, (verdict, "; ".join(item.reasons))))
 
 
-def _markdown_text(text: str) -> str:
+def markdown_text(text: str) -> str:
+    """Text that Markdown shows as it is."""
     text = _LIST_NUMBER.sub(r"\1\\\2", _MARKDOWN_SIGNS.sub(r"\\\g<0>", text))
     # Site generators run what stands in {{ }} or {% %}, whatever comes before the brace.
     return text.replace("{", "&#123;")
@@ -90,6 +94,8 @@ def _html_item(item: Item) -> str:
     parts = [html_reference(item.citation, item.dates)]
     if item.citation.passage:
         parts.append(f'<span dir="auto">{escape(item.citation.passage)}</span>')
+    if item.warning:
+        parts.append(f"<strong>{escape(item.warning)}</strong>")
     if why := reasons(item):
         parts.append(f"<small>{escape(why)}</small>")
     return f'<li style="margin-bottom:1em">{"<br>".join(parts)}</li>'

@@ -27,10 +27,11 @@ def wikitext(listing: Listing) -> str:
     """A section for each target, with each headline followed by its reference."""
     lines = []
     for name, items in listing.by_target():
-        lines.append(f"== {_text(name)} ==")
+        lines.append(f"== {wiki_text(name)} ==")
         for item in items:
             note = reference(item.citation, item.dates, item.judged)
-            lines.append(f"* {_text(item.citation.title)}{note}")
+            warning = f" '''{wiki_text(item.warning)}'''" if item.warning else ""
+            lines.append(f"* {wiki_text(item.citation.title)}{note}{warning}")
         lines.append("")
     return "\n".join(lines)
 
@@ -44,11 +45,11 @@ def reference(
     parameters = {
         **_authors(citation),
         "date": written_date(citation.day, dates),
-        "title": _text(citation.title),
+        "title": wiki_text(citation.title),
         "url": _ENTITY_START.sub("&amp;", citation.url),
-        "work" if is_news else "website": _text(citation.site),
-        "agency": _text(citation.agency),
-        "via": _text(citation.via),
+        "work" if is_news else "website": wiki_text(citation.site),
+        "agency": wiki_text(citation.agency),
+        "via": wiki_text(citation.via),
         "language": citation.lang,
     }
     if citation.url:
@@ -68,12 +69,13 @@ def _authors(citation: Citation) -> dict[str, str]:
     for number, author in enumerate(citation.authors, 1):
         n = number if len(citation.authors) > 1 else ""
         if author.first:
-            parameters[f"last{n}"] = _text(author.last)
-            parameters[f"first{n}"] = _text(f"{author.first} {author.suffix}".strip())
+            parameters[f"last{n}"] = wiki_text(author.last)
+            parameters[f"first{n}"] = wiki_text(f"{author.first} {author.suffix}".strip())
         else:
-            parameters[f"author{n}"] = _text(author.last)
+            parameters[f"author{n}"] = wiki_text(author.last)
     return parameters
 
 
-def _text(text: str) -> str:
+def wiki_text(text: str) -> str:
+    """Text that a wiki shows as it is."""
     return _MARKUP.sub(lambda sign: f"&#{ord(sign[0])};", text)

@@ -44,10 +44,9 @@ def read_markdown(name: str, text: str, time: datetime | None) -> Publication | 
     """A page with or without front matter, or None if that calls it a draft."""
     header, text = split_front_matter(text)
     fields = {key: value for key, value in header.items() if isinstance(value, str)}
-    published = fields.get("published", "")
-    if fields.get("draft", "").lower() in ("true", "yes") or published.lower() in ("false", "no"):
+    if is_draft(fields):
         return None
-    time = date_in(published) or time
+    time = date_in(fields.get("published", "")) or time
     if stated := next(filter(None, map(fields.get, _DATE_FIELDS)), None):
         try:
             time = parse_time(stated)
@@ -56,6 +55,12 @@ def read_markdown(name: str, text: str, time: datetime | None) -> Publication | 
     address = web_link(fields.get("canonical_url") or fields.get("url", ""))
     title = fields.get("title", "")
     return read_html(name, markdown_html(text), title=title, address=address, time=time)
+
+
+def is_draft(front_matter: dict[str, Any]) -> bool:
+    """Whether a site's generator would leave the page out."""
+    draft, published = (str(front_matter.get(key)).lower() for key in ("draft", "published"))
+    return draft in ("true", "yes") or published in ("false", "no")
 
 
 def markdown_html(text: str) -> str:

@@ -10,12 +10,15 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing
 from datetime import datetime
 
+from citeworthy.formats.readers.validation import time_or_none
 from citeworthy.formats.wiki.names import Sightings
 from citeworthy.formats.wiki.profiles import MOST_RELATIONS, build_target
 from citeworthy.formats.wiki.titles import normal_title, page_address, unqualified
 from citeworthy.formats.wiki.wikitext import MOST_CHOICES, is_disambiguation, plain_name
 from citeworthy.formats.wiki.xml_dump import Dump, Page
+from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import CiteworthyError, InputError, NotFoundError, OnProblem
+from citeworthy.model.pages import PageVersion
 from citeworthy.model.profiles import AmbiguousError, Built, Choice, Origin
 from citeworthy.text.folding import fold
 
@@ -23,7 +26,7 @@ _MOST_HOPS = 10
 _MOST_SIGHTINGS = 500
 _TABLES = """
     CREATE TABLE titles (title PRIMARY KEY, name, leads_to, to_section, list) WITHOUT ROWID;
-    CREATE TABLE articles (title PRIMARY KEY, wikitext);
+    CREATE TABLE articles (title PRIMARY KEY, wikitext, timestamp);
     CREATE TABLE links (entity, source, anchor, count, PRIMARY KEY (entity, source, anchor))
         WITHOUT ROWID;
 """
@@ -106,7 +109,8 @@ class _Index:
         entities |= {entity: entity for entity in wanted}
         for page in pages:
             if page.title in wanted:
-                self._execute("REPLACE INTO articles VALUES (?, ?)", (page.title, page.wikitext))
+                row = (page.title, page.wikitext, page.timestamp)
+                self._execute("REPLACE INTO articles VALUES (?, ?, ?)", row)
             if page.leads_to is not None:
                 continue
             links = Counter(
@@ -120,7 +124,8 @@ class _Index:
                     self._execute("REPLACE INTO links VALUES (?, ?, ?, ?)", (*link, count))
 
     def profile(self, title: str) -> Built:
-        [wikitext] = self._column("SELECT wikitext FROM articles WHERE title = ?", title)
+        query = "SELECT wikitext, timestamp FROM articles WHERE title = ?"
+        [(wikitext, timestamp)] = self._execute(query, (title,))
         article = self._dump.markup.article(wikitext)
         anchors = self._execute(
             "SELECT anchor, count(*) FROM links WHERE entity = ? AND anchor != ''"
@@ -146,7 +151,9 @@ class _Index:
         target = build_target(
             article, seen, url=url, outgoing=outgoing, incoming=incoming, mutual=mutual
         )
-        return Built(target, Origin(title, self._dump.language, self._as_of))
+        time = time_or_none(timestamp) or self._as_of or wall_clock.utc()
+        origin = Origin(title, self._dump.language, self._as_of)
+        return Built(target, origin, PageVersion(time, "wikitext", wikitext))
 
     def _followed(self, title: str) -> str | None:
         """Where a title's redirects end, or None if they do not."""

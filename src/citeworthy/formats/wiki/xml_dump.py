@@ -21,6 +21,7 @@ class Page(Struct, frozen=True):
 
     title: str
     wikitext: str
+    timestamp: str
     leads_to: str | None = None
     to_section: bool = False
 
@@ -64,7 +65,7 @@ class Dump:
             elif element.tag == "page":
                 if chosen and element.findtext("ns", "0") == "0":
                     redirect = redirect_in(chosen[1], marked=element.find("redirect") is not None)
-                    yield Page(element.findtext("title", ""), chosen[1], *redirect or ())
+                    yield Page(element.findtext("title", ""), chosen[1], chosen[0], *redirect or ())
                 chosen = None
 
 
