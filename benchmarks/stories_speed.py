@@ -17,7 +17,7 @@ from msgspec.structs import replace
 
 from citeworthy import Dataset, Document, Settings
 from citeworthy.candidates.pairs import Arrival
-from citeworthy.ranking.statistics import Statistics
+from citeworthy.pipeline.stages import Stages
 from citeworthy.store import Database, Store
 from citeworthy.text.analyser import analyse
 
@@ -25,7 +25,7 @@ PARTS, BATCHES, ARTICLES, POSTS = 3, 25, 200, 300
 PUBLISHERS = 20
 
 
-def milliseconds(store: Store, context: Statistics, documents: list[Document]) -> float:
+def milliseconds(store: Store, context: Stages, documents: list[Document]) -> float:
     """The mean for a batch."""
     with store.database.writing():
         timed = [(each, each.time.timestamp()) for each in documents]
@@ -46,7 +46,7 @@ def main(data: Path) -> None:
     tables.head("Open stories", "Targets", "CPU ms an article", "CPU ms a post")
     with closing(Database(None)) as database:
         store = Store(database)
-        context = Statistics(store, Settings(), 0.0)
+        context = Stages(store, Settings(), 0.0)
         for _ in range(PARTS):
             an_article = a_post = 0.0
             for _ in range(BATCHES):

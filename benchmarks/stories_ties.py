@@ -22,7 +22,7 @@ from sklearn.feature_extraction.text import TfidfVectorizer
 from citeworthy import Dataset, Document, Settings, Target
 from citeworthy.candidates.pairs import Arrival
 from citeworthy.model.records import Article
-from citeworthy.ranking.statistics import Statistics
+from citeworthy.pipeline.stages import Stages
 from citeworthy.store import Database, Store
 
 FOLDS = 5
@@ -60,7 +60,7 @@ def by_citeworthy(items: Sequence[Item], tweets: Sequence[str]) -> Answers:
         for item in items:
             story = Target(item.id, "story", item.article.title, time=NOW, articles=(item.article,))
             store.targets.put(story)
-        tracker = Statistics(store, Settings(), NOW.timestamp()).stories
+        tracker = Stages(store, Settings(), NOW.timestamp()).stories
         answers = []
         for number, text in enumerate(tweets):
             arrival = Arrival(number, NOW.timestamp(), Document(str(number), NOW, text))

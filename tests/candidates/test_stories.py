@@ -11,7 +11,7 @@ import pytest
 from citeworthy import Document
 from citeworthy.candidates.pairs import Arrival
 from citeworthy.candidates.stories.index import StoryIndex, key_of
-from citeworthy.candidates.stories.vectors import Profiler
+from citeworthy.candidates.stories.vectors import Weigher
 from citeworthy.index.arrays import JournaledArray
 from citeworthy.index.idf import DocumentFrequencies
 from citeworthy.index.near_duplicates import Shingles
@@ -75,10 +75,10 @@ def test_fingerprints_are_the_same_with_and_without_a_wording(quoted):
 
 
 def test_a_storys_likeness_is_the_cosine_with_the_sum_of_its_articles(store):
-    rng, rarity = random.Random(1), DocumentFrequencies(store.history, "test", prior=22)
+    rng, idf = random.Random(1), DocumentFrequencies(store.history, "test", prior=22)
     texts = [{t: rng.uniform(1, 3) for t in rng.sample(range(1, 80), 25)} for _ in range(6)]
     for text in texts:
-        rarity.add(arrays(text)[0])
+        idf.add(arrays(text)[0])
     seen = Counter(term for text in texts for term in text)
 
     def unit(amounts):
@@ -86,26 +86,26 @@ def test_a_storys_likeness_is_the_cosine_with_the_sum_of_its_articles(store):
         return {term: amount / length for term, amount in amounts.items()}
 
     *articles, query = (unit({t: a * log(28 / (seen[t] + 1)) for t, a in x.items()}) for x in texts)
-    profiler, terms, amounts, total = Profiler(rarity), *arrays({}), Counter()
+    weigher, terms, amounts, total = Weigher(idf), *arrays({}), Counter()
     for text, weighted in zip(texts, articles, strict=False):
-        story = profiler.with_article(terms, amounts, profiler.weigh(*arrays(text)))
+        story = weigher.with_article(terms, amounts, weigher.weigh(*arrays(text)))
         terms, amounts = story.terms, story.amounts
         total.update(weighted)
-        [dot], [shared] = profiler.overlaps(profiler.weigh(*arrays(texts[-1])), terms, amounts, [0])
+        [dot], [shared] = weigher.overlaps(weigher.weigh(*arrays(texts[-1])), terms, amounts, [0])
         cosine = sum(weight * query.get(term, 0) for term, weight in unit(total).items())
         assert dot / story.length == pytest.approx(cosine, 1e-4)
         assert shared == len(total.keys() & query.keys())
 
 
 def test_rarity_is_the_same_after_old_articles_fade_and_after_a_restart(store):
-    terms, rarity = np.array([1, 2]), DocumentFrequencies(store.history, "test", prior=22)
+    terms, idf = np.array([1, 2]), DocumentFrequencies(store.history, "test", prior=22)
     for number in range(1, 50_002):
-        rarity.add(terms[: 1 + (number % 100 == 0)])
-    rarity.save()
+        idf.add(terms[: 1 + (number % 100 == 0)])
+    idf.save()
     expected = [1 - log(count + 1) / log(25_023) for count in (25_001, 250)]
-    assert rarity.rarity(terms).tolist() == pytest.approx(expected, abs=1e-5)
+    assert idf.rarity(terms).tolist() == pytest.approx(expected, abs=1e-5)
     reopened = DocumentFrequencies(store.history, "test", prior=22)
-    assert (reopened.rarity(terms) == rarity.rarity(terms)).all()
+    assert (reopened.rarity(terms) == idf.rarity(terms)).all()
 
 
 def test_the_index_ranks_by_dot_product_though_terms_share_rows(store):

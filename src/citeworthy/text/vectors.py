@@ -12,7 +12,7 @@ from citeworthy.text.tokens import Hashes
 
 Weights = NDArray[np.float32]
 Terms = dict[int, float]
-"""A bag as a dict, which is quicker to look a few terms up in."""
+"""`SparseVector.as_terms`: a few terms are several times quicker to look up in a dict."""
 
 
 class SparseVector(NamedTuple):
@@ -23,14 +23,14 @@ class SparseVector(NamedTuple):
 
     @classmethod
     def of_counts(cls, counts: Counter[int]) -> "SparseVector":
-        """The bag of terms that are counted already."""
+        """The vector of counted terms, with sublinear weights."""
         terms = np.fromiter(counts, np.int64, len(counts))
         order = terms.argsort()
         return cls(terms[order], 1 + np.log(np.fromiter(counts.values(), np.float32)[order]))
 
     @classmethod
     def summing(cls, terms: Hashes, weights: Weights) -> "SparseVector":
-        """The bag of terms that may repeat."""
+        """The vector of terms that may repeat, with their weights added up."""
         distinct, places = np.unique(terms, return_inverse=True)
         return cls(distinct, np.bincount(places, weights).astype(np.float32))
 
@@ -53,7 +53,7 @@ class SparseVector(NamedTuple):
         return SparseVector(self.terms[kept], self.weights[kept])
 
     def weights_of(self, terms: Hashes) -> Weights:
-        """This bag's weight for each of some terms, or 0."""
+        """This vector's weight for each of some terms, or 0."""
         if not len(self.terms):
             return np.zeros(len(terms), np.float32)
         places = self.terms.searchsorted(terms)
@@ -62,7 +62,7 @@ class SparseVector(NamedTuple):
         return found
 
     def dot(self, other: "SparseVector") -> float:
-        """The cosine, if both bags have a length of 1."""
+        """The cosine, if both have a length of 1."""
         return float((self.weights_of(other.terms) * other.weights).sum())
 
 
@@ -83,7 +83,7 @@ def unit(terms: Terms) -> Terms:
 def counted(
     owners: Hashes, terms: Hashes, times: NDArray[np.intp | np.bool_], bags: int
 ) -> list[SparseVector]:
-    """Many bags at once. Each term goes so many `times` into the bag that `owners` numbers."""
+    """Many vectors at once. Each term counts so many `times` in the one that `owners` numbers."""
     keys, counts = np.unique((owners << 32 | terms).repeat(times), return_counts=True)
     ends = keys.searchsorted(np.arange(bags + 1) << 32).tolist()
     terms, weights = keys & 0xFFFFFFFF, 1 + np.log(counts.astype(np.float32))

@@ -37,7 +37,8 @@ class Tags:
         self, text: str, author: str = "", *, limit: int = 5, at_least: float = POSSIBLE
     ) -> list[Suggestion]:
         """The tags that a new post lacks, best first; none if none reaches `at_least`."""
-        from citeworthy.candidates.tags.posts import LONGEST_POST, Post, account, tags_of
+        from citeworthy.candidates.tags.posts import LONGEST_POST, Post, account
+        from citeworthy.text import hashtags
 
         if limit < 1 or not 0 <= at_least <= 1:
             raise InputError("the limit must be 1 or more, and the probability from 0 to 1")
@@ -56,7 +57,7 @@ class Tags:
                 # X and Bluesky know an author by an id that nobody would type.
                 author = self._stored.author_with_handle(author.lstrip("@")) or author
             document = Document("new", wall_clock.utc(), text, author=author)
-            written = tags_of(document)
+            written = hashtags.written(document)
             found = (
                 Suggestion(guess.spelling, guess.score, evidence)
                 for guess, evidence in recoverer.explain(Post(document, now), at_least)

@@ -64,7 +64,7 @@ class StoryIndex:
         return found
 
     def save(self) -> None:
-        """Write what has changed to the shelf."""
+        """Write what has changed to the store."""
         self._postings.save()
 
     def _in(self, rows: Hashes) -> NDArray[np.void]:

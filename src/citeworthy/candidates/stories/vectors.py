@@ -1,4 +1,4 @@
-"""Articles, posts and stories as their most telling terms, and how alike they are."""
+"""TF-IDF vectors of articles, posts and stories, and their dot products."""
 
 from math import sqrt
 from typing import NamedTuple
@@ -13,8 +13,11 @@ _KEPT = 200
 _SLOTS = 1 << 20
 
 
-class Profile(NamedTuple):
-    """Terms, the heaviest first. A weight is an amount times a rarity, over their `length`."""
+class StoryVector(NamedTuple):
+    """The heaviest terms, in that order. A weight is an amount times an IDF, over their `length`.
+
+    Unlike a `SparseVector` it keeps the amounts, so that a story can be weighed again later.
+    """
 
     terms: Hashes
     amounts: Weights
@@ -22,27 +25,27 @@ class Profile(NamedTuple):
     length: float
 
 
-class Profiler:
-    """Weighs, adds and compares terms by their present rarity."""
+class Weigher:
+    """Weighs, adds and compares terms by their present IDF."""
 
     def __init__(self, idf: DocumentFrequencies) -> None:
         self._idf = idf
         # Blank between calls. To find terms here is several times quicker than to search for them.
         self._spread = np.zeros(_SLOTS, np.float32)
 
-    def weigh(self, terms: Hashes, amounts: Weights) -> Profile:
+    def weigh(self, terms: Hashes, amounts: Weights) -> StoryVector:
         """The heaviest of some distinct terms."""
         weights = amounts * self._idf.rarity(terms)
         kept = (-weights).argsort(kind="stable")[:_KEPT]
         weights = weights[kept]
         length = sqrt(np.add.reduce(weights * weights)) or 1.0
-        return Profile(terms[kept], amounts[kept], weights / length, length)
+        return StoryVector(terms[kept], amounts[kept], weights / length, length)
 
-    def with_article(self, terms: Hashes, amounts: Weights, article: Profile) -> Profile:
+    def with_article(self, terms: Hashes, amounts: Weights, article: StoryVector) -> StoryVector:
         """A story's terms once an article is added. Long or short, each counts alike."""
         added = article.amounts / article.length
         if not len(terms):
-            return Profile(article.terms, added, article.weights, 1.0)
+            return StoryVector(article.terms, added, article.weights, 1.0)
         spread, ours, theirs = self._spread, terms & _SLOTS - 1, article.terms & _SLOTS - 1
         spread[theirs] = added
         amounts = amounts + spread[ours]
@@ -53,13 +56,13 @@ class Profiler:
         return self.weigh(terms, np.concatenate([amounts, added[new]]))
 
     def overlaps(
-        self, document: Profile, terms: Hashes, amounts: Weights, starts: list[int]
+        self, document: StoryVector, terms: Hashes, amounts: Weights, starts: list[int]
     ) -> tuple[list[float], list[int]]:
         """The dot products with stories that lie end to end, and the numbers of terms in common."""
         slots, places = document.terms & _SLOTS - 1, np.array(starts)
-        # Only the terms in common count, so the document's side can bring the stories' rarity.
-        rarity = document.weights / document.amounts * document.length
-        self._spread[slots] = document.weights * rarity
+        # Only the terms in common count, so the document's side can bring the stories' IDF.
+        idf = document.weights / document.amounts * document.length
+        self._spread[slots] = document.weights * idf
         products = self._spread[terms & _SLOTS - 1] * amounts
         self._spread[slots] = 0
         sums, counts = np.add.reduceat(products, places), np.add.reduceat(products > 0, places)

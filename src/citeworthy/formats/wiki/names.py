@@ -7,7 +7,7 @@ import regex
 from msgspec import Struct, field
 
 from citeworthy.formats.wiki.titles import entity_name, normal_title, unqualified
-from citeworthy.text.folding import fold, is_acronym
+from citeworthy.text.folding import UNSPACED, fold, is_acronym
 
 MOST_ALIASES = 20
 MOST_VARIANTS = 40
@@ -19,7 +19,8 @@ _STEM = 5
 
 _WORD = regex.compile(r"[\p{L}\p{M}\p{N}]+")
 _NEVER_IN_NAME = regex.compile(r"[\[\]{}<>|=#()]|://|\p{L}/\p{L}|['’]s$")
-_UNSPACED = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Hangul}\p{Thai}]{3}")
+# Korean spaces its words, but not the parts of a name.
+_UNSPACED = regex.compile(rf"(?:{UNSPACED}|\p{{Hangul}}){{3}}")
 _ARTICLE = regex.compile(r"^(?:the|der|die|das|le|la|les|el|il) (?=\p{Lu})")
 # Words that point at a thing without naming it. A capital does not save them.
 _POINTERS = frozenset(
@@ -41,6 +42,7 @@ class Sightings(Struct):
     """The strings seen for an entity, by where they were seen.
 
     `anchors` counts linking pages. `taken` holds the titles among them that are other articles'.
+    The `foreign` ones are from Wikidata, in the editor's other languages.
     """
 
     title: str
@@ -50,6 +52,8 @@ class Sightings(Struct):
     aliases: list[str] = []
     anchors: Counter[str] = field(default_factory=Counter)
     taken: set[str] = set()
+    foreign_labels: list[str] = []
+    foreign_aliases: list[str] = []
 
 
 def choose_names(seen: Sightings) -> tuple[list[str], list[str]]:
@@ -82,8 +86,11 @@ def choose_names(seen: Sightings) -> tuple[list[str], list[str]]:
     # "History of Berlin" finds nothing that "Berlin" does not, and is no name for it.
     ranked = [text for text in ranked if text in stated or not _holds(text, name)]
     sure = [text for text in ranked if is_sure(text)][:MOST_ALIASES]
+    # A label is to its language what the title is to this one.
+    sure = _distinct([name, *sure, *_names(map(unqualified, seen.foreign_labels))])[1:]
     weak = [text for text in ranked if not any(_holds(text, each) for each in sure)]
-    return sure, weak[:MOST_VARIANTS]
+    foreign = _names(map(unqualified, seen.foreign_aliases))[:MOST_VARIANTS]
+    return sure, _distinct([name, *sure, *weak[:MOST_VARIANTS], *foreign])[len(sure) + 1 :]
 
 
 def is_name(text: str) -> bool:

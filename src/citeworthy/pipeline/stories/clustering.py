@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from citeworthy.candidates.pairs import Arrival
 from citeworthy.candidates.stories.articles import date_of, publisher_of
 from citeworthy.candidates.stories.coverage import headline_of
-from citeworthy.candidates.stories.vectors import Profile
+from citeworthy.candidates.stories.vectors import StoryVector
 from citeworthy.candidates.watchlist import Watchlist
 from citeworthy.model.records import DAY, Article, Document, Target
 from citeworthy.pipeline.stories.clusters import Cluster, Clusters
@@ -23,7 +23,7 @@ _ARTICLES_LISTED = 8
 _TEXT_LISTED = 3_000
 _WITHDRAWN = "(articles withdrawn)"
 _TERMS_ASKED = 30
-# Rarity drifts slowly, so a story is weighed again only when the articles have grown by so much.
+# IDF drifts slowly, so a story is weighed again only when the articles have grown by so much.
 _GROWTH = 0.5
 _FEWEST_SHARED = 3
 _MORE_SHARED = 2
@@ -38,7 +38,7 @@ def story_id(article: Document) -> str:
 
 
 def nearest(
-    clusters: Clusters, arrival: Arrival, article: Profile, among: Container[str] | None
+    clusters: Clusters, arrival: Arrival, article: StoryVector, among: Container[str] | None
 ) -> tuple[Cluster, float] | None:
     """The story that an article belongs to, if any, and how alike they are."""
     terms, weights = article.terms[:_TERMS_ASKED], article.weights[:_TERMS_ASKED]
@@ -97,8 +97,8 @@ class StoryClusterer:
             return
 
         def centrality(article: Document) -> float:
-            profile = self._clusters.profiler.weigh(*analyse([article])[0].opening)
-            return self._clusters.overlaps(profile, [cluster])[0].cosine if cluster.terms else 0.0
+            vector = self._clusters.weigher.weigh(*analyse([article])[0].opening)
+            return self._clusters.overlaps(vector, [cluster])[0].cosine if cluster.terms else 0.0
 
         kept = [article for article, _ in self._stored.articles(cluster.id, _ARTICLES_LISTED)]
         lead = max(kept, key=centrality)

@@ -11,7 +11,7 @@ import numpy as np
 from msgspec import Struct
 
 from citeworthy.candidates.stories.index import StoryIndex, key_of
-from citeworthy.candidates.stories.vectors import Profile, Profiler
+from citeworthy.candidates.stories.vectors import StoryVector, Weigher
 from citeworthy.index.idf import DocumentFrequencies
 from citeworthy.index.tables import Table
 from citeworthy.model.records import DAY
@@ -93,7 +93,7 @@ class Clusters:
         self._has_counted = False
         self.seen = store.state.get("story articles", _Seen) or _Seen()
         self._idf = DocumentFrequencies(store.history, "story term counts", prior=_IDF_PRIOR)
-        self.profiler = Profiler(self._idf)
+        self.weigher = Weigher(self._idf)
 
     @cached_property
     def _open(self) -> dict[int, str]:
@@ -129,21 +129,21 @@ class Clusters:
         self._loaded.pop(story, None)
         self._changed.pop(story, None)
 
-    def absorb(self, cluster: Cluster, article: Profile) -> Profile:
+    def absorb(self, cluster: Cluster, article: StoryVector) -> StoryVector:
         """Add an article's terms to a story's, and give the result."""
-        story = self.profiler.with_article(*_unpacked(cluster.terms, cluster.amounts), article)
+        story = self.weigher.with_article(*_unpacked(cluster.terms, cluster.amounts), article)
         cluster.terms = story.terms.astype(_TERM).tobytes()
         cluster.amounts = story.amounts.tobytes()
         self._note_length(cluster, story)
         return story
 
-    def weigh(self, cluster: Cluster) -> Profile:
-        """A story's terms by their present rarity."""
-        story = self.profiler.weigh(*_unpacked(cluster.terms, cluster.amounts))
+    def weigh(self, cluster: Cluster) -> StoryVector:
+        """A story's terms by their present IDF."""
+        story = self.weigher.weigh(*_unpacked(cluster.terms, cluster.amounts))
         self._note_length(cluster, story)
         return story
 
-    def index_terms(self, cluster: Cluster, story: Profile, now: float) -> None:
+    def index_terms(self, cluster: Cluster, story: StoryVector, now: float) -> None:
         """Let a story be found by its key terms."""
         key = key_of(cluster.id)
         terms, weights = story.terms[:_KEY_TERMS], story.weights[:_KEY_TERMS]
@@ -163,7 +163,7 @@ class Clusters:
         return found
 
     def overlaps(
-        self, document: Profile, clusters: Sequence[Cluster], growth: float = 0.0
+        self, document: StoryVector, clusters: Sequence[Cluster], growth: float = 0.0
     ) -> list[Overlap]:
         """A document beside each of some stories, none of them empty.
 
@@ -177,7 +177,7 @@ class Clusters:
         terms = b"".join([each.terms for each in clusters])
         amounts = b"".join([each.amounts for each in clusters])
         starts = [0, *accumulate([len(each.terms) // _TERM.itemsize for each in clusters[:-1]])]
-        found = self.profiler.overlaps(document, *_unpacked(terms, amounts), starts)
+        found = self.weigher.overlaps(document, *_unpacked(terms, amounts), starts)
         return [
             Overlap(each, dot / each.length, shared)
             for each, dot, shared in zip(clusters, *found, strict=True)
@@ -211,7 +211,7 @@ class Clusters:
         if len(self._loaded) > _MOST_LOADED:
             self._loaded.clear()
 
-    def _note_length(self, cluster: Cluster, story: Profile) -> None:
+    def _note_length(self, cluster: Cluster, story: StoryVector) -> None:
         cluster.length, cluster.weighed_after = story.length, self.seen.articles
         self.put(cluster)
 

@@ -80,7 +80,7 @@ class Lifetime:
         kept = [article for article, _ in joined if self.is_shaped_by(cluster.id, article)]
         cluster.terms = cluster.amounts = b""
         for bag in (*given, *(each.opening for each in analyse(kept))):
-            self._clusters.absorb(cluster, self._clusters.profiler.weigh(*bag))
+            self._clusters.absorb(cluster, self._clusters.weigher.weigh(*bag))
         self._clusters.put(cluster)
 
     def _open_given(self, story: str, given: float, now: float) -> None:

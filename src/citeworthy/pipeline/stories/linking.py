@@ -124,7 +124,7 @@ class PostLinker:
         near = [each for each in found if each.distance(date) <= _FRESH]
         if not near:
             return []
-        query = self._clusters.profiler.weigh(*bag)
+        query = self._clusters.weigher.weigh(*bag)
         overlaps = self._clusters.overlaps(query, near, _GROWTH)
         alike = [
             (cluster, Tie("similar", round(min(likeness, 1.0), 3), member=True))

@@ -6,7 +6,7 @@ from functools import cached_property
 from citeworthy.candidates.observer import Observer
 from citeworthy.candidates.pairs import Arrival, Pair
 from citeworthy.candidates.stories.articles import addresses_of, date_of, is_article
-from citeworthy.candidates.stories.vectors import Profile
+from citeworthy.candidates.stories.vectors import StoryVector
 from citeworthy.candidates.watchlist import Watchlist
 from citeworthy.model.records import HOUR, Document, Settings, Tie
 from citeworthy.pipeline.stories.clustering import StoryClusterer, nearest, story_id
@@ -88,10 +88,10 @@ class StoryTracker(Observer):
         if not is_article(document):
             self._tie_post(arrival, now, targets)
             return
-        profile = self._clusters.profiler.weigh(*arrival.analysis.opening)
-        cluster = self._listing(arrival, now, targets) or self._like(arrival, profile, targets)
+        vector = self._clusters.weigher.weigh(*arrival.analysis.opening)
+        cluster = self._listing(arrival, now, targets) or self._like(arrival, vector, targets)
         if cluster and not self._watchlist.get(self._stored.story_of(document.id) or ""):
-            self._join(cluster, arrival, profile, now)
+            self._join(cluster, arrival, vector, now)
 
     def forget(self, arrival: Arrival) -> None:
         """Take an article out of its group of copies and out of its story."""
@@ -125,21 +125,21 @@ class StoryTracker(Observer):
 
     def _place_article(self, arrival: Arrival, original: str | None) -> None:
         document, now = arrival.document, arrival.time
-        cluster, profile = self._listing(arrival, now, None), None
+        cluster, vector = self._listing(arrival, now, None), None
         if original and not cluster:
             cluster = self._clusters.get(self._stored.story_of(original) or "")
         if not (original and cluster):
             bag = arrival.analysis.opening
             self._clusters.count(bag, now)
-            profile = self._clusters.profiler.weigh(*bag)
-            cluster = cluster or self._like(arrival, profile, None)
+            vector = self._clusters.weigher.weigh(*bag)
+            cluster = cluster or self._like(arrival, vector, None)
         if cluster is None:
             if not self._settings.form_stories:
                 return
             cluster = self._lifetime.begin(story_id(document), date_of(arrival), now)
         was_target = cluster.is_target
-        self._join(cluster, arrival, profile, now)
-        if profile and self._settings.form_stories:
+        self._join(cluster, arrival, vector, now)
+        if vector and self._settings.form_stories:
             self._clusterer.add(cluster, document)
         if cluster.is_target and not was_target:
             self._clusters.index_terms(cluster, self._clusters.weigh(cluster), now)
@@ -161,25 +161,25 @@ class StoryTracker(Observer):
         return None
 
     def _like(
-        self, arrival: Arrival, profile: Profile, among: Container[str] | None
+        self, arrival: Arrival, vector: StoryVector, among: Container[str] | None
     ) -> Cluster | None:
         """The story on the same event. If it is the editor's own, the article is a candidate."""
-        found = nearest(self._clusters, arrival, profile, among)
+        found = nearest(self._clusters, arrival, vector, among)
         if found is None:
             return None
         cluster, likeness = found
         if cluster.id not in self._given:
             # A story that formed on the same event must not starve the editor's.
             if self._given and among is None:
-                self._like(arrival, profile, self._given)
+                self._like(arrival, vector, self._given)
         elif self._watchlist.exists(cluster.id, arrival.time):
             arrival.tie(cluster.id, Tie("article", round(min(likeness, 1.0), 3)))
         return cluster
 
     def _join(
-        self, cluster: Cluster, arrival: Arrival, profile: Profile | None, now: float
+        self, cluster: Cluster, arrival: Arrival, vector: StoryVector | None, now: float
     ) -> None:
-        """Add an article to a story. A copy has no profile, and adds only its address."""
+        """Add an article to a story. A copy has no vector, and adds only its address."""
         date = date_of(arrival)
         if cluster.active <= now - QUIET:
             self._stored.revive(cluster.id)
@@ -189,11 +189,11 @@ class StoryTracker(Observer):
         # Some feeds give their home page as the address of every item.
         if address and address != f"https://{site_of(address)}":
             self._clusters.index_address(cluster, address, now)
-        if profile is None:
+        if vector is None:
             return
         if self._lifetime.is_shaped_by(cluster.id, arrival.document):
             cluster.first = min(cluster.first, date)
-            story = self._clusters.absorb(cluster, profile)
+            story = self._clusters.absorb(cluster, vector)
         else:
             story = self._clusters.weigh(cluster)
         self._clusters.index_terms(cluster, story, now)

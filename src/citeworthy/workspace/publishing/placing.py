@@ -16,9 +16,9 @@ from citeworthy.formats.publications.outline import Link, Paragraph, Publication
 from citeworthy.model.errors import NotFoundError
 from citeworthy.model.records import Document, Mention, Target
 from citeworthy.store.targets import TargetsByName
+from citeworthy.text.sentences import sentence_spans
 from citeworthy.text.urls import canonical_url
 
-_SENTENCE_END = re.compile(r"(?<!\b\w)[.!?][\"”’)]?\s+|[。！？\n]")
 # "Ada Quill (engineer) - Wikipedia"
 _AFTER_SUBJECT = re.compile(r"\s+[-–—|·(].*|\[edit.*|[:¶#]\s*$", re.DOTALL)
 _START, _END = attrgetter("start"), attrgetter("end")
@@ -43,7 +43,7 @@ class Placer:
         # Each link of a paragraph asks about the same few texts.
         self._names = lru_cache(maxsize=64)(self._find_names)
         self._breaks = lru_cache(maxsize=1)(
-            lambda text: [end.end() for end in _SENTENCE_END.finditer(text)]
+            lambda text: [start for start, _ in sentence_spans(text)][1:]
         )
 
     def choose(
