@@ -1,6 +1,7 @@
 """Candidates without a name, namesakes and novelty, as an editor meets them."""
 
 import random
+from contextlib import closing
 
 import numpy as np
 import pytest
@@ -9,6 +10,9 @@ from citeworthy import Judgment, Target
 from citeworthy.candidates.entities.exemplars import Exemplars
 from citeworthy.index.inverted import MOST_SHARING, TermIndex
 from citeworthy.model.records import DAY, Article, Relations
+from citeworthy.pipeline.intake import Intake
+from citeworthy.store import Store
+from citeworthy.store.database import Database
 from citeworthy.text.analyser import analyse
 from citeworthy.text.vectors import SparseVector
 from tests.support.streams import FILLER, at, doc
@@ -132,19 +136,51 @@ def test_a_profile_forgets():
 
 @pytest.mark.parametrize("seed", range(3))
 def test_the_index_agrees_with_comparing_every_target(seed):
-    rng, index, bags = random.Random(seed), TermIndex(), {}
+    rng, factors, bags = random.Random(seed), np.ones(64, np.float32), {}
+    index = TermIndex(lambda terms: factors[terms % 64])
     for _ in range(60):
         target = str(rng.randrange(30))
         bags[target] = bag_of(rng.choices(FILLER, k=4))
         index.put(target, bags[target].as_terms())
-        index.products(*bags[target])
-    document = bag_of(rng.choices(FILLER, k=5))
-    plain = {target: document.dot(bag) for target, bag in bags.items() if document.dot(bag)}
-    assert dict(index.products(*document).ranked(1e-9)) == pytest.approx(plain, abs=1e-6)
+        if rng.random() < 0.2:
+            factors[:] = [rng.uniform(0.1, 1) for _ in factors]
+            index.note_new_idf()
+        index.cosines([bags[target].unit()], 0.1)
+    weighed = {target: bag.unit(factors[bag.terms % 64]) for target, bag in bags.items()}
+    documents = [bag_of(rng.choices(FILLER, k=size)).unit() for size in (5, 0, 3)]
+    for document, found in zip(documents, index.cosines(documents, 0.1), strict=True):
+        plain = {target: document.dot(bag) for target, bag in weighed.items()}
+        assert found.highest == pytest.approx(max(plain.values()), abs=1e-6)
+        assert found.scores == sorted(found.scores, reverse=True)
+        assert dict(zip(found.targets, found.scores, strict=True)) == pytest.approx(
+            {target: cosine for target, cosine in plain.items() if cosine >= 0.1}, abs=1e-6
+        )
+        assert index.cosines([document], 0.1) == [found]
 
 
 def test_a_term_that_many_targets_share_costs_nothing():
-    index, bag = TermIndex(), SparseVector(np.array([7]), np.ones(1, np.float32))
+    index, bag = TermIndex(np.ones_like), SparseVector(np.array([7]), np.ones(1, np.float32))
     for target in range(MOST_SHARING + 1):
         index.put(str(target), bag.as_terms())
-    assert index.products(*bag).highest == 0
+    assert index.cosines([bag], 0.1)[0].highest == 0
+
+
+def test_comparing_ahead_gives_what_each_document_would_get_alone():
+    rng = random.Random(1)
+    targets = [
+        Target(str(n), "entity", f"Firm{n} Works{n}", description=" ".join(rng.sample(FILLER, 6)))
+        for n in range(8)
+    ]
+    documents = [doc(n, " ".join(rng.choices(FILLER, k=12)), title="News") for n in range(80)]
+    judgments = [Judgment(str(n % 8), str(n), "vital", at(n + 2)) for n in range(0, 80, 17)]
+    runs = []
+    for batch_size in (1, 80):
+        with closing(Database(None)) as database:
+            intake = Intake(Store(database), batch_size=batch_size)
+            intake.add_targets(enumerate(targets), pytest.fail)
+            intake.add_judgments(enumerate(judgments))
+            intake.add_documents(enumerate(documents), pytest.fail)
+            query = "SELECT document, target, ties, features FROM assessments"
+            runs.append(database.connection.execute(query).fetchall())
+    assert runs[0] == runs[1]
+    assert len(runs[0]) > 40

@@ -87,3 +87,30 @@ def test_a_post_is_a_candidate_for_its_own_story_alone():
     assert candidates(stories, doc(1, "After the vote", story="flood")) == {"flood": []}
     assert list(candidates(stories, doc(1, "After the vote"))) == ["vote"]
     assert candidates(stories, doc(1, "The vote", story="unwatched")).keys() == {"vote"}
+
+
+@pytest.mark.parametrize(
+    ("title", "text", "found"),
+    [
+        ("NEW TAX ON OIL", "The tax was raised.", []),
+        ("Prices", "The meadow was sold.", []),
+        ("OIL MEETS", "OIL met at Meadow.", ["firm", "league"]),
+        ("OIL MEETS", "", ["league"]),
+        ("prices", "all in small letters, like meadow", ["firm"]),
+        ("", "A post on meadow.", ["firm"]),
+    ],
+)
+def test_in_an_article_a_guess_needs_its_capitals(title, text, found):
+    targets = [
+        Target("firm", "entity", "Meadow Holdings"),
+        Target("league", "entity", "Orrin Inventors League"),
+    ]
+    assert list(candidates(targets, doc(1, text, title=title))) == found
+
+
+def test_mentions_do_not_grow_with_the_text_times_the_targets():
+    document = doc(1, "x " * 5_000)
+    assert len(candidates([Target("x", "entity", "x")], document)["x"]) == 100
+    sharing = [Target(str(n), "entity", f"Firm {n}", aliases=("x",)) for n in range(2_000)]
+    found = candidates(sharing, document)
+    assert (len(found), sum(map(len, found.values()))) == (2_000, 2_000)

@@ -1,6 +1,8 @@
 """Inverse document frequency (IDF) over the recent stream."""
 
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import pairwise
 from math import log
 
 import numpy as np
@@ -74,9 +76,23 @@ class TermIdf:
         """Whether no document has been counted."""
         return not self._running.documents
 
+    def of(self, terms: Hashes) -> Weights:
+        """Each term's factor, which is above 0."""
+        return self._factors.take(terms & _MASK)
+
     def weigh(self, bag: SparseVector) -> SparseVector:
         """The bag with rare terms heavier, at a length of 1."""
-        return bag.unit(self._factors.take(bag.terms % SLOTS))
+        return bag.unit(self.of(bag.terms))
+
+    def weigh_all(self, bags: Sequence[SparseVector]) -> list[SparseVector]:
+        """The same for one bag or more, and quicker for many."""
+        terms, weights = map(np.concatenate, zip(*bags, strict=True))
+        sizes = np.array([len(bag.terms) for bag in bags])
+        owners = np.arange(len(bags)).repeat(sizes)
+        weights = weights * self.of(terms)
+        weights /= np.sqrt(np.bincount(owners, weights * weights))[owners]
+        bounds = pairwise([0, *sizes.cumsum().tolist()])
+        return [SparseVector(terms[start:end], weights[start:end]) for start, end in bounds]
 
     def weigh_terms(self, terms: Terms) -> Terms:
         """The same for a dict."""

@@ -1,83 +1,127 @@
 """An inverted index from terms to targets, whose cost for a document has a fixed ceiling."""
 
-from collections.abc import Iterator
-from itertools import repeat
+from collections.abc import Callable, Sequence
+from itertools import chain, pairwise, repeat
 from struct import Struct
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from citeworthy.text.tokens import Hashes
-from citeworthy.text.vectors import Terms, Weights
+from citeworthy.text.vectors import SparseVector, Terms, Weights
 
 # A term that describes more targets than this does not tell them apart.
 MOST_SHARING = 64
-_POSTING = np.dtype([("target", "<i4"), ("weight", "<f4")])
+_POSTING = np.dtype([("target", "<i4"), ("amount", "<f4")])
 _pack = Struct("<if").pack
 
 
-class Products:
-    """A document's dot product with each target that shares a telling term."""
+class Matches(NamedTuple):
+    """A document's highest score, and the targets that reach some bar, best first."""
 
-    def __init__(self, index: "TermIndex", numbers: Hashes, amounts: NDArray[np.floating]) -> None:
-        self._index, self._numbers = index, numbers
-        self._sums = np.bincount(numbers, amounts, len(index.targets))
-        self._met = self._sums.take(numbers)
-        self.highest = self._met.item(self._met.argmax()) if len(numbers) else 0.0
-
-    def of(self, target: str) -> float:
-        """The product with one target, or 0."""
-        number = self._index.numbers.get(target)
-        return 0.0 if number is None else self._sums.item(number)
-
-    def ranked(self, least: float) -> Iterator[tuple[str, float]]:
-        """The products that reach a bar above 0, highest first. Equal ones go by first `put`."""
-        if self.highest >= least:
-            numbers = self._numbers[self._met >= least]
-            numbers = numbers[np.lexsort((numbers, -self._sums[numbers]))]
-            for number in dict.fromkeys(numbers.tolist()):
-                yield self._index.targets[number], self._sums.item(number)
+    highest: float
+    targets: list[str]
+    scores: list[float]
 
 
 class TermIndex:
-    """Each target's terms, turned inside out."""
+    """Compares many documents with all targets at once. Equal scores go by first `put`.
 
-    def __init__(self) -> None:
-        self.targets: list[str] = []
-        self.numbers: dict[str, int] = {}
-        self._terms: dict[str, Terms] = {}
+    A term's weight for a target is its amount times its `idf`. The index keeps only the amounts,
+    so it need not be built again when the IDF changes.
+    """
+
+    def __init__(self, idf: Callable[[Hashes], Weights]) -> None:
+        self._idf = idf
+        self._targets: list[str] = []
+        self._numbers: dict[str, int] = {}
+        self._amounts: list[Terms] = []
         self._postings: dict[int, dict[int, float]] = {}
-        # The same as bytes, so that those of a document's terms are quickly joined into an array.
+        # The same as bytes, so that those of many terms are quickly joined into an array.
         self._packed: dict[int, bytes] = {}
-        self._unpacked: set[int] = set()
+        self._norms = np.zeros(0)
+        self._changed_terms: set[int] = set()
+        self._changed_targets: set[int] = set()
 
-    def put(self, target: str, terms: Terms) -> None:
+    def put(self, target: str, amounts: Terms) -> None:
         """Add a target's terms, in place of any that it had."""
-        if target not in self.numbers:
-            self.numbers[target] = len(self.targets)
-            self.targets.append(target)
-        number, former = self.numbers[target], self.terms(target)
+        number = self._numbers.setdefault(target, len(self._targets))
+        if number == len(self._targets):
+            self._targets.append(target)
+            self._amounts.append({})
+        former, self._amounts[number] = self._amounts[number], amounts
         for term in former:
             del self._postings[term][number]
-        for term, weight in terms.items():
-            self._postings.setdefault(term, {})[number] = weight
-        self._terms[target] = terms
-        self._unpacked.update(former, terms)
+        for term, amount in amounts.items():
+            self._postings.setdefault(term, {})[number] = amount
+        self._changed_terms.update(former, amounts)
+        self._changed_targets.add(number)
 
-    def terms(self, target: str) -> Terms:
-        """What was put for a target."""
-        return self._terms.get(target, {})
+    def note_new_idf(self) -> None:
+        """Call this when `idf` gives other values."""
+        self._changed_targets = set(range(len(self._targets)))
 
-    def products(self, terms: Hashes, weights: Weights | None = None) -> Products:
-        """Compare a document's terms with every target's. With no weights, each counts as 1."""
-        while self._unpacked:
-            self._repack(self._unpacked.pop())
+    def cosines(self, documents: Sequence[SparseVector], least: float) -> list[Matches]:
+        """Each document's cosine with the targets. The documents have a length of 1."""
+        terms, weights = zip(*documents, strict=True)
+        products = self._products(terms, np.concatenate(weights))
+        products.data /= self._norms[products.indices]
+        return self._ranked(products, least)
+
+    def shares(self, documents: Sequence[Hashes], least: float) -> list[Matches]:
+        """How much of each target's squared weights a document holds, if all amounts are 1."""
+        products = self._products(documents, self._idf(np.concatenate(documents)))
+        # Rounded, so that one of two equally rare terms is exactly half.
+        products.data = (products.data / self._norms[products.indices] ** 2).round(9)
+        return self._ranked(products, least)
+
+    def _products(self, documents: Sequence[Hashes], weights: Weights) -> csr_array:
+        """The dot products, with a row for each document and a column for each target."""
+        self._catch_up()
+        terms = np.concatenate(documents)
         found = list(map(self._packed.get, terms.tolist(), repeat(b"")))
         postings = np.frombuffer(b"".join(found), _POSTING)
-        amounts = postings["weight"].astype(np.float64)
-        if weights is not None:
-            amounts *= weights.repeat(np.fromiter(map(len, found), np.intp) // _POSTING.itemsize)
-        return Products(self, postings["target"].astype(np.int64), amounts)
+        by_term = csr_array(
+            (
+                postings["amount"].astype(float),
+                postings["target"],
+                _bounds(found) // _POSTING.itemsize,
+            ),
+            shape=(len(terms), len(self._targets)),
+        )
+        by_document = csr_array(
+            (weights.astype(float) * self._idf(terms), np.arange(len(terms)), _bounds(documents)),
+            shape=(len(documents), len(terms)),
+        )
+        return by_document @ by_term
+
+    def _ranked(self, scores: csr_array, least: float) -> list[Matches]:
+        rows = np.arange(len(scores.indptr) - 1).repeat(np.diff(scores.indptr))
+        highest = np.zeros(len(scores.indptr) - 1)
+        np.maximum.at(highest, rows, scores.data)
+        kept = np.flatnonzero(scores.data >= least)
+        kept = kept[np.lexsort((scores.indices[kept], -scores.data[kept], rows[kept]))]
+        targets = list(map(self._targets.__getitem__, scores.indices[kept].tolist()))
+        values = scores.data[kept].tolist()
+        bounds = rows[kept].searchsorted(np.arange(len(highest) + 1)).tolist()
+        return [
+            Matches(best, targets[start:end], values[start:end])
+            for best, (start, end) in zip(highest.tolist(), pairwise(bounds), strict=True)
+        ]
+
+    def _catch_up(self) -> None:
+        while self._changed_terms:
+            self._repack(self._changed_terms.pop())
+        if numbers := list(self._changed_targets):
+            changed = [self._amounts[number] for number in numbers]
+            weights = np.fromiter(chain.from_iterable(map(dict.values, changed)), float)
+            weights *= self._idf(np.fromiter(chain.from_iterable(changed), np.int64))
+            owners = np.arange(len(changed)).repeat(np.diff(_bounds(changed)))
+            self._norms = np.resize(self._norms, len(self._targets))
+            self._norms[numbers] = np.sqrt(np.bincount(owners, weights * weights, len(changed)))
+            self._changed_targets.clear()
 
     def _repack(self, term: int) -> None:
         sharing = self._postings[term]
@@ -87,3 +131,8 @@ class TermIndex:
             self._packed.pop(term, None)
         if not sharing:
             del self._postings[term]
+
+
+def _bounds(parts: Sequence[bytes | Hashes | Terms]) -> NDArray[np.intp]:
+    """Where each part begins if they are laid end to end, and where the last ends."""
+    return np.fromiter(chain([0], map(len, parts)), np.intp).cumsum()

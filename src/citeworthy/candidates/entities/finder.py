@@ -10,7 +10,7 @@ from citeworthy.candidates.entities.names import given_names, guessed_names
 from citeworthy.index.names.documents import DocumentMatcher
 from citeworthy.index.names.matcher import Found
 from citeworthy.model.names import Case, Guess, Name
-from citeworthy.model.records import Document, Mention, Target, Tie
+from citeworthy.model.records import Document, Mention, Target, Tie, is_post
 from citeworthy.text.languages import is_common_word
 
 Candidates = dict[str, list[Mention]]
@@ -18,6 +18,11 @@ Candidates = dict[str, list[Mention]]
 Grounds = tuple[Candidates, dict[str, list[Tie]]]
 
 _MOST_SHARING, _MOST_GUESSED = 3, 4
+# Of one name in one text, and of it for all who bear it. More would tell nothing, and a short alias
+# in a long text would cost many times the text's size.
+_MOST_MENTIONS, _MOST_SHARED_MENTIONS = 100, 1_000
+# Without their capitals these are mostly ordinary words: "shares" for Shares Inc, "on" for ON.
+_TOLD_BY_CAPITALS = ("core", "surname", "forename", "initials")
 # Not a surname or initials, which many people share.
 _ACCOUNT_NAMES = ("", "variant", "form", "core")
 _NEXT_CAPITALISED = regex.compile(r"(?:\s(?:[dv][aeio]n?|del?|al|bin))?[\s-](\p{Lu}\w*)")
@@ -106,6 +111,8 @@ class CandidateFinder:
                 if not mention.weak:
                     named.add(target)
         guessed = {target: each for target, each in candidates.items() if target not in named}
+        if not is_post(document):
+            guessed = {t: each for t, each in guessed.items() if _looks_named(document, each)}
         return {target: candidates[target] for target in sorted([*named, *_distinct(guessed)])}
 
     def _mentions(
@@ -113,12 +120,18 @@ class CandidateFinder:
     ) -> Iterator[tuple[str, Mention]]:
         """Each target's longest matches, less any guess that lies within anyone's given name."""
         ends: dict[str, int] = {}
+        counts: dict[Name, int] = {}
         given_end = 0
         for start, end, name in sorted(found, key=_longest_first):
             if name.guess and end <= given_end:
                 continue
+            bearers, count = self._bearers[name], counts.get(name, 0)
+            if count >= _MOST_MENTIONS or count * len(bearers) >= _MOST_SHARED_MENTIONS:
+                given_end = given_end if name.guess else max(given_end, end)
+                continue
+            counts[name] = count + 1
             mention = Mention(name.text, in_title, start, end, name.weak, name.guess)
-            for target in filter(applies, self._bearers[name]):
+            for target in filter(applies, bearers):
                 if start >= ends.get(target, 0):
                     ends[target] = end
                     given_end = given_end if name.guess else max(given_end, end)
@@ -140,6 +153,21 @@ def _stands_alone(document: Document, in_title: bool, forename: Found) -> bool:
     text = document.title if in_title else document.text
     following = _NEXT_CAPITALISED.match(text, forename[1])
     return not following or (in_title and is_common_word(following[1]))
+
+
+def _looks_named(article: Document, guesses: list[Mention]) -> bool:
+    """Whether an article's capitals show that one of some guesses is a name."""
+    has_prose = bool(article.text) and not article.text.isupper()
+    for mention in guesses:
+        text = article.title if mention.in_title else article.text
+        # A headline in capitals shows nothing, and the text below would repeat a real name.
+        is_shouted = mention.in_title and text.isupper() and has_prose
+        is_small = (
+            text[mention.start].islower() and mention.name[0].isupper() and not text.islower()
+        )
+        if mention.guess not in _TOLD_BY_CAPITALS or not (is_shouted or is_small):
+            return True
+    return False
 
 
 def _longest_first(found: Found) -> tuple[int, int, bool, str]:

@@ -15,7 +15,6 @@ from citeworthy.model.records import Tie
 from citeworthy.model.storage import TALLIES, KeyValueStore
 
 _FEWEST_SHARED = 3
-_LEAST_OF_NAME = 0.5
 _SUBJECTS_KEPT = 8
 # Comparing costs many times as much as matching names, so a new target looks back only so far.
 _MOST_REVISITED = 20_000
@@ -119,17 +118,18 @@ class NearestEntities(Observer):
         likeness, net = self._likeness, self._net(arrival)
         if not (arrival.document.title or likeness.knows_more_than_names):
             return
+        compared = likeness.compare(arrival, net.least)
+        nearest = zip(compared.profiles.targets[: net.most], compared.profiles.scores, strict=False)
         alike = {
-            target: similarity
-            for target, similarity in islice(
-                likeness.similarities(arrival).ranked(net.least), net.most
-            )
-            if target not in arrival.candidates
+            target: cosine
+            for target, cosine in nearest
+            if cosine >= net.least
+            and target not in arrival.candidates
             and likeness.shared_terms(arrival, target) >= _FEWEST_SHARED
         }
         # In a post, half of a name is mostly chance.
         if arrival.document.title:
-            shares = likeness.names_in_lead(arrival).ranked(_LEAST_OF_NAME)
+            shares = zip(compared.names.targets, compared.names.scores, strict=True)
             scattered = (each for each in shares if each[0] not in arrival.candidates)
             alike = dict(islice(scattered, net.by_name)) | alike
         for target, strength in alike.items():

@@ -2,37 +2,63 @@
 
 from collections.abc import Sequence
 from functools import cached_property
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
 from citeworthy.candidates.entities.exemplars import Exemplars
-from citeworthy.candidates.entities.vectors import MOST_TERMS, DocumentVector, EntityVector, about
+from citeworthy.candidates.entities.vectors import (
+    MOST_TERMS,
+    DocumentVector,
+    EntityVector,
+    about,
+    own_terms,
+)
 from citeworthy.candidates.observer import Observer, StreamState
 from citeworthy.candidates.pairs import Arrival, Pair
 from citeworthy.candidates.watchlist import Watchlist
 from citeworthy.index.idf import TermIdf
-from citeworthy.index.inverted import Products, TermIndex
+from citeworthy.index.inverted import Matches, TermIndex
 from citeworthy.index.tables import FOR_EACH_TARGET, Table
 from citeworthy.model.records import Target
 from citeworthy.model.storage import EXEMPLARS, KeyValueStore
-from citeworthy.text.vectors import unit
+from citeworthy.text.vectors import SparseVector, Terms, dot, unit
 
 Verdict = Literal["cited", "wrong"]
 
+LEAST_OF_NAME = 0.5
+
 _CITED_WEIGHT = 0.7
+_MOST_AHEAD = 256
+
+
+class Comparison(NamedTuple):
+    """A document beside all entities."""
+
+    bag: SparseVector
+    least: float
+    profiles: Matches
+    """Its cosines with their profiles, from `least` up."""
+    names: Matches
+    """For names of several words, the share that its opening holds, from `LEAST_OF_NAME` up."""
 
 
 class _Indexes:
     """The first `size` entities, in order of their start, by profile and by name."""
 
-    def __init__(self) -> None:
-        self.profiles, self.names, self.size = TermIndex(), TermIndex(), 0
+    def __init__(self, idf: TermIdf) -> None:
+        self.profiles, self.names, self.size = TermIndex(idf.of), TermIndex(idf.of), 0
         self.more_than_names: set[str] = set()
+        # Those whose profile has only its heaviest terms, which depends on the IDF.
+        self.trimmed: set[str] = set()
 
 
 class EntitySimilarity(Observer):
-    """Compares documents with entities. With no entity watched it does nothing."""
+    """Compares documents with entities. With no entity watched it does nothing.
+
+    Documents that come next are compared ahead, many at once. That is thrown away when the IDF or
+    an entity changes, so each document gets what it would get alone.
+    """
 
     def __init__(self, storage: KeyValueStore, stream: StreamState, watchlist: Watchlist) -> None:
         self._stream = stream
@@ -41,10 +67,13 @@ class EntitySimilarity(Observer):
         self._judged = Table(
             storage, EXEMPLARS, Exemplars, keep_days=np.inf, cached=FOR_EACH_TARGET
         )
-        self._portraits: dict[str, EntityVector] = {}
+        self._entity_vectors: dict[str, EntityVector] = {}
+        self._profiles: dict[str, Terms] = {}
         self._indexes: _Indexes | None = None
-        self._gist: tuple[Arrival, DocumentVector] | None = None
-        self._ranked: tuple[Arrival, Products] | None = None
+        self._latest: tuple[Arrival, DocumentVector] | None = None
+        self._coming: Sequence[Arrival] = ()
+        self._places: dict[Arrival, int] = {}
+        self._compared: dict[Arrival, Comparison] = {}
 
     @property
     def now(self) -> float:
@@ -58,15 +87,17 @@ class EntitySimilarity(Observer):
 
     def document_vector(self, arrival: Arrival) -> DocumentVector:
         """A document's terms, worked out once for all its targets."""
-        if self._gist is None or self._gist[0] is not arrival:
-            self._gist = (arrival, DocumentVector(arrival.analysis, self._rarity))
-        return self._gist[1]
+        if self._latest is None or self._latest[0] is not arrival:
+            compared = self._compared.get(arrival)
+            bag = compared.bag if compared else self._rarity.weigh_all([arrival.analysis.bag])[0]
+            self._latest = (arrival, DocumentVector(arrival.analysis, bag))
+        return self._latest[1]
 
     def entity_vector(self, target: Target) -> EntityVector:
         """The terms of a target's name, and of all that describes it."""
-        if target.id not in self._portraits:
-            self._portraits[target.id] = EntityVector.of(target, self._rarity)
-        return self._portraits[target.id]
+        if target.id not in self._entity_vectors:
+            self._entity_vectors[target.id] = EntityVector.of(target, self._rarity)
+        return self._entity_vectors[target.id]
 
     def judged(self, target: str, verdict: Verdict) -> Exemplars:
         """The latest documents that were cited for a target, or that were about something else."""
@@ -91,35 +122,50 @@ class EntitySimilarity(Observer):
         """Whether an entity had begun when a document arrived."""
         return self._watchlist.exists(target, arrival.time)
 
-    def similarities(self, arrival: Arrival) -> Products:
-        """A document's cosine with the profile of each entity that it shares a term with."""
-        if self._ranked is None or self._ranked[0] is not arrival:
-            self._ranked = (
-                arrival,
-                self._current().profiles.products(*self.document_vector(arrival).bag),
-            )
-        return self._ranked[1]
+    def preview(self, arrivals: Sequence[Arrival]) -> None:
+        """Note the documents that may be compared ahead."""
+        self._coming = arrivals
+        self._places = {arrival: place for place, arrival in enumerate(arrivals)}
+
+    def compare(self, arrival: Arrival, least: float) -> Comparison:
+        """A document beside all entities, with at least the profiles that reach a cosine."""
+        indexes = self._current()
+        if arrival not in self._compared or self._compared[arrival].least > least:
+            # Twice as many as last time, so that frequent changes waste little.
+            count, place = min(2 * len(self._compared) or 1, _MOST_AHEAD), self._places.get(arrival)
+            some = [arrival] if place is None else self._coming[place : place + count]
+            bags = self._rarity.weigh_all([each.analysis.bag for each in some])
+            profiles = indexes.profiles.cosines(bags, least)
+            names = indexes.names.shares([each.analysis.lead_terms for each in some], LEAST_OF_NAME)
+            self._compared = {
+                each: Comparison(bag, least, *matches)
+                for each, bag, *matches in zip(some, bags, profiles, names, strict=True)
+            }
+        return self._compared[arrival]
+
+    def fit(self, arrival: Arrival, target: Target) -> float:
+        """A document's cosine with an entity's profile, as a share of its highest with any."""
+        highest = self.compare(arrival, 1.0).profiles.highest
+        cosine = dot(self.document_vector(arrival).terms, self._profile(target))
+        # The index leaves out terms that very many share, and rounds otherwise.
+        return min(round(cosine / highest, 5), 1.0) if highest else np.nan
 
     def shared_terms(self, arrival: Arrival, target: str) -> int:
         """How many of a document's terms are in an entity's profile."""
-        return len(
-            self._current().profiles.terms(target).keys()
-            & self.document_vector(arrival).terms.keys()
-        )
-
-    def names_in_lead(self, arrival: Arrival) -> Products:
-        """For names of several words, the share that a document's opening holds, in any order."""
-        return self._current().names.products(arrival.analysis.lead_terms)
+        profile = self._profile(self._watchlist.given[target])
+        return len(profile.keys() & self.document_vector(arrival).terms.keys())
 
     def see(self, arrival: Arrival, pairs: Sequence[Pair]) -> None:
         """Count a document's terms."""
-        if (
-            self._entities
-            and not arrival.document.repost_of
-            and self._rarity.count(arrival.analysis.bag)
-        ):
-            self._portraits.clear()
-            self._indexes = None
+        is_counted = self._entities and not arrival.document.repost_of
+        if is_counted and self._rarity.count(arrival.analysis.bag):
+            for cache in (self._entity_vectors, self._profiles, self._compared):
+                cache.clear()
+            if indexes := self._indexes:
+                indexes.profiles.note_new_idf()
+                indexes.names.note_new_idf()
+                for target in list(indexes.trimmed):
+                    self._index(self._watchlist.given[target], indexes)
 
     def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
         """Remember a cited document, or one about a namesake."""
@@ -135,9 +181,10 @@ class EntitySimilarity(Observer):
                         arrival.number, arrival.time, self._rarity.weigh(arrival.analysis.bag)
                     )
                 self._judged.put(f"{verdict}\n{pair.target}", known, self.now)
-        if (hit or before) and self._indexes and self._watchlist.exists(pair.target, self.now):
-            self._ranked = None
-            self._index(self._watchlist.given[pair.target], self._current())
+        if hit or before:
+            self._profiles.pop(pair.target, None)
+            if self._indexes and self._watchlist.exists(pair.target, self.now):
+                self._index(self._watchlist.given[pair.target], self._current())
 
     def save(self) -> None:
         """Write to the shelf."""
@@ -152,22 +199,36 @@ class EntitySimilarity(Observer):
 
     def _current(self) -> _Indexes:
         """The indexes, with every entity that has begun and none that has not."""
-        indexes = self._indexes = self._indexes or _Indexes()
+        indexes = self._indexes = self._indexes or _Indexes(self._rarity)
         while indexes.size < len(self._entities) and self._entities[indexes.size][0] <= self.now:
             self._index(self._entities[indexes.size][1], indexes)
             indexes.size += 1
         return indexes
 
+    def _profile(self, target: Target) -> Terms:
+        """What describes an entity, with the main terms that were cited for it."""
+        if target.id not in self._profiles:
+            profile, cited = self.entity_vector(target).described, self.judged(target.id, "cited")
+            if cited.kept or len(profile) == MOST_TERMS:
+                profile = profile.copy()
+                for term, weight in cited.centre.strongest(MOST_TERMS).as_terms().items():
+                    profile[term] = profile.get(term, 0.0) + _CITED_WEIGHT * weight
+                profile = unit(profile)
+            self._profiles[target.id] = profile
+        return self._profiles[target.id]
+
     def _index(self, target: Target, indexes: _Indexes) -> None:
-        entity_vector, cited = self.entity_vector(target), self.judged(target.id, "cited")
-        profile = entity_vector.described
-        if cited.kept:
-            profile = profile.copy()
-            for term, weight in cited.centre.strongest(MOST_TERMS).as_terms().items():
-                profile[term] = profile.get(term, 0.0) + _CITED_WEIGHT * weight
-        indexes.profiles.put(target.id, unit(profile))
+        self._compared.clear()
+        name, amounts = own_terms(target)
+        is_cited = bool(self.judged(target.id, "cited").kept)
+        if is_cited or len(amounts) > MOST_TERMS:
+            indexes.trimmed.add(target.id)
+            profile = self._profile(target)
+            factors = self._rarity.of(np.fromiter(profile, np.int64)).tolist()
+            amounts = {t: w / f for (t, w), f in zip(profile.items(), factors, strict=True)}
+        indexes.profiles.put(target.id, amounts)
         indexes.more_than_names.discard(target.id)
-        if cited.kept or any(about(target)):
+        if is_cited or any(about(target)):
             indexes.more_than_names.add(target.id)
-        if len(entity_vector.name) > 1:
-            indexes.names.put(target.id, entity_vector.name)
+        if len(name) > 1:
+            indexes.names.put(target.id, name)

@@ -9,7 +9,7 @@ from citeworthy.index.idf import TermIdf
 from citeworthy.model.records import Target
 from citeworthy.text.analyser import Analysis, terms_of
 from citeworthy.text.languages import detect_language
-from citeworthy.text.vectors import Terms
+from citeworthy.text.vectors import SparseVector, Terms
 
 MOST_TERMS = 80
 _NAME_WEIGHT = 3
@@ -26,7 +26,7 @@ class EntityVector(NamedTuple):
     @classmethod
     def of(cls, target: Target, rarity: TermIdf) -> "EntityVector":
         """The terms of a target's name, and of all that describes it."""
-        name, every = map(rarity.weigh_terms, _own_terms(target))
+        name, every = map(rarity.weigh_terms, own_terms(target))
         if len(every) > MOST_TERMS:
             every = dict(sorted(every.items(), key=lambda each: -each[1])[:MOST_TERMS])
         return cls({term: weight * weight for term, weight in name.items()}, every)
@@ -35,13 +35,13 @@ class EntityVector(NamedTuple):
 class DocumentVector:
     """A document's words, weighed by their rarity. The shares of the `headline` add up to 1."""
 
-    def __init__(self, wording: Analysis, rarity: TermIdf) -> None:
-        self.bag = rarity.weigh(wording.bag)
-        self.terms = terms = self.bag.as_terms()
-        squares = {term: terms[term] ** 2 for term in wording.headline_terms.tolist()}
+    def __init__(self, analysis: Analysis, bag: SparseVector) -> None:
+        self.bag = bag
+        self.terms = terms = bag.as_terms()
+        squares = {term: terms[term] ** 2 for term in analysis.headline_terms.tolist()}
         total = sum(squares.values())
         self.headline = {term: square / total for term, square in squares.items()}
-        self.lead = set(wording.lead_terms.tolist())
+        self.lead = set(analysis.lead_terms.tolist())
 
 
 def about(target: Target) -> list[str]:
@@ -51,7 +51,8 @@ def about(target: Target) -> list[str]:
 
 
 @lru_cache(maxsize=20_000)
-def _own_terms(target: Target) -> tuple[Terms, Terms]:
+def own_terms(target: Target) -> tuple[Terms, Terms]:
+    """The amounts of the terms in a target's name, and in all that describes it."""
     names, described = " ".join(target.names), " ".join(about(target))
     language = detect_language(f"{described} {names}")
     every = terms_of(names, language) * _NAME_WEIGHT + terms_of(described, language)

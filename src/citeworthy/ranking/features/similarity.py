@@ -125,8 +125,7 @@ def novelty(e: Evidence) -> float:
 )
 def best_fit(e: Evidence) -> float:
     """Its likeness to this entity over that to the entity which it resembles most."""
-    similarity = e.statistics.similarity.similarities(e.pair.arrival)
-    return similarity.of(e.target.id) / similarity.highest if similarity.highest else nan
+    return e.statistics.similarity.fit(e.pair.arrival, e.target)
 
 
 @feature(bands(None, 0.9, "has all the words of the name"), trend=1, portable=True)
