@@ -48,9 +48,14 @@ PAGES = {
 }
 ITEMS = {
     "Ada Lovelace": {
-        "labels": {"mul": {"language": "mul", "value": "Ada Lovelace"}},
+        "labels": {
+            "mul": {"language": "mul", "value": "Ada Lovelace"},
+            "ru": {"language": "ru", "value": "Ада Лавлейс"},
+            "ja": {"language": "ja", "value": "エイダ・ラブレス"},
+        },
         "aliases": {
             "en": [{"language": "en", "value": "Countess of Lovelace"}],
+            "ru": [{"language": "ru", "value": "Августа Ада Кинг"}],
             "mul": [{"language": "mul", "value": "AAL"}],
         },
     }

@@ -212,6 +212,7 @@ class Settings(Record, frozen=True, omit_defaults=False):
     """What counts as a hit, what silence means, and which posts a story takes.
 
     With no `story_hours` a story is open while it is active; with no `story_languages`, to all.
+    A profile from Wikipedia takes the entity's names in the `reading_languages` too.
     """
 
     positive: Literal["useful", "vital"] = "useful"
@@ -220,6 +221,7 @@ class Settings(Record, frozen=True, omit_defaults=False):
     form_stories: bool = True
     story_hours: Annotated[float, Meta(gt=0, le=876_000)] | None = None
     story_languages: tuple[str, ...] = ()
+    reading_languages: Annotated[tuple[str, ...], Meta(max_length=40)] = ()
 
     @property
     def for_learning(self) -> tuple[str, str, float]:

@@ -1,6 +1,5 @@
 """Sparse vectors over hashed terms."""
 
-from collections import Counter
 from itertools import pairwise
 from math import hypot
 from typing import NamedTuple
@@ -20,13 +19,6 @@ class SparseVector(NamedTuple):
 
     terms: Hashes
     weights: Weights
-
-    @classmethod
-    def of_counts(cls, counts: Counter[int]) -> "SparseVector":
-        """The vector of counted terms, with sublinear weights."""
-        terms = np.fromiter(counts, np.int64, len(counts))
-        order = terms.argsort()
-        return cls(terms[order], 1 + np.log(np.fromiter(counts.values(), np.float32)[order]))
 
     @classmethod
     def summing(cls, terms: Hashes, weights: Weights) -> "SparseVector":

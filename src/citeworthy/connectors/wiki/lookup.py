@@ -29,7 +29,11 @@ def from_dumps(
 
 
 def from_wikipedia(
-    names: Sequence[str], services: Services, language: str, as_of: datetime | None
+    names: Sequence[str],
+    services: Services,
+    language: str,
+    as_of: datetime | None,
+    reading_languages: Sequence[str],
 ) -> Iterator[Built | CiteworthyError]:
     """The same from the APIs. A NetworkError ends it, since the next name would fare no better."""
     # Imported late: httpx takes a while to load.
@@ -48,9 +52,9 @@ def from_wikipedia(
             try:
                 title, in_address = page_named(name)
                 code = edition(in_address or language)
-                yield editions.setdefault(code, Wikipedia(client, services, code, as_of)).profile(
-                    title
-                )
+                if code not in editions:
+                    editions[code] = Wikipedia(client, services, code, as_of, reading_languages)
+                yield editions[code].profile(title)
             except (InputError, NotFoundError) as error:
                 yield error
 

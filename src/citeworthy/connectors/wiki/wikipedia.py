@@ -46,6 +46,14 @@ class _Item(Struct):
     labels: dict[str, _Term] | tuple[()] = ()
     aliases: dict[str, list[_Term]] | tuple[()] = ()
 
+    def labels_in(self, languages: Sequence[str]) -> list[str]:
+        labels = self.labels or {}
+        return [labels[code].value for code in languages if code in labels]
+
+    def aliases_in(self, languages: Sequence[str]) -> list[str]:
+        aliases = self.aliases or {}
+        return [term.value for code in languages for term in aliases.get(code, ())]
+
 
 class _Items(Struct):
     entities: dict[str, _Item] = {}
@@ -55,7 +63,12 @@ class Wikipedia:
     """One language edition, as it is now or `as_of` a time."""
 
     def __init__(
-        self, client: Client, services: Services, language: str, as_of: datetime | None
+        self,
+        client: Client,
+        services: Services,
+        language: str,
+        as_of: datetime | None,
+        reading_languages: Sequence[str] = (),
     ) -> None:
         address = services.wikipedia.replace("{language}", language)
         self._api = Api(client, f"Wikipedia ({language})", address)
@@ -63,6 +76,8 @@ class Wikipedia:
         self._wikidata = Api(client, "Wikidata", services.wikidata, maxlag=False)
         self._language = language
         self._as_of = as_of
+        # Today's names in other languages may be later than `as_of`, and no old text can tell.
+        self._reading_languages = () if as_of else reading_languages
 
     def profile(self, title: str) -> Built:
         """The profile of an article. Raises NotFoundError, AmbiguousError or NetworkError."""
@@ -229,17 +244,20 @@ class Wikipedia:
             return
         # A name that all languages share may be stored only under "mul".
         languages = [_LANGUAGES.get(self._language, self._language), "mul"]
+        read = (each.lower().replace("_", "-") for each in self._reading_languages)
+        foreign = [code for each in read if (code := _LANGUAGES.get(each, each)) not in languages]
         items = self._wikidata.call(
             _Items,
             action="wbgetentities",
             ids=item,
             props="labels|aliases",
-            languages="|".join(languages),
+            languages="|".join([*languages, *foreign]),
         )
         for found in items.entities.values():
-            labels, aliases = found.labels or {}, found.aliases or {}
-            seen.labels += [labels[code].value for code in languages if code in labels]
-            seen.aliases += [term.value for code in languages for term in aliases.get(code, ())]
+            seen.labels += found.labels_in(languages)
+            seen.aliases += found.aliases_in(languages)
+            seen.foreign_labels += found.labels_in(foreign)
+            seen.foreign_aliases += found.aliases_in(foreign)
 
     def _mark_taken(self, seen: Sightings) -> None:
         names = [*seen.bold, *seen.labels, *(anchor for anchor, _ in seen.anchors.most_common(100))]

@@ -236,7 +236,8 @@ class Profiles:
         as_of = as_of and as_of.replace(tzinfo=as_of.tzinfo or UTC)
         if dumps:
             return from_dumps(articles, dumps, as_of, on_problem, on_progress or (lambda _: None))
-        return from_wikipedia(articles, self.configure(), language, as_of)
+        reading = self._workspace.configure().reading_languages
+        return from_wikipedia(articles, self.configure(), language, as_of, reading)
 
     def _new(
         self,
