@@ -332,3 +332,58 @@ def test_a_submitted_article_has_its_own_author_and_date_and_is_fetched_once(
     assert (cited["authors"], cited["date"]) == ("Quill, Ada", "2015-06-01")
     assert workspace.publishing.references.get("https://forum.test/9").fields["authors"] == "sam"
     assert [request.path for request in server.requests].count("/1") == 1
+
+
+def items(first, last, **fields):
+    return [item(number, **fields) for number in range(first, last + 1)]
+
+
+def minutes_to_next_poll(workspace):
+    return round((health(workspace).next_poll.timestamp() - wall_clock.now()) / 60)
+
+
+@pytest.mark.parametrize("dated", [True, False])
+def test_a_feed_that_turned_over_reports_a_gap_and_is_polled_sooner(workspace, poll, dated):
+    poll(rss(*items(1, 6, dated=dated)))
+    poll(rss(*items(5, 10, dated=dated)))
+    assert (health(workspace).notice, minutes_to_next_poll(workspace)) == ("", 60)
+    pinned = [item(5)] * dated
+    poll(rss(*pinned, *items(20, 25, dated=dated)))
+    assert minutes_to_next_poll(workspace) == 2
+    poll(rss(*items(21, 26, dated=dated)))
+    assert "may be missing" in health(workspace).notice
+
+
+@pytest.mark.parametrize("is_wordpress", [True, False])
+def test_older_pages_close_a_gap(workspace, server, poll, is_wordpress):
+    def page(request):
+        number = int(request.query.get("paged", 1))
+        more = f'<link xmlns="http://www.w3.org/2005/Atom" rel="next" href="?paged={number + 1}"/>'
+        more = "<generator>https://wordpress.org/?v=6.7</generator>" if is_wordpress else more
+        return rss(*items(31 - 5 * number, 35 - 5 * number), more=more)
+
+    poll(rss(*items(8, 12)))
+    poll(page)
+    assert {f"Text {number}" for number in range(8, 31)} == set(texts(workspace))
+    assert (health(workspace).notice, len(server.requests)) == ("", 6)
+
+
+def test_a_busy_feed_is_polled_before_half_of_it_is_replaced(workspace, poll, monkeypatch):
+    monkeypatch.setattr("tests.support.services.START", wall_clock.utc())
+    poll(rss(*(item(-minutes / 60) for minutes in range(30, 0, -2))))
+    assert minutes_to_next_poll(workspace) == 16
+
+
+def test_a_check_shows_what_would_be_read_and_stores_nothing(server, tmp_path):
+    server["/"], server["/2"] = "<html>", PAGE
+    server["/feed"] = rss(summary(server, 1), summary(server, 2), summary(server, 3), item(4))
+    arguments = ["source", "check", server.url, "--local-links", "--limit", "3"]
+    shown = CliRunner().invoke(app, arguments).output
+    assert f"The Daily: a feed source at {server.url}/feed, to be read every 60 minutes" in shown
+    reasons = [line.partition(", ")[2] for line in shown.splitlines() if "text:" in line]
+    assert reasons == [
+        "the feed's, which is taken to be whole",
+        "the feed's summary, since 127.0.0.1 answered 404 Not Found",
+        "its page's, since the feed has only a summary",
+    ]
+    assert (server.asked("/1"), list(tmp_path.iterdir())) == ([], [])

@@ -1,7 +1,7 @@
 """`citeworthy source` and `follow`."""
 
 import signal
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from threading import Event
 from typing import Annotated
@@ -11,14 +11,42 @@ import typer
 from citeworthy import InputError
 from citeworthy.cli.options import Db, Json, open_workspace
 from citeworthy.cli.terminal import counted, plain, print_json, reporting, warn
-from citeworthy.model.sources import SourceOptions, SourceStatus
+from citeworthy.model.sources import SourceCheck, SourceOptions, SourceStatus
+from citeworthy.workspace.sources import check_source
 
 app = typer.Typer()
-sources = typer.Typer(no_args_is_help=True, help="Add, list, pause or remove live sources.")
+sources = typer.Typer(no_args_is_help=True, help="Add, check, list, pause or remove live sources.")
 app.add_typer(sources, name="source")
 
 SourceName = Annotated[str, typer.Argument(metavar="SOURCE", help="Its number, name or address.")]
+_SOURCE = "A site or a feed; bluesky, mastodon or x; or '#tag@server'."
 _WHAT = "A site, a feed or an OPML file; bluesky, mastodon or x; or '#tag@server'."
+_EXCERPT = 160
+
+FullText = Annotated[
+    bool, typer.Option(help="Feed: fetch the article where there is only a summary.")
+]
+LocalLinks = Annotated[
+    bool, typer.Option("--local-links", help="Feed: fetch articles from its own local host.")
+]
+Server = Annotated[
+    str, typer.Option(help="The Mastodon server, or another address for Jetstream or X.")
+]
+Accounts = Annotated[
+    list[str] | None,
+    typer.Option("--account", help="Bluesky: only this handle or DID. Repeat for more."),
+]
+AppView = Annotated[str, typer.Option(help="Bluesky: where to look up profiles.")]
+Tag = Annotated[str, typer.Option(help="Mastodon: a hashtag's timeline.")]
+ListId = Annotated[str, typer.Option("--list", help="Mastodon: the id of your list.")]
+Local = Annotated[bool, typer.Option("--local", help="Mastodon: only the server's own users.")]
+Query = Annotated[str, typer.Option(help="X: what to search for.")]
+TokenEnv = Annotated[
+    str, typer.Option(metavar="VARIABLE", help="The variable that holds your token.")
+]
+TokenFile = Annotated[
+    str, typer.Option(metavar="FILE", help="A file, for you alone, that holds your token.")
+]
 
 
 @sources.command()
@@ -29,38 +57,23 @@ def add(
     every: Annotated[
         float | None, typer.Option(metavar="MINUTES", help="How often to poll.")
     ] = None,
-    full_text: Annotated[
-        bool, typer.Option(help="Feed: fetch the article where there is only a summary.")
-    ] = True,
-    local_links: Annotated[
-        bool, typer.Option("--local-links", help="Feed: fetch articles from its own local host.")
-    ] = False,
-    server: Annotated[
-        str, typer.Option(help="The Mastodon server, or another address for Jetstream or X.")
-    ] = "",
-    accounts: Annotated[
-        list[str] | None,
-        typer.Option("--account", help="Bluesky: only this handle or DID. Repeat for more."),
-    ] = None,
-    appview: Annotated[str, typer.Option(help="Bluesky: where to look up profiles.")] = "",
-    tag: Annotated[str, typer.Option(help="Mastodon: a hashtag's timeline.")] = "",
-    list_id: Annotated[str, typer.Option("--list", help="Mastodon: the id of your list.")] = "",
-    local: Annotated[
-        bool, typer.Option("--local", help="Mastodon: only the server's own users.")
-    ] = False,
-    query: Annotated[str, typer.Option(help="X: what to search for.")] = "",
+    full_text: FullText = True,
+    local_links: LocalLinks = False,
+    server: Server = "",
+    accounts: Accounts = None,
+    appview: AppView = "",
+    tag: Tag = "",
+    list_id: ListId = "",
+    local: Local = False,
+    query: Query = "",
     cap: Annotated[
         float | None, typer.Option(metavar="DOLLARS", help="X: the most to spend in a month.")
     ] = None,
     learn: Annotated[
         bool, typer.Option("--learn", help="X: learn from its posts. Its terms restrict that.")
     ] = False,
-    token_env: Annotated[
-        str, typer.Option(metavar="VARIABLE", help="The variable that holds your token.")
-    ] = "",
-    token_file: Annotated[
-        str, typer.Option(metavar="FILE", help="A file, for you alone, that holds your token.")
-    ] = "",
+    token_env: TokenEnv = "",
+    token_file: TokenFile = "",
     db: Db = None,
 ) -> None:
     """Add a live source, or give one that you have other options.
@@ -96,6 +109,51 @@ def add(
     print(plain(f"Source {source.id} is {source.name}, at {source.address}"))
     if status.error:
         warn(f"warning: {status.error}. It will be tried again.")
+
+
+@sources.command()
+def check(
+    address: Annotated[str, typer.Argument(help=_SOURCE)],
+    limit: Annotated[int, typer.Option(help="How many documents to read.")] = 5,
+    full_text: FullText = True,
+    local_links: LocalLinks = False,
+    server: Server = "",
+    accounts: Accounts = None,
+    appview: AppView = "",
+    tag: Tag = "",
+    list_id: ListId = "",
+    local: Local = False,
+    query: Query = "",
+    token_env: TokenEnv = "",
+    token_file: TokenFile = "",
+    as_json: Json = False,
+    db: Annotated[Path | None, typer.Option(hidden=True)] = None,
+) -> None:
+    """Show what would be read from a source, and why. Nothing is stored.
+
+    The output holds no password or key, so it can go into a bug report. X charges up to $0.15.
+
+    Example: citeworthy source check https://example.org
+    """
+    options = SourceOptions(
+        full_text=full_text,
+        local_links=local_links,
+        server=server,
+        appview=appview,
+        accounts=tuple(accounts or ()),
+        tag=tag,
+        list=list_id,
+        local=local,
+        query=query,
+        token_env=token_env,
+        token_file=token_file,
+    )
+    checked = check_source(address, options=options, limit=limit)
+    if as_json:
+        print_json(checked)
+        return
+    for line in _describe_check(checked):
+        print(plain(line))
 
 
 @sources.command("list")
@@ -177,6 +235,28 @@ def describe_source(status: SourceStatus) -> Sequence[str]:
         *[f"     cause: {status.error}"] * bool(status.error),
         *[f"     note: {status.notice}"] * bool(status.notice),
     ]
+
+
+def _describe_check(checked: SourceCheck) -> Iterator[str]:
+    source = checked.source
+    pace = "as it streams" if checked.every is None else f"every {counted(checked.every, 'minute')}"
+    yield f"{source.name}: a {source.kind} source at {source.address}, to be read {pace}"
+    if checked.notice:
+        yield f"note: {checked.notice}"
+    for each in checked.documents:
+        document = each.document
+        text = " ".join(document.text[:2_000].split())
+        date = f"{document.time:%Y-%m-%d %H:%M} UTC"
+        yield ""
+        yield document.title or "(no title)"
+        yield f"  link:   {document.url or 'none'}"
+        yield f"  date:   {'none given, so its first sight' if document.undated else date}"
+        yield f"  author: {document.author or 'none given'}"
+        yield f"  text:   {counted(len(document.text), 'character')}, {each.text_from}"
+        if text:
+            yield f"          {text[:_EXCERPT]}{'…' * (len(text) > _EXCERPT)}"
+    yield ""
+    yield f"{counted(len(checked.documents), 'document')} read. Nothing was stored."
 
 
 def _wind_down(stop: Event) -> None:

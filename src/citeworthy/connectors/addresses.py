@@ -12,13 +12,14 @@ from citeworthy.connectors.http.tokens import load_token
 from citeworthy.formats.fields import plain_cause
 from citeworthy.model.errors import InputError
 from citeworthy.model.sources import Source, SourceKind, SourceOptions
+from citeworthy.text.secrets import redacted, secrets_in, text_without
 from citeworthy.text.urls import canonical_url, is_web_url, site_of
 
 _JETSTREAM = "wss://jetstream.us-east.bsky.network"
 _APPVIEW = "https://public.api.bsky.app"
 _X = "https://api.x.com"
 _V2_PATH = "/xrpc/network.bsky.jetstream.subscribeEvents"
-_SMALLEST_CAP = 0.15
+SMALLEST_CAP = 0.15
 _LONGEST_QUERY = 512
 
 _PROFILE = re.compile(r"(?:https?://)?bsky\.app/profile/([^/?#]+)/?", re.IGNORECASE)
@@ -71,6 +72,22 @@ def identity(source: Source) -> tuple[object, ...]:
     return (source.kind, canonical_url(source.address), *what)
 
 
+def without_secrets(source: Source) -> Source:
+    """A source as it may be shown: an address that holds a password or key gives only its host."""
+    options = source.options
+    secrets = [each for url in source.addresses for each in secrets_in(url)]
+    # An OPML file may name a feed by its address.
+    name = redacted(source.name) if is_web_url(source.name) else source.name
+    return replace(
+        source,
+        name=text_without(name, secrets),
+        address=redacted(source.address),
+        options=replace(
+            options, server=redacted(options.server), appview=redacted(options.appview)
+        ),
+    )
+
+
 def _bluesky(options: SourceOptions) -> Source:
     server = options.server or os.environ.get("CITEWORTHY_JETSTREAM_URL") or _JETSTREAM
     parts = urlsplit(_web_address(re.sub(r"(?i)^ws(s?)://", r"http\1://", server)))
@@ -121,8 +138,8 @@ def _x(options: SourceOptions) -> Source:
             f"X takes a query of at most {_LONGEST_QUERY} characters, and this one has "
             f"{len(options.query):,}; split it over several sources"
         )
-    if (options.cap or 0) < _SMALLEST_CAP:
-        raise InputError(f"X charges for each post: give --cap, ${_SMALLEST_CAP} a month or more")
+    if (options.cap or 0) < SMALLEST_CAP:
+        raise InputError(f"X charges for each post: give --cap, ${SMALLEST_CAP} a month or more")
     if not (options.token_env or options.token_file):
         options = replace(options, token_env="CITEWORTHY_X_TOKEN")
     server = _web_address(options.server or os.environ.get("CITEWORTHY_X_URL") or _X).rstrip("/")
@@ -150,5 +167,7 @@ def _web_address(typed: str) -> str:
         r"[.:]", urlsplit(url).netloc if host else ""
     )
     if not host or " " in host or is_bare_word:
-        raise InputError(f"{typed!r} is not a web address, nor one of bluesky, mastodon and x")
+        # A mistake in a password, such as a bare /, hides where the host begins.
+        shown = redacted(re.sub(r"(?<=://).*@|^[^/]*:.*@", "…@", typed))
+        raise InputError(f"{shown!r} is not a web address, nor one of bluesky, mastodon and x")
     return url

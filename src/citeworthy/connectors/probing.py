@@ -26,7 +26,7 @@ def probe(source: Source) -> Probed:
     """Find a site's feed, or turn Bluesky handles into the DIDs that outlast them."""
     with Client(timeout=_TIMEOUT) as client:
         if source.kind != "feed":
-            return Probed(_with_dids(client, source))
+            return Probed(with_dids(client, source))
         try:
             address, _, feed = locate(client, source.address)
         except NetworkError as error:
@@ -38,7 +38,8 @@ def probe(source: Source) -> Probed:
     return Probed(replace(source, address=address, name=feed.title[:200] or source.name))
 
 
-def _with_dids(client: Client, source: Source) -> Source:
+def with_dids(client: Client, source: Source) -> Source:
+    """The source with its Bluesky handles, if it has any, resolved to DIDs."""
     options = source.options
     handles = [each.lower() for each in options.accounts if not each.startswith("did:")]
     if not handles:

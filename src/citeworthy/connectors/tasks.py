@@ -66,7 +66,8 @@ class StoredSource(Protocol):
 class TaskContext(Struct, frozen=True):
     """What a task needs for one run. With `once`, it catches up and ends.
 
-    `started` is when the follower began or, without `once`, when this run did.
+    `started` is when the follower began or, without `once`, when this run did. A `limit` asks for
+    only so many of the newest documents, where fewer save requests.
     """
 
     client: Client
@@ -74,6 +75,7 @@ class TaskContext(Struct, frozen=True):
     stop: Flag
     once: bool
     started: float
+    limit: int = 0
 
 
 class GoneError(CiteworthyError):

@@ -5,6 +5,8 @@ from typing import Annotated, Literal, TypeAlias
 
 from msgspec import Meta, Struct
 
+from citeworthy.model.records import Document
+
 SourceKind: TypeAlias = Literal["feed", "bluesky", "mastodon", "x"]
 SourceState: TypeAlias = Literal["new", "ok", "failing", "paused"]
 
@@ -41,6 +43,11 @@ class Source(Struct, frozen=True, kw_only=True):
     options: SourceOptions = SourceOptions()
     paused: bool = False
 
+    @property
+    def addresses(self) -> tuple[str, str, str]:
+        """Its fields that may hold a password or a key."""
+        return self.address, self.options.server, self.options.appview
+
 
 class SourceStatus(Struct, frozen=True):
     """`error` is why it fails now; `notice` is the last thing worth telling, such as a gap.
@@ -71,6 +78,22 @@ class Followed(Struct, frozen=True):
     revised: int = 0
     deleted: int = 0
     failing: tuple[str, ...] = ()
+
+
+class Sampled(Struct, frozen=True):
+    """A document that a source would bring. `text_from` says where its text was taken, and why."""
+
+    document: Document
+    text_from: str
+
+
+class SourceCheck(Struct, frozen=True):
+    """What reading a source now would give. `every` is in minutes, and None for a stream."""
+
+    source: Source
+    every: int | None
+    notice: str
+    documents: tuple[Sampled, ...]
 
 
 class Health(Struct, frozen=True, omit_defaults=True):

@@ -8,13 +8,14 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from citeworthy.connectors.addresses import identity, interpret
+from citeworthy.connectors.addresses import SMALLEST_CAP, identity, interpret, without_secrets
 from citeworthy.model.errors import InputError, NotFoundError, WorkspaceError
 from citeworthy.model.records import GRADES
 from citeworthy.model.sources import (
     Followed,
     Health,
     Source,
+    SourceCheck,
     SourceOptions,
     SourceState,
     SourceStatus,
@@ -23,6 +24,7 @@ from citeworthy.pipeline.intake import OnProgress
 from citeworthy.store import Store
 from citeworthy.store.lock import process_lock
 from citeworthy.store.sources import SourceTables
+from citeworthy.text.secrets import redacted, secrets_in
 from citeworthy.text.urls import canonical_url
 
 if TYPE_CHECKING:
@@ -33,8 +35,28 @@ _MAIN_TASK = "posts"
 _ASK_FOR_TURN_EVERY = 0.5
 
 
+def check_source(
+    address: str, *, options: SourceOptions = _DEFAULTS, limit: int = 5
+) -> SourceCheck:
+    """Read a source's newest documents as following it would, and store nothing.
+
+    Raises InputError or NetworkError with the cause that `sources.list` would show.
+    """
+    from citeworthy.connectors.checking import dry_run
+
+    if limit < 1:
+        raise InputError("the limit must be 1 or more")
+    if address.strip().lower() in ("x", "twitter"):
+        # No cap records what X charges for this, so it is held to the smallest page.
+        options = replace(options, cap=SMALLEST_CAP)
+    return dry_run(interpret(address, options), limit)
+
+
 class Sources:
-    """The live sources, and following them. A source is named by its id, name or address."""
+    """The live sources, and following them. A source is named by its id, name or address.
+
+    Of an address that holds a password or a key, only the host is ever returned.
+    """
 
     def __init__(self, workspace: "Workspace", store: Store) -> None:
         self._workspace = workspace
@@ -59,16 +81,21 @@ class Sources:
                         server=known.options.server or source.options.server,
                     )
                     changed = replace(known, name=name.strip() or known.name, options=kept)
+                    if set(secrets_in(source.address)) - set(secrets_in(known.address)):
+                        # It has a new password.
+                        kept = replace(kept, server=source.options.server)
+                        changed = replace(changed, address=source.address, options=kept)
                     if changed == known:
-                        raise InputError(f"{known.name} is already source {known.id}")
+                        shown = without_secrets(known).name
+                        raise InputError(f"{shown} is already source {known.id}")
                     self._tables.put(changed)
                     self._make_due(known)
-                    return changed
+                    return without_secrets(changed)
             source = self._tables.add(source)
             if found.cursor:
                 self._tables.put_cursor(source.id, _MAIN_TASK, found.cursor)
                 self._tables.put_health(source.id, _MAIN_TASK, found.health)
-        return source
+        return without_secrets(source)
 
     def add_opml(
         self, content: bytes, *, options: SourceOptions = _DEFAULTS, by_hand: bool = True
@@ -88,7 +115,7 @@ class Sources:
                     known.add(identity(source))
                     given = source.options if by_hand else replace(source.options, server="")
                     named = replace(source, name=title or source.name, options=given)
-                    added.append(self._tables.add(named))
+                    added.append(without_secrets(self._tables.add(named)))
         return added
 
     def list(self, *, counts: bool = True) -> builtins.list[SourceStatus]:
@@ -110,7 +137,7 @@ class Sources:
             state: SourceState = "failing" if error else "ok" if main.last_success else "new"
             statuses.append(
                 SourceStatus(
-                    source=source,
+                    source=without_secrets(source),
                     state="paused" if source.paused else state,
                     last_success=_instant(main.last_success),
                     error=error,
@@ -128,13 +155,13 @@ class Sources:
         with self._store.database.writing():
             found = self._find(source)
             self._tables.remove(found.id)
-        return found
+        return without_secrets(found)
 
     def pause(self, source: int | str) -> Source:
         """Stop following a source, and keep its place."""
         with self._store.database.writing():
             self._tables.put(found := replace(self._find(source), paused=True))
-        return found
+        return without_secrets(found)
 
     def resume(self, source: int | str) -> Source:
         """Follow a source again from where it stood. A failing one is tried at once."""
@@ -142,7 +169,7 @@ class Sources:
             self._tables.put(found := replace(self._find(source), paused=False))
             self._tables.put_notice(found.id, "")
             self._make_due(found)
-        return found
+        return without_secrets(found)
 
     def follow(
         self,
@@ -191,7 +218,9 @@ class Sources:
             for source in sources
             if text.casefold() == source.name.casefold()
             or url in map(canonical_url, (source.address, source.options.server))
+            or text == redacted(source.address)
         ]
+        text = redacted(text)
         if len(found) > 1:
             ids = ", ".join(str(source.id) for source in found)
             raise InputError(f"{text!r} could be any of the sources {ids}; give the number")

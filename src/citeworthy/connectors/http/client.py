@@ -119,7 +119,7 @@ class Client:
                 if response.next_request is None:
                     return self._reply(response, most, moved=moved and hop > 0)
             moved &= response.status_code in (301, 308)
-            address = response.next_request.url
+            address = httpx.URL(with_login_of(str(address), str(response.next_request.url)))
             before_redirect(str(address))
         raise NetworkError(f"{first.host} redirects more than {_MOST_REDIRECTS} times")
 
@@ -184,6 +184,16 @@ class Client:
             if time.monotonic() > deadline:
                 raise NetworkError(f"{host} took more than {allowed:g} seconds to answer")
         return Reply(response.status_code, response.headers, bytes(body), str(response.url), moved)
+
+
+def with_login_of(url: str, onward: str) -> str:
+    """An address with the login of the one that led to it, if it is the same site's and as safe."""
+    with suppress(httpx.InvalidURL, ValueError):
+        old, new = httpx.URL(url), httpx.URL(onward)
+        is_same = (new.host, new.port) == (old.host, old.port)
+        if old.userinfo and not new.userinfo and is_same and new.scheme in (old.scheme, "https"):
+            return str(new.copy_with(userinfo=old.userinfo))
+    return onward
 
 
 def error_message(body: bytes, secrets: Iterable[str] = ()) -> str:

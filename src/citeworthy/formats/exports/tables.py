@@ -12,6 +12,8 @@ from citeworthy.formats.exports.citations import Item, Listing, accessed_on, onc
 
 # Where the separator is a semicolon, a spreadsheet starts a new cell after each one.
 _FORMULA = re.compile(r"""(?:^|(?<=;))(?=[\s"]*+[-=+@])""")
+# CSL reads these tags in any field as formatting, and has no way to escape them.
+_CSL_TAG = re.compile(r"<(?=/?(?:b|i|sc|sub|sup|span)\b)")
 _CSL_TYPES = {"news": "article-newspaper", "page": "webpage", "post": "post"}
 
 
@@ -82,7 +84,7 @@ def spreadsheet(listing: Listing) -> str:
 def csl_json(listing: Listing) -> str:
     """An array for Zotero, Pandoc and other users of the Citation Style Language."""
     items = [_csl_item(item) for item in once_each(listing.items)]
-    return msgspec.json.format(msgspec.json.encode(items)).decode() + "\n"
+    return _CSL_TAG.sub("<\u200b", msgspec.json.format(msgspec.json.encode(items)).decode()) + "\n"
 
 
 def _csl_item(item: Item) -> dict[str, object]:

@@ -11,9 +11,10 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 from msgspec.structs import replace
 
-from citeworthy.connectors import bluesky, feeds, mastodon, x
+from citeworthy.connectors.addresses import without_secrets
 from citeworthy.connectors.articles import ArticleFetcher
 from citeworthy.connectors.http.client import Client
+from citeworthy.connectors.registry import tasks_for
 from citeworthy.connectors.tasks import Batch, GoneError, Task, TaskContext
 from citeworthy.model.backoff import backoff
 from citeworthy.model.clock import wall_clock
@@ -28,6 +29,7 @@ from citeworthy.pipeline.retention import prune
 from citeworthy.store import Store
 from citeworthy.store.erasure import Erasure
 from citeworthy.store.sources import SourceTables
+from citeworthy.text.secrets import secrets_in, text_without
 
 _TICK = 0.2
 _FEEDS_AT_ONCE = 8
@@ -37,6 +39,7 @@ _MAINTENANCE_EVERY = 60.0
 _SWEEP_SECONDS = 2.0
 _MAINTENANCE_SHARE = 0.05
 _WAIT_AFTER_FAULT = 10.0
+_LONGEST_CAUSE = 500
 # With `once`, a feed waits this long for its host's rate limit. Reddit allows a request a minute.
 _LONGEST_WAIT_FOR_HOST = 90.0
 _LONGEST_WAIT_IN_ALL = 600.0
@@ -48,14 +51,6 @@ class _Job(Struct):
     health: Health
     run: TaskThread | None = None
     tries: int = 0
-
-
-def _tasks(source: Source) -> list[type[Task]]:
-    if source.kind == "bluesky":
-        return [bluesky.Jetstream, *[bluesky.Authors] * bool(source.options.appview)]
-    if source.kind == "mastodon":
-        return [mastodon.Timeline, mastodon.Rereading]
-    return [x.Search if source.kind == "x" else feeds.FeedPoll]
 
 
 def _host(source: Source) -> str:
@@ -140,9 +135,10 @@ class Follower:
                 return
             self._outside_changes = self._store.database.outside_changes
             sources, healths = self._tables.all(), self._tables.healths()
+        sources = [replace(each, name=without_secrets(each).name) for each in sources]
         former, self._jobs = self._jobs, {}
         for source in sources:
-            for kind in [] if source.paused else _tasks(source):
+            for kind in [] if source.paused else tasks_for(source):
                 key, health = (source.id, kind.name), healths.get(source.id, {}).get(kind.name)
                 job = self._jobs[key] = former.pop(key, _Job(source, kind, Health()))
                 if job.source.options != source.options:
@@ -241,11 +237,13 @@ class Follower:
             self._advance(admission.added)
         if batch.notice and self._notices.get(source.id) != batch.notice:
             self._notices[source.id] = batch.notice
-            self._tell(f"{source.name}: {batch.notice}")
+            self._tell(f"{job.source.name}: {batch.notice}")
 
     def _fail(self, job: _Job, error: Exception) -> None:
         self._cancel(job)
-        cause = str(error) if isinstance(error, CiteworthyError) else f"unexpected {error!r:.200}"
+        cause = str(error) if isinstance(error, CiteworthyError) else f"unexpected {error!r}"
+        secrets = [each for url in job.source.addresses for each in secrets_in(url)]
+        cause = text_without(cause, secrets)[:_LONGEST_CAUSE]
         failures = job.health.failures + 1
         wait = backoff(failures, job.kind.first_retry, job.kind.longest_retry)
         rest_until = (error.retry_at if isinstance(error, NetworkError) else None) or 0.0

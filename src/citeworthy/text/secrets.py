@@ -1,0 +1,68 @@
+"""Passwords and access keys in web addresses: finding them, and keeping them out of sight."""
+
+import re
+from collections.abc import Collection
+from urllib.parse import unquote
+
+from citeworthy.text.urls import without_login
+
+# The parts are found by pattern, since an address with a mistake in it is as secret as any.
+_ORIGIN = re.compile(r"((?:[\w+]+://)?)(?:([^/?#]*)@)?([^/?#]*)(.*)", re.DOTALL)
+_PARAMETER = re.compile(r"[?&;]([^=&;#?]+)=([^&;#]+)")
+_SECRET_NAME = re.compile(
+    r".*(key|token|secret|passw(or)?d|signature|credentials?|session(_?id)?)"
+    r"|(.*[^a-z])?(auth|authorization|pass|pwd?|sig|sid|jwt|hmac|hash|code|tok)",
+    re.IGNORECASE,
+)
+# A long random value is a key under any name, like Reddit's `feed`, and also within the path.
+_RANDOM = re.compile(
+    r"(?<![a-z\d])(?:(?=\d*[a-f])[\da-f]{32,}|[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12})(?![a-z\d])",
+    re.IGNORECASE,
+)
+_IN_PRIVATE_PATH = re.compile(r"/(?:private|secret|token|key)/((?=[\w-]*\d)[\w-]{12,})")
+# A shorter one would also be found in ordinary words.
+_SHORTEST_IN_TEXT = 8
+
+
+def secrets_in(url: str) -> list[str]:
+    """The password, or a lone user name, and the keys that an address holds."""
+    _, login, _, rest = _parts(url)
+    user, _, password = login.partition(":")
+    named = [value for name, value in _PARAMETER.findall(rest) if _SECRET_NAME.fullmatch(name)]
+    found = [password or user, *named, *_RANDOM.findall(rest), *_IN_PRIVATE_PATH.findall(rest)]
+    return list(dict.fromkeys(form for each in found if each for form in (each, unquote(each))))
+
+
+def host_only(url: str) -> str:
+    """An address with all that follows its host replaced by an ellipsis."""
+    scheme, _, host, _ = _parts(url)
+    return f"{scheme}{host}/…"
+
+
+def redacted(url: str) -> str:
+    """An address to show: whole, or only its host if it holds a secret."""
+    return host_only(url) if secrets_in(url) else url
+
+
+def link_without(url: str, secrets: Collection[str]) -> str:
+    """A link without a login, and without the parameters that hold one of these secrets."""
+    rest, mark, fragment = without_login(url).partition("#")
+    page, _, query = rest.partition("?")
+    given = query.split("&")
+    kept = [each for each in given if unquote(each.partition("=")[2]) not in secrets]
+    if kept != given:
+        rest = f"{page}?{'&'.join(kept)}" if kept else page
+    return text_without(rest + mark + fragment, secrets)
+
+
+def text_without(text: str, secrets: Collection[str]) -> str:
+    """A text with each of these secrets replaced by an ellipsis."""
+    for secret in secrets:
+        if len(secret) >= _SHORTEST_IN_TEXT:
+            text = text.replace(secret, "…")
+    return text
+
+
+def _parts(url: str) -> tuple[str, ...]:
+    found = _ORIGIN.fullmatch(url.strip())
+    return found.groups("") if found else ("", "", url, "")
