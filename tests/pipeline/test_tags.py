@@ -20,6 +20,7 @@ from citeworthy.model.records import Account, Article, Deletion, Follow
 from citeworthy.pipeline.intake import Intake
 from citeworthy.pipeline.tags import recoverer
 from citeworthy.pipeline.tags.index_cache import IndexCache
+from citeworthy.ranking.trees import Trees
 from citeworthy.store import Database, Store
 from citeworthy.store.schema import MIGRATIONS
 from citeworthy.store.tags import StoredTags
@@ -182,7 +183,7 @@ def test_a_story_learns_its_tag_from_the_posts_that_link_to_it(workspace):
 def test_an_authors_habit_alone_puts_no_tag_on_a_kept_post(workspace):
     habit = [replace(post, text=f"{remove(post.text)} #Mine", author="me") for post in posts(9)]
     workspace.add([*habit, doc(9, "unheard of words", author="me")])
-    workspace._store.state.put("tag ranker", sure := recoverer.TagRanker(1, "any trees"))
+    workspace._store.state.put("tag ranker", sure := recoverer.TagRanker(1, Trees("any")))
     with patch.object(type(sure), "probabilities", return_value=np.array([0.9])):
         assert workspace.tags.suggest("unheard of words", "me")[0].score == 0.9
         assert workspace.tags.inferred(["9"]) == {}

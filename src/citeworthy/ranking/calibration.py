@@ -1,4 +1,4 @@
-"""Small logistic fits, and the choice of a cutoff."""
+"""Calibration: small logistic fits, and the choice of a cutoff."""
 
 from collections.abc import Sequence
 
@@ -9,12 +9,12 @@ from scipy.special import expit
 from citeworthy.ranking.examples import Flags, Floats
 
 # The first term is the whole of the earlier log-odds: a few surprises must not flatten it.
-_PULL_ON_FIRST, _PULL_ON_OTHERS, _PULL_ON_INTERCEPT = 40.0, 4.0, 3.0
+_L2_FIRST, _L2_OTHERS, _L2_INTERCEPT = 40.0, 4.0, 3.0
 _PLATEAU = 0.95
 _ENOUGH_FOR_CUTOFF = 30
 _RECENT_HITS = 400
-_MOST = 0.75
-_HINDSIGHT = 0.25
+_SHARE_SUGGESTED = 0.75
+_OPTIMISM = 0.25
 _FEWEST_LATEST = 200
 
 
@@ -23,18 +23,18 @@ def fit_logistic(
 ) -> tuple[float, list[float]]:
     """An intercept, and a factor for each term that is never negative.
 
-    Each is pulled towards its default, so that a handful of examples moves it only a little.
+    Each is regularised towards its default, so that a handful of examples moves it only a little.
     """
     table = np.array([np.ones(len(hits)), *terms])
     start = np.array([0.0, *defaults])
-    pull = np.array([_PULL_ON_INTERCEPT, _PULL_ON_FIRST] + [_PULL_ON_OTHERS] * (len(terms) - 1))
+    penalty = np.array([_L2_INTERCEPT, _L2_FIRST] + [_L2_OTHERS] * (len(terms) - 1))
 
     # Plain sums, because those of a threaded matrix product vary with the number of cores.
     def loss(factors: Floats) -> tuple[float, Floats]:
         margins, drift = (table * factors[:, None]).sum(axis=0), factors - start
-        misfit = (weights * (np.logaddexp(0, margins) - hits * margins)).sum()
-        slope = (table * (weights * (expit(margins) - hits))).sum(axis=1)
-        return misfit + (pull * drift * drift).sum() / 2, slope + pull * drift
+        log_loss = (weights * (np.logaddexp(0, margins) - hits * margins)).sum()
+        gradient = (table * (weights * (expit(margins) - hits))).sum(axis=1)
+        return log_loss + (penalty * drift * drift).sum() / 2, gradient + penalty * drift
 
     bounds = [(None, None)] + [(0, None)] * len(terms)
     intercept, *factors = minimize(
@@ -67,16 +67,16 @@ def learned_cutoff(
     cite less, scores sink below that and nothing is suggested. So the cutoff is lowered until the
     model's `scores` of the latest examples suggest most of as many for each hit as was best.
     """
-    trust = min(1.0, int(min(hits.sum(), (~hits).sum())) / _ENOUGH_FOR_CUTOFF)
-    if not trust:
+    confidence = min(1.0, int(min(hits.sum(), (~hits).sum())) / _ENOUGH_FOR_CUTOFF)
+    if not confidence:
         return default
     recent = int(np.flatnonzero(hits)[-_RECENT_HITS:][0])
     f1, for_each_hit = best_f1(held_out[recent:], hits[recent:], weights[recent:])
     latest = max(recent, min(len(hits) * 4 // 5, len(hits) - _FEWEST_LATEST))
-    share = _MOST * for_each_hit * np.average(hits[latest:], weights=weights[latest:])
+    share = _SHARE_SUGGESTED * for_each_hit * np.average(hits[latest:], weights=weights[latest:])
     ceiling = np.quantile(
         scores[latest:], max(0, 1 - share), weights=weights[latest:], method="inverted_cdf"
     )
     # The best F1 in hindsight overstates what is to come, and more so the lower it is.
-    expected = f1 * (1 - _HINDSIGHT * (1 - f1))
-    return trust * min(expected / 2, float(ceiling)) + (1 - trust) * default
+    expected = f1 * (1 - _OPTIMISM * (1 - f1))
+    return confidence * min(expected / 2, float(ceiling)) + (1 - confidence) * default

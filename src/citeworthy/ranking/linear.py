@@ -9,8 +9,8 @@ from citeworthy.ranking.examples import Flags, Floats
 from citeworthy.ranking.features import COLUMN, FEATURES, NAMES, Matrix, columns, present
 
 _PENALTY = 15.0
-_STEPS = 60
-_FURTHEST = 5.0
+_ITERATIONS = 60
+_CLIP = 5.0
 
 
 class Linear(Struct):
@@ -18,9 +18,9 @@ class Linear(Struct):
 
     names: tuple[str, ...]
     means: list[float]
-    spreads: list[float]
+    deviations: list[float]
     slopes: list[float]
-    gaps: list[float]
+    missing_terms: list[float]
     intercept: float = 0.0
 
     def margins(self, rows: Matrix) -> Floats:
@@ -34,49 +34,51 @@ class Linear(Struct):
         return np.nan_to_num(shares).astype(float)
 
     def standardised(self, rows: Matrix) -> Floats:
-        """The features that it uses, in spreads from their means."""
-        values = _squashed(columns(rows, self.names))
-        scaled: Floats = ((values - self.means) / self.spreads).clip(-_FURTHEST, _FURTHEST)
+        """The features that it uses, in standard deviations from their means."""
+        values = _signed_log(columns(rows, self.names))
+        scaled: Floats = ((values - self.means) / self.deviations).clip(-_CLIP, _CLIP)
         return scaled
 
     def _shares(self, rows: Matrix) -> Floats:
         values = self.standardised(rows)
-        return np.ascontiguousarray(np.where(np.isnan(values), self.gaps, values * self.slopes))
+        return np.ascontiguousarray(
+            np.where(np.isnan(values), self.missing_terms, values * self.slopes)
+        )
 
 
 def fit_linear(rows: Matrix, hits: Flags, weights: Floats, start: Floats) -> Linear:
     """A regression that corrects the log-odds in `start`, and keeps to each feature's trend."""
     names = present(rows)
-    values = _squashed(columns(rows, names))
-    spreads = np.nanstd(values, axis=0) + 0.02
-    model = Linear(names, np.nanmean(values, axis=0).tolist(), spreads.tolist(), [], [])
+    values = _signed_log(columns(rows, names))
+    deviations = np.nanstd(values, axis=0) + 0.02
+    model = Linear(names, np.nanmean(values, axis=0).tolist(), deviations.tolist(), [], [])
     values = model.standardised(rows)
     missing = np.isnan(values)
     share_missing = missing.mean(axis=0)
     sometimes = share_missing > 0
-    gaps = 2 * (missing - share_missing)[:, sometimes]
-    table = np.column_stack([np.nan_to_num(values), gaps, np.full(len(rows), 10.0)])
+    indicators = 2 * (missing - share_missing)[:, sometimes]
+    table = np.column_stack([np.nan_to_num(values), indicators, np.full(len(rows), 10.0)])
 
     # einsum, because the sums of a threaded matrix product vary with the number of cores.
     def loss(factors: Floats) -> tuple[float, Floats]:
         margins = start + np.einsum("ij,j->i", table, factors)
-        misfit = (weights * (np.logaddexp(0, margins) - hits * margins)).sum()
-        slope = np.einsum("ij,i->j", table, weights * (expit(margins) - hits))
-        return misfit + _PENALTY * (factors * factors).sum() / 2, slope + _PENALTY * factors
+        log_loss = (weights * (np.logaddexp(0, margins) - hits * margins)).sum()
+        gradient = np.einsum("ij,i->j", table, weights * (expit(margins) - hits))
+        return log_loss + _PENALTY * (factors * factors).sum() / 2, gradient + _PENALTY * factors
 
     by_trend = {1: (0, None), 0: (None, None), -1: (None, 0)}
     bounds = [by_trend[FEATURES[COLUMN[name]].trend] for name in names]
     bounds += [(None, None)] * (table.shape[1] - len(names))
-    options = {"maxiter": _STEPS}
+    options = {"maxiter": _ITERATIONS}
     factors = minimize(loss, np.zeros(len(bounds)), jac=True, bounds=bounds, options=options).x
-    for_gaps = np.zeros(len(names))
-    for_gaps[sometimes] = 2 * factors[len(names) : -1]
-    model.slopes, model.gaps = factors[: len(names)].tolist(), for_gaps.tolist()
-    model.intercept = float(10 * factors[-1] - (for_gaps * share_missing).sum())
+    for_missing = np.zeros(len(names))
+    for_missing[sometimes] = 2 * factors[len(names) : -1]
+    model.slopes, model.missing_terms = factors[: len(names)].tolist(), for_missing.tolist()
+    model.intercept = float(10 * factors[-1] - (for_missing * share_missing).sum())
     return model
 
 
-def _squashed(rows: Matrix) -> Floats:
+def _signed_log(rows: Matrix) -> Floats:
     values = rows.astype(np.float64)
-    squashed: Floats = np.sign(values) * np.log1p(np.abs(values))
-    return squashed
+    logs: Floats = np.sign(values) * np.log1p(np.abs(values))
+    return logs

@@ -1,20 +1,16 @@
 """Ranking a post's candidate tags, and the probability that each is right."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
+import msgspec
 import numpy as np
 from msgspec import Struct
-from numpy.typing import NDArray
 
-from citeworthy.candidates.tags.index import Floats
 from citeworthy.model.tags import Example
-
-if TYPE_CHECKING:
-    import lightgbm
-
-Rows = NDArray[np.float16]
+from citeworthy.ranking.examples import Flags, Floats
+from citeworthy.ranking.features import Matrix, columns
+from citeworthy.ranking.trees import Trees
 
 _PARAMETERS = {
     "objective": "lambdarank",
@@ -24,11 +20,6 @@ _PARAMETERS = {
     "min_data_in_leaf": 50,
     "lambda_l2": 5,
     "feature_fraction": 0.3,
-    "max_bin": 63,
-    "num_threads": 1,
-    "deterministic": True,
-    "force_col_wise": True,
-    "verbose": -1,
 }
 _MOST_ROUNDS = 150
 _HELD_OUT = 8
@@ -36,84 +27,91 @@ _FEWEST_HITS = 30
 _LARGEST = float(np.finfo(np.float16).max)
 
 
-def as_rows(features: Mapping[str, Floats]) -> Rows:
-    """A row for each candidate, as coarse as it is stored.
+class TagFeatures(Struct, array_like=True):
+    """The features of one post's candidates by name, in half precision as they are stored."""
 
-    Stored examples and rankers know features only by position: a release that changes them must
-    drop both in its migration.
-    """
-    return np.array(np.minimum(np.array(list(features.values())).T, _LARGEST), "<f2", order="C")
+    names: tuple[str, ...]
+    values: bytes
+
+    @classmethod
+    def of(cls, features: Mapping[str, Floats]) -> "TagFeatures":
+        """From each feature's value for each candidate."""
+        rows = np.minimum(np.array(list(features.values())).T, _LARGEST)
+        return cls(tuple(features), rows.astype("<f2").tobytes())
+
+    def rows(self) -> Matrix:
+        """A row for each candidate."""
+        return np.frombuffer(self.values, "<f2").astype(np.float32).reshape(-1, len(self.names))
+
+    def example(self, hits: bytes) -> Example:
+        """A training example, given a byte for each candidate that says whether it is right."""
+        return msgspec.msgpack.encode(self), hits
 
 
-class TagRanker(Struct, dict=True):
+class TagRanker(Struct):
     """Trees from the examples up to number `trained_on`; none if those were too few."""
 
     trained_on: int = 0
-    trees: str = ""
+    trees: Trees | None = None
     calibration: tuple[float, ...] = ()
 
-    @cached_property
-    def _booster(self) -> "lightgbm.Booster":
-        import lightgbm
-
-        return lightgbm.Booster(model_str=self.trees)
-
-    def probabilities(self, rows: Rows) -> Floats:
+    def probabilities(self, features: TagFeatures) -> Floats:
         """For each candidate of one post, the chance that its author would have written it."""
-        odds = _standing(self._margins(rows)) @ self.calibration[1:] + self.calibration[0]
-        return np.asarray(1 / (1 + np.exp(-odds)))
-
-    def _margins(self, rows: NDArray[np.floating]) -> Floats:
-        return np.asarray(self._booster.predict(rows.astype(np.float32), num_threads=1))
+        assert self.trees is not None
+        inputs = _calibration_inputs(self.trees.margins(features.rows(), features.names))
+        logits = inputs @ self.calibration[1:] + self.calibration[0]
+        return np.asarray(1 / (1 + np.exp(-logits)))
 
 
 class _Posts(NamedTuple):
     """The candidates of some examples, one after another, and how many each example has."""
 
-    rows: NDArray[np.float32]
-    hits: NDArray[np.bool_]
+    rows: Matrix
+    names: tuple[str, ...]
+    hits: Flags
     sizes: list[int]
 
     @classmethod
     def of(cls, examples: Sequence[Example]) -> "_Posts":
-        hits = np.frombuffer(b"".join(each for _, each in examples), bool)
-        rows = np.concatenate([np.frombuffer(each, "<f2") for each, _ in examples], dtype="f4")
-        return cls(rows.reshape(len(hits), -1), hits, [len(each) for _, each in examples])
+        decode = msgspec.msgpack.Decoder(TagFeatures).decode
+        names, sizes = decode(examples[-1][0]).names, [len(hits) for _, hits in examples]
+        rows = np.empty((sum(sizes), len(names)), np.float32)
+        for (stored, _), part in zip(examples, np.split(rows, np.cumsum(sizes)[:-1]), strict=True):
+            features = decode(stored)
+            part[:] = columns(features.rows(), names, features.names)
+        return cls(rows, names, np.frombuffer(b"".join(hits for _, hits in examples), bool), sizes)
 
 
-def _divided(stored: Iterable[Example]) -> tuple[_Posts, _Posts] | None:
-    """Those to teach and those to hold out, if they are enough. The stored form is let go."""
+def _split(stored: Iterable[Example]) -> tuple[_Posts, _Posts] | None:
+    """A training set and a held-out one, if there are enough examples."""
     examples = list(stored)
     # A post with no right candidate teaches no order, but it counts for the probabilities.
-    taught = [each for n, each in enumerate(examples) if n % _HELD_OUT and any(each[1])]
-    if len(taught) < _FEWEST_HITS:
+    training = [each for n, each in enumerate(examples) if n % _HELD_OUT and any(each[1])]
+    if len(training) < _FEWEST_HITS:
         return None
     held = _Posts.of(examples[::_HELD_OUT])
-    return (_Posts.of(taught), held) if held.hits.any() and not held.hits.all() else None
+    return (_Posts.of(training), held) if held.hits.any() and not held.hits.all() else None
 
 
 def train(examples: Iterable[Example], trained_on: int) -> TagRanker:
     """A ranker whose probabilities are fitted on examples that its trees have not seen."""
-    # Imported late: they take a while to load, and most streams never have enough tags.
-    import lightgbm
+    # Imported late: it takes a while to load, and most streams never have enough tags.
     from sklearn.linear_model import LogisticRegression
 
-    if not (divided := _divided(examples)):
+    if not (sets := _split(examples)):
         return TagRanker(trained_on)
-    taught, held = divided
-    data = lightgbm.Dataset(taught.rows, taught.hits.astype(np.float32), group=taught.sizes)
-    booster = lightgbm.train(_PARAMETERS, data, min(_MOST_ROUNDS, 30 + len(taught.sizes) // 20))
-    ranker = TagRanker(trained_on, booster.model_to_string())
-    by_post = np.split(ranker._margins(held.rows), np.cumsum(held.sizes)[:-1])
-    standings = np.concatenate(list(map(_standing, by_post)))
-    fit = LogisticRegression(max_iter=500).fit(standings, held.hits)
+    (rows, names, hits, sizes), held = sets
+    rounds = min(_MOST_ROUNDS, 30 + len(sizes) // 20)
+    trees = Trees.train(rows, names, hits, _PARAMETERS, rounds, group=sizes)
+    by_post = np.split(trees.margins(held.rows, held.names), np.cumsum(held.sizes)[:-1])
+    inputs = np.concatenate(list(map(_calibration_inputs, by_post)))
+    fit = LogisticRegression(max_iter=500).fit(inputs, held.hits)
     if fit.coef_[0].sum() <= 0:
         return TagRanker(trained_on)
-    ranker.calibration = (float(fit.intercept_[0]), *fit.coef_[0].tolist())
-    return ranker
+    return TagRanker(trained_on, trees, (float(fit.intercept_[0]), *fit.coef_[0].tolist()))
 
 
-def _standing(margins: Floats) -> Floats:
+def _calibration_inputs(margins: Floats) -> Floats:
     """Each candidate's margin, and how far it is ahead of all its rivals together."""
     top = margins.max()
     weights = np.exp(margins - top)

@@ -14,7 +14,7 @@ from citeworthy.model.records import Document
 from citeworthy.model.tags import LIKELY
 from citeworthy.pipeline.tags.followees import Followees
 from citeworthy.pipeline.tags.index_cache import IndexCache
-from citeworthy.ranking.tags import TagRanker, as_rows, train
+from citeworthy.ranking.tags import TagFeatures, TagRanker, train
 from citeworthy.store import Store
 from citeworthy.store.tags import StoredTags
 
@@ -68,7 +68,7 @@ class Recoverer:
             candidates = self._candidates(post)
             if len(candidates.tags):
                 hits = bytes(self.index.tags[tag].identity in tags for tag in candidates.tags)
-                self._stored.add_example((as_rows(candidates.features()).tobytes(), hits))
+                self._stored.add_example(TagFeatures.of(candidates.features()).example(hits))
         terms = post.terms_with(tags.values()).astype("<i4").tobytes()
         self._stored.add(post.document.id, post.time, post.author, " ".join(tags.values()), terms)
         if count > KEPT_POSTS and count % _DROPPED_TOGETHER == 0:
@@ -129,7 +129,7 @@ class Recoverer:
             self.train_if_due()
         features = candidates.features()
         if self._ranker.trees:
-            scores = self._ranker.probabilities(as_rows(features))
+            scores = self._ranker.probabilities(TagFeatures.of(features))
         else:
             # In a short history one shared "the" wins every vote, so a like post must bear it out.
             scores = candidates.guesses * np.minimum(0.1 + 3 * features["nearest"], 1)
