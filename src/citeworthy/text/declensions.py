@@ -61,6 +61,7 @@ _POLISH = Declension(
 _CZECH_AND_SLOVAK = Declension(
     endings="""
         -: a u e i ovi em om ův ova ovo ovy ově ovu ovou ových; a: y e u o ou i ovi om em ej
+        -: ho mu; a: ův ova ovo ovy ově; ea: eji eje; us es os: a u ovi em
         ka: ce; ha ga: ze; cha: še; k: ce; o: a u e em om ovi; e: i í em
         y ý í: ého ému ém ým ího ímu ím om; é: ého ému ém ých ým ými
         y e: ů ům ám ách ech ích ím ami emi ov och iach iam; y: -; ice: ic; ia: ie ii iu iou
@@ -90,6 +91,7 @@ _LATVIAN = Declension(
 _GREEK = Declension(
     endings="ος: ου ο ον ε; ης: η ου; ας: α; ες: ε ων; α: ας; η: ης; ο: ου; οι: ων ους; ι: ιου"
 )
+_BULGARIAN = Declension(phrases="-: ят я ът а та то те от")
 _ROMANIAN = Declension(endings="-: ul ului lui; a: ei ii; ea: ii; ia: iei; ul: ului; ele: elor")
 _ALBANIAN = Declension(endings="-: i it in u ut un; i u: it in ut un; a ë: ës ën a; ia: isë inë")
 _FINNISH = Declension(
@@ -126,13 +128,17 @@ _TURKISH = Declension(
     # A person's or place's ending follows an apostrophe, and the matcher finds that itself.
     phrases="-: (-|n|y)(i|ı|u|a|e|in|un|la|le) (-|n)(d|t)(a|e)(-|n|ki)"
 )
+_AZERBAIJANI = Declension(endings="-: (-|n)(ı|u)(-|n) (-|y)(a|ə) (-|n)(d)(a|ə)(-|n)")
 _KAZAKH = Declension(
     endings="-: (н|д|т)(ың|ің|ы|і|а|е|ан|ен) (ғ|қ)(а) (г|к)(е) (м|б|п)(ен) нда нде"
 )
 _GERMAN = Declension(endings="-: s es; nde: nden", phrases="e: en er; er es: en em e")
 _GENITIVE_S = Declension(endings="-: s")
 _ICELANDIC = Declension(
-    endings="-: s i ar u ur; ur: - s i ar; i: a; a: u; nn: n ns ni; ll: l ls li; ir: i is ur"
+    endings="""
+        -: s i ar u ur um; ur: - s i ar; i: a; a: u; nn: n ns ni; ll: l ls li; ir: i is ur
+        in: (-|j)(unum|anna); ið: inu ins; ar: um a
+    """
 )
 _BASQUE = Declension(
     endings="-: (-|e)(k|ko|n|ra|tik|ren|ri|rekin|rentzat|z) (-|r)(i|ekin|entzat) go"
@@ -144,11 +150,13 @@ _MARATHI = Declension(endings="-: (-|ा|ां|ं)(ने|नी|ला|ना
 _GUJARATI = Declension(endings="-: ના ની નો નું ને માં થી એ ે")
 _NEPALI = Declension(endings="-: ले लाई को का की मा बाट सँग")
 _TAMIL = Declension(endings="்: ின் ில் ை ுக்கு ிடம் ுடன்; -: (வ|ய)(ின்|ில்|ை|ுக்கு|ிடம்|ுடன்) க்கு")
+_TELUGU = Declension(endings="-: లో కు కి ను ని తో పై")
 _ARABIC = Declension(endings="-: ا", prefixes="-: و ف (-|و|ف)(ب|ل|ك); ال: (-|و|ف)(لل)")
 _HEBREW = Declension(prefixes="-: ו ש וש כש (-|ו|ש|כש)(ב|ל|מ|כ); ה: (-|ו|ש|כש)(ב|ל|כ)")
 
 DECLENSIONS = {
     "ar": _ARABIC,
+    "az": _AZERBAIJANI,
     "be": _BELARUSIAN,
     "bn": _BENGALI,
     "de": _GERMAN,
@@ -172,8 +180,10 @@ DECLENSIONS = {
     "ru": _RUSSIAN,
     "sq": _ALBANIAN,
     "ta": _TAMIL,
+    "te": _TELUGU,
     "tr": _TURKISH,
     "uk": _UKRAINIAN,
+    **dict.fromkeys(("bg", "mk"), _BULGARIAN),
     **dict.fromkeys(("cs", "sk"), _CZECH_AND_SLOVAK),
     **dict.fromkeys(("bs", "hr", "sl", "sr"), _SOUTH_SLAVIC),
     **dict.fromkeys(("da", "nl", "no", "sv"), _GENITIVE_S),
