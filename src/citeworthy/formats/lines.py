@@ -12,7 +12,7 @@ LONGEST_LINE = 16_000_000
 MOST_BLANK_LINES = 2_000_000
 NOT_UTF8 = "this is not UTF-8 text: save the file as UTF-8"
 
-FENCE = re.compile(r"\s*(```+|~~~+)[\w -]*\s*")
+FENCE = re.compile(r"\s*(```+|~~~+)( ?\w+)?\s*")
 """What stands around a table that was copied from a chat or a Markdown page."""
 
 Line = tuple[int, str]

@@ -12,7 +12,7 @@ DateOrder: TypeAlias = Literal["day-first", "month-first"]
 _AMBIGUOUS_ZONES = ("IST", "AST", "GST")
 _LANGUAGES = "de fr es it pt nl sv da nb fi pl cs sk hu ro ca tr ru uk bg el id vi ja zh ko ar he"
 # A weekday tells nothing, and "mar" for Tuesday would be taken for March.
-_WEEKDAY = re.compile(r"^[^\d,]+,")
+_WEEKDAY = re.compile(r"^[^\d,]+,(?! ?\d\d?,? \d{4})")
 _HAS_YEAR = re.compile(r"(?<![\d+-])(?:19|20)\d\d(?![\d-])")
 _NUMBERS_ONLY = re.compile(r"[\d\W_TZ]*")
 _UNIX_TIME = re.compile(r"1?\d{9}(\.\d+)?|1\d{12}")

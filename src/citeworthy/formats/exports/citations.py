@@ -12,6 +12,7 @@ from citeworthy.formats.exports.authors import Author, author_named, credited
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.publishing import DateStyle
 from citeworthy.model.records import Document, Grade, Target, is_post
+from citeworthy.text.bylines import agency_named
 from citeworthy.text.languages import detect_language
 from citeworthy.text.passages import opening
 from citeworthy.text.publications import is_host, platform_name, visible, without_site
@@ -23,7 +24,7 @@ _BREAKS = re.compile("[\\s\0-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udff
 _UNSAFE_IN_LINK = re.compile(r"""[^!-~]|["'<>\[\]\\^`{|}]|~(?=~~)""")
 LANGUAGE_CODE = re.compile(r"[A-Za-z]{2,3}(-[A-Za-z0-9]{2,8})*")
 _TITLE_LENGTH, _OPENING_LENGTH, _PASSAGE_LENGTH = 300, 100, 260
-_LANGUAGE_SHOWS_FROM = 200
+_LANGUAGE_SHOWS_FROM = 80
 _QUOTED_LINE = re.compile(r"^>.*", re.MULTILINE)
 _MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July", "August", "September"),
@@ -140,9 +141,7 @@ def cite(document: Document, passage: str = "", publication: str = "") -> Citati
     if passage.strip("…") in title or passage == one_line(document.title[: 8 * _TITLE_LENGTH]):
         passage = text
     is_bare_link = not (text or account)
-    lang = document.lang if LANGUAGE_CODE.fullmatch(document.lang) else ""
-    if not lang and len(document.text) >= _LANGUAGE_SHOWS_FROM:
-        lang = detect_language(document.text)
+    lang = _language(document, title)
     if poster := account and one_line(visible(account.name or account.handle)):
         authors: tuple[Author, ...] = (author_named(poster, lang),)
         agency = ""
@@ -208,8 +207,17 @@ def link(url: str) -> str:
     return _UNSAFE_IN_LINK.sub(lambda m: quote(m[0], errors="replace").replace("~", "%7E"), url)
 
 
+def _language(document: Document, title: str) -> str:
+    stated = document.lang if LANGUAGE_CODE.fullmatch(document.lang) else ""
+    # Blog software says English unless it is told otherwise.
+    is_doubtful = stated == "en" and 2 * len(title.encode()) > 3 * len(title)
+    if (is_doubtful or not stated) and len(title) + len(document.text) >= _LANGUAGE_SHOWS_FROM:
+        return detect_language(f"{title} {document.text[:2_000]}") or stated
+    return stated
+
+
 def _publication(document: Document) -> str:
     """A source's address may hold a subscriber's key, so only a name or a host is ever given."""
-    source = "" if "://" in document.source else document.source
+    source = "" if "://" in document.source or document.source == "mail" else document.source
     name = document.publication or source or site_cited(document)
-    return one_line(visible(platform_name(name) or name))
+    return one_line(visible(platform_name(name) or (is_host(name) and agency_named(name)) or name))

@@ -142,7 +142,7 @@ def _document(id: str, entry: Entry, channel: Channel, host: str, seen: datetime
 
 def _with_project(title: str, feed_title: str) -> str:
     """A release feed names its project once, and calls each entry only "v3.9.0"."""
-    if (found := _RELEASES.fullmatch(feed_title)) and _VERSION.search(title):
+    if (found := _RELEASES.fullmatch(feed_title[:200])) and _VERSION.search(title):
         project = found[1] or found[2]
         return title if project.lower() in title.lower() else f"{project} {title}"
     return title

@@ -26,7 +26,7 @@ _DATE = re.compile(
     rf"|{_DAY}(?:\.? |-| of ){_MONTH},?[ -]{_LAST_YEAR}|{_MONTH}[ -]{_DAY},?[ -]{_LAST_YEAR}"
     rf"|\d\d?[-./]\d\d?[-./]{_LAST_YEAR}|(?:19|20)\d\d[-/]\d\d?[-/]\d\d?"
     r"|\d{4}[年년] ?\d\d?[月월] ?\d\d?(?=[日일])"
-    r"|\d\d?\.? (?:de )?[^\W\d]{3,12}\.? (?:de )?(?:19|20)\d\d)(?!\d)",
+    rf"|\d\d?\.? (?:de )?[^\W\d]{{3,12}}\.? (?:de )?{_LAST_YEAR})(?!\d)",
     re.IGNORECASE,
 )
 
