@@ -68,6 +68,7 @@ def test_a_title_loses_only_the_sites_name_and_invisible_characters(title, cited
         ("a?partner=rss&ref=home", "a"),
         ("a?ref=4711&sid=3&pid=9", "a?ref=4711&sid=3&pid=9"),
         ("show.php?ref=pier", "show.php?ref=pier"),
+        ("a?pk_id=12&pk_kwd=sea&utm_rank=3", "a?pk_id=12"),
         ("a#source", "a#source"),
         ("click/aHR0cHM6Ly9hLnRlc3QvYg==", "b"),
     ],

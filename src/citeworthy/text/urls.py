@@ -171,7 +171,10 @@ def _is_tracking(parameter: str) -> bool:
     name, _, value = parameter.lower().partition("=")
     if name in _WORDS:
         return not any(map(str.isdigit, value))
-    return name in _LISTED or name.startswith(PREFIXES) or _UNLISTED.fullmatch(name) is not None
+    if name in _LISTED or _UNLISTED.fullmatch(name):
+        return True
+    # A prefix alone does not make a record's number, such as `pk_id=12`, a tracker's.
+    return name.startswith(PREFIXES) and (name.startswith("utm_") or not value.isdigit())
 
 
 def _spelled(part: str) -> str:

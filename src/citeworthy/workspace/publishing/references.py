@@ -8,7 +8,7 @@ from citeworthy.formats.exports import format_named
 from citeworthy.formats.exports.citations import Citation, cite, one_line, site_cited
 from citeworthy.formats.exports.corrections import LONGEST_FIELD, corrected, fields_of
 from citeworthy.model.clock import wall_clock
-from citeworthy.model.errors import InputError, NetworkError, NotFoundError
+from citeworthy.model.errors import InputError, NetworkError, NotFoundError, WorkspaceError
 from citeworthy.model.publishing import DateStyle, Reference
 from citeworthy.model.records import DAY, Document
 from citeworthy.store import Store
@@ -138,10 +138,10 @@ class References:
                     return [f"{left}; export again for more"]
                 try:
                     copy = archived_copy(client, services.wayback, url, day)
-                except NetworkError as error:
+                    with self._database.writing():
+                        self._stored.note_archived_copy(url, copy, now)
+                except (NetworkError, WorkspaceError) as error:
                     return [f"{left}, since {error}"]
-                with self._database.writing():
-                    self._stored.note_archived_copy(url, copy, now)
         return []
 
     def with_archive(self, citation: Citation) -> Citation:
