@@ -19,7 +19,7 @@ SLICE = 40
 
 def report(model: str) -> None:
     stream, literal, opened = Stream(model), Literal(), set()
-    crowd, fast, slow = stream.crowd, 0.0, 0.0
+    matrix, fast, slow = stream.matrix, 0.0, 0.0
     for number, (story, author, score, features) in enumerate(stream.posts(), 1):
         if story not in opened:
             opened.add(story)
@@ -27,11 +27,11 @@ def report(model: str) -> None:
         literal.add(story, author, score, features)
         if number % (POSTS // SLICE):
             continue
-        # The stories' likeness is worked out once for all of a story's posts, so neither pays.
-        for other in list(crowd.places)[: crowd.places[story]]:
+        # The stories' similarity is worked out once for all of a story's posts, so neither pays.
+        for other in list(matrix.places)[: matrix.places[story]]:
             literal.shingles_sim(story, other)
         started = process_time()
-        values = GRIDS[model].values(crowd, story, author)
+        values = GRIDS[model].values(matrix, story, author)
         between = process_time()
         if model == "B":
             expected = [literal.model_b(story, author, B_STORIES)]

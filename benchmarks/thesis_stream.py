@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from citeworthy.experiments.papers.stories.filtering import Grid
+from citeworthy.experiments.papers.stories.collaborative_filtering import Grid
 from citeworthy.experiments.papers.stories.methods import B_STORIES, C_NEIGHBOURS, C_STORIES
 from citeworthy.experiments.papers.stories.model_a import BORROWED
 from citeworthy.experiments.papers.stories.user_story_matrix import UserStoryMatrix
@@ -19,7 +19,7 @@ class Stream:
 
     def __init__(self, model: str, viral: bool = False) -> None:
         self._width = len(BORROWED) * (model == "C")
-        self.crowd = UserStoryMatrix(self._width)
+        self.matrix = UserStoryMatrix(self._width)
         self._random = random = np.random.default_rng(0)
         if viral:
             sizes = np.array([500] * 20 + [VIRAL_AUTHORS])
@@ -37,14 +37,14 @@ class Stream:
         self.scores = random.integers(-256, 257, len(stories)).clip(0) / 256
 
     def posts(self) -> Iterator[tuple[str, str, float, np.ndarray]]:
-        """Each post's story, author, score and features, once it has joined the `crowd`."""
+        """Each post's story, author, score and features, once it has joined the `matrix`."""
         features = self._random.random((1_000, self._width), np.float32)
         columns = (self.stories.tolist(), self.authors.tolist(), self.scores.tolist())
         for number, (story, author, score) in enumerate(zip(*columns, strict=True)):
-            if str(story) not in self.crowd.places:
-                self.crowd.open(str(story), self.shingles[story])
+            if str(story) not in self.matrix.places:
+                self.matrix.open(str(story), self.shingles[story])
             post = str(story), str(author), score, features[number % len(features)]
-            self.crowd.add(*post)
+            self.matrix.add(*post)
             yield post
 
     def _zipf(self, among: int, size: int, power: float) -> np.ndarray:

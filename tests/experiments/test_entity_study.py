@@ -8,7 +8,7 @@ from citeworthy.candidates.pairs import Arrival, Pair
 from citeworthy.experiments.papers.entities import classifiers
 from citeworthy.experiments.papers.entities.features import (
     NAMES,
-    Reading,
+    PairText,
     Timeline,
     static_features,
 )
@@ -39,8 +39,8 @@ def test_the_features_of_a_worked_example():
     timeline = Timeline()
     for hour in (0, 30, 40, 40):
         timeline.add(hour * HOUR)
-    reading = Reading(Pair(Arrival(1, 0, document), "ada", mentions))
-    values = dict(zip(NAMES, static_features(reading, target, timeline), strict=False))
+    pair_text = PairText(Pair(Arrival(1, 0, document), "ada", mentions))
+    values = dict(zip(NAMES, static_features(pair_text, target, timeline), strict=False))
     assert values == pytest.approx(
         {
             "has_title": 1,
@@ -118,6 +118,6 @@ def test_mentions_in_quoted_lines_are_shares_of_all_the_words():
     document, timeline = doc(1, "> Ada Ada Ada\nYes"), Timeline()
     mentions = [Mention("Ada", False, start, start + 3) for start in (2, 6, 10)]
     timeline.add(0)
-    reading = Reading(Pair(Arrival(1, 0, document), "ada", mentions))
-    values = static_features(reading, Target("ada", "entity", "Ada"), timeline)
+    pair_text = PairText(Pair(Arrival(1, 0, document), "ada", mentions))
+    values = static_features(pair_text, Target("ada", "entity", "Ada"), timeline)
     assert values[NAMES.index("tf_document")] == 3 / 4

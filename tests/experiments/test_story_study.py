@@ -13,15 +13,15 @@ from citeworthy import Article, Dataset, Document, InputError, Judgment, Setting
 from citeworthy.cli.study import app
 from citeworthy.experiments.grades import mark
 from citeworthy.experiments.methods import method_named
-from citeworthy.experiments.papers.stories.comparing import McNemar, f1_by_cutoff, importance
-from citeworthy.experiments.papers.stories.filtering import Grid
-from citeworthy.experiments.papers.stories.forests import grow
-from citeworthy.experiments.papers.stories.gathering import gather
+from citeworthy.experiments.papers.stories.collaborative_filtering import Grid
+from citeworthy.experiments.papers.stories.comparison import McNemar, f1_by_cutoff, importance
+from citeworthy.experiments.papers.stories.experiments import Experiments
+from citeworthy.experiments.papers.stories.forests import fit_forest
 from citeworthy.experiments.papers.stories.methods import thesis_methods
 from citeworthy.experiments.papers.stories.model_a import BORROWED, NAMES
+from citeworthy.experiments.papers.stories.recording import record_features
 from citeworthy.experiments.papers.stories.study import GRID, MODELS, study_stories
 from citeworthy.experiments.papers.stories.texts import Articles
-from citeworthy.experiments.papers.stories.trials import Trials
 from citeworthy.experiments.replay import temporary_store
 from citeworthy.model.errors import refuse
 from citeworthy.model.records import Account
@@ -64,8 +64,10 @@ def runs(folder):
 
 
 def features(tmp_path, stream, grid):
-    gathered = gather(Dataset(stream.write(tmp_path / "features")), grid, TREES, refuse, None)
-    return [dict(zip(gathered.names, row, strict=True)) for row in gathered.columns(gathered.names)]
+    recorded = record_features(
+        Dataset(stream.write(tmp_path / "features")), grid, TREES, refuse, None
+    )
+    return [dict(zip(recorded.names, row, strict=True)) for row in recorded.columns(recorded.names)]
 
 
 def test_the_tables_of_features_are_whole_and_each_model_has_a_name():
@@ -178,12 +180,13 @@ def test_restarts_batches_and_cutting_off_change_no_score(folder, runs, name):
 
 def test_the_study_gives_each_model_the_answers_of_its_replay(folder, runs):
     dataset = Dataset(folder)
-    trials = Trials(dataset, gather(dataset, GRID, TREES, refuse, None))
+    experiments = Experiments(dataset, record_features(dataset, GRID, TREES, refuse, None))
     assert (
-        trials.lacking([name for name in GRID.names if "followers" in name or "cf(" in name]) == []
+        experiments.lacking([name for name in GRID.names if "followers" in name or "cf(" in name])
+        == []
     )
     for run, names in zip(runs.values(), MODELS.values(), strict=True):
-        studied, replayed = trials.streamed(names, TREES).marked, mark(dataset, run)
+        studied, replayed = experiments.streamed(names, TREES).marked, mark(dataset, run)
         np.testing.assert_allclose(studied.scores, replayed.scores, atol=1e-6)
         np.testing.assert_array_equal(studied.chosen, replayed.chosen)
 
@@ -236,5 +239,5 @@ def test_the_cutoff_cites_about_as_many_posts_as_the_editor_does():
     random = np.random.default_rng(0)
     rows = random.random((600, 2), np.float32)
     hits = rows[:, 0] > 0.9
-    grown = grow(rows[:400], hits[:400], 16, with_cutoff=True)
-    assert np.mean((grown.scores(rows[400:]) >= grown.cutoff()) == hits[400:]) > 0.97
+    fitted = fit_forest(rows[:400], hits[:400], 16, with_cutoff=True)
+    assert np.mean((fitted.scores(rows[400:]) >= fitted.cutoff()) == hits[400:]) > 0.97

@@ -9,7 +9,7 @@ from citeworthy.cli import app
 from citeworthy.cli.output import write_lines
 from citeworthy.experiments.papers.tags import methods
 from citeworthy.experiments.papers.tags.corpus import Corpus, Search
-from citeworthy.experiments.papers.tags.pairs import PairFinder, Reach
+from citeworthy.experiments.papers.tags.pairs import CandidateScope, PairFinder
 from citeworthy.experiments.papers.tags.social import SocialGraph
 from citeworthy.experiments.tags import replay_tags
 from citeworthy.model.records import Follow, Like
@@ -57,7 +57,7 @@ def described(corpus, reach, query=None):
 
 
 def test_the_nine_features_as_worked_out_from_their_definitions():
-    found = described(corpus_of(POSTS), Reach())
+    found = described(corpus_of(POSTS), CandidateScope())
     assert found.keys() == {"Birds", "Foxes", "Sea"}
     assert 0 == found["Sea"]["similarity"] < found["Foxes"].pop("similarity") < 1
     assert found["Foxes"] == pytest.approx(
@@ -77,8 +77,8 @@ def test_the_nine_features_as_worked_out_from_their_definitions():
 
 def test_the_limited_circle_and_candidates_by_content():
     corpus = corpus_of(POSTS)
-    assert described(corpus, Reach((1, 0))).keys() == {"Birds", "Foxes"}
-    found = described(corpus, Reach((1, 0), content=True))
+    assert described(corpus, CandidateScope((1, 0))).keys() == {"Birds", "Foxes"}
+    found = described(corpus, CandidateScope((1, 0), content=True))
     assert found.keys() == {"Birds", "Foxes", "Nests"}
     assert (found["Nests"]["hashtag popularity"], found["Foxes"]["hashtag popularity"]) == (1, 0)
 
@@ -98,7 +98,7 @@ def test_bm25_on_a_hashtags_bag_of_words():
 def test_a_training_post_sees_nothing_that_came_after_it():
     documents = [*POSTS, doc(10, "red kite #Late", author="a"), doc(11, "red @a #Sea", author="b")]
     later = corpus_of(documents, [*FOLLOWS, Follow("a", "d", at(11))])
-    reach = Reach((50, 20), content=True, topics=True)
+    reach = CandidateScope((50, 20), content=True, topics=True)
     assert described(later, reach, later.queries[4]) == described(corpus_of(POSTS), reach)
 
 

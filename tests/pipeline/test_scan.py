@@ -17,7 +17,7 @@ from citeworthy.cli import app
 from citeworthy.formats import blocks, lines
 from citeworthy.pipeline.scan import cores
 from citeworthy.pipeline.scan import scan as scanning
-from citeworthy.pipeline.scan.pieces import Outcome
+from citeworthy.pipeline.scan.pieces import Result
 from citeworthy.pipeline.scan.scan import Scan
 from tests.support.scans import TARGETS, make_documents, make_folder, plainly, scanned
 from tests.support.streams import ADA, doc, write_lines
@@ -105,9 +105,9 @@ def test_workers_that_are_not_forked_give_the_same(tmp_path, eager, monkeypatch)
 
 def test_a_file_with_a_lost_block_is_tried_again(tmp_path, small_blocks, monkeypatch):
     folder, options = make_folder(tmp_path / "in", 2), {"progress": tmp_path / "p", "workers": 1}
-    lost = [Outcome(failure="each worker that tried it died", unfinished=True)]
+    lost = [Result(failure="each worker that tried it died", unfinished=True)]
     with monkeypatch.context() as patch:
-        patch.setattr(cores.Cores, "outcomes", lambda *_: lost)
+        patch.setattr(cores.Cores, "results", lambda *_: lost)
         assert scanned(folder, **options)[0] == []
     assert scanned(folder, **options) == plainly(folder)
 

@@ -1,4 +1,4 @@
-"""Where outcomes wait for their turn, and outlast an interruption."""
+"""A scan's results on disk, so that they come out in order and survive an interruption."""
 
 import sqlite3
 from collections.abc import Iterator
@@ -9,7 +9,7 @@ import msgspec
 from msgspec.structs import replace
 
 from citeworthy.model.errors import InputError
-from citeworthy.pipeline.scan.pieces import Outcome
+from citeworthy.pipeline.scan.pieces import Result
 
 _APPLICATION_ID = int.from_bytes(b"Scan")
 # `place` is a file's index among the inputs of the present run, if it is one of them.
@@ -28,7 +28,7 @@ DELETE FROM files WHERE NOT finished;
 UPDATE files SET place = NULL;
 COMMIT;
 """
-_decode = msgspec.msgpack.Decoder(Outcome).decode
+_decode = msgspec.msgpack.Decoder(Result).decode
 
 
 class Checkpoint:
@@ -57,15 +57,15 @@ class Checkpoint:
             )
         return file, found is not None
 
-    def add(self, file: int, piece: int, outcomes: list[Outcome]) -> None:
+    def add(self, file: int, piece: int, results: list[Result]) -> None:
         """Hold what a piece gave."""
         with self._explained():
-            for outcome in outcomes:
-                rest = msgspec.msgpack.encode(replace(outcome, documents=[]))
+            for result in results:
+                rest = msgspec.msgpack.encode(replace(result, documents=[]))
                 self._database.execute("INSERT INTO outcomes VALUES (?, ?, ?)", (file, piece, rest))
                 self._database.executemany(
                     "INSERT INTO documents VALUES (NULL, ?, ?, ?, ?)",
-                    ((file, piece, *document) for document in outcome.documents),
+                    ((file, piece, *document) for document in result.documents),
                 )
 
     def finish(self, file: int) -> None:
@@ -75,13 +75,13 @@ class Checkpoint:
                 "UPDATE files SET finished = fingerprint NOT NULL WHERE id = ?", (file,)
             )
 
-    def take(self, file: int, piece: int | None) -> Iterator[Outcome]:
-        """The outcomes of a piece, or of all of a file's. They come without their documents."""
+    def take(self, file: int, piece: int | None) -> Iterator[Result]:
+        """The results of a piece, or of all of a file's. They come without their documents."""
         where = "WHERE file = :file" + " AND piece = :piece" * (piece is not None)
         chosen = {"file": file, "piece": piece}
         with self._explained():
             query = f"SELECT outcome FROM outcomes {where} ORDER BY piece, rowid"
-            yield from (_decode(outcome) for (outcome,) in self._database.execute(query, chosen))
+            yield from (_decode(result) for (result,) in self._database.execute(query, chosen))
             if self._path is None:
                 self._database.execute(f"DELETE FROM outcomes {where}", chosen)
 

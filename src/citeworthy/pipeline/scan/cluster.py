@@ -11,7 +11,7 @@ from typing import Any
 import msgspec
 
 from citeworthy.model.errors import CiteworthyError, InputError, needing_extra
-from citeworthy.pipeline.scan.pieces import Job, Outcome, Piece, Scanner
+from citeworthy.pipeline.scan.pieces import Job, Piece, Result, Scanner
 
 _SECONDS_BETWEEN_COUNTS = 10
 
@@ -44,12 +44,12 @@ class Cluster:
             self._count_threads()
         return 2 * max(self._threads, 1)
 
-    def submit(self, piece: Piece) -> Future[list[Outcome]]:
+    def submit(self, piece: Piece) -> Future[list[Result]]:
         """Begin a piece."""
         self.room()
         return self._executor.submit(scan_piece, self._release, self._job, piece)
 
-    def outcomes(self, future: Future[list[Outcome]], name: str) -> list[Outcome]:
+    def results(self, future: Future[list[Result]], name: str) -> list[Result]:
         """What a piece of the named file gave."""
         from distributed import KilledWorker
 
@@ -57,7 +57,7 @@ class Cluster:
             return future.result()
         except KilledWorker:
             failure = f"cannot read {name}: each worker that tried it died"
-            return [Outcome(failure=failure, unfinished=True)]
+            return [Result(failure=failure, unfinished=True)]
         except (CancelledError, OSError):
             raise self._lost() from None
         except CiteworthyError:
@@ -82,7 +82,7 @@ class Cluster:
         return CiteworthyError(f"lost the scheduler at {self._address}")
 
 
-def scan_piece(release: str, job: bytes, piece: Piece) -> list[Outcome]:
+def scan_piece(release: str, job: bytes, piece: Piece) -> list[Result]:
     """The task that workers run."""
     return list(_scanner(release, job).scan(piece))
 

@@ -17,8 +17,8 @@ from msgspec.structs import replace
 
 from citeworthy.formats.blocks import BLOCK_SIZE, Block
 from citeworthy.model.errors import CiteworthyError
-from citeworthy.pipeline.scan.inputs import Listed
-from citeworthy.pipeline.scan.pieces import Job, Outcome, Piece, Scanner
+from citeworthy.pipeline.scan.inputs import ScanInput
+from citeworthy.pipeline.scan.pieces import Job, Piece, Result, Scanner
 
 # Until the work has taken this long, or a file is this large, it is not worth starting processes.
 SECONDS_ALONE = 0.1
@@ -54,9 +54,9 @@ class Cores:
         """How many pieces to have under way."""
         return 3 * self._workers
 
-    def submit(self, piece: Piece) -> Future[list[Outcome]]:
+    def submit(self, piece: Piece) -> Future[list[Result]]:
         """Begin a piece."""
-        is_large = isinstance(piece, Listed) and (piece.size or 0) > LARGEST_ALONE
+        is_large = isinstance(piece, ScanInput) and (piece.size or 0) > LARGEST_ALONE
         if self._workers > 1 and (self._pool or is_large or self._seconds >= SECONDS_ALONE):
             self._pool = self._pool or self._start()
             try:
@@ -64,12 +64,12 @@ class Cores:
             except BrokenProcessPool:
                 raise _lost_worker() from None
         started = monotonic()
-        done: Future[list[Outcome]] = Future()
+        done: Future[list[Result]] = Future()
         done.set_result(list(self._scanner.scan(piece)))
         self._seconds += monotonic() - started
         return done
 
-    def outcomes(self, future: Future[list[Outcome]], name: str) -> list[Outcome]:
+    def results(self, future: Future[list[Result]], name: str) -> list[Result]:
         """What a piece of the named file gave."""
         try:
             return future.result()
@@ -92,7 +92,7 @@ class Cores:
         shared = (self._scanner, self._stopping, self._trays)
         return ProcessPoolExecutor(self._workers, context, _begin, shared)
 
-    def _hand_over(self, pool: ProcessPoolExecutor, piece: Piece) -> Future[list[Outcome]]:
+    def _hand_over(self, pool: ProcessPoolExecutor, piece: Piece) -> Future[list[Result]]:
         if not isinstance(piece, Block) or len(piece.data) > _TRAY_SIZE or not self._free_trays:
             return pool.submit(_scan, piece)
         tray, size = self._free_trays.pop(), len(piece.data)
@@ -121,9 +121,9 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _scan_tray(block: Block, tray: int, size: int) -> list[Outcome]:
+def _scan_tray(block: Block, tray: int, size: int) -> list[Result]:
     return _scan(replace(block, data=_trays[tray][:size]))
 
 
-def _scan(piece: Piece) -> list[Outcome]:
+def _scan(piece: Piece) -> list[Result]:
     return list(takewhile(lambda _: not _stopping.value, _scanner.scan(piece)))

@@ -25,7 +25,7 @@ class UnreachableError(InputError):
     """A file cannot be had just now, which says nothing about its content."""
 
 
-class Listed(Struct, frozen=True):
+class ScanInput(Struct, frozen=True):
     """One file. `version` changes when it does, and is empty if that cannot be told.
 
     `within` is the folder or pattern that it was found by. `size` is None for a pipe.
@@ -40,7 +40,7 @@ class Listed(Struct, frozen=True):
     store: str = ""
 
 
-def list_files(inputs: Iterable[AnyPath]) -> list[Listed]:
+def list_files(inputs: Iterable[AnyPath]) -> list[ScanInput]:
     """Raises InputError for an input that is not there."""
     names = list(map(str, inputs))
     if names.count(STANDARD_INPUT) > 1:
@@ -49,7 +49,7 @@ def list_files(inputs: Iterable[AnyPath]) -> list[Listed]:
 
 
 @contextmanager
-def fetched(file: Listed) -> Iterator[Input]:
+def fetched(file: ScanInput) -> Iterator[Input]:
     """A remote file is copied first, so that a broken connection is not taken for damage."""
     if file.address == STANDARD_INPUT:
         yield Pipe(file.name, sys.stdin.buffer)
@@ -66,26 +66,26 @@ def fetched(file: Listed) -> Iterator[Input]:
         yield source
 
 
-def _local(name: str) -> list[Listed]:
+def _local(name: str) -> list[ScanInput]:
     if name == STANDARD_INPUT:
-        return [Listed("standard input", name)]
+        return [ScanInput("standard input", name)]
     if not Path(name).is_dir():
         return [_local_file(Path(name), "")]
     return _some([_local_file(path, name) for path in files_under(Path(name))], name)
 
 
-def _local_file(path: Path, within: str) -> Listed:
+def _local_file(path: Path, within: str) -> ScanInput:
     try:
         status = path.stat()
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror}") from None
     if not path.is_file():
-        return Listed(str(path), str(path))
+        return ScanInput(str(path), str(path))
     version = f"{status.st_size} {status.st_mtime_ns} {status.st_ctime_ns}"
-    return Listed(str(path), str(path.absolute()), within, status.st_size, version)
+    return ScanInput(str(path), str(path.absolute()), within, status.st_size, version)
 
 
-def _remote(address: str) -> list[Listed]:
+def _remote(address: str) -> list[ScanInput]:
     shown = _SECRETS.sub("", address)
     try:
         store, path = _store(address)
@@ -94,7 +94,7 @@ def _remote(address: str) -> list[Listed]:
         elif (details := store.info(path))["type"] == "directory":
             found = store.find(path, detail=True)
         else:
-            return [Listed(shown, path, "", details["size"] or 0, _version(details), address)]
+            return [ScanInput(shown, path, "", details["size"] or 0, _version(details), address)]
     except Exception as error:
         raise InputError(f"cannot read {shown}: {_cause(error)}") from None
     # What is hidden or clutter is judged by the part of the name that the user did not write.
@@ -106,13 +106,15 @@ def _remote(address: str) -> list[Listed]:
     }
     names = {each: _SECRETS.sub("", store.unstrip_protocol(each)) for each in paths.values()}
     files = [
-        Listed(names[each], each, shown, found[each]["size"] or 0, _version(found[each]), address)
+        ScanInput(
+            names[each], each, shown, found[each]["size"] or 0, _version(found[each]), address
+        )
         for each in map(paths.__getitem__, wanted_names(paths))
     ]
     return _some(files, shown)
 
 
-def _some(files: list[Listed], within: str) -> list[Listed]:
+def _some(files: list[ScanInput], within: str) -> list[ScanInput]:
     if not files:
         raise InputError(f"no file in {within} holds documents")
     return files
@@ -131,7 +133,7 @@ def _version(details: Mapping[str, Any]) -> str:
 
 
 @contextmanager
-def _copied(file: Listed) -> Iterator[Path]:
+def _copied(file: ScanInput) -> Iterator[Path]:
     with tempfile.TemporaryDirectory() as folder:
         copy = Path(folder, "copy")
         _store(file.store)[0].get_file(file.address, str(copy))

@@ -16,15 +16,15 @@ from citeworthy.formats.reading import File, Reading, ignore
 from citeworthy.model.errors import InputError, Problem
 from citeworthy.model.names import Name
 from citeworthy.model.records import Document
-from citeworthy.pipeline.scan.inputs import Listed, UnreachableError, fetched
+from citeworthy.pipeline.scan.inputs import ScanInput, UnreachableError, fetched
 from citeworthy.text.dates import DateOrder
 
-Piece: TypeAlias = Block | Listed
+Piece: TypeAlias = Block | ScanInput
 """What a worker is given: some lines, or a file to read by itself."""
 
 
 class Job(Struct, frozen=True):
-    """All that decides a file's outcome, apart from the file."""
+    """All that decides a file's result, apart from the file."""
 
     release: str
     names: list[Name]
@@ -41,7 +41,7 @@ class Pair(Struct, gc=False):
     document: str
 
 
-class Outcome(Struct, omit_defaults=True):
+class Result(Struct, omit_defaults=True):
     """What part of a file gave. `documents` are the matching ones, each after its time.
 
     `failure` is why a file could not be read, and it is `unfinished` if another try may do better.
@@ -70,28 +70,28 @@ class Scanner:
         self._job = job
         self._naming = TargetMatcher(job.names)
 
-    def scan(self, piece: Piece) -> Iterator[Outcome]:
-        """The outcomes of a piece, in order."""
-        for part in cut(piece, self._job) if isinstance(piece, Listed) else [piece]:
+    def scan(self, piece: Piece) -> Iterator[Result]:
+        """The results of a piece, in order."""
+        for part in cut(piece, self._job) if isinstance(piece, ScanInput) else [piece]:
             yield self._scan_block(part) if isinstance(part, Block) else part
 
-    def _scan_block(self, block: Block) -> Outcome:
-        outcome, encoder = Outcome(), msgspec.json.Encoder()
-        documents = blocks.documents_in(block, self._job.dates, outcome.problems.append)
+    def _scan_block(self, block: Block) -> Result:
+        result, encoder = Result(), msgspec.json.Encoder()
+        documents = blocks.documents_in(block, self._job.dates, result.problems.append)
         indexes, targets = self._naming.pairs(documents)
-        outcome.read = len(documents)
-        outcome.pairs = encoder.encode_lines(map(Pair, targets, [documents[i].id for i in indexes]))
+        result.read = len(documents)
+        result.pairs = encoder.encode_lines(map(Pair, targets, [documents[i].id for i in indexes]))
         if self._job.keep_documents:
             kept = (blocks.plain(documents[index]) for index in dict.fromkeys(indexes))
-            outcome.documents = [(each.time.timestamp(), encoder.encode(each)) for each in kept]
-        return outcome
+            result.documents = [(each.time.timestamp(), encoder.encode(each)) for each in kept]
+        return result
 
 
-def cut(listed: Listed, job: Job) -> Iterator[Block | Outcome]:
+def cut(listed: ScanInput, job: Job) -> Iterator[Block | Result]:
     """A file's blocks, with what there is to tell of it between and after them."""
     problems: list[Problem] = []
     reading = Reading(problems.append, job.dates, job.columns, job.learn_from_x)
-    last = Outcome()
+    last = Result()
     try:
         with fetched(listed) as source:
             within = listed.within or listed.name
@@ -101,7 +101,7 @@ def cut(listed: Listed, job: Job) -> Iterator[Block | Outcome]:
             last.opened, last.passed_over = bool(files), [name for name, _ in others]
             for block in (block for file in files for block in _blocks(file, reading)):
                 if problems:
-                    yield Outcome(problems=problems.copy())
+                    yield Result(problems=problems.copy())
                     problems.clear()
                 yield block
     except InputError as error:
@@ -113,7 +113,7 @@ def cut(listed: Listed, job: Job) -> Iterator[Block | Outcome]:
     yield last
 
 
-def recognised(listed: Listed, job: Job) -> File | None:
+def recognised(listed: ScanInput, job: Job) -> File | None:
     """A local file, if it is no archive and in a known format."""
     with suppress(InputError), fetched(listed) as source:
         reading = Reading(ignore, job.dates, job.columns)

@@ -18,8 +18,8 @@ from citeworthy.model.batching import batches
 from citeworthy.model.errors import InputError, OnProblem, Problem, refuse
 from citeworthy.model.records import Document, Target
 from citeworthy.pipeline.scan.checkpoint import Checkpoint
-from citeworthy.pipeline.scan.inputs import Listed, list_files
-from citeworthy.pipeline.scan.pieces import Job, Outcome, Pair, Piece, cut, recognised
+from citeworthy.pipeline.scan.inputs import ScanInput, list_files
+from citeworthy.pipeline.scan.pieces import Job, Pair, Piece, Result, cut, recognised
 from citeworthy.text.dates import DateOrder
 
 if TYPE_CHECKING:
@@ -111,7 +111,7 @@ class Scan:
 
     def pair_lines(self) -> Iterator[bytes]:
         """The pairs as JSON Lines, many at a time."""
-        return (outcome.pairs for outcome in self._outcomes)
+        return (result.pairs for result in self._outcomes)
 
     def document_lines(self) -> Iterator[bytes]:
         """The documents as JSON Lines."""
@@ -130,7 +130,7 @@ class Scan:
         if checkpoint:
             checkpoint.close(keep=keep_progress)
 
-    def _run(self) -> Generator[Outcome, None, None]:
+    def _run(self) -> Generator[Result, None, None]:
         from citeworthy.pipeline.scan.dispatcher import Dispatcher
 
         self._checkpoint = Checkpoint(self._progress)
@@ -140,12 +140,12 @@ class Scan:
         any_opened = False
         with closing(self._start_workers()) as workers:
             dispatcher = Dispatcher(workers, self._checkpoint, self._on_progress)
-            for file, outcome in dispatcher.deal(files, self._pieces):
-                self._take_note(file, outcome)
-                any_opened |= outcome.opened
-                if outcome.passed_over:
-                    passed_over[file.within or file.name] += outcome.passed_over
-                yield outcome
+            for file, result in dispatcher.deal(files, self._pieces):
+                self._take_note(file, result)
+                any_opened |= result.opened
+                if result.passed_over:
+                    passed_over[file.within or file.name] += result.passed_over
+                yield result
         if not any_opened:
             raise InputError("no file among the inputs holds documents")
         self._is_whole = True
@@ -166,7 +166,7 @@ class Scan:
         self._workers = self._workers or usable_cores()
         return Cores(self._job, self._workers)
 
-    def _pieces(self, file: Listed) -> Iterable[Piece | Outcome]:
+    def _pieces(self, file: ScanInput) -> Iterable[Piece | Result]:
         """A file is cut up here, unless it is better for a worker to read it alone."""
         if file.size is None or len(self.files) == 1 or self._workers == 1:
             return cut(file, self._job)
@@ -176,18 +176,18 @@ class Scan:
                 return cut(file, self._job)
         return [file]
 
-    def _take_note(self, file: Listed, outcome: Outcome) -> None:
-        for problem in outcome.problems:
+    def _take_note(self, file: ScanInput, result: Result) -> None:
+        for problem in result.problems:
             self._reading.on_problem(problem)
-        if outcome.failure:
+        if result.failure:
             if len(self.files) == 1:
-                raise InputError(outcome.failure)
-            self._reading.on_problem(Problem(file.name, 0, f"left out: {outcome.failure}"))
-        self.unfinished += outcome.unfinished
-        self._reading.left_out.update(outcome.left_out)
-        self._reading.warnings += outcome.warnings
-        self._reading.columns_met |= outcome.columns_met
+                raise InputError(result.failure)
+            self._reading.on_problem(Problem(file.name, 0, f"left out: {result.failure}"))
+        self.unfinished += result.unfinished
+        self._reading.left_out.update(result.left_out)
+        self._reading.warnings += result.warnings
+        self._reading.columns_met |= result.columns_met
 
 
-def _fingerprint(job: str, file: Listed) -> str | None:
+def _fingerprint(job: str, file: ScanInput) -> str | None:
     return digest(job, file.name, file.address, file.within, file.version) if file.version else None

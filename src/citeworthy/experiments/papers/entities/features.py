@@ -1,4 +1,4 @@
-"""The paper's tables 4 to 6, and the likeness to its two language models."""
+"""The paper's tables 4 to 6, and the similarity to its two language models."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,7 +10,7 @@ import regex
 from msgspec import Struct
 
 from citeworthy.candidates.pairs import Pair
-from citeworthy.experiments.papers.entities.language import cosine, counted
+from citeworthy.experiments.papers.entities.language_models import cosine, counted
 from citeworthy.index.names.matcher import Matcher
 from citeworthy.model.names import Name
 from citeworthy.model.records import HOUR, Mention, Target
@@ -62,7 +62,7 @@ class Timeline(Struct, array_like=True):
         return -level if level < self.bursts.level else level
 
 
-class Reading:
+class PairText:
     """A pair as the paper reads it: the whole document, and the paragraphs that name the entity."""
 
     def __init__(self, pair: Pair) -> None:
@@ -82,23 +82,23 @@ def variant_mentions(pair: Pair) -> list[Mention]:
     return [mention for mention in pair.mentions if not mention.weak or mention.guess == "variant"]
 
 
-def static_features(reading: Reading, target: Target, timeline: Timeline) -> list[float]:
+def static_features(pair_text: PairText, target: Target, timeline: Timeline) -> list[float]:
     """All the features but the last, which hangs on the system's own grades."""
-    document, size = reading.pair.document, len(reading.words) or 1
-    frequencies = Counter(reading.words).values()
-    in_title = sum(mention.in_title for mention in reading.mentions)
+    document, size = pair_text.pair.document, len(pair_text.words) or 1
+    frequencies = Counter(pair_text.words).values()
+    in_title = sum(mention.in_title for mention in pair_text.mentions)
     return [
         bool(document.title),
-        len(reading.words),
+        len(pair_text.words),
         len(frequencies),
         -sum(count / size * log2(count / size) for count in frequencies),
         in_title / (len(words(document.title)) or 1) if document.title else nan,
-        len(reading.mentions) / size,
-        len(words(reading.snippet)) / size,
+        len(pair_text.mentions) / size,
+        len(words(pair_text.snippet)) / size,
         *(count / size for count in _mean_relation_counts(target, document.title, document.text)),
         timeline.kleinberg,
         sum(timeline.counts.values()) - 1,
-        cosine(reading.whole_bag, _reference_model(target.reference or target.description)),
+        cosine(pair_text.whole_bag, _reference_model(target.reference or target.description)),
     ]
 
 

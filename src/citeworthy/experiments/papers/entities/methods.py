@@ -8,12 +8,12 @@ from citeworthy.candidates.pairs import Pair
 from citeworthy.experiments.papers.entities.classifiers import SCHEMES, PaperRanker, Scheme
 from citeworthy.experiments.papers.entities.features import (
     NAMES,
-    Reading,
+    PairText,
     Timeline,
     static_features,
     variant_mentions,
 )
-from citeworthy.experiments.papers.entities.language import POLICIES, DynamicModel, Policy
+from citeworthy.experiments.papers.entities.language_models import POLICIES, DynamicModel, Policy
 from citeworthy.index.tables import Table
 from citeworthy.model.records import Grade
 from citeworthy.model.storage import KeyValueStore
@@ -45,25 +45,25 @@ class PaperExtractor(FeatureExtractor):
 
     def describe(self, evidence: Evidence) -> Matrix:
         """A pair's row of features."""
-        reading, now = Reading(evidence.pair), self._history.now
-        dynamic = self._models.edit(evidence.target.id, now).similarity(reading.whole_bag, now)
-        return np.array([*self.static(reading, evidence), dynamic], np.float32)
+        pair_text, now = PairText(evidence.pair), self._history.now
+        dynamic = self._models.edit(evidence.target.id, now).similarity(pair_text.whole_bag, now)
+        return np.array([*self.static(pair_text, evidence), dynamic], np.float32)
 
-    def static(self, reading: Reading, evidence: Evidence) -> list[float]:
+    def static(self, pair_text: PairText, evidence: Evidence) -> list[float]:
         """Count the match, and give the features that are the same under every policy."""
         timeline = self._timelines.edit(evidence.target.id, self._history.now)
         timeline.add(self._history.now)
-        return static_features(reading, evidence.target, timeline)
+        return static_features(pair_text, evidence.target, timeline)
 
     def graded(self, pair: Pair, grade: Grade) -> None:
         """Feed the dynamic model."""
         if grade in self._policy.grades:
-            reading = Reading(pair)
-            bag = reading.snippet_bag if self._policy.by_snippet else reading.whole_bag
+            pair_text = PairText(pair)
+            bag = pair_text.snippet_bag if self._policy.by_snippet else pair_text.whole_bag
             self._models.edit(pair.target, self._history.now).add(bag, pair.arrival.time)
 
     def save(self) -> None:
-        """Write to the shelf."""
+        """Write to the store."""
         self._timelines.save()
         self._models.save()
 

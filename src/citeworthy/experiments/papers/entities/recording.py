@@ -9,8 +9,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from citeworthy.experiments.papers.entities.classifiers import PaperRanker, Scheme
-from citeworthy.experiments.papers.entities.features import Reading
-from citeworthy.experiments.papers.entities.language import DynamicModel, Policy, day_of
+from citeworthy.experiments.papers.entities.features import PairText
+from citeworthy.experiments.papers.entities.language_models import DynamicModel, Policy, day_of
 from citeworthy.experiments.papers.entities.methods import GROWTH, PaperExtractor
 from citeworthy.model.records import Assessment, Grade, Settings
 from citeworthy.model.storage import KeyValueStore
@@ -97,16 +97,16 @@ class _Recorder(PaperExtractor):
         self._recording = recording
 
     def describe(self, evidence: Evidence) -> Matrix:
-        reading, recording = Reading(evidence.pair), self._recording
+        pair_text, recording = PairText(evidence.pair), self._recording
         recording.matches.append(
             Match(
                 evidence.target.id,
                 evidence.document.id,
                 evidence.pair.arrival.time,
                 len(recording.trainings),
-                self.static(reading, evidence),
-                reading.whole_bag,
-                reading.snippet_bag,
+                self.static(pair_text, evidence),
+                pair_text.whole_bag,
+                pair_text.snippet_bag,
             )
         )
         return np.array([len(recording.matches) - 1], np.float32)

@@ -8,7 +8,7 @@ import numpy as np
 
 from citeworthy.experiments.grades import Marked, mark
 from citeworthy.experiments.papers.entities.classifiers import SCHEMES
-from citeworthy.experiments.papers.entities.language import POLICIES
+from citeworthy.experiments.papers.entities.language_models import POLICIES
 from citeworthy.experiments.papers.entities.methods import CONFIGURATIONS
 from citeworthy.experiments.papers.entities.recording import Recording
 from citeworthy.experiments.papers.report import Cell, Report

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from citeworthy.candidates.pairs import Pair
 from citeworthy.experiments.papers.forest import Forest
-from citeworthy.experiments.papers.stories.forests import grow
+from citeworthy.experiments.papers.stories.forests import fit_forest
 from citeworthy.index.tables import Table
 from citeworthy.model.storage import TALLIES, KeyValueStore
 from citeworthy.ranking.features import Matrix
@@ -31,7 +31,7 @@ class Examples(Struct, array_like=True):
 
 
 class Learned(Struct, array_like=True):
-    """The forest, and the number of outcomes at which it is next grown."""
+    """The forest, and the number of outcomes at which it is next fitted."""
 
     forest: Forest | None = None
     due: int = _FIRST_TRAINING
@@ -73,7 +73,7 @@ class Confidence:
                 known.clear()
 
     def save(self) -> None:
-        """Write what has changed to the shelf."""
+        """Write what has changed to the store."""
         for table in (self._waiting, self._examples, self._learned):
             table.save()
 
@@ -82,8 +82,8 @@ class Confidence:
         settled = max((each.arrived for each in examples if not each.hit), default=inf)
         examples = [each for each in examples if each.arrived <= settled]
         rows = np.array([np.frombuffer(each.row, "<f4") for each in examples])
-        grown = grow(rows, np.array([each.hit for each in examples]), self._trees)
-        return Forest.of(grown.forest) if grown else None
+        fitted = fit_forest(rows, np.array([each.hit for each in examples]), self._trees)
+        return Forest.of(fitted.forest) if fitted else None
 
 
 def _key(pair: Pair) -> str:

@@ -16,7 +16,7 @@ TREES = 256
 _MOST_MISSES = 6_000
 
 
-class Grown(msgspec.Struct):
+class FittedForest(msgspec.Struct):
     """A forest that saw every hit, and one miss in `stride`."""
 
     forest: RandomForestClassifier
@@ -38,7 +38,9 @@ class Grown(msgspec.Struct):
         return float(np.nextafter(lowest, 1))
 
 
-def grow(rows: Matrix, hits: Flags, trees: int, *, with_cutoff: bool = False) -> Grown | None:
+def fit_forest(
+    rows: Matrix, hits: Flags, trees: int, *, with_cutoff: bool = False
+) -> FittedForest | None:
     """A forest, unless hits or misses are lacking."""
     if hits.all() or not hits.any():
         return None
@@ -51,7 +53,7 @@ def grow(rows: Matrix, hits: Flags, trees: int, *, with_cutoff: bool = False) ->
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Some inputs do not have OOB scores")
         forest.fit(rows[kept], hits[kept].astype(int))
-    return Grown(forest, stride, hits[kept])
+    return FittedForest(forest, stride, hits[kept])
 
 
 class ForestRanker(msgspec.Struct):
@@ -71,10 +73,10 @@ class ForestRanker(msgspec.Struct):
     def train(cls, examples: Examples, settings: Settings, trees: int = TREES) -> "ForestRanker":
         """A ranker that depends on these examples alone."""
         hits = examples.levels >= level(settings.positive)
-        grown = grow(examples.rows, hits, trees, with_cutoff=True)
-        if grown is None:
+        fitted = fit_forest(examples.rows, hits, trees, with_cutoff=True)
+        if fitted is None:
             return cls(settings.positive)
-        return cls(settings.positive, Forest.of(grown.forest), grown.stride, grown.cutoff())
+        return cls(settings.positive, Forest.of(fitted.forest), fitted.stride, fitted.cutoff())
 
     def dump(self) -> bytes:
         """The ranker as bytes."""

@@ -2,14 +2,17 @@
 
 from functools import partial
 
-from citeworthy.experiments.papers.stories.filtering import Filtering, Grid
+from citeworthy.experiments.papers.stories.collaborative_filtering import (
+    CollaborativeFiltering,
+    Grid,
+)
 from citeworthy.experiments.papers.stories.forests import TREES, ForestRanker
 from citeworthy.experiments.papers.stories.model_a import Likes, ModelA
 from citeworthy.ranking.methods import Method
 
 # The thesis's best settings, from its Tables 6.3 and 6.5.
 B_STORIES, C_STORIES, C_NEIGHBOURS = 50, 10, 100
-# Forests cost more than the default's trees, so they are grown less often.
+# Forests cost more than the default's trees, so they are fitted less often.
 GROWTH = 0.25
 
 
@@ -26,7 +29,10 @@ def thesis_methods(trees: int = TREES) -> dict[str, Method]:
     return {
         "likes": method(lambda storage, statistics: Likes()),
         "model-a": method(ModelA),
-        **{name: method(partial(Filtering, grid=g, trees=trees)) for name, g in grids.items()},
+        **{
+            name: method(partial(CollaborativeFiltering, grid=g, trees=trees))
+            for name, g in grids.items()
+        },
     }
 
 

@@ -82,7 +82,7 @@ class Flow(Struct, array_like=True):
 
 
 class Count(Struct, array_like=True):
-    """A number on the shelf."""
+    """A stored number."""
 
     value: int = 0
 
@@ -127,7 +127,7 @@ class ModelA(FeatureExtractor):
             self._cited(pair.document.author).value += 1 if hit else -1
 
     def save(self) -> None:
-        """Write what has changed to the shelf."""
+        """Write what has changed to the store."""
         for table in (self._texts, self._flows, self._counts, self._citations):
             table.save()
 

@@ -24,17 +24,17 @@ DECIMALS = 12
 class Cluster:
     """Model B: a story with the `k` earlier ones most like it, seen from one author."""
 
-    def __init__(self, crowd: UserStoryMatrix, name: str, author: str, k: Limit) -> None:
-        self._story = story = crowd.story(name)
-        nearest = np.argsort(-story.likeness, kind="stable")[:k]
-        nearest = nearest[story.likeness[nearest] > 0]
-        self._weights = np.append(1.0, story.likeness[nearest])
-        stories = [story, *map(crowd.stories.__getitem__, nearest.tolist())]
+    def __init__(self, matrix: UserStoryMatrix, name: str, author: str, k: Limit) -> None:
+        self._story = story = matrix.story(name)
+        nearest = np.argsort(-story.similarity, kind="stable")[:k]
+        nearest = nearest[story.similarity[nearest] > 0]
+        self._weights = np.append(1.0, story.similarity[nearest])
+        stories = [story, *map(matrix.stories.__getitem__, nearest.tolist())]
         own = np.array([s.scores[s.rows[author]] if author in s.rows else 0.0 for s in stories])
         self._entries, self._cosines = np.zeros(0, np.int64), np.zeros(0)
         self._columns, self._scores = self._entries, self._cosines
         if own.any():
-            self._compare(crowd.scores(stories), own, crowd.numbers[author])
+            self._compare(matrix.scores(stories), own, matrix.numbers[author])
 
     def predicted_score(self) -> float:
         """Equations 4.2 and 4.3: the neighbours' scores, averaged in each story and then across."""
@@ -65,17 +65,17 @@ class Cluster:
 
 
 def shared_features(
-    crowd: UserStoryMatrix, name: str, author: str, ks: Sequence[Limit], limits: Sequence[Limit]
+    matrix: UserStoryMatrix, name: str, author: str, ks: Sequence[Limit], limits: Sequence[Limit]
 ) -> Floats:
     """Model C, equations 4.7 and 4.8: the neighbours' features, a row for each `k` and `l`."""
-    story = crowd.story(name)
-    written = np.sort(crowd.written[author])
-    earlier = written[written < len(story.likeness)]
-    earlier = earlier[np.argsort(-story.likeness[earlier], kind="stable")]
+    story = matrix.story(name)
+    written = np.sort(matrix.written[author])
+    earlier = written[written < len(story.similarity)]
+    earlier = earlier[np.argsort(-story.similarity[earlier], kind="stable")]
     if not len(earlier):
         return np.tile(_borrow(story, earlier, np.zeros(0), limits), (len(ks), 1))
-    rows, columns = _in_common(crowd, story, author, earlier)
-    likeness = story.likeness[earlier][columns]
+    rows, columns = _in_common(matrix, story, author, earlier)
+    similarity = story.similarity[earlier][columns]
     common = np.bincount(rows)
     neighbours = np.flatnonzero(common)
     # The columns run from the most alike story down, so a row's first k entries are its best.
@@ -83,19 +83,19 @@ def shared_features(
     borrowed = []
     for k in ks:
         most = k or len(earlier)
-        sums = np.bincount(rows, likeness * (ranks < most))[neighbours]
+        sums = np.bincount(rows, similarity * (ranks < most))[neighbours]
         borrowed.append(_borrow(story, neighbours, sums / common[neighbours].clip(0, most), limits))
     return np.concatenate(borrowed)
 
 
 def _in_common(
-    crowd: UserStoryMatrix, story: Story, author: str, places: Indexes
+    matrix: UserStoryMatrix, story: Story, author: str, places: Indexes
 ) -> tuple[Indexes, Indexes]:
     """Which of the story's other authors wrote on which of `places`, ordered by author."""
-    row_of = np.full(len(crowd.numbers), -1, np.int32)
+    row_of = np.full(len(matrix.numbers), -1, np.int32)
     row_of[story.authors] = np.arange(len(story.authors))
-    row_of[crowd.numbers[author]] = -1
-    authors = [crowd.stories[place].authors for place in places.tolist()]
+    row_of[matrix.numbers[author]] = -1
+    authors = [matrix.stories[place].authors for place in places.tolist()]
     rows = row_of.take(np.concatenate(authors))
     kept = np.flatnonzero(rows >= 0)
     starts = np.searchsorted(kept, np.cumsum([0, *map(len, authors)]))

@@ -7,14 +7,19 @@ from msgspec.structs import astuple
 
 from citeworthy.experiments.grades import Marked
 from citeworthy.experiments.papers.report import Cell, Report
-from citeworthy.experiments.papers.stories.comparing import McNemar, f1_by_cutoff
-from citeworthy.experiments.papers.stories.filtering import Grid, names_b, names_c, names_hybrid
+from citeworthy.experiments.papers.stories.collaborative_filtering import (
+    Grid,
+    names_b,
+    names_c,
+    names_hybrid,
+)
+from citeworthy.experiments.papers.stories.comparison import McNemar, f1_by_cutoff
+from citeworthy.experiments.papers.stories.experiments import FOLDS, Experiments, Run
 from citeworthy.experiments.papers.stories.forests import TREES
-from citeworthy.experiments.papers.stories.gathering import gather
 from citeworthy.experiments.papers.stories.methods import B_STORIES, C_NEIGHBOURS, C_STORIES
 from citeworthy.experiments.papers.stories.model_a import NAMES, Likes
 from citeworthy.experiments.papers.stories.neighbours import Limit
-from citeworthy.experiments.papers.stories.trials import FOLDS, Run, Trials
+from citeworthy.experiments.papers.stories.recording import record_features
 from citeworthy.experiments.replay import replay
 from citeworthy.formats.datasets import Dataset
 from citeworthy.formats.files import AnyPath
@@ -54,24 +59,26 @@ def study_stories(
     dataset = Dataset(folder)
     if not any(target.kind == "story" for target in dataset.records(Target, lambda _: None)):
         raise InputError(f"{dataset.folder} has no stories among its targets")
-    trials = Trials(dataset, gather(dataset, GRID, trees, on_problem, on_progress))
-    runs = {name: trials.streamed(features, trees) for name, features in MODELS.items()}
+    experiments = Experiments(
+        dataset, record_features(dataset, GRID, trees, on_problem, on_progress)
+    )
+    runs = {name: experiments.streamed(features, trees) for name, features in MODELS.items()}
     default = replay(folder, on_problem=lambda _: None, on_progress=on_progress)
     results = {name: run.marked for name, run in runs.items()}
-    results[_DEFAULT] = trials.of_replay(default)
+    results[_DEFAULT] = experiments.of_replay(default)
     report, fewer = Report(f"Posts to cite in {dataset.folder.resolve().name}"), -(-trees // 4)
-    _compare(report, trials, results, f"{dataset.test_from:%Y-%m-%d}", trees)
+    _compare(report, experiments, results, f"{dataset.test_from:%Y-%m-%d}", trees)
     _curves(report, results)
     _significance(report, results)
-    _windows(report, trials, fewer)
-    _sweeps(report, trials, fewer)
-    _folds(report, trials, results, fewer)
+    _windows(report, experiments, fewer)
+    _sweeps(report, experiments, fewer)
+    _folds(report, experiments, results, fewer)
     _importance(report, runs)
     return report.html()
 
 
 def _compare(
-    report: Report, trials: Trials, results: Mapping[str, Marked], start: str, trees: int
+    report: Report, experiments: Experiments, results: Mapping[str, Marked], start: str, trees: int
 ) -> None:
     counts = results[_A].measures()
     report.section("In time order")
@@ -83,7 +90,7 @@ def _compare(
         "l. f1 is at the model's own cutoff and max_f1 at the best in hindsight. Replies are all "
         "posts but each story's first."
     )
-    measures, replies = ("ap", "f1", "max_f1"), trials.replies
+    measures, replies = ("ap", "f1", "max_f1"), experiments.replies
     report.table(
         ["Model", *measures, *(f"{measure}, replies" for measure in measures)],
         [
@@ -92,7 +99,7 @@ def _compare(
         ],
         marked=[_DEFAULT],
     )
-    if lacking := trials.lacking(Likes.names + NAMES):
+    if lacking := experiments.lacking(Likes.names + NAMES):
         report.paragraph(f"No post in this dataset has a value for: {', '.join(lacking)}.")
 
 
@@ -130,7 +137,7 @@ def _significance(report: Report, results: Mapping[str, Marked]) -> None:
     )
 
 
-def _windows(report: Report, trials: Trials, trees: int) -> None:
+def _windows(report: Report, experiments: Experiments, trees: int) -> None:
     report.section("The window")
     report.paragraph(
         f"Model A with {trees} trees, trained once as the test period began. It is trained and "
@@ -141,7 +148,7 @@ def _windows(report: Report, trials: Trials, trees: int) -> None:
     runs = {}
     for hours in (*_WINDOWS, np.inf):
         name = "No limit" if np.isinf(hours) else f"{hours} h"
-        marked, inside = trials.trained_once(NAMES, trees, hours), trials.within(hours)
+        marked, inside = experiments.trained_once(NAMES, trees, hours), experiments.within(hours)
         hits = int(marked.hits[inside].sum())
         within = _measured(marked, ("ap", "max_f1"), inside)
         overall = f1_by_cutoff(np.where(inside, marked.scores, np.nan), marked.hits)[1]
@@ -153,9 +160,9 @@ def _windows(report: Report, trials: Trials, trees: int) -> None:
     _plot_f1(report, "F1 at each cutoff within each window.", runs)
 
 
-def _sweeps(report: Report, trials: Trials, trees: int) -> None:
+def _sweeps(report: Report, experiments: Experiments, trees: int) -> None:
     def cell(added: tuple[str, ...]) -> str:
-        measures = trials.trained_once(NAMES + added, trees).measures()
+        measures = experiments.trained_once(NAMES + added, trees).measures()
         return f"{measures['max_f1']:.3f} / {measures['ap']:.3f}"
 
     report.section("k and l")
@@ -172,7 +179,9 @@ def _sweeps(report: Report, trials: Trials, trees: int) -> None:
     )
 
 
-def _folds(report: Report, trials: Trials, results: Mapping[str, Marked], trees: int) -> None:
+def _folds(
+    report: Report, experiments: Experiments, results: Mapping[str, Marked], trees: int
+) -> None:
     report.section("Shuffled folds, which look ahead")
     report.paragraph(
         f"The thesis's protocol: {FOLDS} shuffled, stratified folds, here over the whole stream, "
@@ -184,9 +193,9 @@ def _folds(report: Report, trials: Trials, results: Mapping[str, Marked], trees:
     measures = ("ap", "max_f1")
     rows: list[list[Cell]] = []
     for name, features in MODELS.items():
-        shuffled = trials.shuffled(features, trees)
+        shuffled = experiments.shuffled(features, trees)
         rows.append([name, *_measured(results[name], measures), *_measured(shuffled, measures)])
-    leaking = _measured(trials.shuffled(NAMES, trees, hindsight=True), measures)
+    leaking = _measured(experiments.shuffled(NAMES, trees, hindsight=True), measures)
     rows.append([f"{_A}, citations in hindsight", None, None, *leaking])
     orders = ("in time order", "shuffled")
     report.table(["Model", *(f"{m}, {order}" for order in orders for m in measures)], rows)

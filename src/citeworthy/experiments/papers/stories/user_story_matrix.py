@@ -1,6 +1,6 @@
-"""Who has written on which story so far, and how alike the stories are.
+"""The user-story matrix so far, and the similarities between its stories.
 
-This is the thesis's user-to-story matrix, kept a sparse column to a story so that it can grow
+This is the thesis's user-to-story matrix, kept a sparse column to a story so that it can fit_forest
 with each post. No matrix of users by users is ever made.
 """
 
@@ -23,11 +23,11 @@ _SIEVE = (1 << 20) - 1
 
 
 class SavedStory(Struct, array_like=True):
-    """A story as it rests on the shelf."""
+    """A story as it is stored."""
 
     name: str = ""
     shingles: bytes = b""
-    likeness: bytes = b""
+    similarity: bytes = b""
     authors: list[str] = []
     entries: bytes = b""
 
@@ -35,11 +35,11 @@ class SavedStory(Struct, array_like=True):
 class Story:
     """One column: its authors in order of arrival, with their best scores and mean features.
 
-    `likeness` is its shingle similarity to each story before it.
+    `similarity` is its shingle similarity to each story before it.
     """
 
-    def __init__(self, name: str, shingles: Shingles, likeness: Floats, width: int) -> None:
-        self.name, self.shingles, self.likeness = name, shingles, likeness
+    def __init__(self, name: str, shingles: Shingles, similarity: Floats, width: int) -> None:
+        self.name, self.shingles, self.similarity = name, shingles, similarity
         self.rows: dict[str, int] = {}
         self._numbers = np.zeros(0, np.int64)
         self._scores = np.zeros(0)
@@ -50,8 +50,8 @@ class Story:
     @classmethod
     def load(cls, saved: SavedStory, width: int) -> "Story":
         """The story that `dump` saved. Its authors have yet to be numbered."""
-        shingles, likeness = np.frombuffer(saved.shingles, "<u4"), np.frombuffer(saved.likeness)
-        story, size = cls(saved.name, shingles, likeness, width), len(saved.authors)
+        shingles, similarity = np.frombuffer(saved.shingles, "<u4"), np.frombuffer(saved.similarity)
+        story, size = cls(saved.name, shingles, similarity, width), len(saved.authors)
         story.rows = {author: row for row, author in enumerate(saved.authors)}
         story._scores = np.frombuffer(saved.entries, count=size).copy()
         totals = np.frombuffer(saved.entries[8 * size :], np.float32)
@@ -59,13 +59,13 @@ class Story:
         return story
 
     def dump(self) -> SavedStory:
-        """The story for the shelf."""
+        """The story for the store."""
         entries = self.scores.tobytes() + self._totals[: len(self.rows)].tobytes()
-        shingles, likeness = self.shingles.astype("<u4").tobytes(), self.likeness.tobytes()
-        return SavedStory(self.name, shingles, likeness, list(self.rows), entries)
+        shingles, similarity = self.shingles.astype("<u4").tobytes(), self.similarity.tobytes()
+        return SavedStory(self.name, shingles, similarity, list(self.rows), entries)
 
     def renumber(self, numbers: Sequence[int]) -> None:
-        """Give the authors their numbers in the crowd."""
+        """Give the authors their numbers in the matrix."""
         self._numbers = np.array(numbers, np.int64)
         self._trim()
 
@@ -132,7 +132,7 @@ class UserStoryMatrix:
         self.numbers: dict[str, int] = {}
         self.written: dict[str, list[int]] = {}
         for place, story in enumerate(stories):
-            story.likeness = story.likeness[len(story.likeness) - place :]
+            story.similarity = story.similarity[len(story.similarity) - place :]
             story.renumber([self.numbers.setdefault(a, len(self.numbers)) for a in story.rows])
             for author in story.rows:
                 self.written.setdefault(author, []).append(place)
@@ -148,8 +148,8 @@ class UserStoryMatrix:
         is_shared = own.take(np.searchsorted(own, theirs), mode="clip") == theirs
         shared = np.bincount(owners[is_shared], minlength=len(passed))
         sizes = np.array([len(story.shingles) for story in self.stories], np.int64)
-        likeness: Floats = shared / np.maximum(sizes + len(own) - shared, 1)
-        return likeness
+        similarity: Floats = shared / np.maximum(sizes + len(own) - shared, 1)
+        return similarity
 
 
 def _extended(held: NDArray[Any]) -> NDArray[Any]:

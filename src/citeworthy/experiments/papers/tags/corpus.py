@@ -15,7 +15,7 @@ import numpy as np
 from citeworthy.candidates.tags.index import Floats, PostIndex
 from citeworthy.candidates.tags.postings import Ints
 from citeworthy.candidates.tags.posts import Post, TermIds
-from citeworthy.experiments.papers.tags.social import Numbers, SocialGraph
+from citeworthy.experiments.papers.tags.social import SocialGraph, Vocabulary
 from citeworthy.text.tokens import stems
 
 _K1, _B = 1.2, 0.75
@@ -37,7 +37,7 @@ class Corpus:
         self.graph = graph
         self.index = PostIndex()
         self.queries: list[Query] = []
-        self._vocabulary = Numbers()
+        self._vocabulary = Vocabulary()
         self._frequencies: Counter[int] = Counter()
         self._norms = array("d")
         self._timelines: defaultdict[str, array[int]] = defaultdict(partial(array, "i"))
@@ -117,7 +117,5 @@ class Search:
 
 def bm25(counts: Ints | int, frequencies: Ints, total: int, relative_lengths: Floats) -> Floats:
     """Each term's weight in a text, with Elasticsearch's formula and defaults."""
-    rarity = np.log(1 + (total - frequencies + 0.5) / (frequencies + 0.5))
-    return np.asarray(
-        rarity * counts * (_K1 + 1) / (counts + _K1 * (1 - _B + _B * relative_lengths))
-    )
+    idf = np.log(1 + (total - frequencies + 0.5) / (frequencies + 0.5))
+    return np.asarray(idf * counts * (_K1 + 1) / (counts + _K1 * (1 - _B + _B * relative_lengths)))

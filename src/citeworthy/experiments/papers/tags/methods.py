@@ -13,7 +13,7 @@ from sklearn.preprocessing import StandardScaler
 from citeworthy.candidates.tags.index import Floats
 from citeworthy.candidates.tags.posts import Post
 from citeworthy.experiments.papers.tags.corpus import Corpus, Query
-from citeworthy.experiments.papers.tags.pairs import PairFinder, Reach
+from citeworthy.experiments.papers.tags.pairs import CandidateScope, PairFinder
 from citeworthy.experiments.papers.tags.social import SocialGraph
 from citeworthy.experiments.papers.tags.topics import checkpoint
 from citeworthy.formats.datasets import Dataset
@@ -30,20 +30,20 @@ _COMPANIONS = 10
 class Configuration(Struct, frozen=True):
     """One of the thesis's systems."""
 
-    reach: Reach
+    reach: CandidateScope
     svm: bool = False
     personal: bool = False
     companions: bool = False
 
 
-_LIMITED = Reach((50, 20), content=True)
+_LIMITED = CandidateScope((50, 20), content=True)
 CONFIGURATIONS = {
-    "tweetsense": Configuration(Reach()),
-    "tweetsense-svm": Configuration(Reach(), svm=True),
-    "tweetsense-lda": Configuration(Reach(topics=True)),
-    "limited-1": Configuration(Reach((0, 0), content=True)),
-    "limited-3010": Configuration(Reach((30, 10), content=True)),
-    "limited-5020-circle": Configuration(Reach((50, 20))),
+    "tweetsense": Configuration(CandidateScope()),
+    "tweetsense-svm": Configuration(CandidateScope(), svm=True),
+    "tweetsense-lda": Configuration(CandidateScope(topics=True)),
+    "limited-1": Configuration(CandidateScope((0, 0), content=True)),
+    "limited-3010": Configuration(CandidateScope((30, 10), content=True)),
+    "limited-5020-circle": Configuration(CandidateScope((50, 20))),
     "e-tweetsense": Configuration(_LIMITED),
     "e-tweetsense-personal": Configuration(_LIMITED, personal=True),
     "e-tweetsense-several": Configuration(_LIMITED, companions=True),

@@ -22,7 +22,7 @@ _LIMITED_TIMELINE = 100
 _CONTENT_POSTS = 2_000
 
 
-class Reach(Struct, frozen=True):
+class CandidateScope(Struct, frozen=True):
     """Where candidates come from. `circle` limits it by mutual friends and by mutual followers."""
 
     circle: tuple[int, int] | None = None
@@ -51,7 +51,7 @@ class PairFinder:
         self._clusters = cache(partial(TagClusters, corpus))
         self._topics = cache(partial(Topics, corpus))
 
-    def pairs(self, query: Query, reach: Reach) -> Pairs:
+    def pairs(self, query: Query, reach: CandidateScope) -> Pairs:
         """The circle's candidates, then those found by content alone."""
         corpus, index = self.corpus, self.corpus.index
         names = list(index.author_numbers)
@@ -100,7 +100,7 @@ class PairFinder:
         ]
 
     def _circle(
-        self, query: Query, reach: Reach, names: list[str], ties: Floats, followed: Ints
+        self, query: Query, reach: CandidateScope, names: list[str], ties: Floats, followed: Ints
     ) -> Ints:
         corpus = self.corpus
         # An account that is yet to post must not take a place in the circle.

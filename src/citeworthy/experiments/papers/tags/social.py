@@ -22,7 +22,7 @@ TIE_FEATURES = (
 )
 
 
-class Numbers(dict[str, int]):
+class Vocabulary(dict[str, int]):
     """Gives each new name the next number."""
 
     def __missing__(self, name: str) -> int:
@@ -55,7 +55,7 @@ class SocialGraph:
     """Follows, likes, mentions and replies, and who has used which tag."""
 
     def __init__(self, follows: Iterable[Follow], likes: Iterable[Like]) -> None:
-        self._accounts, self._tags = Numbers(), Numbers()
+        self._accounts, self._tags = Vocabulary(), Vocabulary()
         self._follows, self._likes = Relation(), Relation()
         self._mentions, self._tagging = Relation(), Relation()
         self._tagged: set[tuple[int, int]] = set()
@@ -64,7 +64,7 @@ class SocialGraph:
         liked = ((like.time, account(like.account), like.document) for like in likes)
         for relation, edges, ends in (
             (self._follows, followed, self._accounts),
-            (self._likes, liked, Numbers()),
+            (self._likes, liked, Vocabulary()),
         ):
             since: dict[tuple[int, int], float] = {}
             for time, source, end in edges:

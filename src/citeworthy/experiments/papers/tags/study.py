@@ -8,8 +8,8 @@ import numpy as np
 
 from citeworthy.experiments.papers.report import Cell, Report
 from citeworthy.experiments.papers.tags import methods
-from citeworthy.experiments.papers.tags.pairs import Reach
-from citeworthy.experiments.papers.tags.trials import NO_FOLLOWS, Trial, Trials
+from citeworthy.experiments.papers.tags.experiments import NO_FOLLOWS, Experiments, Trial
+from citeworthy.experiments.papers.tags.pairs import CandidateScope
 from citeworthy.formats.datasets import Dataset
 from citeworthy.formats.files import AnyPath
 from citeworthy.model.errors import InputError, OnProblem, refuse
@@ -31,41 +31,48 @@ def study_tags(
     if posts < 1:
         raise InputError("the number of posts must be 1 or more")
     dataset = Dataset(folder)
-    trials = Trials(dataset, posts, on_problem, on_progress)
+    experiments = Experiments(dataset, posts, on_problem, on_progress)
     report = Report(f"Recovering hashtags: {dataset.folder.resolve().name}")
     report.paragraph(
-        f"{len(trials.all):,} posts had their tags hidden. The thesis's methods are slow, so "
-        f"methods are compared on an even sample of {len(trials.sampled):,}. Each answer uses only "
+        f"{len(experiments.all):,} posts had their tags hidden. "
+        "The thesis's methods are slow, so "
+        f"methods are compared on an even sample of {len(experiments.sampled):,}. "
+        "Each answer uses only "
         "what came before the post. hit@N, the thesis's precision at N, is the share of posts "
         "with a hidden tag among the first N."
     )
     for section in (_methods, _circles, _personal, _several, _costs, _odds, _default, _abstaining):
-        section(report, trials)
+        section(report, experiments)
     return report.html()
 
 
-def _hit(trials: Sequence[Trial], method: str, cut: float, tags: int = 1) -> float:
-    found = [sum(rank <= cut for rank in trial.answers[method].ranks) >= tags for trial in trials]
+def _hit(experiments: Sequence[Trial], method: str, cut: float, tags: int = 1) -> float:
+    found = [
+        sum(rank <= cut for rank in trial.answers[method].ranks) >= tags for trial in experiments
+    ]
     return fmean(found) if found else nan
 
 
-def _hits(trials: Sequence[Trial], method: str) -> list[Cell]:
-    return [method, *(_hit(trials, method, cut) for cut in _CUTS)]
+def _hits(experiments: Sequence[Trial], method: str) -> list[Cell]:
+    return [method, *(_hit(experiments, method, cut) for cut in _CUTS)]
 
 
-def _methods(report: Report, trials: Trials) -> None:
+def _methods(report: Report, experiments: Experiments) -> None:
     report.section("All methods on the same posts")
-    names = list(trials.sampled[0].answers)
-    rows = ([*_hits(trials.sampled, name), _hit(trials.sampled, name, np.inf)] for name in names)
+    names = list(experiments.sampled[0].answers)
+    rows = (
+        [*_hits(experiments.sampled, name), _hit(experiments.sampled, name, np.inf)]
+        for name in names
+    )
     report.table(["Method", *_HITS, "Among candidates"], rows, marked={"default"})
 
 
-def _circles(report: Report, trials: Trials) -> None:
+def _circles(report: Report, experiments: Experiments) -> None:
     report.section("The size of the circle (Table 6.1)")
     rows = []
     for name in _TABLE_6_1:
-        reach = trials.rankers[name].configuration.reach
-        hits = (_hit(trials.sampled, name, cut) for cut in (1, 5, 10, 15, 20))
+        reach = experiments.rankers[name].configuration.reach
+        hits = (_hit(experiments.sampled, name, cut) for cut in (1, 5, 10, 15, 20))
         rows.append(
             [name, *(reach.circle or ("all", "all")), "yes" if reach.content else "no", *hits]
         )
@@ -73,10 +80,12 @@ def _circles(report: Report, trials: Trials) -> None:
     report.table([*header, "hit@1", *_HITS[4:]], rows)
     with report.plot("Posts with a hidden tag among the first N.", "N", "hit@N") as axes:
         for name in ("default", *_TABLE_6_1):
-            axes.plot(_CUTS, [_hit(trials.sampled, name, cut) for cut in _CUTS], "o-", label=name)
+            axes.plot(
+                _CUTS, [_hit(experiments.sampled, name, cut) for cut in _CUTS], "o-", label=name
+            )
 
 
-def _personal(report: Report, trials: Trials) -> None:
+def _personal(report: Report, experiments: Experiments) -> None:
     report.section("Personal against shared models (Table 6.7)")
     report.paragraph(
         f"A shared model trains on {methods.TRAINING_POSTS} earlier posts, a personal one on its "
@@ -84,12 +93,12 @@ def _personal(report: Report, trials: Trials) -> None:
         f"candidates. An author with under {methods.FEWEST_PERSONAL_POSTS} gets the shared model."
     )
     names = ("e-tweetsense-personal", "e-tweetsense")
-    report.table(["Method", *_HITS], (_hits(trials.sampled, name) for name in names))
+    report.table(["Method", *_HITS], (_hits(experiments.sampled, name) for name in names))
 
 
-def _several(report: Report, trials: Trials) -> None:
+def _several(report: Report, experiments: Experiments) -> None:
     report.section("Several tags for one post (Appendix A)")
-    several = [trial for trial in trials.sampled if trial.tags > 1]
+    several = [trial for trial in experiments.sampled if trial.tags > 1]
     report.paragraph(
         f"Of the {len(several):,} posts with two or more hidden tags, the share with two found. "
         "e-tweetsense-several follows the first tag with the ten that most often go with it."
@@ -101,22 +110,22 @@ def _several(report: Report, trials: Trials) -> None:
     report.table(["Method", "In the first 2", "In the first 5", "In the first 11"], rows)
 
 
-def _costs(report: Report, trials: Trials) -> None:
+def _costs(report: Report, experiments: Experiments) -> None:
     report.section("Candidates and time (Tables 6.4 to 6.6)")
     report.paragraph(
         "A candidate is a tag for the default, and a tag on one post for the others. "
         "Time is CPU time to find, describe and rank them, without training."
     )
     rows: list[list[Cell]] = []
-    for name in trials.sampled[0].answers:
-        answers = [trial.answers[name] for trial in trials.sampled]
+    for name in experiments.sampled[0].answers:
+        answers = [trial.answers[name] for trial in experiments.sampled]
         sizes = [answer.candidates for answer in answers]
         time = 1_000 * fmean(answer.seconds for answer in answers)
         rows.append([name, min(sizes), max(sizes), round(fmean(sizes)), round(pstdev(sizes)), time])
     report.table(["Method", "Fewest", "Most", "Mean", "Deviation", "Milliseconds a post"], rows)
 
 
-def _odds(report: Report, trials: Trials) -> None:
+def _odds(report: Report, experiments: Experiments) -> None:
     report.section("Odds ratios (Tables 3.1, 4.1, 6.2 and B.1)")
     report.paragraph(
         "The factor by which one standard deviation of a feature multiplies the odds that a "
@@ -125,21 +134,21 @@ def _odds(report: Report, trials: Trials) -> None:
     )
     columns = {}
     for name in (*_TABLE_6_1, "tweetsense-lda", "tweetsense-svm"):
-        ranker = trials.rankers[name]
+        ranker = experiments.rankers[name]
         if ranker.shared is not None:
             values = map(float if ranker.configuration.svm else exp, ranker.shared.weights)
             columns[name] = dict(zip(ranker.configuration.reach.features, values, strict=True))
-    features = Reach(content=True, topics=True).features
+    features = CandidateScope(content=True, topics=True).features
     rows = ([feature, *(each.get(feature) for each in columns.values())] for feature in features)
     report.table(["Feature", *columns], rows)
 
 
-def _default(report: Report, trials: Trials) -> None:
+def _default(report: Report, experiments: Experiments) -> None:
     report.section("With and without follows, and tags new to the author")
     rows: list[list[Cell]] = []
     for chosen, names in (
-        (trials.all, ("default", "default" + NO_FOLLOWS)),
-        (trials.sampled, ("default", "e-tweetsense", "e-tweetsense" + NO_FOLLOWS)),
+        (experiments.all, ("default", "default" + NO_FOLLOWS)),
+        (experiments.sampled, ("default", "e-tweetsense", "e-tweetsense" + NO_FOLLOWS)),
     ):
         new = [trial for trial in chosen if trial.is_new_to_author]
         for name in filter(chosen[0].answers.__contains__, names):
@@ -148,10 +157,10 @@ def _default(report: Report, trials: Trials) -> None:
     report.table(["Method", "Tags", "Posts", "hit@1", "hit@5", "hit@20"], rows)
 
 
-def _abstaining(report: Report, trials: Trials) -> None:
+def _abstaining(report: Report, experiments: Experiments) -> None:
     report.section("Abstaining")
     report.paragraph("The default's first tag, for the posts where its probability reaches a bar.")
-    answers = [trial.answers["default"] for trial in trials.all]
+    answers = [trial.answers["default"] for trial in experiments.all]
     scores = np.array([answer.score for answer in answers])
     right = np.array([answer.ranks[:1] == [1] for answer in answers])
     rows = (

@@ -17,7 +17,7 @@ from citeworthy.ranking.features import Matrix
 from citeworthy.ranking.features.evidence import Evidence
 from citeworthy.ranking.statistics import Statistics
 
-_STORIES, _ORDER = "crowd", "crowd order"
+_STORIES, _ORDER = "matrix", "matrix order"
 _BORROWED_COLUMNS = [NAMES.index(name) for name in BORROWED]
 
 
@@ -37,13 +37,13 @@ class Grid(Struct, frozen=True):
         groups += [names_hybrid(*pair) for pair in self.hybrid]
         return tuple(name for group in groups for name in group)
 
-    def values(self, crowd: UserStoryMatrix, story: str, author: str) -> Floats:
-        """Those features, for an author whose post the crowd has just counted."""
+    def values(self, matrix: UserStoryMatrix, story: str, author: str) -> Floats:
+        """Those features, for an author whose post the matrix has just counted."""
         ks = {*self.b, *(k for k, _ in self.hybrid)}
-        clusters = {k: Cluster(crowd, story, author, k) for k in ks}
+        clusters = {k: Cluster(matrix, story, author, k) for k in ks}
         groups = [np.array([clusters[k].predicted_score() for k in self.b])]
         if self.c_stories:
-            groups.append(shared_features(crowd, story, author, self.c_stories, self.c_neighbours))
+            groups.append(shared_features(matrix, story, author, self.c_stories, self.c_neighbours))
         groups += [clusters[k].borrowed_features([limit]) for k, limit in self.hybrid]
         return np.concatenate(groups, axis=None)
 
@@ -63,7 +63,7 @@ def names_hybrid(k: Limit, limit: Limit) -> tuple[str, ...]:
     return tuple(f"hybrid_{name}(k={k},l={limit})" for name in BORROWED)
 
 
-class Filtering(ModelA):
+class CollaborativeFiltering(ModelA):
     """Models B and C and the hybrid. For a post with no author, what they add is missing."""
 
     def __init__(
@@ -80,7 +80,7 @@ class Filtering(ModelA):
         self._order = msgspec.msgpack.decode(order[1], type=list[str]) if order else []
         saved = filter(None, (storage.load(_STORIES, story) for story in self._order))
         stories = (msgspec.msgpack.decode(entry, type=SavedStory) for _, entry in saved)
-        self._crowd = UserStoryMatrix(len(self._borrowed), stories)
+        self._matrix = UserStoryMatrix(len(self._borrowed), stories)
         self._changed: set[str] = set()
 
     def describe(self, evidence: Evidence) -> Matrix:
@@ -89,12 +89,12 @@ class Filtering(ModelA):
         row = np.full(len(self.names), np.nan, np.float32)
         row[: len(NAMES)] = own = super().describe(evidence)
         score = self._confidence.of(evidence.pair, own) if self._confidence else 0.0
-        if story not in self._crowd.places:
-            self._crowd.open(story, self.text_of(evidence.target, evidence.document).shingles)
+        if story not in self._matrix.places:
+            self._matrix.open(story, self.text_of(evidence.target, evidence.document).shingles)
         self._changed.add(story)
         if author:
-            self._crowd.add(story, author, score, own[self._borrowed])
-            row[len(NAMES) :] = self._grid.values(self._crowd, story, author)
+            self._matrix.add(story, author, score, own[self._borrowed])
+            row[len(NAMES) :] = self._grid.values(self._matrix, story, author)
         return row
 
     def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
@@ -104,17 +104,17 @@ class Filtering(ModelA):
             self._confidence.learn(pair, hit)
 
     def save(self) -> None:
-        """Write what has changed to the shelf."""
+        """Write what has changed to the store."""
         super().save()
         if self._confidence:
             self._confidence.save()
-        crowd, encode = self._crowd, msgspec.msgpack.encode
-        changed = sorted(self._changed & crowd.places.keys())
-        self._storage.save(_STORIES, ((s, inf, encode(crowd.story(s).dump())) for s in changed))
+        matrix, encode = self._matrix, msgspec.msgpack.encode
+        changed = sorted(self._changed & matrix.places.keys())
+        self._storage.save(_STORIES, ((s, inf, encode(matrix.story(s).dump())) for s in changed))
         self._changed.clear()
-        if self._order != list(crowd.places):
+        if self._order != list(matrix.places):
             self._storage.save(
-                _STORIES, ((s, -inf, b"") for s in self._order if s not in crowd.places)
+                _STORIES, ((s, -inf, b"") for s in self._order if s not in matrix.places)
             )
-            self._order = list(crowd.places)
+            self._order = list(matrix.places)
             self._storage.save(_ORDER, [("", inf, encode(self._order))])

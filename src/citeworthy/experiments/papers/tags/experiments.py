@@ -45,7 +45,7 @@ class Trial:
     answers: dict[str, Answer] = field(default_factory=dict)
 
 
-class Trials:
+class Experiments:
     """The default answers for every post with hidden tags, the thesis's methods for a sample."""
 
     def __init__(

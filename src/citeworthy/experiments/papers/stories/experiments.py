@@ -1,4 +1,4 @@
-"""The study's experiments, run on gathered features."""
+"""The study's experiments, run on recorded features."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -10,10 +10,10 @@ from msgspec.structs import replace
 from sklearn.model_selection import StratifiedKFold
 
 from citeworthy.experiments.grades import Marked, mark
-from citeworthy.experiments.papers.stories.comparing import importance
-from citeworthy.experiments.papers.stories.forests import grow
-from citeworthy.experiments.papers.stories.gathering import Gathered
+from citeworthy.experiments.papers.stories.comparison import importance
+from citeworthy.experiments.papers.stories.forests import fit_forest
 from citeworthy.experiments.papers.stories.model_a import NAMES
+from citeworthy.experiments.papers.stories.recording import RecordedFeatures
 from citeworthy.formats.datasets import Dataset
 from citeworthy.model.records import HOUR, Assessment, Judgment
 from citeworthy.ranking.examples import Flags, Floats
@@ -29,22 +29,22 @@ class Run(Struct, frozen=True):
     importance: dict[str, float] = {}
 
 
-class Trials:
+class Experiments:
     """Every result is over the same pairs, in the same order. A hit never scored is a miss."""
 
-    def __init__(self, dataset: Dataset, gathered: Gathered) -> None:
-        self._gathered, self._settings = gathered, dataset.settings
-        # The gathered run's scores are the pairs' numbers.
-        self._truth = mark(dataset, gathered.tested)
+    def __init__(self, dataset: Dataset, recorded: RecordedFeatures) -> None:
+        self._gathered, self._settings = recorded, dataset.settings
+        # The recorded run's scores are the pairs' numbers.
+        self._truth = mark(dataset, recorded.tested)
         self._scored = ~np.isnan(self._truth.scores)
         self._tested = self._truth.scores[self._scored].astype(np.int64)
-        self._first = int(self._tested.min(initial=len(gathered.pairs)))
+        self._first = int(self._tested.min(initial=len(recorded.pairs)))
         # The replay has already told of any bad lines.
         judgments = dataset.records(Judgment, lambda problem: None)
         grades = {(each.target, each.document): each.grade for each in judgments}
         is_hit, silence_counts = self._settings.is_hit, self._settings.unjudged == "negative"
-        self._hits = np.array([is_hit(grades.get(pair)) for pair in gathered.pairs], bool)
-        self._known = np.array([silence_counts or pair in grades for pair in gathered.pairs], bool)
+        self._hits = np.array([is_hit(grades.get(pair)) for pair in recorded.pairs], bool)
+        self._known = np.array([silence_counts or pair in grades for pair in recorded.pairs], bool)
 
     @property
     def replies(self) -> Flags:
@@ -72,10 +72,12 @@ class Trials:
         rows, weights = self._gathered.columns(names), {}
         scores, chosen = np.zeros(len(rows)), np.zeros(len(rows), bool)
         for training, served in self._gathered.periods(self._first):
-            if grown := grow(rows[training.examples], training.hits, trees, with_cutoff=True):
-                scores[served] = grown.scores(rows[served])
-                chosen[served] = scores[served] >= grown.cutoff()
-                weights = dict(zip(names, importance(grown.forest).tolist(), strict=True))
+            if fitted := fit_forest(
+                rows[training.examples], training.hits, trees, with_cutoff=True
+            ):
+                scores[served] = fitted.scores(rows[served])
+                chosen[served] = scores[served] >= fitted.cutoff()
+                weights = dict(zip(names, importance(fitted.forest).tolist(), strict=True))
         return Run(self._marked(scores, chosen), weights)
 
     def trained_once(self, names: Sequence[str], trees: int, hours: float = np.inf) -> Marked:
@@ -84,8 +86,8 @@ class Trials:
         scores = np.zeros(len(rows))
         for training, _ in list(self._gathered.periods(self._first))[:1]:
             kept = self._within(hours)[training.examples]
-            if grown := grow(rows[training.examples[kept]], training.hits[kept], trees):
-                scores[self._first :] = grown.scores(rows[self._first :])
+            if fitted := fit_forest(rows[training.examples[kept]], training.hits[kept], trees):
+                scores[self._first :] = fitted.scores(rows[self._first :])
         return self._marked(scores)
 
     def shuffled(
@@ -102,8 +104,8 @@ class Trials:
         if hindsight:
             rows[:, NAMES.index("user_techmeme_citations")] = self._citations_in_all()
         for seen, unseen in StratifiedKFold(FOLDS, shuffle=True, random_state=0).split(known, hits):
-            if grown := grow(rows[known[seen]], hits[seen], trees):
-                scores[known[unseen]] = grown.scores(rows[known[unseen]])
+            if fitted := fit_forest(rows[known[seen]], hits[seen], trees):
+                scores[known[unseen]] = fitted.scores(rows[known[unseen]])
         return self._marked(scores)
 
     def _citations_in_all(self) -> list[float]:

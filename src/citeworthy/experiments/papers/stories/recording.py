@@ -8,7 +8,10 @@ import numpy as np
 from msgspec import Struct
 
 from citeworthy.candidates.pairs import Pair
-from citeworthy.experiments.papers.stories.filtering import Filtering, Grid
+from citeworthy.experiments.papers.stories.collaborative_filtering import (
+    CollaborativeFiltering,
+    Grid,
+)
 from citeworthy.experiments.papers.stories.methods import GROWTH
 from citeworthy.experiments.papers.stories.model_a import NAMES, Likes
 from citeworthy.experiments.papers.stories.user_story_matrix import Indexes
@@ -34,7 +37,7 @@ class Training(Struct, frozen=True):
     hits: Flags
 
 
-class Gathered:
+class RecordedFeatures:
     """Stands in for a method's ranker: it learns nothing, and scores a pair with its number."""
 
     def __init__(self, grid: Grid) -> None:
@@ -64,7 +67,7 @@ class Gathered:
         self.authors.append(pair.document.author)
         return len(self.pairs) - 1
 
-    def train(self, examples: Examples, settings: Settings) -> "Gathered":
+    def train(self, examples: Examples, settings: Settings) -> "RecordedFeatures":
         """Note what a ranker would be trained on now."""
         hits = examples.levels >= level(settings.positive)
         numbers = examples.rows[:, 0].astype(np.int64)
@@ -84,13 +87,13 @@ class Gathered:
         return b""
 
 
-class _Keeper(FeatureExtractor):
+class _Recorder(FeatureExtractor):
     """Hands the engine only a pair's number, since the store need not hold 700 features."""
 
     names = ("number",)
 
-    def __init__(self, gathered: Gathered, models: Filtering) -> None:
-        self._gathered, self._models = gathered, models
+    def __init__(self, recorded: RecordedFeatures, models: CollaborativeFiltering) -> None:
+        self._gathered, self._models = recorded, models
 
     def describe(self, evidence: Evidence) -> Matrix:
         row = np.concatenate([Likes().describe(evidence), self._models.describe(evidence)])
@@ -103,17 +106,17 @@ class _Keeper(FeatureExtractor):
         self._models.save()
 
 
-def gather(
+def record_features(
     dataset: Dataset, grid: Grid, trees: int, on_problem: OnProblem, on_progress: OnProgress | None
-) -> Gathered:
+) -> RecordedFeatures:
     """The features of a dataset's pairs, as each model would have had them in a replay."""
-    gathered = Gathered(grid)
+    recorded = RecordedFeatures(grid)
 
     def extractor(storage: KeyValueStore, statistics: Statistics) -> FeatureExtractor:
-        return _Keeper(gathered, Filtering(storage, statistics, grid, trees))
+        return _Recorder(recorded, CollaborativeFiltering(storage, statistics, grid, trees))
 
-    method = Method(lambda saved, settings: gathered, gathered.train, extractor, GROWTH)
-    gathered.tested += replay(
+    method = Method(lambda saved, settings: recorded, recorded.train, extractor, GROWTH)
+    recorded.tested += replay(
         dataset.folder, method=method, on_problem=on_problem, on_progress=on_progress
     )
-    return gathered
+    return recorded
