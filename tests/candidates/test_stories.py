@@ -71,7 +71,7 @@ def test_a_small_change_to_a_large_array_is_a_small_write(store):
 def test_fingerprints_are_the_same_with_and_without_a_wording(quoted):
     text = quoted + " ".join(filler("copy", 200))
     found = Shingles("A headline", text, arrival("A headline", text).analysis).fingerprints
-    assert found.tolist() == Shingles("A headline", text).fingerprints.tolist() != []
+    assert found == Shingles("A headline", text).fingerprints != []
 
 
 def test_a_storys_likeness_is_the_cosine_with_the_sum_of_its_articles(store):

@@ -5,6 +5,7 @@ from functools import cached_property
 from itertools import islice
 from operator import attrgetter
 
+from citeworthy.index.near_duplicates import Shingles
 from citeworthy.model.records import Document, Grade, Mention, Tie
 from citeworthy.text.analyser import Analysis, analyse
 from citeworthy.text.sentences import sentence_spans
@@ -21,7 +22,7 @@ class Arrival:
         self.number = number
         self.time = time
         self.document = document
-        self.candidates: Mapping[str, Sequence[Mention]] = {}
+        self.candidates: dict[str, list[Mention]] = {}
         self.ties: dict[str, list[Tie]] = {}
         self.text_features: Mapping[str, bytes] = {}
         """By target, a row with the features that rest on the text alone."""
@@ -41,6 +42,11 @@ class Arrival:
     def body_words(self) -> list[str]:
         """The tokens of its own text, spelt out. Few documents need more than their hashes."""
         return tokens(self.analysis.own_text)
+
+    @cached_property
+    def fingerprints(self) -> list[int]:
+        """A few hashes, of which its copies have several too."""
+        return Shingles(self.document.title, self.document.text, self.analysis).fingerprints
 
     @cached_property
     def sentence_ends(self) -> list[int]:

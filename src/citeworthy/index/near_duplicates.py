@@ -3,7 +3,7 @@
 import numpy as np
 
 from citeworthy.text.analyser import Analysis
-from citeworthy.text.tokens import Hashes, hash_word, terms, tokens
+from citeworthy.text.tokens import hash_word, terms, tokens
 
 # Papers cut wire copy from the end, so the opening is what copies have in common.
 _OPENING = 330
@@ -32,9 +32,10 @@ class Shingles:
         self._runs = np.correlate(hashes, _FACTORS) if len(hashes) >= _FEWEST_WORDS else hashes[:0]
 
     @property
-    def fingerprints(self) -> Hashes:
+    def fingerprints(self) -> list[int]:
         """The lowest few hashes. Two copies are all but sure to have several in common."""
-        return np.sort(self._runs[:_FINGERPRINTED])[:_FINGERPRINTS]
+        lowest: list[int] = np.sort(self._runs[:_FINGERPRINTED])[:_FINGERPRINTS].tolist()
+        return lowest
 
     def repeats(self, other: "Shingles", *, same_publisher: bool) -> bool:
         """Whether the two are one article, give or take a headline, a byline and some cuts."""

@@ -12,6 +12,7 @@ from msgspec import Struct
 
 from citeworthy.candidates.entities.finder import CandidateFinder
 from citeworthy.candidates.pairs import Arrival
+from citeworthy.candidates.stories.articles import is_article
 from citeworthy.model.records import Document, Mention, Target, Tie
 from citeworthy.ranking.features import text_features
 from citeworthy.text.analyser import Analysis, analyse
@@ -23,12 +24,14 @@ class Prepared(Struct, array_like=True, gc=False):
     candidates: dict[str, list[Mention]]
     ties: dict[str, list[Tie]]
     analysis: Analysis
+    fingerprints: list[int]
     text_features: dict[str, bytes]
 
     def fill(self, arrival: Arrival) -> None:
         """Give them to the document's arrival."""
         arrival.candidates, arrival.ties = self.candidates, self.ties
-        arrival.analysis, arrival.text_features = self.analysis, self.text_features
+        arrival.analysis, arrival.fingerprints = self.analysis, self.fingerprints
+        arrival.text_features = self.text_features
 
 
 class Preparer:
@@ -72,13 +75,19 @@ class Preparer:
         return bisect_right(self._starts, date) == bisect_right(self._starts, arrival.time)
 
     def _prepare(self, documents: Sequence[Document], times: Sequence[float]) -> list[Prepared]:
-        grounds, analyses = self.finder.grounds(documents, times), analyse(documents)
-        prepared = [
-            Prepared(*found, each, {}) for found, each in zip(grounds, analyses, strict=True)
-        ]
         arrivals = [Arrival(0, *each) for each in zip(times, documents, strict=True)]
-        for arrival, each in zip(arrivals, prepared, strict=True):
-            each.fill(arrival)
-        for each, rows in zip(prepared, text_features(arrivals), strict=True):
-            each.text_features = rows
-        return prepared
+        found = zip(
+            arrivals, self.finder.grounds(documents, times), analyse(documents), strict=True
+        )
+        for arrival, grounds, analysis in found:
+            (arrival.candidates, arrival.ties), arrival.analysis = grounds, analysis
+        return [
+            Prepared(
+                a.candidates,
+                a.ties,
+                a.analysis,
+                a.fingerprints if is_article(a.document) else [],
+                rows,
+            )
+            for a, rows in zip(arrivals, text_features(arrivals), strict=True)
+        ]

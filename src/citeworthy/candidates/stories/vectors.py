@@ -37,9 +37,9 @@ class Weigher:
         """The heaviest of some distinct terms."""
         weights = amounts * self._idf.rarity(terms)
         kept = (-weights).argsort(kind="stable")[:_KEPT]
-        weights = weights[kept]
+        weights = weights.take(kept)
         length = sqrt(np.add.reduce(weights * weights)) or 1.0
-        return StoryVector(terms[kept], amounts[kept], weights / length, length)
+        return StoryVector(terms.take(kept), amounts.take(kept), weights / length, length)
 
     def with_article(self, terms: Hashes, amounts: Weights, article: StoryVector) -> StoryVector:
         """A story's terms once an article is added. Long or short, each counts alike."""
@@ -48,9 +48,9 @@ class Weigher:
             return StoryVector(article.terms, added, article.weights, 1.0)
         spread, ours, theirs = self._spread, terms & _SLOTS - 1, article.terms & _SLOTS - 1
         spread[theirs] = added
-        amounts = amounts + spread[ours]
+        amounts = amounts + spread.take(ours)
         spread[ours] = 0
-        new = spread[theirs].nonzero()
+        [new] = spread.take(theirs).nonzero()
         spread[theirs] = 0
         terms = np.concatenate([terms, article.terms[new]])
         return self.weigh(terms, np.concatenate([amounts, added[new]]))
@@ -63,7 +63,7 @@ class Weigher:
         # Only the terms in common count, so the document's side can bring the stories' IDF.
         idf = document.weights / document.amounts * document.length
         self._spread[slots] = document.weights * idf
-        products = self._spread[terms & _SLOTS - 1] * amounts
+        products = self._spread.take(terms & _SLOTS - 1) * amounts
         self._spread[slots] = 0
         sums, counts = np.add.reduceat(products, places), np.add.reduceat(products > 0, places)
         return sums.tolist(), counts.tolist()

@@ -1,5 +1,7 @@
 """Finding the earlier article that a new one repeats."""
 
+import numpy as np
+
 from citeworthy.candidates.pairs import Arrival
 from citeworthy.candidates.stories.articles import publisher_of
 from citeworthy.index.arrays import JournaledArray
@@ -24,10 +26,10 @@ class Originals:
     def note(self, arrival: Arrival) -> str | None:
         """Record an article as a copy or as an original. For a copy, tell the original's id."""
         article = arrival.document
-        shingles = Shingles(article.title, article.text, arrival.analysis)
-        slots = shingles.fingerprints & _SLOTS - 1
-        for number in _likely(self._slots.values[slots].tolist()):
+        slots = np.array([each % _SLOTS for each in arrival.fingerprints], np.intp)
+        for number in _likely(self._slots.values.take(slots).tolist()):
             if other := self._copies.arrived_since(number, arrival.time - _REACH):
+                shingles = Shingles(article.title, article.text, arrival.analysis)
                 is_own = publisher_of(other) == publisher_of(article)
                 if shingles.repeats(Shingles(other.title, other.text), same_publisher=is_own):
                     self._copies.add(arrival.number, number)
