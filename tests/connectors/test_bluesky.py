@@ -276,3 +276,36 @@ def test_a_kill_at_any_point_loses_and_doubles_nothing(workspace, jetstream):
     catch_up(workspace)
     assert texts(workspace) == posts
     assert (len(workspace.assessments()), health(workspace).documents) == (50, len(posts))
+
+
+def test_once_waits_for_a_silent_scan_and_moves_the_cursor(workspace, jetstream, monkeypatch):
+    for name in ("SILENCE_ONCE", "SILENCE_WITHOUT_MARKER"):
+        monkeypatch.setattr(f"citeworthy.connectors.bluesky.{name}", 0.01)
+
+    def scan(connection):
+        if "cursor" in connection.query:
+            time.sleep(0.3)
+        jetstream.replay(connection)
+        hold(connection)
+
+    workspace.sources.add(jetstream.url, options=SourceOptions(accounts=("did:plc:kim",)))
+    jetstream.post(1, "One")
+    catch_up(workspace)
+    jetstream.post(2, "Two", after=3_600)
+    jetstream.post(3, "Live", did="did:plc:lee", after=time.time() - START.timestamp() - 3_660)
+    jetstream.scripts = [scan]
+    for _ in range(2):
+        catch_up(workspace)
+        assert (texts(workspace), health(workspace).notice) == (["One", "Two"], "")
+    assert int(jetstream.requests[-1].query["cursor"][0]) / 1e6 > time.time() - 600
+
+
+def test_old_posts_that_a_resync_sends_again_are_not_new(workspace, jetstream):
+    workspace.sources.add(jetstream.url)
+    jetstream.add("sync", "did:plc:kim", rev="3l")
+    catch_up(workspace)
+    jetstream.post(1, "Years ago", after=60)
+    jetstream.events[-1][3]["record"]["createdAt"] = "2023-05-01T00:00:00Z"
+    jetstream.post(2, "Missed just now")
+    catch_up(workspace)
+    assert texts(workspace) == ["Missed just now"]

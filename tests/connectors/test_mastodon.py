@@ -129,3 +129,28 @@ def test_the_token_is_not_streamed_to_another_host(workspace, server, mastodon):
         with following(workspace):
             wait_until(lambda: "another host" in health(workspace).notice)
     assert (streaming.requests, texts(workspace)) == ([], ["Toot 1"])
+
+
+def test_a_status_that_arrives_below_the_cursor_is_read(workspace, server, mastodon):
+    for number in range(10, 110, 2):
+        mastodon.post(number)
+    add(workspace, server, tag="news")
+    assert workspace.sources.follow(once=True).documents == 40
+    for number in range(110, 210, 2):
+        mastodon.post(number)
+    workspace.sources.follow(once=True)
+    mastodon.post(51)
+    assert (workspace.sources.follow(once=True).documents, texts(workspace)[-1]) == (1, "Toot 51")
+
+
+def test_an_account_is_looked_up_where_webfinger_says(workspace, server):
+    workspace.profiles.configure(mastodon=server.url + "/{server}")
+    actor = {"rel": "self", "href": "https://social.example.org/users/kim"}
+    server["/example.org/.well-known/webfinger"] = {"links": [actor]}
+    server["/social.example.org/api/v1/accounts/lookup"] = {
+        "id": "1",
+        "acct": "kim",
+        "display_name": "Kim Lee",
+    }
+    assert workspace.profiles.watch_account("@kim@example.org").name == "Kim Lee"
+    assert server.requests[0].query == {"resource": "acct:kim@example.org"}

@@ -338,3 +338,21 @@ def test_real_news_is_gathered_as_people_grouped_it(shared, tmp_path):
     write_lines(run, replay_stories(folder))
     scored = subprocess.check_output([sys.executable, shared / "tools" / "score.py", folder, run])
     assert json.loads(scored)["bcubed_f1"] >= 0.9
+
+
+@pytest.mark.parametrize("at_once", [True, False])
+def test_posts_from_before_the_first_article_join_its_story(workspace, at_once):
+    on_topic = "ferry Osprey aground Skarn harbour, lifeboat out"
+    posts = [
+        post("old", on_topic, -30),
+        post("link", "Look at this", -0.5, links=(LINK,)),
+        post("words", on_topic, -0.4),
+        post("both", on_topic, -0.3, links=(LINK,)),
+        post("other", "I missed the ferry again", -0.2),
+    ]
+    comet = post("comet", "comet Velt tail through my telescope", 1)
+    documents = [*posts, *covered("ferry"), comet, *covered("comet", 2)]
+    for some in [documents] if at_once else ([each] for each in documents):
+        happen(workspace, *some)
+    expected = {"link": "link", "words": "similar", "both": "link", "comet": "similar"}
+    assert ties(workspace) == expected

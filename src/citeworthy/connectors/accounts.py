@@ -1,5 +1,8 @@
 """A social account as an entity: its handle, and the name that it displays."""
 
+from contextlib import suppress
+from urllib.parse import urlsplit
+
 import regex
 from msgspec import Struct
 
@@ -10,6 +13,7 @@ from citeworthy.model.errors import InputError, NotFoundError, StatusError
 from citeworthy.model.profiles import Services
 from citeworthy.model.records import Account, Target
 from citeworthy.text.folding import fold, slug
+from citeworthy.text.urls import is_web_url
 
 _HOST = r"(?:[a-z0-9-]+\.)+[a-z][a-z0-9-]*"
 _FORMS = {
@@ -80,16 +84,36 @@ def account_target(handle: Handle, account: Account) -> Target:
 
 def fetch_account(handle: Handle, services: Services) -> Account:
     """What Bluesky or Mastodon shows of an account to anyone."""
-    if handle.service == "bluesky":
-        base, path = services.bluesky, "/xrpc/app.bsky.actor.getProfile"
-        query, read = {"actor": handle.user.lower()}, bluesky.account
-    else:
-        base, path = services.mastodon.replace("{server}", handle.server), "/api/v1/accounts/lookup"
-        query, read = {"acct": handle.user}, mastodon.account
     try:
         with Client() as client:
-            return read(client.get(base.rstrip("/") + path, query, trusted=base).json(dict))
+            if handle.service == "mastodon":
+                return _mastodon_account(client, handle, services.mastodon)
+            url = f"{services.bluesky.rstrip('/')}/xrpc/app.bsky.actor.getProfile"
+            reply = client.get(url, {"actor": handle.user.lower()}, trusted=services.bluesky)
+            return bluesky.account(reply.json(dict))
     except StatusError as error:
         if error.status in (400, 404, 410):
             raise NotFoundError(f"{handle.service.title()} has no account {handle}") from None
         raise
+
+
+class _Link(Struct):
+    rel: str = ""
+    href: str = ""
+
+
+class _WebFinger(Struct):
+    links: list[_Link] = []
+
+
+def _mastodon_account(client: Client, handle: Handle, template: str) -> Account:
+    """A handle's domain need not be its server's, so WebFinger is asked where the account is."""
+    given, server = template.replace("{server}", handle.server).rstrip("/"), handle.server
+    resource = {"resource": f"acct:{handle.user}@{handle.server}"}
+    # The address of a profile names the server itself, which may not answer for that domain.
+    with suppress(StatusError):
+        reply = client.get(f"{given}/.well-known/webfinger", resource, trusted=given)
+        actors = (each.href for each in reply.json(_WebFinger).links if each.rel == "self")
+        server = next((urlsplit(url).netloc for url in actors if is_web_url(url)), server)
+    url = f"{template.replace('{server}', server).rstrip('/')}/api/v1/accounts/lookup"
+    return mastodon.account(client.get(url, {"acct": handle.user}, trusted=given).json(dict))

@@ -1,7 +1,7 @@
 """Bluesky: the Jetstream in either dialect, and the profiles and follows of authors that matter."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from datetime import UTC, datetime
 from urllib.parse import urlencode
 
@@ -21,7 +21,7 @@ from citeworthy.formats.readers.validation import Json, reads
 from citeworthy.model.batching import batches
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import InputError, NetworkError, StatusError
-from citeworthy.model.records import HOUR, Account, Event, Follow, Like
+from citeworthy.model.records import HOUR, Account, Document, Event, Follow, Like
 from citeworthy.model.sources import Source
 
 _MICRO = 1_000_000
@@ -36,9 +36,14 @@ GATHER_SECONDS = 1.0
 FIRST_LISTEN = 5.0
 SILENCE = 30.0
 SILENCE_ONCE = 5.0
-# Chosen accounts may be quiet for long, and the server may need time to find their last posts.
-_PATIENCE_WITH_ACCOUNTS = {False: 20, True: 3}
+# Chosen accounts may be quiet for long, and the server says nothing while it scans for their posts.
+SILENCE_WITH_ACCOUNTS = 600.0
+SILENCE_WITHOUT_MARKER = 45.0
 _HEARTBEAT = 60.0
+_OLDEST_MARKER = 600 * _MICRO
+# A resync repeats all of an account's posts. Recent ones may have been missed, and are taken in.
+_OLDEST_RESENT = 6 * HOUR * _MICRO
+_RESYNCS_KNOWN = 50
 
 _PROFILES_A_REQUEST = 25
 _PROFILES_A_RUN = 250
@@ -47,11 +52,22 @@ _FOLLOW_PAGES = 5
 
 
 class _Cursor(msgspec.Struct, frozen=True, omit_defaults=True):
-    """The latest event, and when the server was last heard. A `seq` holds for one server only."""
+    """The latest event, and when the server was last heard. A `seq` holds for one server only.
+
+    `resynced` lists the accounts whose records the server last sent again.
+    """
 
     time_us: int = 0
     seq: int | None = None
     heard: float = 0.0
+    resynced: tuple[str, ...] = ()
+
+
+class _Marker(msgspec.Struct, frozen=True):
+    """Anybody's event from the live end of the stream. A replay that brings it has caught up."""
+
+    did: str
+    time_us: int
 
 
 class Jetstream(Task):
@@ -67,7 +83,11 @@ class Jetstream(Task):
         self._is_v2 = "/xrpc/" in source.address
         self._accounts = frozenset(self.options.accounts)
         self._is_filtered = 0 < len(self._accounts) <= _ACCOUNTS_IN_ADDRESS
+        if self._is_filtered:
+            self._cursor = replace(self._cursor, seq=None)
         self._caught_up_at = wall_clock.now() + (0 if self._cursor.time_us else FIRST_LISTEN)
+        self._marker: _Marker | None = None
+        self._is_done = False
         self._notice: str | None = None
         self._is_first = True
         self._events: list[Event] = []
@@ -78,11 +98,9 @@ class Jetstream(Task):
         while not self.context.stop.is_set():
             before = self._cursor
             try:
-                subprotocols = ["xrpc.v1.json"] if self._is_v2 else []
-                address = self.source.address
-                with open_websocket(
-                    self._url(), trusted=address, subprotocols=subprotocols
-                ) as socket:
+                if self._is_filtered and self._cursor.time_us:
+                    self._marker = self._find_marker()
+                with self._connect(self._query()) as socket:
                     yield from self._listen(socket)
                 if self._has_caught_up() or not self._has_moved(before):
                     return
@@ -92,30 +110,50 @@ class Jetstream(Task):
                     self._cursor = replace(self._cursor, seq=None)
                 elif self._has_moved(before):
                     self.context.stop.wait(GATHER_SECONDS)
-                elif self.context.once and isinstance(error, ClosedError):
+                elif self.context.once and isinstance(error, ClosedError) and not self._marker:
                     return
                 else:
                     raise
 
-    def _url(self) -> str:
-        collections = [bluesky.POST]
+    def _connect(self, query: dict[str, object]) -> AbstractContextManager[WebSocket]:
+        address = self.source.address
+        encoded = urlencode(query | {"maxMessageSizeBytes": LARGEST_MESSAGE // 2}, True, safe=":")
+        url = f"{address}{'&' if '?' in address else '?'}{encoded}"
+        return open_websocket(url, trusted=address, subprotocols=["xrpc.v1.json"] * self._is_v2)
+
+    def _filters(self, collections: list[str], dids: list[str]) -> dict[str, object]:
+        names = ("collections", "dids") if self._is_v2 else ("wantedCollections", "wantedDids")
+        return dict(zip(names, (collections, dids), strict=True))
+
+    def _query(self) -> dict[str, object]:
+        query = self._filters([bluesky.POST], [])
         if self._is_filtered:
-            collections += [bluesky.REPOST, bluesky.LIKE, bluesky.FOLLOW]
-        query: dict[str, object] = {
-            "collections" if self._is_v2 else "wantedCollections": collections,
-            "dids" if self._is_v2 else "wantedDids": self.options.accounts * self._is_filtered,
-            "maxMessageSizeBytes": LARGEST_MESSAGE // 2,
-        }
+            dids = [*self.options.accounts, *([self._marker.did] if self._marker else [])]
+            collections = [bluesky.POST, bluesky.REPOST, bluesky.LIKE, bluesky.FOLLOW]
+            query = self._filters(collections, list(dict.fromkeys(dids)))
         if self._cursor.time_us:
             query["cursor"] = self._cursor.seq or self._cursor.time_us - _REWIND
-        address = self.source.address
-        return f"{address}{'&' if '?' in address else '?'}{urlencode(query, doseq=True, safe=':')}"
+        return query
+
+    def _find_marker(self) -> _Marker | None:
+        """Listen to everybody for a moment. The server has no other way to say how far it is."""
+        deadline = wall_clock.now() + FIRST_LISTEN
+        with suppress(ClosedError), self._connect(self._filters([bluesky.POST], [])) as socket:
+            while wall_clock.now() < deadline and not self.context.stop.is_set():
+                for raw in reversed(socket.receive(GATHER_SECONDS)):
+                    with suppress(InputError):
+                        if marker := _marker_in(raw):
+                            return marker
+        return None
 
     def _listen(self, socket: WebSocket) -> Iterator[Batch]:
         once, start = self.context.once, self._cursor
-        patience = _PATIENCE_WITH_ACCOUNTS[once] if self._is_filtered else 1
-        silence = patience * (SILENCE_ONCE if once else SILENCE)
         connected = last_frame = wall_clock.now()
+        silence = SILENCE_ONCE if once else SILENCE
+        if self._is_filtered and (self._marker or not once):
+            silence = SILENCE_WITH_ACCOUNTS
+        elif self._is_filtered and start.time_us:
+            silence = SILENCE_WITHOUT_MARKER
         if self._is_filtered and 0 < start.heard < connected - _REPLAY_REACH:
             self._tell_of_gap(start.heard, connected - _REPLAY_REACH)
         self._is_first = True
@@ -125,14 +163,15 @@ class Jetstream(Task):
             if frames:
                 last_frame = now
                 yield from self._read(frames)
-            elif self._is_filtered and now - self._cursor.heard > _HEARTBEAT:
+            elif self._is_filtered and not self._marker and now - self._cursor.heard > _HEARTBEAT:
                 since = self._cursor.time_us or int(connected * _MICRO)
                 self._cursor = replace(self._cursor, time_us=since)
                 yield self._batch(healthy=True)
             elif now - last_frame > silence:
-                if self._is_filtered or (once and last_frame > connected):
-                    return
-                raise NetworkError(f"the stream stalled: nothing came for {silence:g} seconds")
+                if self._marker or not (self._is_filtered or (once and last_frame > connected)):
+                    raise NetworkError(f"the stream stalled: nothing came for {silence:g} seconds")
+                self._is_done = self._is_filtered
+                return
 
     def _read(self, frames: Sequence[bytes]) -> Iterator[Batch]:
         before = self._cursor
@@ -158,11 +197,18 @@ class Jetstream(Task):
         body = frame.get("payload", frame)
         if self._accounts and body.get("did") not in self._accounts:
             return
+        if body.get("$type", "").endswith("#sync"):
+            resynced = (*self._cursor.resynced, body["did"])[-_RESYNCS_KNOWN:]
+            self._cursor = replace(self._cursor, resynced=resynced)
         events, commit = bluesky.jetstream_events(frame), body.get("commit", body)
         if commit.get("collection") in (bluesky.FOLLOW, bluesky.LIKE):
             # An unfollow names its record, and not whom that was about.
             edge = next((each for each in events if isinstance(each, Follow | Like)), None)
             self._edges.append((f"{body['did']}/{commit['collection']}/{commit['rkey']}", edge))
+        elif commit.get("operation") == "create" and body["did"] in self._cursor.resynced:
+            oldest = (position.time_us - _OLDEST_RESENT) / _MICRO
+            documents = (each for each in events if isinstance(each, Document))
+            self._events += (each for each in documents if each.time.timestamp() >= oldest)
         else:
             self._events += events
 
@@ -173,7 +219,11 @@ class Jetstream(Task):
         self._is_first = False
         # One event dated in the future must not make the next connection skip the present.
         latest = max(cursor.time_us, min(position.time_us, int(wall_clock.now() * _MICRO)))
-        self._cursor = _Cursor(latest, position.seq if self._is_v2 else None, cursor.heard)
+        # A number is trusted only if its event comes again, which a marker's would not.
+        seq = position.seq if self._is_v2 and not self._is_filtered else None
+        self._cursor = replace(cursor, time_us=latest, seq=seq)
+        if self._marker and position.time_us >= self._marker.time_us:
+            self._marker, self._is_done = None, True
 
     def _check_for_gap(self, first: bluesky.Position) -> None:
         """The cursor is inclusive, so a first event that is new may mean that some were skipped."""
@@ -207,7 +257,17 @@ class Jetstream(Task):
         return (self._cursor.time_us, self._cursor.seq) != (before.time_us, before.seq)
 
     def _has_caught_up(self) -> bool:
-        return self.context.once and self._cursor.time_us >= self._caught_up_at * _MICRO
+        is_current = self._cursor.time_us >= self._caught_up_at * _MICRO
+        return self.context.once and (self._is_done or (is_current and not self._marker))
+
+
+@reads("a Jetstream event")
+def _marker_in(raw: bytes) -> _Marker | None:
+    frame = msgspec.json.decode(raw)
+    position = bluesky.jetstream_position(frame)
+    if position is None or position.time_us < wall_clock.now() * _MICRO - _OLDEST_MARKER:
+        return None
+    return _Marker(frame.get("payload", frame)["did"], position.time_us)
 
 
 class _Profiles(msgspec.Struct):

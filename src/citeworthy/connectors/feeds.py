@@ -290,7 +290,7 @@ class FeedPoll(Task):
 
 
 def _entries(feed: Feed) -> list[Document]:
-    """Without the articles that an aggregator's entries link to, which have no date of its."""
+    """Without the articles that an aggregator's entries link to, which it does not date."""
     documents = [item.document for item in feed.items]
     return [each for each in documents if not each.undated] or documents
 

@@ -22,6 +22,7 @@ from citeworthy.model.sources import Source
 GATHER_SECONDS = 1.0
 _PAGE = 40
 _PAGES_BACKWARDS = 25
+_PAGES_FOR_LATE_STATUSES = 5
 _PARENTS_KNOWN = 2_000
 # A stream has no replay and can stall unseen, so the timeline is still paged now and then.
 _POLL_WHILE_STREAMING = 300.0
@@ -32,8 +33,11 @@ _REREAD_SINGLY = 40
 
 
 class _Cursor(msgspec.Struct, frozen=True):
+    """`first_id` is where reading began, if the timeline had older statuses then."""
+
     min_id: str = ""
     was_empty: bool = False
+    first_id: str = ""
 
 
 class _MastodonTask(Task):
@@ -52,7 +56,9 @@ class _MastodonTask(Task):
             reply = self.context.client.get(server + path, query, trusted=server, token=self._token)
         except StatusError as error:
             if error.status in (401, 422) and not self._token:
-                raise InputError(f"{error}: it wants a token; see --token-file") from None
+                is_public = not (self.options.tag or self.options.list)
+                hint = ", or try a hashtag with --tag" * is_public
+                raise InputError(f"{error}: it wants a token; see --token-file{hint}") from None
             raise
         self.rest_until = exhausted_until(reply.headers, wall_clock.now(), _REQUESTS_SPARED)
         return reply
@@ -101,6 +107,25 @@ class Timeline(_MastodonTask):
                 yield Batch(notice=f"polled, not streamed, since {error}")
 
     def _catch_up(self) -> Iterator[Batch]:
+        former = self._cursor.min_id
+        yield from self._new_statuses()
+        if former:
+            yield from self._late_statuses(former)
+
+    def _late_statuses(self, max_id: str) -> Iterator[Batch]:
+        """A status that the server fetched later has an id from its creation, below `min_id`."""
+        first, late = _id_order(self._cursor.first_id), []
+        for _ in range(_PAGES_FOR_LATE_STATUSES):
+            page = self._page(max_id=max_id) if self._may_ask() else []
+            in_reach = [each for each in page if first <= _id_order(_id(each)) < _id_order(max_id)]
+            late += [each for each in in_reach if _id(each) not in self._known]
+            if len(in_reach) < _PAGE:
+                break
+            max_id = _id(page[-1])
+        if late:
+            yield self._batch(reversed(late))
+
+    def _new_statuses(self) -> Iterator[Batch]:
         while self._may_ask():
             before = self._cursor
             page = self._page(min_id=before.min_id)
@@ -115,7 +140,9 @@ class Timeline(_MastodonTask):
                 if not (older := self._page(max_id=_id(page[-1]))) or older[-1] in page:
                     break
                 page += older
-            self._cursor = _Cursor(_id(page[0]))
+            is_start = not (before.min_id or before.was_empty) and len(page) >= _PAGE
+            first_id = _id(page[-1]) if is_start else before.first_id
+            self._cursor = _Cursor(_id(page[0]), first_id=first_id)
             first = {} if before.min_id else {"notice": ""}
             yield self._batch(reversed(page), cursor=self._cursor, healthy=True, **first)
 
@@ -211,6 +238,11 @@ class Rereading(_MastodonTask):
 @reads("the status")
 def _id(status: Json) -> str:
     return str(status["id"])
+
+
+def _id_order(id: str) -> tuple[int, str]:
+    """Ids are not always numbers, but they sort by length and then as text."""
+    return len(id), id
 
 
 @reads("the status")

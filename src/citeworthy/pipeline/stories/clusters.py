@@ -3,7 +3,6 @@
 from collections.abc import Container, Sequence
 from functools import cached_property
 from itertools import accumulate
-from math import inf
 from typing import NamedTuple
 
 import msgspec
@@ -72,7 +71,6 @@ class _Holders(Struct, array_like=True, gc=False):
 
 class _Seen(Struct):
     articles: int = 0
-    latest: float = -inf
 
 
 _decode = msgspec.msgpack.Decoder(Cluster).decode
@@ -99,9 +97,9 @@ class Clusters:
     def _open(self) -> dict[int, str]:
         return {key_of(story): story for story in self._stored.open_ids()}
 
-    def count(self, article: SparseVector, now: float) -> None:
+    def count(self, article: SparseVector) -> None:
         """Let an article's terms count towards what is common."""
-        self.seen = _Seen(self.seen.articles + 1, now)
+        self.seen = _Seen(self.seen.articles + 1)
         self._idf.add(article.terms)
         self._has_counted = True
 

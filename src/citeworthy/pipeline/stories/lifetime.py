@@ -70,12 +70,12 @@ class Lifetime:
         given = self._watchlist.given.get(story)
         return given is None or canonical_url(article.url) in addresses_of(given)
 
-    def read_again(self, cluster: Cluster, *, is_new: bool = False, now: float = -inf) -> None:
+    def read_again(self, cluster: Cluster, *, is_new: bool = False) -> None:
         """Work out a story's terms from its description and the articles that it has now."""
         target = self._watchlist.get(cluster.id)
         given = _bags(target) if target and not target.formed else []
         for bag in given if is_new else ():
-            self._clusters.count(bag, now)
+            self._clusters.count(bag)
         joined = self._stored.articles(cluster.id, _ARTICLES_READ)
         kept = [article for article, _ in joined if self.is_shaped_by(cluster.id, article)]
         cluster.terms = cluster.amounts = b""
@@ -97,7 +97,7 @@ class Lifetime:
         if self._closes(cluster) + LONGEST_PAUSE - QUIET > now:
             kept = (canonical_url(d.url) for d, _ in self._stored.articles(story) if d.url)
             cluster.addresses = list(dict.fromkeys([*addresses_of(target), *kept]))
-            self.read_again(cluster, is_new=former is None, now=now)
+            self.read_again(cluster, is_new=former is None)
         self._review(cluster, story, now)
 
     def _review(self, cluster: Cluster | None, story: str, now: float) -> None:

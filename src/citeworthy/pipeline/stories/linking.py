@@ -10,9 +10,10 @@ from citeworthy.candidates.pairs import Arrival
 from citeworthy.candidates.stories.articles import date_of
 from citeworthy.candidates.watchlist import Watchlist
 from citeworthy.index.tables import PrivateTable
-from citeworthy.model.records import DAY, Document, Tie
+from citeworthy.model.records import DAY, HOUR, Document, Tie
 from citeworthy.pipeline.stories.clusters import Cluster, Clusters
 from citeworthy.pipeline.stories.lifetime import Lifetime
+from citeworthy.pipeline.stories.recent_posts import RecentPosts
 from citeworthy.store import Store
 from citeworthy.store.stories import StoredStories
 from citeworthy.text.urls import canonical_url, urls_in
@@ -28,6 +29,8 @@ _KEY_SHARE = 0.6
 _GROWTH = 0.005
 _WAIT_DAYS = 3
 _MOST_WAITING = 50
+_JUST_BEFORE = 6 * HOUR
+_KEY_TERMS = 20
 
 Found = list[tuple[Cluster, Tie]]
 
@@ -52,6 +55,7 @@ class PostLinker:
         self._clusters = clusters
         self._lifetime = lifetime
         self._watchlist = watchlist
+        self.recent = RecentPosts(stored)
         self._waiting = PrivateTable(
             store.history, "story waiting posts", _Waiting, keep_days=_WAIT_DAYS
         )
@@ -67,7 +71,8 @@ class PostLinker:
         return self._by_words(arrival, now, among)
 
     def hold(self, arrival: Arrival) -> None:
-        """Remember a post's links, in case the articles behind them become a story."""
+        """Remember a post's links and terms, in case what it is about becomes a story."""
+        self.recent.add(arrival)
         for address in _addresses(arrival.document):
             if len(self._waiting.get(address, arrival.time).posts) < _MOST_WAITING:
                 self._waiting.edit(address, arrival.time).posts.append(arrival.number)
@@ -78,9 +83,27 @@ class PostLinker:
             self._waiting.put(address, _Waiting(), now)
         return posts
 
+    def similar_before(self, cluster: Cluster, article: Arrival) -> Iterator[tuple[Arrival, Tie]]:
+        """The recent posts that resemble a story which this article has just made a target."""
+        key_terms = self._clusters.weigh(cluster).terms[:_KEY_TERMS]
+        numbers = self.recent.sharing(key_terms, _FEWEST_SHARED, article.number)
+        for kept in self._stored.strangers(cluster.id, numbers) if numbers else ():
+            post = Arrival(*kept)
+            if date_of(post) < cluster.first - _JUST_BEFORE or self._is_taken(post):
+                continue
+            query = self._clusters.weigher.weigh(*post.analysis.opening)
+            [overlap] = self._clusters.overlaps(query, [cluster], _GROWTH)
+            if overlap.cosine >= _ALIKE and overlap.shared >= _FEWEST_SHARED:
+                yield post, Tie("similar", round(min(overlap.cosine, 1.0), 3), member=True)
+
     def save(self) -> None:
         """Write what has changed to the store."""
         self._waiting.save()
+
+    def _is_taken(self, post: Arrival) -> bool:
+        """Whether it belongs to another formed story already."""
+        stories = self._stored.ties_of(post.document.id)
+        return any(story not in self._watchlist.given for story, _ in stories)
 
     def _takes(self, cluster: Cluster, arrival: Arrival) -> bool:
         return (

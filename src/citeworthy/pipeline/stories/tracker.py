@@ -8,7 +8,7 @@ from citeworthy.candidates.pairs import Arrival, Pair
 from citeworthy.candidates.stories.articles import addresses_of, date_of, is_article
 from citeworthy.candidates.stories.vectors import StoryVector
 from citeworthy.candidates.watchlist import Watchlist
-from citeworthy.model.records import HOUR, Document, Settings, Tie
+from citeworthy.model.records import HOUR, Document, Settings, Tie, is_post
 from citeworthy.pipeline.stories.clustering import StoryClusterer, nearest, story_id
 from citeworthy.pipeline.stories.clusters import Cluster, Clusters
 from citeworthy.pipeline.stories.copies import Originals
@@ -53,7 +53,7 @@ class StoryTracker(Observer):
             original = self._originals.note(arrival)
             if self._settings.form_stories or self._lifetime.any_open:
                 self._place_article(arrival, original)
-        elif self._lifetime.any_open:
+        else:
             self._place_post(arrival)
 
     def select(self, pairs: list[Pair]) -> list[Pair]:
@@ -75,7 +75,7 @@ class StoryTracker(Observer):
         )
 
     def latecomers(self) -> list[Pair]:
-        """Earlier posts that link to a story which the latest article has formed or added to."""
+        """Earlier posts about a story which the latest article has formed or added to."""
         pairs, self._latecomers = self._latecomers, []
         return pairs
 
@@ -96,6 +96,8 @@ class StoryTracker(Observer):
     def forget(self, arrival: Arrival) -> None:
         """Take an article out of its group of copies and out of its story."""
         self._originals.forget(arrival)
+        if is_post(arrival.document):
+            self._ties.recent.clear()
         if story := self._stored.story_of(arrival.document.id):
             self._stored.remove_article(arrival.number)
             self._clusterer.withdraw(story)
@@ -110,9 +112,9 @@ class StoryTracker(Observer):
         self._ties.save()
 
     def _place_post(self, arrival: Arrival) -> None:
-        self._tie_post(arrival, arrival.time, None)
-        # With no articles coming in, no story will form for the post to wait for.
-        if self._settings.form_stories and self._clusters.seen.latest > arrival.time - QUIET:
+        if self._lifetime.any_open:
+            self._tie_post(arrival, arrival.time, None)
+        if self._settings.form_stories:
             self._ties.hold(arrival)
 
     def _tie_post(self, arrival: Arrival, now: float, among: Container[str] | None) -> None:
@@ -130,7 +132,7 @@ class StoryTracker(Observer):
             cluster = self._clusters.get(self._stored.story_of(original) or "")
         if not (original and cluster):
             bag = arrival.analysis.opening
-            self._clusters.count(bag, now)
+            self._clusters.count(bag)
             vector = self._clusters.weigher.weigh(*bag)
             cluster = cluster or self._like(arrival, vector, None)
         if cluster is None:
@@ -148,6 +150,8 @@ class StoryTracker(Observer):
             for address in cluster.addresses:
                 if address == own or not was_target:
                     self._call_in(cluster.id, address, now)
+            if not was_target:
+                self._call_in_similar(cluster, arrival)
 
     def _listing(
         self, arrival: Arrival, now: float, among: Container[str] | None
@@ -201,9 +205,16 @@ class StoryTracker(Observer):
     def _call_in(self, story: str, address: str, now: float) -> None:
         for kept in self._stored.strangers(story, self._ties.release(address, now)):
             post = Arrival(*kept)
-            if self._admits(story, post) and not post.document.deleted:
-                tie = Tie("link", detail=address, member=True)
-                self._latecomers.append(Pair(post, story, [], [tie]))
+            self._add_latecomer(story, post, Tie("link", detail=address, member=True))
+
+    def _call_in_similar(self, cluster: Cluster, article: Arrival) -> None:
+        for post, tie in self._ties.similar_before(cluster, article):
+            self._add_latecomer(cluster.id, post, tie)
+
+    def _add_latecomer(self, story: str, post: Arrival, tie: Tie) -> None:
+        is_known = any(pair.arrival.number == post.number for pair in self._latecomers)
+        if not (is_known or _passes_by(post.document)) and self._admits(story, post):
+            self._latecomers.append(Pair(post, story, [], [tie]))
 
 
 def _passes_by(document: Document) -> bool:
