@@ -10,8 +10,8 @@ from citeworthy.text.publications import platform_name, without_site
 from citeworthy.text.urls import same_site, site_of
 
 _HACKER_NEWS = re.compile(
-    r"^(?:(?:Article|Comments) URL: \S+|Points: (?P<likes>\d{1,9})|# Comments: (?P<replies>\d{1,9})"
-    r"|Comments)$",
+    r"^(?:(?:Article|Link|Comments) URL: \S+|(?:Points|Votes): (?P<likes>\d{1,9})"
+    r"|(?:# )?Comments(?:: (?P<replies>\d{1,9}))?)$",
     re.MULTILINE,
 )
 _REDDIT = re.compile(

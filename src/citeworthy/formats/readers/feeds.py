@@ -22,10 +22,10 @@ LARGEST_FEED = LARGEST_WHOLE
 
 _LONGEST_ID = 1_000
 _RELEASES = re.compile(
-    r"(?:Release notes from|Tags from|Recent Commits to|PyPI recent updates for) ([^:]+).*"
+    r"(?:Release notes from|Tags from|PyPI recent updates for) (.+)"
     r"|(?:.*/)?(.+?):? (?:[Rr]eleases|tags|[Cc]hangelog|[Rr]elease [Nn]otes)"
 )
-_VERSION = re.compile(r"\d+\.\d|\bv\d")
+_VERSION = re.compile(r"^(?:(?:version|release) )?(?:v\d|\d+\.\d)", re.IGNORECASE)
 _NO_ARTICLE = re.compile(r"\.(jpe?g|png|gifv?|webp|mp4|webm)\b|//(\w+\.)?(redd\.it|imgur\.com)/")
 
 
@@ -142,10 +142,13 @@ def _document(id: str, entry: Entry, channel: Channel, host: str, seen: datetime
 
 def _with_project(title: str, feed_title: str) -> str:
     """A release feed names its project once, and calls each entry only "v3.9.0"."""
-    if (found := _RELEASES.fullmatch(feed_title[:200])) and _VERSION.search(title):
-        project = found[1] or found[2]
-        return title if project.lower() in title.lower() else f"{project} {title}"
-    return title
+    found = _RELEASES.fullmatch(feed_title[:200])
+    if not found or (project := found[1] or found[2]).lower() in title.lower():
+        return title
+    if _VERSION.search(title):
+        return f"{project} {title}"
+    # "Press releases" are no project's.
+    return f"{project}: {title}" if found[1] else title
 
 
 def _article(entry: Entry, post: Document) -> Item | None:
