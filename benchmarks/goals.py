@@ -8,6 +8,7 @@ from tables import heading, line
 
 LEAST, MOST = "at least", "at most"
 SCORE, RATIO, SECONDS, MB = "{:.3f}", "{:,.2f}", "{:,.0f} s", "{:,.0f} MB"
+INFLECTED = ("ru", "pl", "fi", "de")
 FAILED = "**This benchmark failed here.**"
 FOOTNOTE = "† The goal was set in words, such as *at once* or *flat*; the number is our reading."
 
@@ -27,6 +28,14 @@ def _score(stream: str, measure: str, bound: float, against: str = "") -> Goal:
     return Goal(f"{stream} {measure}", wording, LEAST, bound, SCORE)
 
 
+def _inflected(stream: str) -> list[Goal]:
+    key, wording = f"{stream} withheld", f"`{stream}`, judgments withheld"
+    return [
+        Goal(f"{key} hits_shown", f"{wording}, hits_shown", LEAST, 0.92, SCORE),
+        Goal(f"{key} pairs_a_hit", f"{wording}, pairs for each hit", MOST, 1.2, RATIO),
+    ]
+
+
 # The bounds that stand for a paper's method are what `citeworthy study` gave for it.
 _TWENTY, _MODELS = "the best of the KBA paper's twenty", "the best of Models A, B and C"
 _FIRST = "`reuters` and `optech-threads`"
@@ -36,7 +45,7 @@ GOALS = {
     "quality": [
         _score("reuters", "ap", 0.90),
         _score("reuters", "f1", 0.82),
-        Goal("withheld ap", "`reuters` ap, judgments withheld", LEAST, 0.70, SCORE),
+        Goal("reuters withheld ap", "`reuters` ap, judgments withheld", LEAST, 0.70, SCORE),
         _score("optech-topics", "candidate_recall", 0.80),
         _score("optech-topics", "ap", 0.16),
         _score("optech-topics", "f1", 0.26),
@@ -46,6 +55,7 @@ GOALS = {
         _score("optech-threads", "ap", 0.44),
         _score("optech-threads", "f1", 0.46),
         _score("blog-comments", "ap", 0.13),
+        *(goal for language in INFLECTED for goal in _inflected(f"inflected-{language}")),
         _score("reuters", "ap", 0.698, _TWENTY),
         _score("optech-topics", "ap", 0.037, _TWENTY),
         _score("replab", "ap", 0.838, _TWENTY),

@@ -32,10 +32,17 @@ def half(dataset: Dataset, start: int) -> set[str]:
     return {each.document for each in dataset.records(Judgment) if each.target in targets}
 
 
+def half_in_time(dataset: Dataset, which: int) -> set[str]:
+    ids = [each.id for each in dataset.records(Document)]
+    return set(ids[len(ids) // 2 :] if which else ids[: len(ids) // 2])
+
+
 PARTS: dict[str, Callable[[Dataset], set[str]]] = {
     "replies alone": replies_alone,
     "tuning half": lambda dataset: half(dataset, 0),
     "held-out half": lambda dataset: half(dataset, 1),
+    "first half, for tuning": lambda dataset: half_in_time(dataset, 0),
+    "second half": lambda dataset: half_in_time(dataset, 1),
 }
 
 
@@ -56,7 +63,17 @@ ROWS = [
     Row(Replay("optech-threads"), ("ap", "f1")),
     Row(Replay("optech-threads"), ("ap", "f1"), "replies alone"),
     Row(Replay("blog-comments"), ("ap", "f1")),
+    *(
+        Row(Replay(f"inflected-{language}", withheld=True), ("hits_shown", "pairs_a_hit"), part)
+        for language in goals.INFLECTED
+        for part in ("", "first half, for tuning", "second half")
+    ),
 ]
+
+
+def measures_of(marked: Marked, weights: np.ndarray) -> dict[str, float]:
+    measures = marked.measures(weights)
+    return measures | {"pairs_a_hit": measures["pairs"] / measures["positives"]}
 
 
 def with_intervals(marked: Marked, groups: dict[str, str]) -> dict[str, tuple[float, ...]]:
@@ -68,12 +85,12 @@ def with_intervals(marked: Marked, groups: dict[str, str]) -> dict[str, tuple[fl
     names, group_of = np.unique([groups.get(d, "") for d in marked.documents], return_inverse=True)
     random, equal = np.random.default_rng(0), np.full(len(names), 1 / len(names))
     draws = [
-        marked.measures(random.multinomial(len(names), equal)[group_of] * counted)
+        measures_of(marked, random.multinomial(len(names), equal)[group_of] * counted)
         for _ in range(RESAMPLES)
     ]
     return {
         name: (value, *np.percentile([draw[name] for draw in draws], [2.5, 97.5]))
-        for name, value in marked.measures(counted).items()
+        for name, value in measures_of(marked, counted).items()
     }
 
 
@@ -90,9 +107,7 @@ def report(data: Path, replay: Replay, measures: tuple[str, ...], part: str) -> 
         row(label, name, *("{:.3f} ({:.3f}-{:.3f})".format(*each[name]) for each in (ours, rule)))
         label = ""
         if not part:
-            goals.record(
-                f"{'withheld' if replay.withheld else replay.dataset} {name}", ours[name][0]
-            )
+            goals.record(f"{replay.dataset}{' withheld' * replay.withheld} {name}", ours[name][0])
 
 
 def main(data: Path, datasets: list[str]) -> None:

@@ -106,3 +106,11 @@ def test_a_rare_first_name_alone_is_a_weak_match():
 @pytest.mark.parametrize("language", DECLENSIONS)
 def test_each_languages_tables_can_be_read(language):
     assert inflector(language).bases("", is_first=True, is_alone=False) == set()
+
+
+def test_a_name_with_a_prefix_scores_about_as_the_bare_one(workspace):
+    texts = {"bare": "חברת גלנטק פתחה מפעל חדש בצפון.", "joined": "העובדים בגלנטק פתחו מפעל בצפון."}
+    workspace.add([Target("t", "entity", "גלנטק")])
+    workspace.add(Document(id, at(0), text) for id, text in texts.items())
+    scores = {entry.document.id: entry.score for entry in workspace.inbox()}
+    assert scores["joined"] > 0.6 * scores["bare"]

@@ -185,7 +185,9 @@ def test_an_authors_habit_alone_puts_no_tag_on_a_kept_post(workspace):
     workspace.add([*habit, doc(9, "unheard of words", author="me")])
     workspace._store.state.put("tag ranker", sure := recoverer.TagRanker(1, Trees("any")))
     with patch.object(type(sure), "probabilities", return_value=np.array([0.9])):
-        assert workspace.tags.suggest("unheard of words", "me")[0].score == 0.9
+        assert workspace.tags.suggest("unheard of words", "me") == []
+        [guess] = workspace.tags.suggest("unheard of words", "me", at_least=0)
+        assert (guess.tag, guess.score) == ("Mine", 0)
         assert workspace.tags.inferred(["9"]) == {}
 
 

@@ -76,3 +76,6 @@ def test_language_tags_lose_their_region_and_old_spelling():
 def test_tokens_leave_links_and_handles_out_and_pair_unspaced_characters():
     text = "RT @ann: Ferry &amp; https://a.example/b渡轮搁浅了AI 港"
     assert tokens(text) == ["ferry", "渡轮", "轮搁", "搁浅", "浅了", "ai", "港"]
+    [analysis] = analyse([Document("a", at(0), text)])
+    assert hash_word("ann") in analysis.hashes
+    assert hash_word("ann") not in analysis.bag.terms

@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from citeworthy.model.records import Article, Document
 from citeworthy.text.languages import ENGLISH, language_of, stem, stop_words
-from citeworthy.text.tokens import Hashes, hash_word, tokens
+from citeworthy.text.tokens import Hashes, hash_word, markup_words, tokens
 from citeworthy.text.vectors import SparseVector, counted
 
 NO_TERM = 0
@@ -35,7 +35,7 @@ class Analysis(Struct, frozen=True, gc=False):
     word_terms: Hashes
     """Likewise their terms, with `NO_TERM` for a stop word."""
     hashes: Hashes
-    """The distinct tokens, in order of their hashes."""
+    """The distinct tokens and words of links and handles, in order of their hashes."""
     bag: SparseVector
     """The terms. Those of the headline count several times."""
     opening: SparseVector
@@ -52,12 +52,15 @@ def analyse(documents: Iterable[Document | Article]) -> list[Analysis]:
     own_texts: list[str] = []
     # Titles are the even parts, and texts the odd ones.
     parts: list[list[int]] = []
-    for document in documents:
+    # Links and handles say little of a text's subject, but help to tell what is cited.
+    markup: list[tuple[int, int]] = []
+    for number, document in enumerate(documents):
         text = document.text
         languages.append(language_of(document))
         own_texts.append(_QUOTED_LINE.sub("", text) if ">" in text else text)
         code_of = _vocabulary(languages[-1]).__getitem__
         parts += (list(map(code_of, tokens(each))) for each in (document.title, own_texts[-1]))
+        markup += ((number, hash_word(word)) for word in markup_words(own_texts[-1]))
     sizes = np.fromiter(map(len, parts), np.intp)
     codes = np.fromiter(chain.from_iterable(parts), np.uint64)
     hashes, terms = (codes & 0xFFFFFFFF).astype(np.int64), (codes >> 32).astype(np.int64)
@@ -71,7 +74,10 @@ def analyse(documents: Iterable[Document | Article]) -> list[Analysis]:
     in_opening = np.where(in_headline, _OPENING_HEADLINE_WEIGHT, is_term & (places < _OPENING))
     repeats = is_term + (_HEADLINE_WEIGHT - 1) * in_headline
 
-    def distinct(values: Hashes, times: np.ndarray) -> Sequence[Hashes]:
+    markup_owners, markup_hashes = np.array(markup, np.int64).reshape(-1, 2).T
+
+    def distinct(owners: Hashes, values: Hashes) -> Sequence[Hashes]:
+        times = np.ones(len(values), np.intp)
         return [bag.terms for bag in counted(owners, values, times, len(own_texts))]
 
     spans = [slice(*ends) for ends in pairwise(starts[::2].tolist())]
@@ -84,11 +90,11 @@ def analyse(documents: Iterable[Document | Article]) -> list[Analysis]:
             sizes[1::2].tolist(),
             map(hashes.__getitem__, spans),
             map(terms.__getitem__, spans),
-            distinct(hashes, np.ones(len(hashes), np.intp)),
+            distinct(np.append(owners, markup_owners), np.append(hashes, markup_hashes)),
             counted(owners, terms, repeats, len(own_texts)),
             counted(owners, terms, in_opening, len(own_texts)),
-            distinct(terms, in_headline),
-            distinct(terms, in_lead),
+            distinct(owners[in_headline], terms[in_headline]),
+            distinct(owners[in_lead], terms[in_lead]),
         )
     )
 

@@ -37,9 +37,14 @@ def words(text: str) -> list[str]:
 
 def tokens(text: str) -> list[str]:
     """A text's words, less links and handles. Scripts without spaces give character pairs."""
-    if "://" in text or "@" in text or "&amp;" in text:
+    if _may_have_markup(text):
         text = _MARKUP.sub(" ", text)
     return words(_UNSPACED_RUN.sub(_bigrams, text) if has_unspaced(text) else text)
+
+
+def markup_words(text: str) -> list[str]:
+    """The words of a text's links and handles, which `tokens` leaves out."""
+    return words(" ".join(_MARKUP.findall(text))) if _may_have_markup(text) else []
 
 
 def stems(some: Iterable[str], language: str = ENGLISH) -> list[str]:
@@ -67,6 +72,10 @@ def hash_word(word: str) -> int:
 def hash_words(some: Iterable[str]) -> Hashes:
     """The distinct hashes, in order, so that sums over them come out the same each time."""
     return np.sort(np.fromiter(set(map(crc32, map(str.encode, set(some)))), np.int64))
+
+
+def _may_have_markup(text: str) -> bool:
+    return "://" in text or "@" in text or "&amp;" in text
 
 
 def _bigrams(run: regex.Match[str]) -> str:

@@ -1,20 +1,25 @@
 """An entity and a document as weighted terms, in the forms that comparing them needs."""
 
 from collections import Counter
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from math import log
 from typing import NamedTuple
 
+import numpy as np
+from msgspec.structs import replace
+
 from citeworthy.index.idf import TermIdf
-from citeworthy.model.records import Target
+from citeworthy.model.records import Mention, Target
 from citeworthy.text.analyser import Analysis, terms_of
-from citeworthy.text.languages import detect_language
+from citeworthy.text.languages import ENGLISH, detect_language
 from citeworthy.text.vectors import SparseVector, Terms
 
 MOST_TERMS = 80
 _NAME_WEIGHT = 3
 _REFERENCE_READ = 4_000
 _RELATIONS_READ = 100
+_LEAD_CHARACTERS = 300
 
 
 class EntityVector(NamedTuple):
@@ -42,6 +47,36 @@ class DocumentVector:
         total = sum(squares.values())
         self.headline = {term: square / total for term, square in squares.items()}
         self.lead = set(analysis.lead_terms.tolist())
+
+
+def with_names(
+    analysis: Analysis, candidates: Mapping[str, Sequence[Mention]], targets: Mapping[str, Target]
+) -> Analysis:
+    """An analysis with the terms of each entity's name that the document gives in full.
+
+    Outside English a name seldom stems to its own terms, as it is inflected, prefixed or respelt.
+    """
+    if analysis.language in (ENGLISH, ""):
+        return analysis
+    named = [
+        (term, mention.in_title, mention.in_title or mention.start < _LEAD_CHARACTERS)
+        for target, mentions in candidates.items()
+        if targets[target].kind == "entity"
+        for term in own_terms(targets[target])[0]
+        for mention in mentions
+        if not mention.weak
+    ]
+    if not named:
+        return analysis
+    terms, in_title, in_lead = map(np.array, zip(*named, strict=True))
+    new, counts = np.unique(terms[~np.isin(terms, analysis.bag.terms)], return_counts=True)
+    weights = np.append(analysis.bag.weights, 1 + np.log(counts))
+    return replace(
+        analysis,
+        bag=SparseVector.summing(np.append(analysis.bag.terms, new), weights),
+        headline_terms=np.union1d(analysis.headline_terms, terms[in_title]),
+        lead_terms=np.union1d(analysis.lead_terms, terms[in_lead]),
+    )
 
 
 def about(target: Target) -> list[str]:

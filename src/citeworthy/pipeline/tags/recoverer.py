@@ -24,6 +24,8 @@ _FIRST_TRAINING = 125
 _TRAINING_STEP = 2_000
 _KEPT_EXAMPLES = 8_000
 _WIDEST_GAP = 50
+# The share of a post's terms, by IDF, that must have gone with a tag to support it in full.
+_FULL_SUPPORT = 0.3
 _RANKER = "tag ranker"
 
 
@@ -31,12 +33,14 @@ class Guess(NamedTuple):
     """A tag by identity and usual spelling, its probability, and its number in the index.
 
     The probability supposes that the post has some tag, and an author's habit alone can make it
-    high. A guess `is_likely` only if the post's own words bear it out as well.
+    high. `support`, from 0 to 1, says how far the post's own words have gone with the tag. A guess
+    `is_likely` only if a similar post bears it out.
     """
 
     identity: str
     spelling: str
     score: float
+    support: float
     is_likely: bool
     number: int
 
@@ -104,18 +108,23 @@ class Recoverer:
         return self._rank(self._candidates(post))
 
     def explain(self, post: Post, at_least: float) -> Iterator[tuple[Guess, Document]]:
-        """Those that reach a probability, each with an earlier post that bears it."""
+        """Those whose probability times their support reaches a floor, with that as the score.
+
+        Each comes with an earlier post that bears it.
+        """
         candidates = self._candidates(post)
         for guess in self._rank(candidates):
-            if guess.score < at_least:
-                return
+            # The order stays: to rank by this product finds a twentieth fewer of the hidden tags.
+            score = guess.score * guess.support
+            if score < at_least:
+                continue
             for earlier in candidates.evidence(guess.number):
                 kept = self._store.documents.get(
                     self._stored.document(self._memory.first + earlier)
                 )
                 # An edit may have taken the tag away.
                 if kept and guess.identity in tags_of(kept):
-                    yield guess, kept
+                    yield guess._replace(score=score), kept
                     break
 
     def _candidates(self, post: Post) -> Candidates:
@@ -131,11 +140,16 @@ class Recoverer:
         if self._ranker.trees:
             scores = self._ranker.probabilities(TagFeatures.of(features))
         else:
-            # In a short history one shared "the" wins every vote, so a like post must bear it out.
+            # In a short history one shared word wins every vote, so a like post must bear it out.
             scores = candidates.guesses * np.minimum(0.1 + 3 * features["nearest"], 1)
         nearest, tags = features["nearest"], self.index.tags
         is_borne_out = (nearest >= 0.3) | ((nearest >= 0.1) & (features["best_term"] >= 0.5))
-        likely = (scores >= LIKELY) & is_borne_out
-        found = zip(candidates.tags.tolist(), scores.tolist(), likely.tolist(), strict=True)
-        guesses = [Guess(tags[n].identity, tags[n].spelling, p, ok, n) for n, p, ok in found]
+        support = np.minimum(features["terms_met"] / _FULL_SUPPORT, 1) ** 2
+        support[features["spelled"] > 1] = 1
+        likely = (scores * support >= LIKELY) & is_borne_out
+        columns = (each.tolist() for each in (candidates.tags, scores, support, likely))
+        guesses = [
+            Guess(tags[n].identity, tags[n].spelling, score, supported, is_likely, n)
+            for n, score, supported, is_likely in zip(*columns, strict=True)
+        ]
         return sorted(guesses, key=lambda guess: -guess.score)
