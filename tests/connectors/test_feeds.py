@@ -379,7 +379,7 @@ def test_a_check_shows_what_would_be_read_and_stores_nothing(server, tmp_path):
     server["/feed"] = rss(summary(server, 1), summary(server, 2), summary(server, 3), item(4))
     arguments = ["source", "check", server.url, "--local-links", "--limit", "3"]
     shown = CliRunner().invoke(app, arguments).output
-    assert f"The Daily: a feed source at {server.url}/feed, to be read every 60 minutes" in shown
+    assert f"The Daily, at {server.url}/feed, would be read every 60 minutes" in shown
     reasons = [line.partition(", ")[2] for line in shown.splitlines() if "text:" in line]
     assert reasons == [
         "the feed's, which is taken to be whole",

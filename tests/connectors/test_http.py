@@ -158,3 +158,10 @@ def test_the_guarded_transport_reads_and_fails_like_the_other(server, monkeypatc
 
 def test_backoff_doubles_up_to_a_ceiling():
     assert [backoff(failures, 5, 30) for failures in (1, 2, 3, 4, 10**6)] == [5, 10, 20, 30, 30]
+
+
+def test_a_log_shows_only_the_host(server, get, caplog):
+    server["*"] = "ok"
+    with caplog.at_level("DEBUG"):
+        get("/s3cret?key=s3cret")
+    assert f"{server.url}/…" in caplog.text and "s3cret" not in caplog.text

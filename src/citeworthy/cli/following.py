@@ -240,7 +240,7 @@ def describe_source(status: SourceStatus) -> Sequence[str]:
 def _describe_check(checked: SourceCheck) -> Iterator[str]:
     source = checked.source
     pace = "as it streams" if checked.every is None else f"every {counted(checked.every, 'minute')}"
-    yield f"{source.name}: a {source.kind} source at {source.address}, to be read {pace}"
+    yield f"{source.name}, at {source.address}, would be read {pace}."
     if checked.notice:
         yield f"note: {checked.notice}"
     for each in checked.documents:

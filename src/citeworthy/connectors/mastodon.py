@@ -41,7 +41,7 @@ class _Cursor(msgspec.Struct, frozen=True):
 
 
 class _MastodonTask(Task):
-    """What both tasks need of a server."""
+    """Requests to a Mastodon server, with its token and within its rate limit."""
 
     def __init__(self, source: Source, stored: StoredSource, context: TaskContext) -> None:
         super().__init__(source, stored, context)

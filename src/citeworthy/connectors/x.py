@@ -79,7 +79,7 @@ class _Page(msgspec.Struct):
 
 
 class Search(Task):
-    """Asks whether kept posts are still there, then for new ones."""
+    """Checks stored posts for deletions, then searches for new ones."""
 
     interval = 900.0
 

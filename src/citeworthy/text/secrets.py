@@ -11,7 +11,7 @@ _ORIGIN = re.compile(r"((?:[\w+]+://)?)(?:([^/?#]*)@)?([^/?#]*)(.*)", re.DOTALL)
 _PARAMETER = re.compile(r"[?&;]([^=&;#?]+)=([^&;#]+)")
 _SECRET_NAME = re.compile(
     r".*(key|token|secret|passw(or)?d|signature|credentials?|session(_?id)?)"
-    r"|(.*[^a-z])?(auth|authorization|pass|pwd?|sig|sid|jwt|hmac|hash|code|tok)",
+    r"|(.*[^a-z])?(auth|authorization|pass|pwd?|sig|jwt|hmac|tok|access_?code)",
     re.IGNORECASE,
 )
 # A long random value is a key under any name, like Reddit's `feed`, and also within the path.
@@ -20,8 +20,8 @@ _RANDOM = re.compile(
     re.IGNORECASE,
 )
 _IN_PRIVATE_PATH = re.compile(r"/(?:private|secret|token|key)/((?=[\w-]*\d)[\w-]{12,})")
-# A shorter one would also be found in ordinary words.
-_SHORTEST_IN_TEXT = 8
+# A short number or a plain word would also be found in ordinary text.
+_DISTINCTIVE = re.compile(r"(?=.*\d)(?=.*[^\d.,-]).{8,}|.{20,}")
 
 
 def secrets_in(url: str) -> list[str]:
@@ -49,18 +49,24 @@ def link_without(url: str, secrets: Collection[str]) -> str:
     rest, mark, fragment = without_login(url).partition("#")
     page, _, query = rest.partition("?")
     given = query.split("&")
-    kept = [each for each in given if unquote(each.partition("=")[2]) not in secrets]
+    kept = [each for each in given if not _holds_secret(each, secrets)]
     if kept != given:
         rest = f"{page}?{'&'.join(kept)}" if kept else page
     return text_without(rest + mark + fragment, secrets)
 
 
 def text_without(text: str, secrets: Collection[str]) -> str:
-    """A text with each of these secrets replaced by an ellipsis."""
+    """A text with an ellipsis for each of these secrets, unless that could be any word."""
     for secret in secrets:
-        if len(secret) >= _SHORTEST_IN_TEXT:
+        if _DISTINCTIVE.fullmatch(secret):
             text = text.replace(secret, "…")
     return text
+
+
+def _holds_secret(parameter: str, secrets: Collection[str]) -> bool:
+    name, _, value = parameter.partition("=")
+    is_telling = _SECRET_NAME.fullmatch(name) or _DISTINCTIVE.fullmatch(value)
+    return bool(is_telling) and unquote(value) in secrets
 
 
 def _parts(url: str) -> tuple[str, ...]:

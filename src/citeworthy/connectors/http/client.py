@@ -1,10 +1,12 @@
 """The HTTP client, with limits on time, size and rate, and a guard against private addresses."""
 
+import logging
 import re
 import time
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import closing, contextmanager, suppress
+from contextvars import ContextVar
 from functools import cache
 from http.cookiejar import CookieJar, DefaultCookiePolicy
 from importlib.metadata import version
@@ -19,6 +21,7 @@ from citeworthy.connectors.http.rate_limits import RateLimiter, exhausted_until,
 from citeworthy.connectors.http.tokens import bearer
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import NetworkError, StatusError, UnreachedError
+from citeworthy.text.secrets import host_only
 
 T = TypeVar("T")
 Query: TypeAlias = Mapping[str, str | int | Sequence[str]]
@@ -32,6 +35,7 @@ _PIECE = 1 << 16
 _MESSAGE_FIELD = re.compile(r'"(?:message|detail|error)"\s*:\s*"((?:[^"\\]|\\.)+)"')
 
 _tls = cache(httpx.create_ssl_context)
+_is_own_request = ContextVar("is_own_request", default=False)
 
 
 def user_agent(contact: str = "") -> str:
@@ -65,6 +69,7 @@ class Client:
     """
 
     def __init__(self, *, contact: str = "", timeout: float = 30.0) -> None:
+        logging.getLogger("httpx").addFilter(_log_host_only)
         self._timeout = timeout
         self._limiter = RateLimiter()
         headers = _headers({"User-Agent": user_agent(contact), "Accept-Encoding": "gzip"}, "")
@@ -156,7 +161,13 @@ class Client:
             self._limiter.acquire(address.netloc.decode(), pause) as limit,
         ):
             client = self._client_for(address, trusted)
-            with client.stream(method, address, headers=headers, content=content) as response:
+            request = client.build_request(method, address, headers=headers, content=content)
+            mark = _is_own_request.set(True)
+            try:
+                response = client.send(request, stream=True)
+            finally:
+                _is_own_request.reset(mark)
+            with closing(response):
                 limit.rest_until = exhausted_until(response.headers, wall_clock.now())
                 yield response
 
@@ -206,6 +217,15 @@ def error_message(body: bytes, secrets: Iterable[str] = ()) -> str:
     for secret in filter(None, secrets):
         text = text.replace(secret, "…").replace(unquote(secret), "…")
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())[:300]
+
+
+def _log_host_only(record: logging.LogRecord) -> bool:
+    """httpx logs each whole address, in which a feed or a webhook may have its secret."""
+    if _is_own_request.get() and isinstance(record.args, tuple):
+        record.args = tuple(
+            host_only(str(each)) if isinstance(each, httpx.URL) else each for each in record.args
+        )
+    return True
 
 
 def _with_query(url: str, query: Query | None) -> httpx.URL:

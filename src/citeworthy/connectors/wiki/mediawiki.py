@@ -1,4 +1,4 @@
-"""Asking a MediaWiki or Wikidata API, at the pace that Wikimedia allows."""
+"""A client for the MediaWiki action API, within Wikimedia's rate limits."""
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
