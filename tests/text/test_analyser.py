@@ -73,9 +73,12 @@ def test_language_tags_lose_their_region_and_old_spelling():
     assert list(map(language_code, tags)) == ["en", "no", "he", "zh", "", ""]
 
 
-def test_tokens_leave_links_and_handles_out_and_pair_unspaced_characters():
-    text = "RT @ann: Ferry &amp; https://a.example/b渡轮搁浅了AI 港"
-    assert tokens(text) == ["ferry", "渡轮", "轮搁", "搁浅", "浅了", "ai", "港"]
-    [analysis] = analyse([Document("a", at(0), text)])
+def test_scripts_without_spaces_give_pairs_of_characters():
+    assert tokens("渡轮搁浅了AI 港") == ["渡轮", "轮搁", "搁浅", "浅了", "ai", "港"]
+
+
+def test_links_and_handles_are_no_terms_of_an_opening():
+    text = "RT @ann: Ferry &amp; https://a.example/b渡轮"
+    [analysis] = analyse([Document("a", at(0), text, lang="en")])
+    assert analysis.opening.terms.tolist() == sorted(terms_of("Ferry 渡轮"))
     assert hash_word("ann") in analysis.hashes
-    assert hash_word("ann") not in analysis.bag.terms

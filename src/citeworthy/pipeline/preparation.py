@@ -11,6 +11,7 @@ from functools import cached_property
 from msgspec import Struct
 
 from citeworthy.candidates.entities.finder import CandidateFinder
+from citeworthy.candidates.entities.vectors import with_names
 from citeworthy.candidates.pairs import Arrival
 from citeworthy.candidates.stories.articles import is_article
 from citeworthy.model.records import Document, Mention, Target, Tie
@@ -80,7 +81,8 @@ class Preparer:
             arrivals, self.finder.grounds(documents, times), analyse(documents), strict=True
         )
         for arrival, grounds, analysis in found:
-            (arrival.candidates, arrival.ties), arrival.analysis = grounds, analysis
+            arrival.candidates, arrival.ties = grounds
+            arrival.analysis = with_names(analysis, arrival.candidates, self.finder.targets)
         return [
             Prepared(
                 a.candidates,

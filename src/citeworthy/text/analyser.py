@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from citeworthy.model.records import Article, Document
 from citeworthy.text.languages import ENGLISH, language_of, stem, stop_words
-from citeworthy.text.tokens import Hashes, hash_word, markup_words, tokens
+from citeworthy.text.tokens import Hashes, hash_word, tokens, without_markup
 from citeworthy.text.vectors import SparseVector, counted
 
 NO_TERM = 0
@@ -35,12 +35,12 @@ class Analysis(Struct, frozen=True, gc=False):
     word_terms: Hashes
     """Likewise their terms, with `NO_TERM` for a stop word."""
     hashes: Hashes
-    """The distinct tokens and words of links and handles, in order of their hashes."""
+    """The distinct tokens, in order of their hashes."""
     bag: SparseVector
     """The terms. Those of the headline count several times."""
     opening: SparseVector
-    """Those of the first few paragraphs, with the headline heavier still. Stories go by these:
-    by `bag`, a third fewer posts find the article that they are about."""
+    """Those of the first few paragraphs, without links and handles, and with the headline heavier
+    still. Stories go by these: by `bag`, a third fewer posts find the article they are about."""
     headline_terms: Hashes
     lead_terms: Hashes
     """Those of the headline and of the text's first lines."""
@@ -52,15 +52,18 @@ def analyse(documents: Iterable[Document | Article]) -> list[Analysis]:
     own_texts: list[str] = []
     # Titles are the even parts, and texts the odd ones.
     parts: list[list[int]] = []
-    # Links and handles say little of a text's subject, but help to tell what is cited.
-    markup: list[tuple[int, int]] = []
-    for number, document in enumerate(documents):
+    openings: list[list[int]] = []
+    for document in documents:
         text = document.text
         languages.append(language_of(document))
         own_texts.append(_QUOTED_LINE.sub("", text) if ">" in text else text)
         code_of = _vocabulary(languages[-1]).__getitem__
-        parts += (list(map(code_of, tokens(each))) for each in (document.title, own_texts[-1]))
-        markup += ((number, hash_word(word)) for word in markup_words(own_texts[-1]))
+        opening = []
+        for written in (document.title, own_texts[-1]):
+            parts.append(list(map(code_of, tokens(written))))
+            prose = without_markup(written)
+            opening.append(parts[-1] if prose == written else list(map(code_of, tokens(prose))))
+        openings.append(opening[0] * _OPENING_HEADLINE_WEIGHT + opening[1][:_OPENING])
     sizes = np.fromiter(map(len, parts), np.intp)
     codes = np.fromiter(chain.from_iterable(parts), np.uint64)
     hashes, terms = (codes & 0xFFFFFFFF).astype(np.int64), (codes >> 32).astype(np.int64)
@@ -69,15 +72,10 @@ def analyse(documents: Iterable[Document | Article]) -> list[Analysis]:
     part = np.arange(len(parts)).repeat(sizes)
     owners, is_term = part // 2, terms != NO_TERM
     in_headline = is_term & (part % 2 == 0)
-    places = np.arange(len(part)) - starts[part]
-    in_lead = in_headline | (is_term & (places < _LEAD))
-    in_opening = np.where(in_headline, _OPENING_HEADLINE_WEIGHT, is_term & (places < _OPENING))
+    in_lead = in_headline | (is_term & (np.arange(len(part)) - starts[part] < _LEAD))
     repeats = is_term + (_HEADLINE_WEIGHT - 1) * in_headline
 
-    markup_owners, markup_hashes = np.array(markup, np.int64).reshape(-1, 2).T
-
-    def distinct(owners: Hashes, values: Hashes) -> Sequence[Hashes]:
-        times = np.ones(len(values), np.intp)
+    def distinct(values: Hashes, times: np.ndarray) -> Sequence[Hashes]:
         return [bag.terms for bag in counted(owners, values, times, len(own_texts))]
 
     spans = [slice(*ends) for ends in pairwise(starts[::2].tolist())]
@@ -90,19 +88,25 @@ def analyse(documents: Iterable[Document | Article]) -> list[Analysis]:
             sizes[1::2].tolist(),
             map(hashes.__getitem__, spans),
             map(terms.__getitem__, spans),
-            distinct(np.append(owners, markup_owners), np.append(hashes, markup_hashes)),
+            distinct(hashes, np.ones(len(hashes), np.intp)),
             counted(owners, terms, repeats, len(own_texts)),
-            counted(owners, terms, in_opening, len(own_texts)),
-            distinct(owners[in_headline], terms[in_headline]),
-            distinct(owners[in_lead], terms[in_lead]),
+            _term_vectors(openings),
+            distinct(terms, in_headline),
+            distinct(terms, in_lead),
         )
     )
 
 
 def terms_of(text: str, language: str = ENGLISH) -> list[int]:
-    """The terms of one text, in order."""
+    """The terms of one text in order, without its links and handles."""
     codes = _vocabulary(language)
-    return [term for word in tokens(text) if (term := codes[word] >> 32) != NO_TERM]
+    return [term for word in tokens(without_markup(text)) if (term := codes[word] >> 32) != NO_TERM]
+
+
+def _term_vectors(texts: Sequence[list[int]]) -> list[SparseVector]:
+    terms = (np.fromiter(chain.from_iterable(texts), np.uint64) >> 32).astype(np.int64)
+    owners = np.arange(len(texts)).repeat(np.fromiter(map(len, texts), np.intp))
+    return counted(owners, terms, terms != NO_TERM, len(texts))
 
 
 class _Vocabulary(dict[str, int]):

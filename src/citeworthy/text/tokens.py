@@ -36,15 +36,13 @@ def words(text: str) -> list[str]:
 
 
 def tokens(text: str) -> list[str]:
-    """A text's words, less links and handles. Scripts without spaces give character pairs."""
-    if _may_have_markup(text):
-        text = _MARKUP.sub(" ", text)
+    """A text's words. In a script without spaces, each pair of characters counts as one."""
     return words(_UNSPACED_RUN.sub(_bigrams, text) if has_unspaced(text) else text)
 
 
-def markup_words(text: str) -> list[str]:
-    """The words of a text's links and handles, which `tokens` leaves out."""
-    return words(" ".join(_MARKUP.findall(text))) if _may_have_markup(text) else []
+def without_markup(text: str) -> str:
+    """A text without its links and handles."""
+    return _MARKUP.sub(" ", text) if "://" in text or "@" in text or "&amp;" in text else text
 
 
 def stems(some: Iterable[str], language: str = ENGLISH) -> list[str]:
@@ -54,8 +52,8 @@ def stems(some: Iterable[str], language: str = ENGLISH) -> list[str]:
 
 
 def terms(text: str, language: str = ENGLISH) -> list[str]:
-    """A text's stems, in order and without stop words."""
-    return stems(tokens(text), language)
+    """A text's stems, in order and without stop words, links or handles."""
+    return stems(tokens(without_markup(text)), language)
 
 
 def ngrams(some: Sequence[str], longest: int) -> list[str]:
@@ -72,10 +70,6 @@ def hash_word(word: str) -> int:
 def hash_words(some: Iterable[str]) -> Hashes:
     """The distinct hashes, in order, so that sums over them come out the same each time."""
     return np.sort(np.fromiter(set(map(crc32, map(str.encode, set(some)))), np.int64))
-
-
-def _may_have_markup(text: str) -> bool:
-    return "://" in text or "@" in text or "&amp;" in text
 
 
 def _bigrams(run: regex.Match[str]) -> str:
