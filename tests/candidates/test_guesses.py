@@ -12,7 +12,8 @@ from citeworthy.candidates.entities.names import guessed_names
     ("name", "guesses"),
     [
         ("Bill Gates", "Gates"),
-        ("Kanye West", ""),
+        ("Kanye West", "Kanye"),
+        ("LeBron James", "James, LeBron"),
         ("Ursula von der Leyen", "Leyen, Ursula, UVDL"),
         ("Владимир Путин", "Путин, Владимир"),
         ("European Union", "EU"),

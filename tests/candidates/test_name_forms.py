@@ -100,6 +100,7 @@ def test_a_rare_first_name_alone_is_a_weak_match():
     assert mentions("Oprah Winfrey", "Fans met Oprah today.") == [("Oprah", "forename")]
     assert mentions("Oprah Winfrey", "", title="Oprah Opens A School") == [("Oprah", "forename")]
     assert mentions("Oprah Winfrey", "Oprah Quill and Oprah van Dam met.") == []
+    assert mentions("Baltic Sea", "Snow fell on the Baltic coast.") == []
     assert mentions("John Quill", "Fans met John today.") == []
 
 

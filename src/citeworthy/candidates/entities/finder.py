@@ -25,6 +25,8 @@ _MOST_MENTIONS, _MOST_SHARED_MENTIONS = 100, 1_000
 _TOLD_BY_CAPITALS = ("core", "surname", "forename", "initials")
 # Not a surname or initials, which many people share.
 _ACCOUNT_NAMES = ("", "variant", "form", "core")
+# In "the Baltic coast" and "Ritz-Carlton" no person is meant.
+_NO_FORENAME_AFTER = regex.compile(r"(?<=\b[Tt]he |\w-)")
 _NEXT_CAPITALISED = regex.compile(r"(?:\s(?:[dv][aeio]n?|del?|al|bin))?[\s-](\p{Lu}\w*)")
 
 
@@ -151,6 +153,8 @@ def _account(document: Document) -> list[str]:
 def _stands_alone(document: Document, in_title: bool, forename: Found) -> bool:
     """Whether a first name is no part of someone else's name. Headlines capitalise any word."""
     text = document.title if in_title else document.text
+    if _NO_FORENAME_AFTER.match(text, forename[0]):
+        return False
     following = _NEXT_CAPITALISED.match(text, forename[1])
     return not following or (in_title and is_common_word(following[1]))
 

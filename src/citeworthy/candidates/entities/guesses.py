@@ -23,6 +23,7 @@ _CODE_PREFIX = regex.compile(r"\p{Lu}+_(\p{Lu}{8,})")
 _VOWEL = regex.compile(r"[aeiouy]")
 _LINKING = frozenset(("and", "by", "de", "for", "in", "of", "on", "the", "to", "with"))
 _QUARTERS = frozenset(("east", "north", "south", "west"))
+_ALSO_SURNAMES = _QUARTERS | {"day", "hall", "law", "price"}
 # Words that say what kind of body it is, and that writers leave off.
 _KINDS = frozenset(
     """
@@ -68,9 +69,6 @@ _SHORTEST_SINGULAR = 5
 def guesses(name: str) -> Iterator[Guessed]:
     """The weak names that follow from one given name."""
     for text, case, guess in _derived(name):
-        # Few are known by a first name that many bear, such as John.
-        if guess == "forename" and is_common_word(text):
-            continue
         if text.isupper() or fold(text) not in _EVERYDAY:
             yield text, case, guess
 
@@ -115,9 +113,10 @@ def _shorter(words: list[str], *, shouted: bool) -> Iterator[Guessed]:
         if may_be_person and looks_proper and _PROPER_WORD.fullmatch(last):
             yield last, "initial", "surname"
             yield last, "tag", "surname"
-            if words[0].istitle() and _PROPER_WORD.fullmatch(words[0]):
-                yield words[0], "initial", "forename"
+            yield from _forename(words[0])
         return
+    if len(words) == 2 and folded[1] in _ALSO_SURNAMES:
+        yield from _forename(words[0])
     if _KINDS.isdisjoint(folded):
         return
     core = [place for place, word in enumerate(folded) if word not in _KINDS | _LINKING]
@@ -132,6 +131,13 @@ def _shorter(words: list[str], *, shouted: bool) -> Iterator[Guessed]:
         yield from ((form, case, "core") for form, case, _ in _acronym_forms(text))
     elif len(fold(text)) > 2:
         yield text, "any", "core"
+
+
+def _forename(word: str) -> Iterator[Guessed]:
+    is_proper = word[0].isupper() and not word.isupper() and _PROPER_WORD.fullmatch(word)
+    # Few are known by a first name that many bear, such as John.
+    if is_proper and not is_common_word(word):
+        yield word, "initial", "forename"
 
 
 def _initials(name: str) -> Iterator[Guessed]:
