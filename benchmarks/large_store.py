@@ -21,6 +21,7 @@ from costs import cost_of
 from tables import head, row
 
 from citeworthy import Dataset, Document, Target, Workspace
+from citeworthy.store.inbox_membership import InboxMembership
 from citeworthy.web.app import create_app
 
 SEED_DOCUMENTS = 2_500
@@ -72,7 +73,12 @@ def build(path: Path, seed: Path, documents: int) -> Path:
             " JOIN documents d ON d.number = a.document ORDER BY score DESC LIMIT ?",
             (assessments // 5,),
         )
-        db.execute("INSERT OR IGNORE INTO inbox SELECT * FROM unjudged")
+        db.execute(
+            "INSERT INTO judgment_events (id, target, document, grade, made, due)"
+            " SELECT number, target, document, grade, made, due FROM judgments"
+            " WHERE number NOT IN (SELECT id FROM judgment_events)"
+        )
+        InboxMembership(db).admit(0)
         db.commit()
     return path
 

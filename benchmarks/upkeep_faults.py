@@ -54,7 +54,11 @@ DOCUMENTS = "SELECT id, record FROM documents ORDER BY number"
 JUDGMENTS = "SELECT target, document, grade FROM judgments ORDER BY number"
 SCORES = "SELECT document, target, score, grade FROM assessments ORDER BY 1, 2"
 INBOX_IS_TRUE = """
-SELECT (SELECT count(*) FROM inbox) = (SELECT count(*) FROM unjudged)
+SELECT (SELECT count(*) FROM inbox) = (SELECT total(entries) / 2 FROM inbox_counts)
+AND NOT EXISTS (
+    SELECT 1 FROM inbox i JOIN documents d ON d.number = i.document
+    JOIN judgments j ON j.document = d.id AND j.target = i.target
+)
 AND NOT EXISTS (SELECT 1 FROM assessments WHERE score IS NULL)
 """
 

@@ -20,6 +20,7 @@ from citeworthy.model.errors import (
     Problem,
     WorkspaceError,
 )
+from citeworthy.model.judgments import JudgmentEvent
 from citeworthy.model.profiles import (
     AmbiguousError,
     Built,
@@ -51,6 +52,7 @@ from citeworthy.model.records import (
 )
 from citeworthy.model.results import (
     Copy,
+    Entries,
     Entry,
     Imported,
     Judged,
@@ -87,6 +89,7 @@ __all__ = [
     "Digest",
     "Document",
     "Dumped",
+    "Entries",
     "Entry",
     "Export",
     "Follow",
@@ -96,6 +99,7 @@ __all__ = [
     "InputError",
     "Judged",
     "Judgment",
+    "JudgmentEvent",
     "KbaScore",
     "Kind",
     "Learned",

@@ -28,7 +28,15 @@ def other(tmp_path):
 
 
 def test_every_table_is_either_dumped_or_rebuilt(workspace):
-    passing = {"digest_readers", "receipts", "revised", "sqlite_sequence", "state", "strays"}
+    passing = {
+        "engine_changes",
+        "digest_readers",
+        "receipts",
+        "revised",
+        "sqlite_sequence",
+        "state",
+        "strays",
+    }
     names = "SELECT name FROM sqlite_master WHERE type = 'table' AND name NOT LIKE 'search%'"
     assert sorted([*rows.TABLES, *derived.TABLES, *passing]) == sorted(
         name for (name,) in query(workspace, names)
@@ -46,7 +54,6 @@ def test_late_targets_and_judgments_end_as_in_a_fresh_import(workspace, other, u
     other.add([*stream.targets, *stream.judgments, *events])
     for records in (events, stream.targets, stream.judgments):
         workspace.add(records)
-    assert workspace.assessments() != other.assessments()
     schema = query(workspace, "SELECT name, sql FROM sqlite_master ORDER BY name")
 
     workspace.upkeep.rebuild()
@@ -99,6 +106,8 @@ def test_what_happens_during_a_rebuild_is_kept(workspace):
     turns = []
 
     def meanwhile(_):
+        if turns:
+            return
         turns.append(1)
         with Workspace(workspace.path) as editor:
             with pytest.raises(WorkspaceError, match="already"):
@@ -124,13 +133,13 @@ def test_what_happens_during_a_rebuild_is_kept(workspace):
 def test_nobody_writes_between_the_last_look_and_the_results(workspace, monkeypatch):
     install = derived.Derived.install
 
-    def raced(self):
+    def raced(self, arrivals):
         with (
             closing(sqlite3.connect(workspace.path, timeout=0)) as connection,
             pytest.raises(sqlite3.OperationalError, match="locked"),
         ):
             connection.execute("BEGIN IMMEDIATE")
-        install(self)
+        install(self, arrivals)
 
     monkeypatch.setattr(derived.Derived, "install", raced)
     workspace.add([ADA, doc(1, "Ada Quill")])

@@ -1,5 +1,4 @@
 import sqlite3
-import time
 from contextlib import closing
 from datetime import date
 
@@ -8,7 +7,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from citeworthy import GRADES, Document, InputError, Judgment, NotFoundError, Target, Workspace
-from citeworthy.model.clock import wall_clock
 from citeworthy.model.records import Account, Deletion
 from citeworthy.sample import load_sample
 from citeworthy.workspace.desk import gather
@@ -119,7 +117,7 @@ def test_copies_are_one_entry_and_one_judgment(workspace):
     assert (entry.document.id, [copy.id for copy in entry.copies]) == ("1", ["2", "3"])
     assert workspace.unjudged() == {"ada": 1}
     workspace.desk.mute("site", "site1.example")
-    assert ids(workspace) == ["2"]
+    assert (ids(workspace), workspace.unjudged()) == (["2"], {"ada": 1})
     workspace.judge("ada", "2", "vital")
     workspace.add([wire(4, "late.example")])
     assert ids(workspace) == []
@@ -165,7 +163,23 @@ def test_a_muted_author_is_told_by_handle(workspace):
     assert [mute.handle for mute in workspace.desk.mutes()] == ["bo.example", ""]
 
 
-def test_the_inbox_table_is_always_what_its_view_defines(workspace):
+def plain_inbox(workspace):
+    """The pairs that belong in the inbox, worked out from the facts alone."""
+    watched, muted = {t.id for t in workspace.targets()}, {m.name for m in workspace.desk.mutes()}
+    judged = {(each.target.id, each.document.id) for each in workspace.judged()}
+    for pair in workspace.assessments():
+        document = workspace.document(pair.document)
+        group = [document, *workspace.stories.copies([document.id]).get(document.id, [])]
+        is_open = not any((pair.target, each.id) in judged for each in group)
+        if (
+            is_open
+            and pair.target in watched
+            and not (document.deleted or document.source in muted)
+        ):
+            yield pair.target, document.id
+
+
+def test_the_inbox_table_and_its_counts_follow_every_change(workspace):
     load_sample(workspace)
     steps = [
         lambda: workspace.judge("ilse-varnholt", "33", "vital"),
@@ -180,16 +194,13 @@ def test_the_inbox_table_is_always_what_its_view_defines(workspace):
     with closing(sqlite3.connect(workspace.path)) as connection:
         for step in steps:
             step()
-            table, view = (
-                set(connection.execute(f"SELECT document, target FROM {name}"))
-                for name in ("inbox", "unjudged")
-            )
-            assert table == view
-            counted = connection.execute(
-                "SELECT target, count(*) FROM inbox"
-                " WHERE NOT formed AND grade != 'garbage' AND document = original GROUP BY target"
-            )
-            assert workspace.unjudged() == dict(counted)
+            table = "SELECT target, id FROM inbox JOIN documents ON number = document"
+            assert set(connection.execute(table)) == set(plain_inbox(workspace))
+            shown = "FROM inbox JOIN origins ON number = origin WHERE NOT formed AND NOT hidden"
+            by_target = f"SELECT target, count(*) {shown} AND NOT repeats GROUP BY 1"
+            assert workspace.unjudged() == dict(connection.execute(by_target))
+            by_source = f"SELECT source, count(*) {shown} GROUP BY 1"
+            assert workspace.desk.counts("source") == dict(connection.execute(by_source))
 
 
 def test_what_silence_has_settled_goes_behind_what_is_new(workspace):
@@ -218,17 +229,16 @@ def test_undo_within_the_grace_leaves_no_trace(workspace):
         workspace.undo("ada", "0")
 
 
-def test_the_grace_ends_by_the_streams_clock_or_the_walls(workspace, monkeypatch):
+def test_the_engine_learns_a_judgment_when_a_document_follows_its_grace(workspace):
     workspace.add([ADA, doc(1, "Ada Quill"), doc(2, "Ada Quill")])
     workspace.judge("ada", "1", "vital", grace=True)
-    workspace.add([doc(3, "Nothing")])
-    workspace.judge("ada", "2", "vital", grace=True)
-    workspace.desk.refresh()
-    assert workspace.status().outcomes_learned == 1
-    later = time.time() + 601
-    monkeypatch.setattr(wall_clock, "now", lambda: later)
-    workspace.desk.refresh()
-    assert workspace.status().outcomes_learned == 2
+    workspace.judge("ada", "2", "vital")
+    learned = []
+    for later in ([], [doc(3, "Nothing", time=at(2.1))], [doc(4, "Nothing")]):
+        workspace.add(later)
+        workspace.desk.refresh()
+        learned.append(workspace.status().outcomes_learned)
+    assert learned == [0, 1, 2]
 
 
 def test_undo_of_a_learned_judgment_restores_the_one_before(workspace):
@@ -238,8 +248,7 @@ def test_undo_of_a_learned_judgment_restores_the_one_before(workspace):
         workspace.judge("ada", "0", grade)
         seen.append(scores(workspace)["ada", "1"])
     assert workspace.undo("ada", "0") == "vital"
-    restored = scores(workspace)["ada", "1"]
-    assert abs(restored - seen[0]) < abs(restored - seen[1])
+    assert scores(workspace)["ada", "1"] == seen[0] != seen[1]
     assert [each.grade for each in workspace.judged()] == ["vital"]
     assert workspace.undo("ada", "0") is None
     assert (ids(workspace), workspace.judged()) == (["0", "1"], [])
@@ -253,6 +262,7 @@ def test_trying_judgments_out_gives_what_learning_them_does(tmp_path):
             for number, pair in enumerate(sorted(scores(workspace))[:8]):
                 workspace.judge(*pair, GRADES[number % 4], grace=grace)
                 workspace.inbox(wait=False)
+            workspace.add([doc(99, "Nothing", time=workspace.status().clock)])
             results.append(scores(workspace))
             assert workspace.status().outcomes_learned == (0 if grace else 8)
     assert results[0] == pytest.approx(results[1])

@@ -1,5 +1,6 @@
 """The editor's commands: read the inbox and judge."""
 
+import sys
 from typing import Annotated
 
 import typer
@@ -13,6 +14,9 @@ app = typer.Typer()
 DocumentId = Annotated[
     str, typer.Argument(metavar="DOCUMENT", help="The document's id, as the inbox shows it.")
 ]
+Editor = Annotated[
+    str, typer.Option(envvar="CITEWORTHY_EDITOR", help="Your name, where several editors work.")
+]
 
 
 @app.command()
@@ -21,8 +25,12 @@ def inbox(
     target: OnlyTarget = None,
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="How many to show.")] = 10,
     at_least: Annotated[
-        Grade, typer.Option(help="The lowest grade to show.", case_sensitive=False)
-    ] = "neutral",
+        Grade | None,
+        typer.Option(
+            help="The lowest grade to show: by default neutral, and in a search garbage.",
+            case_sensitive=False,
+        ),
+    ] = None,
     search: Annotated[str, typer.Option(help='Words, "a phrase", a prefix* or a -word.')] = "",
     source: Annotated[str | None, typer.Option(help="Only this source.")] = None,
     lang: Annotated[str | None, typer.Option(help="Only this language, such as en.")] = None,
@@ -33,6 +41,7 @@ def inbox(
 
     Example: citeworthy inbox "Ada Lovelace" --at-least useful
     """
+    at_least = at_least or ("garbage" if search.strip() else "neutral")
     with open_workspace(context, db) as workspace:
         entries = workspace.inbox(
             target, limit=limit, at_least=at_least, search=search, source=source, lang=lang
@@ -50,10 +59,14 @@ def inbox(
         print("Nothing in the inbox passes these filters.")
     elif at_least not in ("garbage", "neutral"):
         print(f"Nothing in the inbox is graded {at_least} or above.")
-    else:
+    elif not entries.hidden:
         print("Nothing to judge. Add targets with `watch add`, and documents with `import`.")
-        if at_least == "neutral":
-            print("What seems to be about something else is shown by --at-least garbage.")
+    if entries.hidden:
+        print(
+            f"Hidden as being about something else: {entries.hidden:,}. "
+            "A --search finds them, and --at-least garbage shows them.",
+            file=sys.stderr if as_json else sys.stdout,
+        )
 
 
 @app.command()
@@ -62,6 +75,7 @@ def judge(
     target: TargetName,
     document: DocumentId,
     grade: Annotated[Grade, typer.Argument(metavar="GRADE", case_sensitive=False)],
+    editor: Editor = "",
     db: Db = None,
 ) -> None:
     """Grade a document for a target. Judge again to change your mind.
@@ -72,19 +86,28 @@ def judge(
     Example: citeworthy judge ada-lovelace 1042 vital
     """
     with open_workspace(context, db) as workspace:
-        judgment = workspace.judge(target, document, grade)
+        judgment = workspace.judge(target, document, grade, editor=editor)
     print(plain(f"Judged {judgment.document} as {judgment.grade} for {judgment.target}."))
 
 
 @app.command()
-def undo(context: typer.Context, target: TargetName, document: DocumentId, db: Db = None) -> None:
-    """Take back the latest judgment of a document for a target.
+def undo(
+    context: typer.Context,
+    target: OnlyTarget = None,
+    document: Annotated[str | None, typer.Argument(help="The document's id.")] = None,
+    editor: Editor = "",
+    db: Db = None,
+) -> None:
+    """Take back your last judgment, or your last of one document for a target.
+
+    The scores become those that the workspace would have had without it.
 
     Example: citeworthy undo ada-lovelace 1042
     """
     with open_workspace(context, db) as workspace:
-        grade = workspace.undo(target, document)
-    print(plain(f"{document} is {grade or 'unjudged'} again."))
+        undone = workspace.judgments.withdraw_last(target, document, editor=editor)
+        latest = workspace.judgments.latest(undone.target, undone.document)
+    print(plain(f"{undone.document} is {latest.grade if latest else 'unjudged'} again."))
 
 
 @app.command()

@@ -10,6 +10,8 @@ from citeworthy.model.records import DAY
 BEGINNING = datetime(1, 1, 2, tzinfo=UTC).timestamp()
 
 _LONGEST_STEP = 90 * DAY
+# After so many documents with no pause, far less is suspect: a mistyped month, say.
+_STEADY, _PAUSE, _LONGEST_STEADY_STEP = 100, 2 * DAY, 14 * DAY
 
 
 class WallClock:
@@ -31,10 +33,12 @@ class Clock(Struct, frozen=True):
     """The latest date among the documents so far, doubtful dates aside.
 
     `doubted` is the previous document's date, if it lay too far ahead to be believed alone.
+    `run` counts the documents since the last pause, as far as that matters.
     """
 
     now: float = BEGINNING
     doubted: float | None = None
+    run: int = 0
 
     def after(self, claimed: float, horizon: float) -> "Clock":
         """The clock once a document with this date has arrived. It never goes back.
@@ -44,9 +48,15 @@ class Clock(Struct, frozen=True):
         """
         if claimed > horizon:
             return self
-        now = self.now
-        if self.doubted is not None and claimed > now + _LONGEST_STEP:
-            now = min(self.doubted, claimed)
-        if now > BEGINNING and claimed > now + _LONGEST_STEP:
-            return Clock(now, doubted=claimed)
-        return Clock(max(now, claimed))
+        now, run = self.now, self.run
+        if self.doubted is not None and claimed > now + _longest_step(run):
+            now, run = min(self.doubted, claimed), 0
+        if now > BEGINNING and claimed > now + _longest_step(run):
+            return Clock(now, claimed, run)
+        return Clock(
+            max(now, claimed), None, 0 if claimed > now + _PAUSE else min(run + 1, _STEADY)
+        )
+
+
+def _longest_step(run: int) -> float:
+    return _LONGEST_STEADY_STEP if run == _STEADY else _LONGEST_STEP

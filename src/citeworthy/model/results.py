@@ -55,6 +55,12 @@ class Entry(Struct, frozen=True):
     passed_over: bool = False
 
 
+class Entries(list[Entry]):
+    """The inbox's entries. `hidden` more pass the filters, but seem to be about something else."""
+
+    hidden = 0
+
+
 class Imported(Struct):
     """What an import added or changed. `unchanged` counts the records that were there already.
 
@@ -94,13 +100,15 @@ class Status(Struct, frozen=True):
 
 
 class Judged(Struct, frozen=True):
-    """A pair with the editor's latest grade, and when that was given."""
+    """A pair with its latest grade, and that judgment's time, `id` and `editor`."""
 
     target: Target
     document: Document
     grade: Grade
     time: datetime
     passage: Passage
+    id: int = 0
+    editor: str = ""
 
 
 class Mute(Struct, frozen=True):

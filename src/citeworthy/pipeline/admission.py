@@ -78,6 +78,9 @@ class Admission:
                 continue
             met = revisions.with_id(document, id)
             verdict = revisions.compare(known, met, strict=strict)
+            if strict and revisions.corrects_date(known, met, verdict):
+                self._correct_date(met, is_edited=verdict == "edit")
+                return id
             if verdict not in ("unmarked", "unrelated"):
                 self._meet_again(met, verdict)
                 return id
@@ -124,6 +127,23 @@ class Admission:
             self.revised += 1
         else:
             self.unchanged += 1
+
+    def _correct_date(self, met: Document, *, is_edited: bool) -> None:
+        """Meeting the mistyped record again, as in a second import of its file, undoes nothing."""
+        self.flush()
+        documents = self._store.documents
+        found = documents.by_id(met.id)
+        assert found is not None
+        number, arrival, kept = found
+        is_new = not documents.had_wording(number, revisions.dating(met))
+        if is_corrected := is_new or revisions.is_marked_newer(kept, met):
+            documents.note_former_wording(number, revisions.dating(kept))
+            documents.replace(revisions.redated(kept, met))
+            had_set_clock = arrival == kept.time.timestamp() > met.time.timestamp() + DAY
+            self._store.repairs.note(late=1, misdated=had_set_clock)
+        is_changed = (is_edited and self._revise(met)) or is_corrected
+        self.revised += is_changed
+        self.unchanged += not is_changed
 
     def _is_barred(self, document: Document, strict: bool) -> bool:
         """An import brings a pruned document back, unless it is a post that its author deleted."""

@@ -17,24 +17,22 @@ from citeworthy.model.clock import Clock
 from citeworthy.model.records import DAY, Document, Follow, Like, Target
 from citeworthy.pipeline.labels import LabelQueue
 from citeworthy.pipeline.preparation import Preparer
+from citeworthy.pipeline.ranker import StoredRanker
 from citeworthy.pipeline.stages import Stages
 from citeworthy.ranking.examples import pack
 from citeworthy.ranking.features import Matrix
 from citeworthy.ranking.features.evidence import Evidence
-from citeworthy.ranking.methods import Method, Ranker
+from citeworthy.ranking.methods import Method
 from citeworthy.store import Store
-
-# However many outcomes there are, this many times the method's `growth` is enough to retrain.
-_MOST_OUTCOMES = 40_000
 
 
 class Engine:
-    """Grades documents as they arrive. After a failed transaction, make a new one."""
+    """Grades documents as they arrive. `Intake.engine` makes one, and knows when it is outdated."""
 
     def __init__(self, store: Store, method: Method, preparer: Preparer | None = None) -> None:
         self._store = store
         self.settings = store.state.settings()
-        self._method = method
+        self._ranker = StoredRanker(store, method)
         self.position = store.state.position()
         self.stages = Stages(store, self.settings, self.position.clock.now)
         self.history = self.stages.history
@@ -54,10 +52,6 @@ class Engine:
             if self._offered and self._offered.targets == targets
             else Preparer(targets)
         )
-
-    @cached_property
-    def _ranker(self) -> Ranker:
-        return self._method.load(self._store.state.get("ranker", bytes), self.settings)
 
     def read_at(self, events: Sequence[Document | Follow | Like], clocks: Sequence[Clock]) -> None:
         """Take in events, each document with the clock as it stood at its arrival."""
@@ -128,7 +122,7 @@ class Engine:
     def catch_up(self) -> None:
         """Learn what is overdue, without waiting for the next document."""
         outcomes = self.position.outcomes
-        self.labels.learn(self.history.now, self.history.now)
+        self.labels.learn(self.history.now, overdue=True)
         if self.position.outcomes > outcomes:
             self._save()
 
@@ -142,7 +136,7 @@ class Engine:
     def _take(self, clock: Clock, arrival: Arrival) -> None:
         if self._extractor.hears_grades and clock.now // DAY != self.history.now // DAY:
             self._score()
-        self.labels.learn(clock.now, clock.now)
+        self.labels.learn(clock.now)
         self.position.clock, self.history.now = clock, clock.now
         arrival.number = self._store.documents.add(arrival.document, clock.now)
         for observer in self._observers:
@@ -229,7 +223,7 @@ class Engine:
         if self._unscored:
             pairs, rows = zip(*self._unscored, strict=True)
             matrix = np.concatenate(rows).reshape(len(rows), -1)
-            scores, grades = self._ranker.grade(matrix)
+            scores, grades = self._ranker.current.grade(matrix)
             self._store.assessments.set_scores(
                 [(pair.arrival.number, pair.target) for pair in pairs],
                 list(zip(pack(matrix), scores, grades, strict=True)),
@@ -240,11 +234,7 @@ class Engine:
             self._unscored.clear()
 
     def _retrain_if_due(self) -> None:
-        outcomes, trained_on = self.position.outcomes, self.position.trained_on
-        if outcomes - trained_on > self._method.growth * min(trained_on, _MOST_OUTCOMES):
+        if self._ranker.is_due(self.position):
             # Earlier documents get the ranker of their own time.
             self._score()
-            examples = self.labels.examples(self._extractor.names)
-            self._ranker = self._method.train(examples, self.settings)
-            self._store.state.put("ranker", self._ranker.dump())
-            self.position.trained_on = outcomes
+            self._ranker.retrain(self.position, self.labels.examples(self._extractor.names))

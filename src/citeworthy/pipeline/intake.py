@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from math import inf
 from typing import TYPE_CHECKING, TypeAlias
 
 from citeworthy.model.batching import BATCH_SIZE, batches
@@ -11,9 +12,11 @@ from citeworthy.model.records import DAY, Document, Event, Judgment, Target
 from citeworthy.model.results import Imported
 from citeworthy.pipeline.admission import Admission, UnmarkedChangeError
 from citeworthy.pipeline.ids import IdScope, Reject
+from citeworthy.pipeline.misdated import WINDOW, corrected_arrivals
 from citeworthy.pipeline.target_merge import TargetMerge
 from citeworthy.store import Store
 from citeworthy.store.erasure import Erasure
+from citeworthy.store.repairs import TargetChange
 from citeworthy.store.targets import TargetsByName
 
 if TYPE_CHECKING:
@@ -70,7 +73,7 @@ class Intake:
             former = [old for t in changed if (old := stored[t.id])]
             for target in changed:
                 self.store.targets.put(target)
-            self._rematch([*former, *changed])
+            self._rematch(former, changed)
         self.report.targets += len(changed)
         self.report.unchanged += len(by_id) - len(changed)
         self.report.notes += merge.notes() if merge else ()
@@ -79,7 +82,7 @@ class Intake:
         """Stop watching a target."""
         with self._transaction():
             self.store.targets.unwatch(target.id)
-            self._rematch([target])
+            self._rematch([target], [])
 
     def add_judgments(self, judgments: Iterable[tuple[int, Judgment]]) -> None:
         """Record judgments. The engine learns from each when the stream passes its time."""
@@ -88,7 +91,7 @@ class Intake:
         overruled = 0
         for batch in batches(last.values(), 10 * self._batch_size):
             added = 0
-            with self._transaction():
+            with self._transaction(keeps_engines=True):
                 stored = self.store.judgments
                 for judgment in batch:
                     if not stored.holds(judgment):
@@ -102,7 +105,7 @@ class Intake:
             self.report.unchanged += len(batch) - added
         if overruled:
             self.report.notes.append(
-                f"{overruled:,} of the judgments were made before and overruled since; "
+                f"{overruled:,} of the judgments were made before and overruled or undone since; "
                 "to restore them, give them a later time"
             )
 
@@ -174,37 +177,17 @@ class Intake:
     def admitting(self, horizon: float, *, fetched: bool = True) -> Iterator[Admission]:
         """A transaction for events, in which the caller may write too, such as a cursor."""
         with self._transaction():
-            admission = Admission(self.store, self._running, horizon, fetched=fetched)
+            admission = Admission(self.store, self.engine, horizon, fetched=fetched)
             yield admission
             admission.flush()
+            self._check_dates(admission.added, fetched=fetched)
         self.report.documents += admission.added
         self.report.unchanged += admission.unchanged
         self.report.revised += admission.revised
         self.report.deleted += admission.deleted
 
-    def reload(self) -> None:
-        """Drop the engine's memory, after this connection has changed the file without it."""
-        self._engine = None
-
-    def _rematch(self, changed: list[Target]) -> None:
-        self._engine = None
-        if changed and self.store.documents.count():
-            self._running().rematch(changed, self._advance)
-
-    @contextmanager
-    def _transaction(self) -> Iterator[None]:
-        """The engine's memory outlives a transaction only if it still agrees with the file."""
-        try:
-            with self.store.database.writing():
-                if self._outside_changes != self.store.database.outside_changes:
-                    self._outside_changes = self.store.database.outside_changes
-                    self._engine = None
-                yield
-        except BaseException:
-            self._engine = None
-            raise
-
-    def _running(self) -> "Engine":
+    def engine(self) -> "Engine":
+        """The running engine, to use within a transaction."""
         # Imported late: LightGBM takes a while to load, and many commands never grade.
         from citeworthy.pipeline.engine import Engine
         from citeworthy.ranking.methods import DEFAULT
@@ -212,6 +195,41 @@ class Intake:
         if self._engine is None:
             self._engine = Engine(self.store, self._method or DEFAULT)
         return self._engine
+
+    def reload(self) -> None:
+        """Drop the engine's memory, after this connection has changed the file without it."""
+        self._engine = None
+
+    def _rematch(self, before: list[Target], after: list[Target]) -> None:
+        self._engine = None
+        if not (before or after) or not (last := self.store.documents.last_times(1)):
+            return
+        given = [[target for target in each if not target.formed] for each in (before, after)]
+        if any(given):
+            place = (last[0].number, self.store.judgments.log.last_id())
+            self.store.repairs.note_target_change(TargetChange(*place, *given))
+        self.engine().rematch([*before, *after], self._advance)
+
+    def _check_dates(self, added: int, *, fetched: bool) -> None:
+        """Ask for a repair if the latest documents show that a mistyped date moved the clock."""
+        latest = self.store.documents.last_times(added + WINDOW) if added else []
+        start = latest.pop(0).arrival if len(latest) == added + WINDOW else -inf
+        if any(corrected_arrivals(latest, wall_clock.now(), start)):
+            # A live source cannot hold the clock beyond today, so there is less hurry.
+            self.store.repairs.note(late=fetched, misdated=not fetched)
+
+    @contextmanager
+    def _transaction(self, *, keeps_engines: bool = False) -> Iterator[None]:
+        """The engine's memory outlives a transaction only if it still agrees with the file."""
+        try:
+            with self.store.database.writing(keeps_engines=keeps_engines):
+                if self._outside_changes != self.store.database.outside_engine_changes:
+                    self._outside_changes = self.store.database.outside_engine_changes
+                    self._engine = None
+                yield
+        except BaseException:
+            self._engine = None
+            raise
 
 
 def _weight(placed: tuple[int, Event]) -> int:

@@ -1,4 +1,4 @@
-"""Turning judgments and silence into outcomes, each when the stream reaches it."""
+"""Turning judgments and silence into labels, each when the stream reaches it."""
 
 from collections.abc import Sequence
 from functools import lru_cache
@@ -12,7 +12,7 @@ from citeworthy.model.records import DAY, Settings
 from citeworthy.ranking.examples import MOST_EXAMPLES, Examples, level, unpack
 from citeworthy.ranking.features import NAMES
 from citeworthy.store import Store
-from citeworthy.store.judgments import Outcome, Ready
+from citeworthy.store.judgments import Label, PendingJudgment
 from citeworthy.store.passed_over import PassedOver
 from citeworthy.store.position import Position
 
@@ -27,47 +27,55 @@ class LabelQueue:
         self._observers = observers
         self._settings = settings
         self._position = position
-        # A document's outcomes for several targets come together, and share its words.
+        self._previewed: set[int] = set()
+        self._previewed_labels: dict[tuple[str, int], Label] = {}
+        # A document's labels for several targets come together, and share its words.
         self._arrival = lru_cache(maxsize=8)(
             lambda number: Arrival(*store.documents.arrival(number))
         )
 
-    def learn(self, judged_before: float, silent_before: float) -> None:
-        """Take in the judgments due before one time, and the silence settled before another."""
+    def learn(self, now: float, *, overdue: bool = False) -> None:
+        """Take in the judgments that are due before a time, and the silence settled by then."""
         # Since the last time, a document may have been edited or taken back.
         self._arrival.cache_clear()
-        for judgment in self._store.judgments.ready(judged_before):
-            self._settle(min(judgment.due, silent_before))
-            self._heed(judgment)
-        self._settle(silent_before)
+        for judgment in self._store.judgments.pending(now, overdue=overdue):
+            self._settle(judgment.due)
+            self._learn_judgment(judgment)
+        self._settle(now)
 
-    def try_out(self, judgment: Ready, tried: dict[tuple[str, int], Outcome]) -> None:
-        """Teach the observers a judgment without writing to the store; `tried` stands in for it."""
-        key = (judgment.target, judgment.document)
-        earlier = tried.get(key) or self._store.judgments.outcome(*key)
-        if not _overrules(earlier, judgment):
-            tried[key] = Outcome(judgment.grade, judgment.made)
-            self._tell(*key, tried[key], earlier)
+    def preview(self, judgment: PendingJudgment) -> None:
+        """Teach the observers a judgment in memory only. They must never be saved afterwards."""
+        stored, key = self._store.judgments, (judgment.target, judgment.document)
+        later = stored.overruled_by(judgment)
+        if not any(later.values()) and self._previewed.isdisjoint(later):
+            earlier = self._previewed_labels.get(key) or stored.label(*key)
+            self._previewed.add(judgment.number)
+            self._previewed_labels[key] = Label(judgment.grade)
+            self._tell(*key, Label(judgment.grade), earlier)
 
-    def examples(self, names: tuple[str, ...] = NAMES, *, ahead: bool = False) -> Examples:
-        """The latest outcomes, with the features that their pairs had at arrival.
+    def examples(self, names: tuple[str, ...] = NAMES, *, pending_until: int = 0) -> Examples:
+        """The latest labels, with the features that their pairs had at arrival.
 
-        `ahead` takes in the judgments that the stream has not reached yet.
+        The pending judgments up to the number `pending_until` count as learned.
         """
         # Citations come sooner than silence, so unsettled days would seem to be all hits.
         settled = self._position.silent_until if self._settings.unjudged == "negative" else None
-        table = self._store.judgments if ahead else self._store.assessments
-        stored = table.examples(inf if settled is None else settled, MOST_EXAMPLES)
+        before = inf if settled is None else settled
+        stored = (
+            self._store.judgments.examples(before, MOST_EXAMPLES, pending_until)
+            if pending_until
+            else self._store.assessments.examples(before, MOST_EXAMPLES)
+        )
         rows = unpack(stored, self._store.assessments.layouts(), names)
         return Examples(rows, np.array([level(e.grade) for e in stored], np.int8))
 
-    def _heed(self, judgment: Ready) -> None:
-        self._store.judgments.mark_learned(judgment)
-        earlier = self._store.judgments.outcome(judgment.target, judgment.document)
-        if _overrules(earlier, judgment):
+    def _learn_judgment(self, judgment: PendingJudgment) -> None:
+        stored = self._store.judgments
+        stored.mark_learned(judgment)
+        earlier = stored.label(judgment.target, judgment.document)
+        if earlier and any(stored.overruled_by(judgment).values()):
             return
-        outcome = Outcome(judgment.grade, judgment.made)
-        self._teach(judgment.target, judgment.document, outcome, earlier)
+        self._teach(judgment.target, judgment.document, Label(judgment.grade), earlier)
         if self._position.silent_until is None and self._settings.is_hit(judgment.grade):
             # An editor who picks from the top of the inbox has not passed over the whole backlog.
             arrived = self._arrival(judgment.document).time
@@ -75,28 +83,24 @@ class LabelQueue:
 
     def _settle(self, now: float) -> None:
         for target, document in PassedOver(self._store.database.connection).take(now):
-            self._teach(target, document, Outcome(), None)
+            self._teach(target, document, Label(), None)
         since, before = self._position.silent_until, now - self._settings.settle_days * DAY
         if self._settings.unjudged == "negative" and since is not None and since < before:
             for target, document in self._store.assessments.unanswered(since, before):
-                self._teach(target, document, Outcome(), None)
+                self._teach(target, document, Label(), None)
             self._position.silent_until = before
 
-    def _teach(self, target: str, document: int, outcome: Outcome, earlier: Outcome | None) -> None:
-        self._tell(target, document, outcome, earlier)
-        self._store.judgments.put_outcome(target, document, outcome)
+    def _teach(self, target: str, document: int, label: Label, earlier: Label | None) -> None:
+        self._tell(target, document, label, earlier)
+        self._store.judgments.put_label(target, document, label)
         self._position.outcomes += 1
 
-    def _tell(self, target: str, document: int, outcome: Outcome, earlier: Outcome | None) -> None:
+    def _tell(self, target: str, document: int, label: Label, earlier: Label | None) -> None:
         grounds = self._store.assessments.grounds(target, document)
         pair = Pair(self._arrival(document), target, *grounds)
-        pair.grade = outcome.grade
+        pair.grade = label.grade
         was_hit = self._settings.is_hit(earlier.grade) if earlier else None
-        hit = self._settings.is_hit(outcome.grade)
+        hit = self._settings.is_hit(label.grade)
         if hit != was_hit and not pair.document.no_learning:
             for observer in self._observers:
                 observer.learn(pair, hit, was_hit)
-
-
-def _overrules(earlier: Outcome | None, judgment: Ready) -> bool:
-    return earlier is not None and earlier.made is not None and earlier.made > judgment.made

@@ -5,25 +5,29 @@ transaction. Until then the workspace is in use as before, and the scratch store
 happens there. It is a temporary file, so a rebuild that is killed leaves nothing behind.
 """
 
+from collections import deque
 from contextlib import closing
+from math import inf
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from citeworthy.candidates.pairs import Arrival
 from citeworthy.model.batching import BATCH_SIZE, batches
-from citeworthy.model.clock import Clock
+from citeworthy.model.clock import Clock, wall_clock
 from citeworthy.model.errors import WorkspaceError
 from citeworthy.model.records import Document, Target
 from citeworthy.pipeline import versions
 from citeworthy.pipeline.engine import Engine
-from citeworthy.pipeline.intake import OnProgress
-from citeworthy.ranking.methods import DEFAULT
+from citeworthy.pipeline.intake import Intake, OnProgress
+from citeworthy.pipeline.misdated import corrected_arrivals
 from citeworthy.store import Database, Store
 from citeworthy.store.database import NO_ROOM
 from citeworthy.store.derived import Derived, Renumbered
 from citeworthy.store.documents import Kept
 from citeworthy.store.inbox import StoredInbox
+from citeworthy.store.judgment_log import LoggedEvent
+from citeworthy.store.repairs import TARGET_CHANGES, TargetChange
 from citeworthy.text.revisions import wording
 
 
@@ -31,12 +35,15 @@ class _SettingsChangedError(Exception):
     pass
 
 
-def rebuild(store: Store, path: Path, advance: OnProgress) -> None:
-    """Replace the models and indexes of the workspace at a path."""
+def rebuild(store: Store, path: Path, advance: OnProgress, *, as_it_happened: bool = False) -> None:
+    """Replace the models and indexes of the workspace at a path.
+
+    Today's targets are there from the start, unless it is to read the stream `as_it_happened`.
+    """
     while True:
         try:
             with closing(Database(None)) as database:
-                _Rebuild(store, Store(database), advance).run(path)
+                _Rebuild(store, Store(database), advance).run(path, as_it_happened)
             return
         except _SettingsChangedError:
             continue
@@ -56,14 +63,24 @@ class _Rebuild:
         self._advance = advance
         self._derived = Derived(scratch.database.connection, workspace.database.connection)
         scratch.documents = self._documents = Renumbered(scratch.database.connection)
-        self._last_document = self._last_revision = 0
+        self._last_document = self._last_revision = self._last_event = self._misdated = 0
+        self._arrivals: dict[int, float] = {}
+        # What the editor did between documents, to be done again at the same place.
+        self._judgments: deque[LoggedEvent] = deque()
+        self._changes: deque[TargetChange] = deque()
         self._engine: Engine
 
-    def run(self, path: Path) -> None:
-        reading, writing = self._workspace.database.reading, self._scratch.database.writing
+    def run(self, path: Path, as_it_happened: bool) -> None:
+        workspace = self._workspace
+        reading, writing = workspace.database.reading, self._scratch.database.writing
         with writing(), reading():
-            self._scratch.change_settings(self._workspace.state.settings())
+            self._scratch.change_settings(workspace.state.settings())
             self._derived.copy_follows()
+            self._misdated = workspace.repairs.due().misdated
+            self._arrivals = dict(corrected_arrivals(workspace.documents.times(), wall_clock.now()))
+            self._changes += workspace.repairs.target_changes() if as_it_happened else ()
+            self._last_event = workspace.judgments.log.last_id()
+            self._take_events(workspace.judgments.log.in_force())
         behind = BATCH_SIZE
         while behind >= BATCH_SIZE:
             with writing(), reading():
@@ -81,26 +98,51 @@ class _Rebuild:
             until = self._derived.last_document()
             while self._last_document < until:
                 self._read_some(until)
-            self._finish()
+            self._finish(as_it_happened)
 
     def _follow_editor(self) -> None:
         """Take in all that has changed in the workspace, but for new documents."""
         workspace, scratch = self._workspace, self._scratch
         if workspace.state.settings() != scratch.state.settings():
             raise _SettingsChangedError
-        for pair in self._derived.undone_judgments():
-            scratch.judgments.take_back(*pair)
-        self._derived.copy_lessons()
+        self._take_events(workspace.judgments.log.after(self._last_event))
+        self._last_event = workspace.judgments.log.last_id()
+        self._derived.copy_passed_over(self._arrivals)
         self._follow_mutes()
-        changed = self._follow_targets()
-        self._engine = Engine(scratch, DEFAULT)
+        self._follow_targets()
         self._last_revision, revised = self._derived.revisions(
             self._last_revision, self._last_document
         )
         for document in revised:
             self._revise(document)
-        if changed and self._last_document:
-            self._engine.rematch(changed, lambda _: None)
+        self._repeat_editor(self._last_document)
+
+    def _take_events(self, events: list[LoggedEvent]) -> None:
+        for event in events:
+            if event.withdraws is not None:
+                self._judgments = deque(j for j in self._judgments if j.id != event.withdraws)
+                self._scratch.apply_withdrawals([event])
+            elif event.after_document is None:
+                self._scratch.judgments.apply(event)
+            else:
+                self._judgments.append(event)
+
+    def _repeat_editor(self, after_document: float) -> None:
+        """Make the judgments and changes of targets that came before any later document."""
+        while self._changes and self._changes[0].after_document <= after_document:
+            self._repeat_judgments(after_document, self._changes.popleft().after_event)
+            self._follow_targets()
+        self._repeat_judgments(after_document, inf)
+
+    def _repeat_judgments(self, after_document: float, until: float) -> None:
+        waiting, clock = self._judgments, self._engine.position.clock.now
+        while waiting and waiting[0].id <= until and _place(waiting[0]) <= after_document:
+            event = waiting.popleft()
+            assert event.due is not None and event.clock is not None
+            # The clock that it was made by may have been wrong.
+            if event.after_document in self._arrivals:
+                event = replace(event, due=event.due - event.clock + clock, clock=clock)
+            self._scratch.judgments.apply(event)
 
     def _follow_mutes(self) -> None:
         theirs = StoredInbox(self._workspace.database.connection).mutes()
@@ -113,18 +155,24 @@ class _Rebuild:
             if mute not in own:
                 inbox.mute(mute)
 
-    def _follow_targets(self) -> list[Target]:
+    def _follow_targets(self) -> None:
         theirs, own = (
             {target.id: target for target in store.targets.watched(formed=False)}
             for store in (self._workspace, self._scratch)
         )
+        for change in reversed(self._changes):
+            for added in change.after:
+                theirs.pop(added.id, None)
+            theirs |= {target.id: target for target in change.before}
         former = [target for target in own.values() if theirs.get(target.id) != target]
         changed = [target for target in theirs.values() if own.get(target.id) != target]
         for target in own.keys() - theirs.keys():
             self._scratch.targets.unwatch(target)
         for each in changed:
             self._scratch.targets.put(each)
-        return [*former, *changed]
+        self._engine = Intake(self._scratch).engine()
+        if (former or changed) and self._last_document:
+            self._engine.rematch([*former, *changed], lambda _: None)
 
     def _revise(self, document: Document) -> None:
         found = self._scratch.documents.by_id(document.id)
@@ -138,7 +186,12 @@ class _Rebuild:
             self._engine.revise(Arrival(number, time, document))
 
     def _read_some(self, until: int) -> int:
-        rest = self._derived.documents(self._last_document, until)
+        for waiting in (self._judgments, self._changes):
+            until = min(until, _place(waiting[0])) if waiting else until
+        rest = (
+            (number, self._arrivals.get(number, time), document)
+            for number, time, document in self._derived.documents(self._last_document, until)
+        )
         batch: list[Kept] = next(batches(rest, weigh=lambda kept: len(kept[2].text)), [])
         self._last_document = batch[-1][0] if batch else until
         self._documents.numbers = {document.id: number for number, _, document in batch}
@@ -149,20 +202,30 @@ class _Rebuild:
                 self._scratch.judgments.release(document.id)
         whole = [kept for kept in batch if not kept[2].deleted]
         self._engine.read_at([each for *_, each in whole], [Clock(time) for _, time, _ in whole])
+        self._repeat_editor(self._last_document)
         return len(batch)
 
-    def _finish(self) -> None:
-        scratch = self._scratch
+    def _finish(self, as_it_happened: bool) -> None:
+        scratch, workspace = self._scratch, self._workspace
+        # Retention may have deleted the last documents.
+        self._repeat_editor(inf)
         for story, is_watched, is_judged in self._derived.formed_stories():
             if is_judged or _was_edited(story):
                 scratch.targets.put(story)
             if not is_watched:
                 scratch.targets.unwatch(story.id)
-        former = self._workspace.state.position()
-        position = replace(self._engine.position, clock=former.clock, rebuilds=former.rebuilds + 1)
-        scratch.state.put("position", position)
+        former, own = workspace.state.position(), self._engine.position
+        clock = own.clock if self._last_document in self._arrivals else former.clock
+        scratch.state.put("position", replace(own, clock=clock, rebuilds=former.rebuilds + 1))
+        scratch.state.put(TARGET_CHANGES, workspace.repairs.target_changes() * as_it_happened)
+        if meanwhile := workspace.repairs.due().misdated - self._misdated:
+            scratch.repairs.note(misdated=meanwhile)
         versions.mark_current(scratch)
-        self._derived.install()
+        self._derived.install(self._arrivals)
+
+
+def _place(done: LoggedEvent | TargetChange) -> int:
+    return done.after_document or 0
 
 
 def _was_edited(story: Target) -> bool:

@@ -8,6 +8,7 @@ from sqlite3 import Connection, Cursor
 import msgspec
 
 from citeworthy.model.records import Assessment, Grade, Mention, Tie
+from citeworthy.store.inbox_membership import InboxMembership
 
 _decode_mentions = msgspec.json.Decoder(list[Mention]).decode
 _decode_ties = msgspec.json.Decoder(list[Tie]).decode
@@ -134,18 +135,7 @@ class Assessments:
         self._unwritten.clear()
         query = "SELECT number FROM assessments WHERE document = ? AND target = ?"
         [first] = self._execute(query, pairs[0]).fetchone()
-        # In one statement: a trigger for each row would take three times as long. The inbox's
-        # scores only choose its pool; rounded, they are added at far fewer pages of its indexes.
-        self._execute(
-            """
-            INSERT INTO inbox
-            SELECT document, target, formed, round(score, 3), grade, weight,
-                arrival, dated, source, lang, original
-            FROM unjudged
-            WHERE (document, target) IN (SELECT document, target FROM assessments WHERE number >= ?)
-            """,
-            (first,),
-        )
+        InboxMembership(self._connection).admit(first)
 
     def drop_unlearned(self, target: str, document: int) -> None:
         """Drop a pair's assessment, unless the ranker learns from it."""

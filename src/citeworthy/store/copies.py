@@ -5,10 +5,9 @@ from sqlite3 import Connection
 import msgspec
 
 from citeworthy.model.records import Document
+from citeworthy.store.inbox_membership import InboxMembership
 
 _decode = msgspec.json.Decoder(Document).decode
-
-_GROUP = "(SELECT :original UNION SELECT document FROM copies WHERE original = :original)"
 
 
 class Copies:
@@ -16,6 +15,7 @@ class Copies:
 
     def __init__(self, connection: Connection) -> None:
         self._execute = connection.execute
+        self._inbox = InboxMembership(connection)
 
     def add(self, document: int, original: int) -> None:
         """Note that a document repeats an earlier one."""
@@ -23,19 +23,13 @@ class Copies:
         # Imported judgments come before their documents.
         query = "SELECT target FROM documents d JOIN judgments j ON j.document = d.id"
         for (target,) in self._execute(f"{query} WHERE d.number = ?", (document,)).fetchall():
-            self._execute(
-                f"DELETE FROM inbox WHERE target = :target AND document IN {_GROUP}",
-                {"target": target, "original": original},
-            )
+            self._inbox.update_documents([original], target)
 
     def remove(self, document: int) -> None:
         """Take a copy out of its group."""
         query = "DELETE FROM copies WHERE document = ? RETURNING original"
         for (original,) in self._execute(query, (document,)).fetchall():
-            self._execute(
-                f"INSERT OR IGNORE INTO inbox SELECT * FROM unjudged WHERE document IN {_GROUP}",
-                {"original": original},
-            )
+            self._inbox.update_documents([original, document])
 
     def arrived_since(self, document: int, time: float) -> Document | None:
         """A document, if it is still kept and arrived at a time or later."""

@@ -39,7 +39,8 @@ class Database:
                 f"Python has {sqlite3.sqlite_version}; install a newer Python or SQLite"
             )
         self._name = str(path or "the temporary workspace")
-        self.is_read_only = False
+        self.is_read_only = self._outdates_engines = False
+        self._own_engine_changes = 0
         with self._explained():
             new = None if path is None or path.exists() else path
             if new:
@@ -70,6 +71,20 @@ class Database:
         """A number that changes whenever another connection commits."""
         return int(_pragma(self.connection, "data_version"))
 
+    @property
+    def engine_changes(self) -> int:
+        """How many transactions have changed something that a running engine may remember."""
+        return int(self.connection.execute("SELECT count FROM engine_changes").fetchone()[0])
+
+    @property
+    def outside_engine_changes(self) -> int:
+        """How many of those were another connection's."""
+        return self.engine_changes - self._own_engine_changes
+
+    def outdate_engines(self) -> None:
+        """Count the present transaction among `engine_changes`, though it `keeps_engines`."""
+        self._outdates_engines = True
+
     def close(self) -> None:
         """Let go of the file."""
         self.connection.close()
@@ -83,14 +98,22 @@ class Database:
                 yield
 
     @contextmanager
-    def writing(self, *, keep: bool = True) -> Iterator[None]:
-        """Changes that are made all together or not at all; without `keep`, only tried out."""
+    def writing(self, *, keep: bool = True, keeps_engines: bool = False) -> Iterator[None]:
+        """Changes that are made all together or not at all; without `keep`, only tried out.
+
+        Other connections' engines start afresh after them, which takes seconds with many targets.
+        `keeps_engines` is for changes to what they never cache, such as judgments.
+        """
         if self.is_read_only:
             raise WorkspaceError(f"cannot change {self._name}: it, or its folder, is read-only")
         with self._explained():
             self._in_turn("BEGIN IMMEDIATE")
+            self._outdates_engines, changes = not keeps_engines, self.connection.total_changes
             with self._ending(keep=keep):
                 yield
+                if counts := self._outdates_engines and self.connection.total_changes > changes:
+                    self.connection.execute("UPDATE engine_changes SET count = count + 1")
+            self._own_engine_changes += keep and counts
 
     def copy_to(self, path: Path) -> None:
         """Write a consistent copy, without free space, to an empty file. No writer waits for it."""
@@ -161,7 +184,7 @@ class Database:
             self.connection.execute("PRAGMA secure_delete = ON")
             self.connection.execute("PRAGMA cache_size = -32000")
         if version < len(MIGRATIONS):
-            with self.writing():
+            with self.writing(keeps_engines=True):
                 # Read again: another process may have got here first.
                 for migrate in MIGRATIONS[_checked_version(self.connection, self._name) :]:
                     migrate(self.connection)

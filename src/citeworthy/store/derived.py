@@ -1,6 +1,6 @@
 """What can be worked out again, and moving it from a scratch store into a workspace."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from sqlite3 import Connection
@@ -9,6 +9,8 @@ import msgspec
 
 from citeworthy.model.records import Document, Target
 from citeworthy.store.documents import Documents, Kept
+from citeworthy.store.repairs import REPAIRS
+from citeworthy.store.state import NEXT_RANKER, RANKER, RESCORED
 
 TABLES = (
     "assessments",
@@ -17,7 +19,9 @@ TABLES = (
     "history",
     "inbox",
     "inbox_counts",
+    "judgments",
     "open_stories",
+    "origins",
     "outcomes",
     "story_articles",
     "tag_backlog",
@@ -28,16 +32,16 @@ UNGRADED = "ungraded"
 """The key that marks a restored dump until it has been rebuilt."""
 # Every other key that the scratch store has replaces the workspace's.
 _KEYS_IT_MAY_LACK = (
-    "inbox ranker",
-    "inbox rescored after",
-    "ranker",
+    NEXT_RANKER,
+    RANKER,
+    REPAIRS,
+    RESCORED,
     "searchable up to",
     "story articles",
     "tag cues",
     "tag ranker",
     UNGRADED,
 )
-_JUDGMENT = "number, target, document, grade, made"
 
 _decode = msgspec.json.Decoder(Document).decode
 
@@ -88,31 +92,15 @@ class Derived:
         changed = [_decode(record) for (record,) in rows]
         return (execute("SELECT max(number) FROM revised").fetchone()[0] or after, changed)
 
-    def undone_judgments(self) -> list[tuple[str, str]]:
-        """Target and document of each judgment that the workspace has no longer."""
-        query = f"SELECT {_JUDGMENT} FROM judgments"
-        undone = set(self._scratch.execute(query)).difference(self._workspace.execute(query))
-        return [(target, document) for _, target, document, *_ in sorted(undone)]
-
-    def copy_lessons(self) -> None:
-        """Bring over new judgments and silences, none due before the editor could know of it."""
-        self._scratch.executemany(
-            f"""
-            INSERT OR IGNORE INTO judgments ({_JUDGMENT}, due, clock, stage)
-            SELECT ?, ?, ?, ?, ?, ?, ?,
-                iif(EXISTS (SELECT 1 FROM documents WHERE id = ?), 'ready', 'waiting')
-            """,
-            self._workspace.execute(
-                f"SELECT {_JUDGMENT}, max(due, coalesce(clock, due)), clock, document"
-                " FROM judgments"
-            ),
+    def copy_passed_over(self, arrivals: Mapping[int, float]) -> None:
+        """Bring over new silences, none due before its document came, as `arrivals` corrects it."""
+        rows = self._workspace.execute(
+            "SELECT document, target, due, number, arrival"
+            " FROM passed_over CROSS JOIN documents ON id = document"
         )
         self._scratch.executemany(
             "INSERT OR IGNORE INTO passed_over (document, target, due) VALUES (?, ?, ?)",
-            self._workspace.execute(
-                "SELECT document, target, max(due, arrival)"
-                " FROM passed_over CROSS JOIN documents ON id = document"
-            ),
+            ((*pair, max(due, arrivals.get(n, time))) for *pair, due, n, time in rows),
         )
 
     def copy_follows(self) -> None:
@@ -136,8 +124,8 @@ class Derived:
         # A cached BEGIN would not lock the new file. Setting any flag has it compiled again.
         self._scratch.execute("PRAGMA query_only = OFF")
 
-    def install(self) -> None:
-        """Put all that is derived in the attached workspace, in place of its own."""
+    def install(self, arrivals: Mapping[int, float]) -> None:
+        """Put all that is derived in the attached workspace, with the corrected `arrivals`."""
         execute = self._scratch.execute
         execute(
             "DELETE FROM main.documents WHERE number NOT IN"
@@ -152,9 +140,8 @@ class Derived:
             execute(
                 "INSERT OR IGNORE INTO workspace.targets SELECT * FROM targets WHERE formed = 1"
             )
-            execute(
-                "UPDATE workspace.judgments AS j SET stage = own.stage FROM main.judgments own"
-                " WHERE own.number = j.number AND own.stage != j.stage"
+            self._scratch.executemany(
+                "UPDATE workspace.documents SET arrival = ?2 WHERE number = ?1", arrivals.items()
             )
             execute(
                 "UPDATE workspace.passed_over AS p SET learned = own.learned"
@@ -165,6 +152,7 @@ class Derived:
         for key in _KEYS_IT_MAY_LACK:
             execute("DELETE FROM workspace.state WHERE key = ?", (key,))
         execute("REPLACE INTO workspace.state SELECT * FROM main.state")
+        execute("UPDATE workspace.engine_changes SET count = count + 1")
 
     @contextmanager
     def _without_triggers(self) -> Iterator[None]:

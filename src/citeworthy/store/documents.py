@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterator
 from sqlite3 import Connection
+from typing import NamedTuple
 
 import msgspec
 
 from citeworthy.model.records import Document
+from citeworthy.store.inbox_membership import InboxMembership
 from citeworthy.text.urls import canonical_url
 
 Kept = tuple[int, float, Document]
@@ -16,11 +18,20 @@ _SUFFIX = re.compile(r"#[0-9a-f]{8,16}")
 _decode = msgspec.json.Decoder(Document).decode
 
 
+class Timed(NamedTuple):
+    """A document's number, the clock at its arrival, and the date that it claims."""
+
+    number: int
+    arrival: float
+    dated: float
+
+
 class Documents:
     """Queries on `documents`."""
 
     def __init__(self, connection: Connection) -> None:
         self._execute = connection.execute
+        self._inbox = InboxMembership(connection)
 
     def add(self, document: Document, time: float) -> int:
         """Keep a document that arrived at `time`, and tell its number."""
@@ -33,14 +44,18 @@ class Documents:
         return number
 
     def replace(self, document: Document) -> None:
-        """Keep another version of a document, under the same id and date."""
-        self._execute(
-            "UPDATE documents SET record = ?, address = ?, author = ?, repost_of = ? WHERE id = ?",
-            (*_columns(document), document.id),
-        )
+        """Keep another version of a document, under the same id."""
+        [(number,)] = self._execute(
+            "UPDATE documents SET dated = ?, record = ?, address = ?, author = ?, repost_of = ?"
+            " WHERE id = ? RETURNING number",
+            (document.time.timestamp(), *_columns(document), document.id),
+        ).fetchall()
+        self._inbox.update_documents([number])
         if document.deleted:
             # A corrected title repeats what its author took back.
             self._execute("DELETE FROM corrections WHERE document = ?", (document.id,))
+            self._execute("UPDATE source_documents SET key = NULL WHERE document = ?", (number,))
+            self._execute("DELETE FROM accounts WHERE author = ?", (document.author,))
 
     def get(self, document: str) -> Document | None:
         """The document with this id."""
@@ -80,6 +95,16 @@ class Documents:
         """All that are kept, in order."""
         rows = self._execute("SELECT number, arrival, record FROM documents ORDER BY number")
         return ((number, time, _decode(record)) for number, time, record in rows)
+
+    def times(self, after: int = 0) -> Iterator[Timed]:
+        """The times of those that came after a document, in order."""
+        query = "SELECT number, arrival, dated FROM documents WHERE number > ? ORDER BY number"
+        return map(Timed._make, self._execute(query, (after,)))
+
+    def last_times(self, most: int) -> list[Timed]:
+        """The times of the latest few, in order."""
+        query = "SELECT number, arrival, dated FROM documents ORDER BY number DESC LIMIT ?"
+        return [Timed(*row) for row in self._execute(query, (most,))][::-1]
 
     def count(self) -> int:
         """How many are kept."""

@@ -64,7 +64,7 @@ class Erasure:
         for index in indexes:
             self._merge(index)
         if in_log and self._empty_log():
-            with self._database.writing():
+            with self._database.writing(keeps_engines=True):
                 self._state.drop(_IN_LOG)
                 if in_search:
                     self._state.drop(_IN_SEARCH)
@@ -74,7 +74,7 @@ class Erasure:
         connection, pages = self._database.connection, -_PAGES_AT_ONCE
         while True:
             before = connection.total_changes
-            with self._database.writing():
+            with self._database.writing(keeps_engines=True):
                 self._execute(f"INSERT INTO {index} ({index}, rank) VALUES ('merge', ?)", (pages,))
             if connection.total_changes - before < 2:
                 return

@@ -1,21 +1,22 @@
-"""The unjudged candidates, and the mutes that keep some out. Triggers keep up with changes."""
+"""Reading the inbox, and the mutes that keep some candidates out of it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from sqlite3 import Connection
 from typing import Literal, TypeAlias
 
 import msgspec
 from msgspec import Struct
 
-from citeworthy.model.records import Grade
 from citeworthy.model.results import Copy, Mute
+from citeworthy.store.inbox_membership import SILENCE_WEIGHT, InboxMembership
 from citeworthy.store.search import search_condition
 from citeworthy.text.search_terms import search_terms
 
 Facet: TypeAlias = Literal["target", "source", "lang"]
 
-_GROUPS = {"target": 40, "source": 20}
+_GROUPS = {"target": 40, "origin": 20}
 _BEST_OF_GROUP = 3
+_READ_FOR_SOURCES = 5_000
 MOST_COPIES = 100
 
 
@@ -33,29 +34,31 @@ class Selection(Struct, frozen=True):
 
 _CONDITIONS = {
     "target": "target = :target",
-    "source": "source = :source",
-    "lang": "lang = lower(:lang)",
+    "source": "origin IN (SELECT number FROM origins WHERE source = :source)",
+    "lang": "+origin IN (SELECT number FROM origins WHERE lang = lower(:lang))",
     "since": "dated >= :since",
     "until": "dated < :until",
-    "arrived_since": "arrival >= :arrived_since",
+    "arrived_since": "(SELECT arrival FROM documents WHERE number = document) >= :arrived_since",
 }
 
 # Otherwise a few wire stories on thirty sites each would fill the pool.
-_NO_EARLIER_COPY = """(document = original OR NOT EXISTS (
-    SELECT 1 FROM inbox first WHERE first.document = inbox.original AND first.target = inbox.target
+_NO_EARLIER_COPY = """(NOT repeats OR NOT EXISTS (
+    SELECT 1 FROM assessments a CROSS JOIN inbox first ON first.assessment = a.number
+    WHERE a.document = inbox.original AND a.target = inbox.target
 ))"""
 
 
 class Waiting(Struct, frozen=True, gc=False):
     """A candidate as it is stored. `original` is the first document with the same text.
 
-    `weight` is below 1 once silence has settled it.
+    `revision` changes with the document. `weight` is below 1 once silence has settled the pair.
     """
 
+    assessment: int
     target: str
     document: int
     arrival: float
-    record: str
+    revision: int | None
     mentions: str
     ties: str
     layout: int
@@ -63,6 +66,7 @@ class Waiting(Struct, frozen=True, gc=False):
     score: float
     original: int
     weight: float
+    is_counted_as_hidden: bool
 
 
 class StoredInbox:
@@ -70,41 +74,52 @@ class StoredInbox:
 
     def __init__(self, connection: Connection) -> None:
         self._execute = connection.execute
+        self._membership = InboxMembership(connection)
 
     def pool(
         self, selection: Selection, best: int, newest: int, also: Sequence[int] = ()
     ) -> list[Waiting]:
-        """The best and the newest, and the best few of the leading targets and sources.
+        """The best and the latest by date, and the best few of the leading targets and sources.
 
         `also` has the numbers of documents to take in besides.
         """
-        given = msgspec.structs.asdict(selection)
-        terms = search_terms(selection.search)
-        found, words = search_condition(terms, "document")
-        conditions = [sql for field, sql in _CONDITIONS.items() if given[field] is not None]
+        where, values = _condition(selection)
         if selection == Selection(selection.target):
-            conditions.append(_NO_EARLIER_COPY)
-        where = " AND ".join([*conditions, found, "1" if selection.target else "NOT formed"])
-        some = f"SELECT document, target FROM inbox WHERE {where}"
+            where += f" AND {_NO_EARLIER_COPY}"
+        some = f"SELECT assessment FROM inbox WHERE {where}"
         parts = [
-            f"{some} ORDER BY score DESC, document DESC LIMIT :best",
-            f"{some} ORDER BY document DESC LIMIT :newest",
-            *([f"{some} AND document IN ({','.join(f'{n:d}' for n in also)})"] if also else []),
-            *(_best_of_each(f, some) for f in _GROUPS if given[f] is None and not terms),
+            f"{some} ORDER BY score DESC, assessment DESC LIMIT :best",
+            f"{some} ORDER BY dated DESC, assessment DESC LIMIT :newest",
         ]
+        if also:
+            parts.append(f"{some} AND document IN ({','.join(f'{n:d}' for n in also)})")
+        if not search_terms(selection.search):
+            chosen = {"target": selection.target, "origin": selection.source}
+            parts += (_best_of_each(f, some, selection) for f in _GROUPS if chosen[f] is None)
         rows = self._execute(
             f"""
-            SELECT target, a.document, d.arrival, record, mentions, coalesce(ties, '[]'),
-                layout, features, a.score, original, weight
+            SELECT assessment, a.target, a.document, d.arrival,
+                (SELECT number FROM revised WHERE document = a.document),
+                mentions, coalesce(ties, '[]'), layout, features, a.score,
+                coalesce(original, a.document), iif(silent, :silence, 1.0), hidden AND NOT repeats
             FROM ({" UNION ".join(f"SELECT * FROM ({part})" for part in parts)})
-            CROSS JOIN inbox USING (document, target)
-            CROSS JOIN assessments a USING (document, target)
+            CROSS JOIN inbox USING (assessment)
+            CROSS JOIN assessments a ON a.number = assessment
             CROSS JOIN documents d ON d.number = a.document
-            ORDER BY a.document, target
+            ORDER BY a.document, a.target
             """,
-            {**given, **words, "best": best, "newest": newest},
+            {**values, "best": best, "newest": newest, "silence": SILENCE_WEIGHT},
         )
         return [Waiting(*row) for row in rows]
+
+    def count_hidden(self, selection: Selection) -> int:
+        """How many entries were last graded as being about something else, copies aside."""
+        where, values = _condition(selection)
+        query = f"SELECT count(*) FROM inbox WHERE {where}"
+        if selection == Selection(selection.target):
+            which = "formed IN (0, 1) AND name = :target" if selection.target else "formed = 0"
+            query = f"SELECT total(entries) FROM inbox_counts WHERE facet = 'target' AND {which}"
+        return int(self._execute(f"{query} AND hidden AND NOT repeats", values).fetchone()[0])
 
     def copies(self, candidate: Waiting) -> tuple[Copy, ...]:
         """The earliest of the other documents with the same text."""
@@ -121,17 +136,18 @@ class StoredInbox:
         return tuple(Copy(*row) for row in rows)
 
     def counts(self, facet: Facet) -> dict[str, int]:
-        """How many candidates wait for each target, or from each source or language."""
-        return dict(self._execute("SELECT name, pairs FROM inbox_counts WHERE facet = ?", (facet,)))
+        """How many entries are shown for each of the editor's targets, source or language.
 
-    def set_scores(self, answers: Iterable[tuple[float, Grade, int, str]]) -> None:
-        """Give pairs, by document number and target, a new score and grade."""
-        for score, grade, *pair in answers:
-            # Out and in again, which keeps the counts right.
-            query = "DELETE FROM inbox WHERE document = ? AND target = ? RETURNING *"
-            for row in self._execute(query, pair).fetchall():
-                values = (*row[:3], score * row[5], grade, *row[5:])
-                self._execute(f"INSERT INTO inbox VALUES ({', '.join('?' * len(row))})", values)
+        Copies count once for a target, and each for its own source and language.
+        """
+        rows = (
+            "name, sum(entries) FROM inbox_counts WHERE facet = 'target' AND NOT repeats"
+            if facet == "target"
+            else f"{'source' if facet == 'source' else 'lang'}, sum(entries)"
+            " FROM inbox_counts JOIN origins ON number = name WHERE facet = 'origin'"
+        )
+        shown = "formed = 0 AND NOT hidden AND entries"
+        return dict(self._execute(f"SELECT {rows} AND {shown} GROUP BY 1"))
 
     def mutes(self) -> list[Mute]:
         """All that is muted."""
@@ -148,27 +164,46 @@ class StoredInbox:
     def mute(self, mute: Mute) -> None:
         """Keep a site, source or author out."""
         self._execute("INSERT OR IGNORE INTO mutes VALUES (?, ?)", (mute.kind, mute.name))
-        self._execute(
-            "DELETE FROM inbox WHERE NOT EXISTS (SELECT 1 FROM unjudged u"
-            " WHERE u.document = inbox.document AND u.target = inbox.target)"
-        )
+        self._membership.update_muted(mute)
 
     def unmute(self, mute: Mute) -> bool:
         """Let it in again, and tell whether it was muted."""
         query = "DELETE FROM mutes WHERE kind = ? AND name = ?"
         if not self._execute(query, (mute.kind, mute.name)).rowcount:
             return False
-        self._execute("INSERT OR IGNORE INTO inbox SELECT * FROM unjudged")
+        self._membership.update_muted(mute)
         return True
 
 
-def _best_of_each(facet: str, some: str) -> str:
+def _condition(selection: Selection) -> tuple[str, dict[str, object]]:
+    """SQL that holds for the selected rows of `inbox`, and its parameters."""
+    given = msgspec.structs.asdict(selection)
+    found, words = search_condition(search_terms(selection.search), "document")
+    conditions = [sql for field, sql in _CONDITIONS.items() if given[field] is not None]
+    conditions += [found] if selection.target else [found, "NOT formed"]
+    return " AND ".join(conditions), given | words
+
+
+def _best_of_each(facet: str, some: str, selection: Selection) -> str:
+    if selection.target:
+        # No index has a target's entries by source, so they are read once for all sources.
+        ranked = some.replace("SELECT assessment", "SELECT assessment, origin, score", 1)
+        return f"""
+            SELECT assessment FROM (
+                SELECT assessment, max(score) OVER (PARTITION BY origin) AS top, origin,
+                    row_number() OVER (PARTITION BY origin ORDER BY score DESC, assessment DESC)
+                        AS place
+                FROM ({ranked} ORDER BY score DESC LIMIT {_READ_FOR_SOURCES})
+            ) WHERE place <= {_BEST_OF_GROUP}
+            ORDER BY top DESC, origin LIMIT {_GROUPS[facet] * _BEST_OF_GROUP}
+        """
     return f"""
-        SELECT document, target FROM (
-            SELECT name FROM inbox_counts WHERE facet = '{facet}'
+        SELECT assessment FROM (
+            SELECT name FROM inbox_counts
+            WHERE facet = '{facet}' AND formed = 0 AND NOT hidden AND entries GROUP BY name
             ORDER BY (SELECT max(score) FROM inbox WHERE {facet} = name AND NOT formed) DESC
             LIMIT {_GROUPS[facet]}
-        ) CROSS JOIN inbox WHERE (document, target) IN (
-            {some} AND {facet} = name ORDER BY score DESC, document DESC LIMIT {_BEST_OF_GROUP}
+        ) CROSS JOIN inbox WHERE assessment IN (
+            {some} AND {facet} = name ORDER BY score DESC, assessment DESC LIMIT {_BEST_OF_GROUP}
         )
     """

@@ -1,7 +1,7 @@
-"""The judgments as they were made, and the outcomes that have been learned from them.
+"""The judgments that are in force, and the labels that the engine has learned.
 
 A judgment is `waiting` until its document arrives, then `ready` until the stream passes the time
-at which it is due, then `learned`.
+at which it is due, then `learned`. The view `standing` holds each pair's latest.
 """
 
 from collections.abc import Sequence
@@ -12,111 +12,153 @@ from sqlite3 import Connection
 from typing import Literal
 
 from msgspec import Struct, json
+from msgspec.structs import asdict
 
 from citeworthy.model.records import Document, Grade, Judgment, Mention, Target
 from citeworthy.model.results import Judged
 from citeworthy.store.assessments import Example
+from citeworthy.store.inbox_membership import InboxMembership
+from citeworthy.store.judgment_log import JudgmentLog, LoggedEvent
+from citeworthy.store.repairs import RepairLog
+from citeworthy.store.state import State
 from citeworthy.text.passages import passage
 
 AT_ONCE = -inf
 GRACE = 600.0
-"""For so many seconds a judgment made at the desk is only tried out, and can be undone exactly."""
+"""The engine leaves a judgment from the desk alone for so many of the stream's seconds."""
 
-# The plus keeps SQLite off the index by time, which holds every judgment.
-_PAST_GRACE = "stage = 'ready' AND due > -1e308 AND clock IS NOT NULL AND +made < ?"
+_LAST_DOCUMENT = "(SELECT coalesce(max(number), 0) FROM documents)"
 
 
-class Ready(Struct, frozen=True):
-    """A judgment to learn from, with its document's number."""
+class PendingJudgment(Struct, frozen=True):
+    """A judgment that the engine has yet to learn, with its document's number."""
 
     number: int
     target: str
     document: int
     grade: Grade
-    made: float
     due: float
     clock: float | None
 
 
-class Outcome(Struct, frozen=True):
-    """What was last learned for a pair. Silence has neither a grade nor a time."""
+class Label(Struct, frozen=True):
+    """What was last learned for a pair: a judgment's grade, or None for silence."""
 
     grade: Grade | None = None
-    made: float | None = None
 
 
 class Judgments:
-    """Queries on `judgments` and `outcomes`."""
+    """Queries on `judgments`, which follows the `log`, and on the labels in `outcomes`."""
 
     def __init__(self, connection: Connection) -> None:
         self._execute = connection.execute
+        self._state = State(connection)
+        self._repairs = RepairLog(self._state)
+        self._inbox = InboxMembership(connection)
+        self.log = JudgmentLog(connection)
 
     def holds(self, judgment: Judgment) -> bool:
-        """Whether this judgment was recorded before."""
+        """Whether this judgment was recorded before, even if it was withdrawn since."""
         due = judgment.time.timestamp() if judgment.time else AT_ONCE
         row = self._execute(
             "SELECT 1 FROM judgments WHERE document = ? AND target = ? AND grade = ? AND due = ?",
             (judgment.document, judgment.target, judgment.grade, due),
         ).fetchone()
-        return row is not None
+        return row is not None or self.log.was_withdrawn(judgment, due)
 
-    def add(
-        self, judgment: Judgment, now: float, clock: float | None = None, due: float = AT_ONCE
-    ) -> None:
-        """Record a judgment. One with no time is `due` as given, and overrules all before it."""
-        self._execute(
-            """
-            INSERT INTO judgments (target, document, grade, made, due, clock, stage)
-            SELECT :target, :document, :grade,
-                coalesce(:time, max(:now, coalesce(max(made), :now))),
-                coalesce(:time, :due), :clock,
-                CASE WHEN EXISTS (SELECT 1 FROM documents WHERE id = :document)
-                    THEN 'ready' ELSE 'waiting' END
-            FROM judgments WHERE document = :document AND target = :target
-            """,
-            {
-                "target": judgment.target,
-                "document": judgment.document,
-                "grade": judgment.grade,
-                "time": judgment.time and judgment.time.timestamp(),
-                "now": now,
-                "clock": clock,
-                "due": due,
-            },
+    def add(self, judgment: Judgment, now: float) -> LoggedEvent:
+        """Record an imported judgment, which counts from its own time or else from the start."""
+        due = judgment.time.timestamp() if judgment.time else AT_ONCE
+        made = due if judgment.time else self._overruling_time(judgment, now)
+        fields = (judgment.target, judgment.document, judgment.grade)
+        return self._append(LoggedEvent(self.log.last_id() + 1, *fields, "", made, due=due))
+
+    def record(
+        self,
+        judgment: Judgment,
+        now: float,
+        *,
+        editor: str = "",
+        batch: str | None = None,
+        grace: bool = False,
+    ) -> LoggedEvent:
+        """Record a judgment that an editor makes now. No document that is here knew of it."""
+        clock = self._state.position().clock.now
+        event = LoggedEvent(
+            self.log.last_id() + 1,
+            judgment.target,
+            judgment.document,
+            judgment.grade,
+            editor,
+            self._overruling_time(judgment, now),
+            batch,
+            due=clock + GRACE if grace else AT_ONCE,
+            clock=clock,
+            after_document=self._execute(f"SELECT {_LAST_DOCUMENT}").fetchone()[0],
         )
+        return self._append(event)
 
-    def take_back(self, target: str, document: str) -> bool:
-        """Delete a pair's latest judgment, if it has one. The one before counts again."""
-        pair = {"target": target, "document": document}
-        latest = "SELECT number FROM standing WHERE document = :document AND target = :target"
-        query = f"DELETE FROM judgments WHERE number = ({latest}) RETURNING stage"
-        stages = self._execute(query, pair).fetchall()
-        number = "SELECT number FROM documents WHERE id = :document"
-        outcome = f"target = :target AND document = ({number}) AND grade IS NOT NULL"
-        if self.grade(target, document) is None:
-            self._execute(f"DELETE FROM outcomes WHERE {outcome}", pair)
-        elif stages == [("learned",)]:
-            self._execute(f"UPDATE outcomes SET made = NULL WHERE {outcome}", pair)
-            self._execute(f"UPDATE judgments SET stage = 'ready' WHERE number = ({latest})", pair)
-        return bool(stages)
+    def apply(self, event: LoggedEvent) -> bool:
+        """Let an event take effect, and tell whether it withdrew something that was learned."""
+        was_learned = False
+        query = "SELECT number FROM documents WHERE id = ?"
+        kept = [number for (number,) in self._execute(query, (event.document,))]
+        if event.withdraws is None:
+            self._execute(
+                """
+                INSERT INTO judgments (number, target, document, grade, editor, made, due, clock,
+                    after_document, stage)
+                VALUES (:id, :target, :document, :grade, :editor, :made, :due, :clock,
+                    :after_document, :stage)
+                """,
+                asdict(event) | {"stage": "ready" if kept else "waiting"},
+            )
+            if kept and event.clock is None and self._has_passed(kept[0], event.due):
+                self._repairs.note(late=1)
+        else:
+            query = "DELETE FROM judgments WHERE number = ? RETURNING stage"
+            was_learned = self._execute(query, (event.withdraws,)).fetchall() == [("learned",)]
+        if kept:
+            self._inbox.update_documents(kept, event.target)
+        return was_learned
 
-    def past_grace(self, now: float) -> bool:
-        """Whether the stream has stood still for so long that `end_grace` has work to do."""
-        query = f"SELECT 1 FROM judgments WHERE {_PAST_GRACE}"
-        return self._execute(query, (now - GRACE,)).fetchone() is not None
+    def is_in_force(self, id: int) -> bool:
+        """Whether an event is a judgment that has not been withdrawn."""
+        query = "SELECT 1 FROM judgments WHERE number = ?"
+        return self._execute(query, (id,)).fetchone() is not None
 
-    def end_grace(self, now: float) -> None:
-        """Make due the judgments whose time of grace is over."""
-        self._execute(f"UPDATE judgments SET due = ? WHERE {_PAST_GRACE}", (AT_ONCE, now - GRACE))
+    def latest(self, target: str, document: str) -> LoggedEvent | None:
+        """The judgment that stands for a pair."""
+        query = "SELECT number FROM standing WHERE document = ? AND target = ?"
+        row = self._execute(query, (document, target)).fetchone()
+        return self.log.get(row[0]) if row else None
+
+    def last_by(self, editor: str, pair: tuple[str, str] | None = None) -> LoggedEvent | None:
+        """An editor's last for a target and document, or else the last that was not imported."""
+        which = (
+            "target = ? AND document = ? ORDER BY"
+            " (SELECT count(*) FROM overrulings WHERE earlier = number)"
+            if pair
+            else "clock IS NOT NULL ORDER BY number DESC"
+        )
+        query = f"SELECT number FROM judgments WHERE editor = ? AND {which}"
+        row = self._execute(query, (editor, *(pair or ()))).fetchone()
+        return self.log.get(row[0]) if row else None
 
     def grade(self, target: str, document: str) -> Grade | None:
-        """The editor's latest grade for a pair."""
-        row = self._execute(
-            "SELECT grade FROM judgments WHERE document = ? AND target = ?"
-            " ORDER BY made DESC, number DESC",
-            (document, target),
-        ).fetchone()
-        return row[0] if row else None
+        """The grade that stands for a pair."""
+        latest = self.latest(target, document)
+        return latest.grade if latest else None
+
+    def targets_judged_after(self, id: int, most: int) -> list[str]:
+        """The targets of the last few judgments that are in force and follow an event."""
+        query = "SELECT target FROM judgments WHERE number > ? ORDER BY number DESC LIMIT ?"
+        return list(dict.fromkeys(target for (target,) in self._execute(query, (id, most))))
+
+    def overruled_by(self, judgment: PendingJudgment) -> dict[int, bool]:
+        """The number of each later judgment of the same pair, and whether it has been learned."""
+        query = "SELECT later, later_stage = 'learned' FROM overrulings WHERE earlier = ?"
+        return dict(self._execute(query, (judgment.number,)))
 
     def standing(
         self, target: str | None, grades: Sequence[Grade], since: float, limit: int, offset: int
@@ -124,7 +166,8 @@ class Judgments:
         """The pairs whose latest grade is one of `grades`, the last judged first."""
         rows = self._execute(
             f"""
-            SELECT t.record, d.record, coalesce(mentions, '[]'), j.grade, j.made
+            SELECT t.record, d.record, coalesce(mentions, '[]'), j.grade, j.made,
+                j.number, j.editor
             FROM standing j CROSS JOIN documents d ON d.id = j.document
             CROSS JOIN targets t ON t.id = j.target
             LEFT JOIN assessments a ON a.document = d.number AND a.target = j.target
@@ -142,68 +185,76 @@ class Judgments:
         )
         decode_target = cache(json.Decoder(Target).decode)
         judged = []
-        for of, record, mentions, grade, made in rows:
+        for of, record, mentions, grade, made, *event in rows:
             document, when = json.decode(record, type=Document), datetime.fromtimestamp(made, UTC)
             its = decode_target(of)
             named = [] if document.story == its.id else json.decode(mentions, type=list[Mention])
-            judged.append(Judged(its, document, grade, when, passage(document, named)))
+            judged.append(Judged(its, document, grade, when, passage(document, named), *event))
         return judged
 
     def release(self, document: str) -> None:
         """Make ready the judgments that were waiting for a document."""
         self._execute("UPDATE judgments SET stage = 'ready' WHERE document = ?", (document,))
 
-    def ready(self, before: float) -> list[Ready]:
-        """Those that are due before a time, in order."""
+    def pending(self, before: float = inf, *, overdue: bool = False) -> list[PendingJudgment]:
+        """The unlearned judgments of kept documents that are due before a time, in that order.
+
+        An editor's judgment is not `overdue` until a document has followed it: so far, it can be
+        withdrawn at no cost.
+        """
         rows = self._execute(
-            """
-            SELECT j.number, target, d.number, grade, made, due, clock
+            f"""
+            SELECT j.number, target, d.number, grade, due, clock
             FROM judgments j JOIN documents d ON d.id = j.document
-            WHERE stage = 'ready' AND due < ? ORDER BY due, j.number
+            WHERE stage = 'ready' AND due < ?
+            {f"AND coalesce(after_document < {_LAST_DOCUMENT}, true)" if overdue else ""}
+            ORDER BY due, j.number
             """,
             (before,),
         )
-        return [Ready(*row) for row in rows]
+        return [PendingJudgment(*row) for row in rows]
 
-    def examples(self, before: float, most: int) -> list[Example]:
-        """Like `Assessments.examples`, but as if every ready judgment had been learned."""
+    def examples(self, before: float, most: int, pending_until: int) -> list[Example]:
+        """Like `Assessments.examples`, as if the pending judgments up to a number were learned."""
         rows = self._execute(
             """
             WITH ready AS MATERIALIZED (
                 SELECT d.number AS document, target, grade
-                FROM standing j CROSS JOIN documents d ON d.id = j.document WHERE stage = 'ready'
+                FROM standing j CROSS JOIN documents d ON d.id = j.document
+                WHERE stage = 'ready' AND +j.number <= ?
             )
             SELECT layout, features, coalesce(r.grade, o.grade) FROM assessments a
             LEFT JOIN outcomes o USING (document, target) LEFT JOIN ready r USING (document, target)
             WHERE (o.number OR r.document) AND NOT hindsight AND a.made < ?
             ORDER BY a.number DESC LIMIT ?
             """,
-            (before, most),
+            (pending_until, before, most),
         )
         return [Example(*row) for row in rows][::-1]
 
-    def mark_learned(self, judgment: Ready) -> None:
+    def mark_learned(self, judgment: PendingJudgment) -> None:
         """Note that a judgment has been taken in."""
         self._execute("UPDATE judgments SET stage = 'learned' WHERE number = ?", (judgment.number,))
 
-    def outcome(self, target: str, document: int) -> Outcome | None:
+    def label(self, target: str, document: int) -> Label | None:
         """What has been learned for a pair, if anything."""
-        row = self._execute(
-            "SELECT grade, made FROM outcomes WHERE document = ? AND target = ?", (document, target)
-        ).fetchone()
-        return Outcome(*row) if row else None
+        query = "SELECT grade FROM outcomes WHERE document = ? AND target = ?"
+        row = self._execute(query, (document, target)).fetchone()
+        return Label(*row) if row else None
 
-    def put_outcome(self, target: str, document: int, outcome: Outcome) -> None:
+    def put_label(self, target: str, document: int, label: Label) -> None:
         """Note what has been learned for a pair."""
-        self._execute(
-            "REPLACE INTO outcomes (target, document, grade, made) VALUES (?, ?, ?, ?)",
-            (target, document, outcome.grade, outcome.made),
-        )
+        query = "REPLACE INTO outcomes (target, document, grade) VALUES (?, ?, ?)"
+        self._execute(query, (target, document, label.grade))
+        if label.grade is None:
+            self._inbox.settle(target, document)
 
     def unlearn(self) -> None:
-        """Drop the outcomes, so that every judgment is learned again."""
+        """Drop the labels, so that every judgment and silence is learned again."""
         self._execute("DELETE FROM outcomes")
         self._execute("UPDATE judgments SET stage = 'ready' WHERE stage = 'learned'")
+        self._execute("UPDATE passed_over SET learned = 0 WHERE learned")
+        self._inbox.reset(silence=True)
 
     def count_by_grade(self) -> dict[Grade, int]:
         """The judged pairs, by their latest grade."""
@@ -213,3 +264,17 @@ class Judgments:
         """How many judgments are at a stage."""
         query = "SELECT count(*) FROM judgments WHERE stage = ?"
         return int(self._execute(query, (stage,)).fetchone()[0])
+
+    def _append(self, event: LoggedEvent) -> LoggedEvent:
+        self.log.append(event)
+        self.apply(event)
+        return event
+
+    def _overruling_time(self, judgment: Judgment, now: float) -> float:
+        latest = self.latest(judgment.target, judgment.document)
+        return max(now, latest.made) if latest else now
+
+    def _has_passed(self, document: int, due: float | None) -> bool:
+        """Whether a later document came when the engine would have learned such a judgment."""
+        query = f"SELECT 1 FROM documents WHERE number = {_LAST_DOCUMENT} AND number > ?"
+        return self._execute(f"{query} AND arrival > ?", (document, due)).fetchone() is not None

@@ -24,6 +24,11 @@ class PassedOver:
         insert = "INSERT OR IGNORE INTO passed_over (document, target, due) VALUES (?, ?, ?)"
         return self._connection.executemany(insert, pairs).rowcount
 
+    def any_due(self, before: float) -> bool:
+        """Whether `take` has work to do."""
+        query = "SELECT 1 FROM passed_over WHERE NOT learned AND due < ?"
+        return self._execute(query, (before,)).fetchone() is not None
+
     def take(self, before: float) -> list[tuple[str, int]]:
         """Target and document number of those due before a time that have no outcome yet, once."""
         rows = self._execute(

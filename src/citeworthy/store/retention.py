@@ -19,7 +19,7 @@ _DISMISSED = """
 a.weak AND a.grade IS 'garbage' AND a.made < :settled
 AND NOT EXISTS (
     SELECT 1 FROM inbox i
-    WHERE i.document = a.document AND i.target = a.target AND i.grade != 'garbage'
+    WHERE i.assessment = a.number AND NOT i.hidden
 )
 """
 _TRAINED_ON = "o.number > (SELECT max(number) FROM outcomes) - :trained_on"

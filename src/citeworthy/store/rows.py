@@ -15,6 +15,7 @@ from citeworthy.model.results import MuteKind
 from citeworthy.model.sources import Health, Source
 from citeworthy.store import Store
 from citeworthy.store.derived import Renumbered
+from citeworthy.store.judgment_log import LoggedEvent
 from citeworthy.store.judgments import AT_ONCE
 from citeworthy.store.publishing import Delivery
 
@@ -81,7 +82,23 @@ class _DigestSent(_Row, tag="digest_sent"):
     reader: str
 
 
+class _JudgmentEvent(_Row, tag="judgment_events"):
+    id: Integer
+    target: str
+    document: str
+    grade: Grade | None
+    editor: str
+    made: float
+    batch: str | None
+    withdraws: Integer | None
+    due: float | None
+    clock: float | None
+    after_document: Integer | None
+
+
 class _Judgment(_Row, tag="judgments"):
+    """A judgment in a dump from before they were events."""
+
     number: Integer
     target: str
     document: str
@@ -89,7 +106,6 @@ class _Judgment(_Row, tag="judgments"):
     made: float
     due: float | None
     clock: float | None
-    stage: Literal["waiting", "ready", "learned"]
 
 
 class _PassedOver(_Row, tag="passed_over"):
@@ -177,6 +193,7 @@ Row: TypeAlias = (
     | _Schedule
     | _DigestMark
     | _DigestSent
+    | _JudgmentEvent
     | _Judgment
     | _PassedOver
     | _Document
@@ -192,7 +209,11 @@ Row: TypeAlias = (
     | _SiteName
     | _ArchivedCopy
 )
-TABLES = {kind.__struct_config__.tag: kind.__struct_fields__ for kind in get_args(Row)}
+TABLES = {
+    kind.__struct_config__.tag: kind.__struct_fields__
+    for kind in get_args(Row)
+    if kind is not _Judgment
+}
 
 _HOLD_JSON = ("record", "health", "cursor")
 # A webhook's address is as good as a token.
@@ -204,6 +225,7 @@ class Rows:
 
     def __init__(self, store: Store) -> None:
         self._execute = store.database.connection.execute
+        self._judgments = store.judgments
         self._documents = Renumbered(store.database.connection)
 
     def all(self) -> Iterator[dict[str, object]]:
@@ -231,13 +253,25 @@ class Rows:
             self._documents.numbers[row.record.id] = row.number
             self._documents.add(row.record, row.arrival)
             return
+        if isinstance(row, _JudgmentEvent | _Judgment):
+            event = _event(row)
+            self._judgments.log.append(event)
+            self._judgments.apply(event)
+            return
         fields = msgspec.structs.asdict(row)
         for column in _HOLD_JSON:
             if fields.get(column) is not None:
                 encoded = msgspec.json.encode(fields[column])
                 fields[column] = encoded if column == "cursor" else encoded.decode()
-        if isinstance(row, _Judgment) and row.due is None:
-            fields["due"] = AT_ONCE
         table, marks = row.__struct_config__.tag, ", ".join("?" * len(fields))
         query = f"INSERT INTO {table} ({', '.join(fields)}) VALUES ({marks})"
         self._execute(query, tuple(fields.values()))
+
+
+def _event(row: _JudgmentEvent | _Judgment) -> LoggedEvent:
+    due = AT_ONCE if row.due is None and row.grade else row.due
+    if isinstance(row, _JudgmentEvent):
+        return msgspec.structs.replace(LoggedEvent(**msgspec.structs.asdict(row)), due=due)
+    due = max(time for time in (due, row.clock) if time is not None)
+    pair = (row.target, row.document)
+    return LoggedEvent(row.number, *pair, row.grade, "", row.made, due=due, clock=row.clock)

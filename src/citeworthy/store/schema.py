@@ -9,7 +9,10 @@ from functools import partial
 from pathlib import Path
 from sqlite3 import Connection, complete_statement
 
-from citeworthy.text.urls import canonical_url
+import msgspec
+
+from citeworthy.store.state import as_json
+from citeworthy.text.urls import canonical_url, site_of
 
 Migration = Callable[[Connection], None]
 
@@ -18,6 +21,8 @@ APPLICATION_ID = int.from_bytes(b"Cite")
 
 def _run_step(folder: Path, connection: Connection) -> None:
     connection.create_function("canonical_url", 1, canonical_url)
+    connection.create_function("site_of", 1, site_of)
+    connection.create_function("msgpack_to_json", 1, lambda v: as_json(msgspec.msgpack.decode(v)))
     # executescript would commit, and a step must be all or nothing.
     for path in sorted(folder.glob("*.sql")):
         for statement in _statements(path.read_text("utf-8")):

@@ -28,7 +28,7 @@ class SearchIndex:
 
     def extend(self) -> None:
         """Index a few more, in a transaction short enough that no judgment waits for it."""
-        with self._database.writing():
+        with self._database.writing(keeps_engines=True):
             done = self._done()
             batch = "SELECT * FROM assessments WHERE number > ? ORDER BY number LIMIT ?"
             self._execute(

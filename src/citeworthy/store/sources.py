@@ -149,13 +149,10 @@ class SourceTables:
         """For each source, how many documents have one of these as a target's latest grade."""
         rows = self._execute(
             """
-            SELECT source, count(DISTINCT s.document) FROM (
-                SELECT document, grade, row_number() OVER (
-                    PARTITION BY document, target ORDER BY made DESC, number DESC
-                ) AS age FROM judgments
-            ) j CROSS JOIN documents d ON d.id = j.document
+            SELECT source, count(DISTINCT s.document)
+            FROM standing j CROSS JOIN documents d ON d.id = j.document
             CROSS JOIN source_documents s ON s.document = d.number
-            WHERE age = 1 AND grade IN (SELECT value FROM json_each(?)) GROUP BY source
+            WHERE grade IN (SELECT value FROM json_each(?)) GROUP BY source
             """,
             (msgspec.json.encode(list(grades)).decode(),),
         )

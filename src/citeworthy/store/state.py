@@ -1,6 +1,7 @@
 """Single values such as the settings and the ranker, and the entries of the history."""
 
 from collections.abc import Iterable
+from math import inf
 from sqlite3 import Connection
 from typing import TypeVar
 
@@ -11,9 +12,12 @@ from citeworthy.store.position import Position
 
 T = TypeVar("T")
 
+RANKER, NEXT_RANKER, RESCORED = "ranker", "next ranker", "inbox rescored after"
+_SETTINGS = frozenset({"settings", "services", "keep days", "prune imports"})
+
 
 class State:
-    """Typed values by key."""
+    """Typed values by key. Settings are JSON text, and the rest is MessagePack."""
 
     def __init__(self, connection: Connection) -> None:
         self._execute = connection.execute
@@ -21,11 +25,16 @@ class State:
     def get(self, key: str, kind: type[T]) -> T | None:
         """The value, if one was put."""
         row = self._execute("SELECT value FROM state WHERE key = ?", (key,)).fetchone()
-        return msgspec.msgpack.decode(row[0], type=kind) if row else None
+        if row is None:
+            return None
+        if key in _SETTINGS:
+            return msgspec.json.decode(row[0], type=kind, strict=False)
+        return msgspec.msgpack.decode(row[0], type=kind)
 
     def put(self, key: str, value: object) -> None:
         """Set a value."""
-        self._execute("REPLACE INTO state VALUES (?, ?)", (key, msgspec.msgpack.encode(value)))
+        encoded = as_json(value) if key in _SETTINGS else msgspec.msgpack.encode(value)
+        self._execute("REPLACE INTO state VALUES (?, ?)", (key, encoded))
 
     def settings(self) -> Settings:
         """The workspace's settings."""
@@ -40,8 +49,13 @@ class State:
         self._execute("DELETE FROM state WHERE key = ?", (key,))
 
 
+def as_json(value: object) -> str:
+    """A setting as it is stored. JSON has no number for infinity."""
+    return msgspec.json.encode("inf" if value == inf else value).decode()
+
+
 class StoredHistory:
-    """The shelf on which `history.tables` keeps its entries."""
+    """The key-value store behind `index.tables`."""
 
     def __init__(self, connection: Connection) -> None:
         self._connection = connection

@@ -6,8 +6,9 @@ from sqlite3 import Connection
 
 import msgspec
 
-from citeworthy.model.records import DAY, Document, Grade, Target, Tie
+from citeworthy.model.records import DAY, HOUR, Document, Grade, Target, Tie
 from citeworthy.store.documents import Kept
+from citeworthy.store.state import State
 
 _decode = msgspec.json.Decoder(Document).decode
 _decode_ties = msgspec.json.Decoder(list[Tie]).decode
@@ -16,10 +17,18 @@ QUIET = 14 * DAY
 """A story that nothing has joined for so long takes no more posts."""
 
 # Where every post names its story, the tracker has no cause to read the stories or to close them.
+# It also goes by arrival, so that an old archive forms stories, and dates decide what is shown.
 _IS_OPEN = f"""
 NOT quiet AND (
-    given IS NULL OR json_extract(record, '$.time') IS NULL OR max(due, given) > :now - {QUIET}
-    OR (SELECT made FROM assessments WHERE target = id ORDER BY document DESC) > :now - {QUIET}
+    json_extract(record, '$.time') IS NULL
+    OR CAST(strftime('%s', json_extract(record, '$.time')) AS REAL) > :now - :reach
+    OR (SELECT max(time) FROM story_articles WHERE story = targets.id) > :now - {QUIET}
+    OR EXISTS (
+        SELECT 1 FROM (
+            SELECT document FROM assessments WHERE target = targets.id
+            ORDER BY document DESC LIMIT 100
+        ) CROSS JOIN documents ON number = document WHERE dated > :now - {QUIET}
+    )
 )
 """
 _IS_POST = "NOT EXISTS (SELECT 1 FROM story_articles s WHERE s.document = a.document)"
@@ -89,7 +98,7 @@ class StoredStories:
     def is_open(self, story: str, now: float) -> bool:
         """Whether a story still takes posts."""
         query = f"SELECT 1 FROM open_stories JOIN targets USING (id) WHERE id = :id AND {_IS_OPEN}"
-        return self._execute(query, {"id": story, "now": now}).fetchone() is not None
+        return self._execute(query, {"id": story, **self._times(now)}).fetchone() is not None
 
     def formed(self, story: str) -> Target | None:
         """A story that was formed from the stream, even if it is no longer watched."""
@@ -110,7 +119,7 @@ class StoredStories:
             WHERE watched AND json_extract(record, '$.kind') = 'story' AND {_IS_OPEN}
             ORDER BY json_extract(record, '$.time') DESC, id
             """,
-            {"now": now},
+            self._times(now),
         )
         return [story for (story,) in rows]
 
@@ -245,10 +254,14 @@ class StoredStories:
         """The kept documents that the editor has judged for a story, with their latest grades."""
         rows = self._execute(
             """
-            SELECT d.id, record, grade FROM judgments j JOIN documents d ON d.id = j.document
+            SELECT record, grade FROM standing j JOIN documents d ON d.id = j.document
             WHERE target = ? ORDER BY made, j.number
             """,
             (story,),
         )
-        latest = {document: (record, grade) for document, record, grade in rows}
-        return [(_decode(record), grade) for record, grade in latest.values()]
+        return [(_decode(record), grade) for record, grade in rows]
+
+    def _times(self, now: float) -> dict[str, float]:
+        """The clock, and for how long after its beginning a story is open whatever joins it."""
+        hours = State(self._connection).settings().story_hours
+        return {"now": now, "reach": max(QUIET, (hours or 0) * HOUR)}

@@ -6,7 +6,10 @@ import msgspec
 
 from citeworthy.model.errors import NotFoundError
 from citeworthy.model.records import Target
+from citeworthy.store.inbox_membership import InboxMembership
 from citeworthy.text.folding import fold
+
+_LONG_AGO = -1e12
 
 _decode = msgspec.json.Decoder(Target).decode
 
@@ -39,6 +42,7 @@ class Targets:
 
     def __init__(self, connection: Connection) -> None:
         self._execute = connection.execute
+        self._inbox = InboxMembership(connection)
 
     def get(self, target: str) -> Target | None:
         """The watched target with this id."""
@@ -74,11 +78,36 @@ class Targets:
 
     def put(self, target: Target) -> None:
         """Add or replace a target, and watch it."""
+        query = "SELECT watched, formed FROM targets WHERE id = ?"
+        former = self._execute(query, (target.id,)).fetchone()
         record = msgspec.json.encode(target).decode()
         self._execute(
             "REPLACE INTO targets VALUES (?, ?, 1, ?)", (target.id, record, target.formed)
         )
+        # A formed story is saved again with each article, which must not cost as much as its posts.
+        if former != (True, target.formed):
+            self._inbox.update_target(target.id)
+        if target.kind != "story":
+            self._execute("DELETE FROM open_stories WHERE id = ?", (target.id,))
+        elif not target.formed:
+            self._open_story(target)
 
     def unwatch(self, target: str) -> None:
         """Stop watching a target."""
         self._execute("UPDATE targets SET watched = 0 WHERE id = ?", (target,))
+        self._inbox.update_target(target)
+        # A target that is added again under the same id may be something else.
+        self._execute("DELETE FROM profiles WHERE target = ?", (target,))
+
+    def _open_story(self, story: Target) -> None:
+        """Have the engine read the editor's story, once the stream has reached its beginning."""
+        last = self._execute("SELECT arrival FROM documents ORDER BY number DESC").fetchone()
+        self._execute(
+            "INSERT INTO open_stories (id, due, given) VALUES (?, ?, ?)"
+            " ON CONFLICT (id) DO UPDATE SET due = excluded.due, given = excluded.given, quiet = 0",
+            (
+                story.id,
+                story.time.timestamp() if story.time else _LONG_AGO,
+                last[0] if last else _LONG_AGO,
+            ),
+        )

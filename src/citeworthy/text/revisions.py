@@ -74,6 +74,24 @@ def is_marked_newer(kept: Document, met: Document) -> bool:
     return met.edited is not None and (kept.edited is None or met.edited > kept.edited)
 
 
+def corrects_date(kept: Document, met: Document, verdict: Verdict) -> bool:
+    """Whether a record of the user's own is the kept document with another date."""
+    if kept.time == met.time or any(each.undated or each.deleted for each in (kept, met)):
+        return False
+    is_same = (kept.title, kept.text) == (met.title, met.text) and not is_marked_newer(met, kept)
+    return verdict == "edit" or (is_same and verdict != "unrelated")
+
+
+def dating(document: Document) -> int:
+    """The digest of a document's date."""
+    return digest(document.time.isoformat())
+
+
+def redated(kept: Document, met: Document) -> Document:
+    """The kept document with the date of its correction."""
+    return replace(kept, time=met.time, local_date=met.local_date)
+
+
 def revised(kept: Document, met: Document) -> Document:
     """The new version, in the old one's place in time and in its conversation."""
     return replace(

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from math import inf
 from pathlib import Path
 from threading import Event, Thread
 from time import monotonic
@@ -21,8 +22,11 @@ Job: TypeAlias = Callable[[Workspace, Event], float]
 
 
 def _rebuild(workspace: Workspace, stop: Event) -> float:
+    workspace.upkeep.largest_repair = inf
+    start = monotonic()
     workspace.upkeep.rebuild_if_due()
-    return 3_600.0
+    # However often an editor undoes old judgments, repairs take a fraction of the machine's time.
+    return 3.0 + 4 * (monotonic() - start)
 
 
 def _learn(workspace: Workspace, stop: Event) -> float:
@@ -31,8 +35,7 @@ def _learn(workspace: Workspace, stop: Event) -> float:
 
 
 def _index(workspace: Workspace, stop: Event) -> float:
-    # Seldom, since the reader of the sources reloads its memory after anyone else's write.
-    return 0.1 if workspace.desk.index_some() else 60.0
+    return 0.1 if workspace.desk.index_some() else 10.0
 
 
 def _follow(workspace: Workspace, stop: Event) -> float:

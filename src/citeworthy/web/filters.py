@@ -6,7 +6,7 @@ from typing import Annotated, Any
 from pydantic import BaseModel, Field, model_validator
 
 from citeworthy.model.records import Grade
-from citeworthy.model.results import Entry
+from citeworthy.model.results import Entries
 from citeworthy.workspace import Workspace
 
 PAGE = 25
@@ -20,7 +20,9 @@ class Filters(BaseModel):
 
     target: str | None = Field(None, description="A target's id or name.")
     q: str = Field("", description='Words, "a phrase", a prefix* or a -word to leave out.')
-    at_least: Grade = Field("neutral", description="The lowest grade.")
+    at_least: Grade | None = Field(
+        None, description="The lowest grade: by default neutral, and in a search garbage."
+    )
     source: str | None = None
     lang: str | None = None
     since: Day | None = Field(None, description="The first day.")
@@ -37,14 +39,14 @@ class Filters(BaseModel):
         """Those that differ from the default."""
         return self.model_dump(exclude_defaults=True)
 
-    def entries(self, workspace: Workspace) -> list[Entry]:
+    def entries(self, workspace: Workspace) -> Entries:
         """The inbox, without waiting for any training."""
         if self.q:
             workspace.desk.index_some()
         return workspace.inbox(
             self.target,
             limit=self.limit,
-            at_least=self.at_least,
+            at_least=self.at_least or ("garbage" if self.q.strip() else "neutral"),
             search=self.q,
             source=self.source,
             lang=self.lang,

@@ -12,6 +12,8 @@ from citeworthy.model.errors import InputError
 from citeworthy.workspace import Workspace
 
 _KEPT_OPEN = 3
+# Reading so many documents again takes a second or two.
+_REPAIRED_AT_ONCE = 2_000
 
 
 class WorkspacePool:
@@ -30,6 +32,7 @@ class WorkspacePool:
         workspace = idle or Workspace(self._path, create=False)
         # That is left to the background, so that no request waits for it.
         workspace.upkeep.rebuilds_by_itself = False
+        workspace.upkeep.largest_repair = _REPAIRED_AT_ONCE
         try:
             yield workspace
         finally:

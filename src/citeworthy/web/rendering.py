@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import date, datetime
 from functools import partial
 from typing import Any
-from urllib.parse import urlencode, urlsplit
+from urllib.parse import urlencode
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse
@@ -14,6 +14,7 @@ from citeworthy.formats.exports import FORMATS
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.records import Document, Grade, Target, Tie, author_of
 from citeworthy.text.passages import opening
+from citeworthy.text.urls import site_of
 from citeworthy.web.access import origin_of
 from citeworthy.web.guard import FEED_PATH
 from citeworthy.workspace import Workspace
@@ -85,10 +86,6 @@ def _web(address: str) -> str:
     )
 
 
-def _site(address: str) -> str:
-    return urlsplit(address).netloc.lower().removeprefix("www.") if _web(address) else ""
-
-
 def _has_subject_of(document: Document, target: Target) -> bool:
     """Whether its title only repeats a story's name, as those of a thread's posts do."""
     return target.kind == "story" and document.title.removeprefix("Re: ") == target.name
@@ -143,7 +140,7 @@ _TEMPLATES.globals |= {
 _TEMPLATES.tests["subject_of"] = _has_subject_of
 _TEMPLATES.filters |= {
     "web": _web,
-    "site": _site,
+    "site": site_of,
     "author": author_of,
     "grounds": _grounds,
     "day": _day,

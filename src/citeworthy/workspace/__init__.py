@@ -10,8 +10,9 @@ from platformdirs import user_data_path
 
 from citeworthy.formats.fields import checked, plain_cause
 from citeworthy.formats.files import AnyPath
-from citeworthy.model.clock import BEGINNING, wall_clock
+from citeworthy.model.clock import BEGINNING
 from citeworthy.model.errors import InputError, NotFoundError, OnProblem, refuse
+from citeworthy.model.judgments import JudgmentEvent
 from citeworthy.model.records import (
     GRADES,
     Assessment,
@@ -23,15 +24,15 @@ from citeworthy.model.records import (
     Settings,
     Target,
 )
-from citeworthy.model.results import Entry, Imported, Judged, Status
+from citeworthy.model.results import Entries, Imported, Judged, Status
 from citeworthy.pipeline.importing import feed_records, import_paths
 from citeworthy.pipeline.intake import Intake, OnProgress
 from citeworthy.pipeline.retention import prune, pruned_so_far
 from citeworthy.store import Database, Store
 from citeworthy.store.inbox import Selection, StoredInbox
-from citeworthy.store.judgments import AT_ONCE, GRACE
 from citeworthy.text.dates import DateOrder
 from citeworthy.workspace.desk import Desk
+from citeworthy.workspace.judgments import Judgments
 from citeworthy.workspace.profiles import Profiles
 from citeworthy.workspace.publishing import Publishing
 from citeworthy.workspace.sources import Sources
@@ -60,6 +61,7 @@ class Workspace:
             )
         self._store = Store(Database(self.path))
         self.desk = Desk(self._store)
+        self.judgments = Judgments(self, self._store)
         self.sources = Sources(self, self._store)
         self.profiles = Profiles(self, self._store)
         self.stories = Stories(self, self._store)
@@ -160,7 +162,7 @@ class Workspace:
         def reject(place: int, cause: str) -> None:
             raise InputError(f"record {place}: {cause}")
 
-        self.upkeep.rebuild_if_due()
+        self.upkeep.rebuild_if_due(repair=False)
         intake = Intake(self._store, on_progress)
         feed_records(intake, by_kind[Target], by_kind[Judgment], events, reject)
         prune(self._store)
@@ -180,7 +182,7 @@ class Workspace:
         A file that cannot be read at all raises InputError before anything is imported. So, by
         default, does the first bad line; give `on_problem` to be told of each and go on.
         """
-        self.upkeep.rebuild_if_due()
+        self.upkeep.rebuild_if_due(repair=False)
         report = import_paths(
             self._store,
             self.sources.add_opml,
@@ -191,6 +193,7 @@ class Workspace:
             on_problem=on_problem,
             on_progress=on_progress,
         )
+        self.upkeep.repair_if_due()
         # Afterwards, so that a new target has met the old documents.
         prune(self._store)
         return report
@@ -208,7 +211,7 @@ class Workspace:
         until: datetime | None = None,
         arrived_since: datetime | None = None,
         wait: bool = True,
-    ) -> list[Entry]:
+    ) -> Entries:
         """The unjudged candidates, best first, graded with every judgment made so far.
 
         Formed stories are shown only as `target`. Without `wait`, the ranker and the search index
@@ -224,32 +227,35 @@ class Workspace:
             self.desk.refresh(search=bool(search))
         return self.desk.inbox.entries(selection, min(limit, 10**9), at_least)
 
-    def judge(self, target: str, document: str, grade: Grade, *, grace: bool = False) -> Judgment:
+    def judge(
+        self, target: str, document: str, grade: Grade, *, editor: str = "", grace: bool = False
+    ) -> JudgmentEvent:
         """Grade a kept document for a target. A later judgment overrules an earlier one.
 
-        With `grace` it reorders the inbox at once but is learned for good only after ten minutes,
-        so that `undo` leaves no trace.
+        It counts in the inbox at once. With `grace`, as at the desk, the documents of the next ten
+        minutes are graded without it, which keeps a prompt undo quick.
         """
-        store = self._store
-        with store.database.writing():
-            found = store.targets.find(target)
-            judgment = checked(Judgment, {"target": found.id, "document": document, "grade": grade})
-            if store.documents.get(judgment.document) is None:
-                raise NotFoundError(f"there is no document with the id {document!r}")
-            if store.judgments.grade(found.id, judgment.document) != judgment.grade:
-                clock = store.state.position().clock.now
-                store.judgments.add(
-                    judgment, wall_clock.now(), clock, clock + GRACE if grace else AT_ONCE
-                )
-        return judgment
+        return self.judgments.record(target, document, grade, editor=editor, grace=grace)
 
-    def undo(self, target: str, document: str) -> Grade | None:
-        """Take back a pair's latest judgment, and tell the grade that it had before, if any."""
-        with self._store.database.writing():
-            found = self._store.targets.find(target)
-            if not self._store.judgments.take_back(found.id, document):
-                raise NotFoundError(f"{document!r} has not been judged for {found.name!r}")
-            return self._store.judgments.grade(found.id, document)
+    def undo(
+        self,
+        target: str | None = None,
+        document: str | None = None,
+        *,
+        id: int | None = None,
+        editor: str = "",
+    ) -> Grade | None:
+        """Take back one judgment, and tell the grade that its pair has now, if any.
+
+        It is the one with this `id`, or the editor's last for the pair, or their last of all.
+        Raises InputError for one by another editor.
+        """
+        if id is None:
+            undone = self.judgments.withdraw_last(target, document, editor=editor)
+        else:
+            undone = self.judgments.withdraw(id, editor=editor)
+        latest = self.judgments.latest(undone.target, undone.document)
+        return latest.grade if latest else None
 
     def document(self, document: str) -> Document:
         """One kept document."""
@@ -275,6 +281,7 @@ class Workspace:
 
     def assessments(self, since: datetime | None = None) -> list[Assessment]:
         """Every candidate's score and grade as of its arrival: what `replay` reports."""
+        self.upkeep.repair_if_due()
         with self._store.database.reading():
             return list(self._store.assessments.since(_seconds(since)))
 

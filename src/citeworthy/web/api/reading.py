@@ -5,7 +5,9 @@ from typing import Annotated, Literal
 from fastapi import Query
 from msgspec import Struct
 
-from citeworthy.model.records import GRADES, Document, Grade, Judgment, Settings
+from citeworthy.model.errors import InputError
+from citeworthy.model.judgments import JudgmentEvent
+from citeworthy.model.records import GRADES, Document, Grade, Settings
 from citeworthy.model.results import Entry, Judged, Mute, MuteKind, Reliance, Status, Uptake
 from citeworthy.model.stories import Story
 from citeworthy.web.api.routing import FIELD, Routes, Text
@@ -28,6 +30,12 @@ def inbox(workspace: Lent, filters: Annotated[Filters, Query()]) -> list[Entry]:
     return filters.entries(workspace)
 
 
+@router.get("/hidden")
+def hidden(workspace: Lent, filters: Annotated[Filters, Query()]) -> int:
+    """How many candidates the same call to /inbox hides as being about something else."""
+    return filters.entries(workspace).hidden
+
+
 @router.get("/counts")
 def counts(workspace: Lent, by: Literal["target", "source", "lang"] = "target") -> dict[str, int]:
     """How many candidates wait in the inbox."""
@@ -43,15 +51,22 @@ def document(workspace: Lent, id: str) -> Document:
 @router.post("/judgments")
 def judge(
     workspace: Lent, target: Text, document: Text, grade: Annotated[Grade, FIELD]
-) -> Judgment:
+) -> JudgmentEvent:
     """Grade a document for a target. A later judgment overrules an earlier one."""
     return workspace.judge(target, document, grade, grace=True)
 
 
 @router.delete("/judgments")
-def undo(workspace: Lent, target: str, document: str) -> Grade | None:
-    """Take back a pair's latest judgment. The answer is the grade that it had before, if any."""
-    return workspace.undo(target, document)
+def undo(
+    workspace: Lent, target: str | None = None, document: str | None = None, id: int | None = None
+) -> Grade | None:
+    """Take back a judgment by its id, or a pair's latest. The answer is the pair's grade now."""
+    if id is None and target is None:
+        raise InputError("give a judgment's id, or a target and a document")
+    grade = workspace.undo(target, document, id=id)
+    # The next page must not be ranked by what was trained with it.
+    workspace.desk.refresh(search=False)
+    return grade
 
 
 @router.get("/judgments")

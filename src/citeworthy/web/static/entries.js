@@ -41,16 +41,15 @@ export function judge(entry, grade) {
   entry.classList.remove("current");
   select(all[place + 1] ?? all[place - 1]);
   say(`${VERDICTS[grade]}: ${shortened(entry.ariaLabel)}`, { undoable: true });
-  let isSaved = false;
+  let saved;
   const undoIt = () => {
     putBack();
-    save(() => isSaved && api("DELETE /judgments", pairOf(entry)), { anew: !list.isConnected });
+    save(() => saved && api("DELETE /judgments", { id: saved.id }), { anew: !list.isConnected });
   };
   undos.push(undoIt);
   save(async () => {
     try {
-      await api("POST /judgments", { ...pairOf(entry), grade });
-      isSaved = true;
+      saved = await api("POST /judgments", { ...pairOf(entry), grade });
     } catch (error) {
       if (undos.includes(undoIt)) undos.splice(undos.indexOf(undoIt), 1);
       putBack();
@@ -68,8 +67,8 @@ export function mute({ kind, name, label }) {
 }
 
 /** Let Undo take back a judgment that was made elsewhere than on an entry. */
-export function offerUndo({ target, document }, message) {
-  undos.push(() => save(() => api("DELETE /judgments", { target, document }), { anew: true }));
+export function offerUndo({ id }, message) {
+  undos.push(() => save(() => api("DELETE /judgments", { id }), { anew: true }));
   say(message, { undoable: true });
 }
 

@@ -3,25 +3,27 @@
 from collections.abc import Sequence
 from datetime import date, timedelta
 from functools import cached_property
-from math import inf
 from typing import TYPE_CHECKING, get_args
-from urllib.parse import urlsplit
 
-from citeworthy.model.clock import BEGINNING, wall_clock
+from citeworthy.model.clock import BEGINNING
 from citeworthy.model.errors import InputError, NotFoundError
-from citeworthy.model.records import DAY, GRADES
+from citeworthy.model.records import DAY
 from citeworthy.model.results import Mute, MuteKind, Period, Reliance, Uptake, Yield
+from citeworthy.pipeline.intake import Intake
 from citeworthy.store import Store
 from citeworthy.store.assessments import Example
 from citeworthy.store.figures import Figures
 from citeworthy.store.inbox import Facet, StoredInbox
+from citeworthy.store.passed_over import PassedOver
 from citeworthy.store.search import SearchIndex
+from citeworthy.store.state import RESCORED
+from citeworthy.text.urls import site_of
 
 if TYPE_CHECKING:
     from citeworthy.workspace.desk.inbox import Inbox
 
 _ROWS_EXPLAINED = 150
-_RESCORED = "inbox rescored after"
+_TARGETS_RESCORED = 5
 _LENGTHS = (1, 7, 14, 28)
 _EPOCH = date(1970, 1, 1)
 
@@ -43,10 +45,10 @@ class Desk:
 
     def refresh(self, *, search: bool = True) -> None:
         """Do the slow work that the inbox rests on, if any is due: learn, retrain, and index."""
-        from citeworthy.workspace.desk.trial import retrain_if_due
+        from citeworthy.pipeline.ranker import StoredRanker
 
         self._learn_overdue()
-        retrain_if_due(self._store)
+        StoredRanker(self._store).train_ahead()
         self._rescore_if_judged()
         while search and self.index_some():
             pass
@@ -81,13 +83,13 @@ class Desk:
     def mute(self, kind: MuteKind, name: str) -> Mute:
         """Keep a site, source or author out of the inbox. Nothing is deleted or learned."""
         mute = _checked_mute(kind, name)
-        with self._store.database.writing():
+        with self._store.database.writing(keeps_engines=True):
             self._stored.mute(mute)
         return mute
 
     def unmute(self, kind: MuteKind, name: str) -> None:
         """Let it in again, with all that came meanwhile."""
-        with self._store.database.writing():
+        with self._store.database.writing(keeps_engines=True):
             if not self._stored.unmute(_checked_mute(kind, name)):
                 raise NotFoundError(f"the {kind} {name!r} is not muted")
 
@@ -117,9 +119,9 @@ class Desk:
 
     def reliance(self) -> list[Reliance]:
         """The features that moved the latest candidates' scores, the weightiest first."""
+        from citeworthy.pipeline.ranker import StoredRanker
         from citeworthy.ranking.examples import unpack
         from citeworthy.ranking.features import FEATURES
-        from citeworthy.workspace.desk.trial import load_ranker, saved_ranker
 
         store = self._store
         with store.database.reading():
@@ -129,7 +131,8 @@ class Desk:
             if not latest:
                 return []
             rows = unpack(latest, store.assessments.layouts())
-            ranker = load_ranker(store, saved_ranker(store))
+            stored = StoredRanker(store)
+            ranker = stored.load(stored.latest())
         weights = abs(ranker.contributions(rows)).sum(axis=0)
         shares = zip((weights / (weights.sum() or 1)).tolist(), FEATURES, strict=True)
         relied = [Reliance(each.name, each.meaning, share) for share, each in shares if share]
@@ -146,36 +149,32 @@ class Desk:
     def _rescore_if_judged(self) -> None:
         store = self._store
         with store.database.reading():
-            latest = store.judgments.standing(None, GRADES, -inf, 1, 0)
-            mark = [f"{each.document.id} {each.time}" for each in latest]
-            if mark == (store.state.get(_RESCORED, list[str]) or []):
-                return
-        for target in (None, *(each.target.id for each in latest)):
-            self.inbox.rescore(target)
-        with store.database.writing():
-            store.state.put(_RESCORED, mark)
+            last = store.judgments.log.last_id()
+            done = store.state.get(RESCORED, int) or 0
+            targets = store.judgments.targets_judged_after(done, _TARGETS_RESCORED)
+        if targets:
+            for target in (None, *targets):
+                self.inbox.rescore(target)
+            with store.database.writing(keeps_engines=True):
+                if not store.judgments.log.any_withdrawal_after(last):
+                    store.state.put(RESCORED, last)
 
     def _learn_overdue(self) -> None:
-        from citeworthy.pipeline.engine import Engine
-        from citeworthy.ranking.methods import DEFAULT
-
-        store, now = self._store, wall_clock.now()
+        store = self._store
         with store.database.reading():
             clock = store.state.position().clock.now
-            is_due = store.judgments.past_grace(now) or store.judgments.ready(clock)
+            passed_over = PassedOver(store.database.connection)
+            is_due = store.judgments.pending(clock, overdue=True) or passed_over.any_due(clock)
         if is_due:
             with store.database.writing():
-                store.judgments.end_grace(now)
-                Engine(store, DEFAULT).catch_up()
+                Intake(store).engine().catch_up()
 
 
 def _checked_mute(kind: MuteKind, name: str) -> Mute:
-    if kind == "site":
-        try:
-            host = urlsplit(name.strip() if "//" in name else f"//{name.strip()}").netloc
-        except ValueError:
-            raise InputError(f"{name!r} is not the address of a site") from None
-        name = host.lower().removeprefix("www.")
+    if kind == "site" and (given := name.strip()):
+        name = site_of(given if "://" in given else f"https://{given.lstrip('/')}")
+        if not name:
+            raise InputError(f"{given!r} is not the address of a site")
     if kind not in get_args(MuteKind) or not name.strip():
         raise InputError("name a site, a source or an author to mute")
     return Mute(kind, name)

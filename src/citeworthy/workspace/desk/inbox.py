@@ -7,8 +7,10 @@ import msgspec
 import numpy as np
 
 from citeworthy.candidates.pairs import Arrival, Pair
-from citeworthy.model.records import Document, Grade, Mention, Target, Tie
-from citeworthy.model.results import Entry, Reason
+from citeworthy.model.records import Grade, Mention, Target, Tie
+from citeworthy.model.results import Entries, Entry, Reason
+from citeworthy.pipeline.preview import Preview
+from citeworthy.pipeline.ranker import StoredRanker
 from citeworthy.ranking.examples import level, unpack
 from citeworthy.ranking.features import Matrix, refresh
 from citeworthy.ranking.features.evidence import Evidence
@@ -16,8 +18,8 @@ from citeworthy.ranking.methods import Ranker
 from citeworthy.ranking.reasons import reasons
 from citeworthy.store import Store
 from citeworthy.store.inbox import Selection, StoredInbox, Waiting
+from citeworthy.store.inbox_membership import is_hidden
 from citeworthy.text.passages import passage
-from citeworthy.workspace.desk.trial import Trial, load_ranker, saved_ranker
 
 BEST, NEWEST = 250, 100
 """The pool holds so many more than are asked for."""
@@ -40,9 +42,8 @@ class _Candidate:
     score: float
     grade: Grade
 
-    def __init__(self, stored: Waiting, row: Matrix) -> None:
+    def __init__(self, stored: Waiting, row: Matrix, arrival: Arrival) -> None:
         decode = msgspec.json.decode
-        arrival = Arrival(stored.document, stored.arrival, decode(stored.record, type=Document))
         mentions = decode(stored.mentions, type=list[Mention])
         self.pair = Pair(arrival, stored.target, mentions, decode(stored.ties, type=list[Tie]))
         self.stored = stored
@@ -58,12 +59,12 @@ class Inbox:
         self._store = store
         self._stored = StoredInbox(store.database.connection)
         self._kept: dict[Waiting, _Candidate] = {}
-        self._trial: Trial | None = None
+        self._preview: Preview | None = None
         self._ranker: Ranker
         self._basis: tuple[object, ...] = ()
         self._round = 0
 
-    def entries(self, selection: Selection, limit: int, at_least: Grade) -> list[Entry]:
+    def entries(self, selection: Selection, limit: int, at_least: Grade) -> Entries:
         """The best `limit` candidates, one for each set of copies."""
         with self._store.database.reading():
             pool = self._graded(self._stored.pool(selection, BEST + limit, NEWEST))
@@ -74,7 +75,15 @@ class Inbox:
                 [candidate.pair.document.source for candidate in wanted],
                 limit,
             )
-            return self._entries([wanted[place] for place in order])
+            entries = Entries(self._entries([wanted[place] for place in order]))
+            if not is_hidden(at_least):
+                # The pool has just been graded again; the rest count as they were last graded.
+                entries.hidden = (
+                    self._stored.count_hidden(selection)
+                    - sum(candidate.stored.is_counted_as_hidden for candidate in pool)
+                    + sum(is_hidden(candidate.grade) for candidate in _without_copies(pool))
+                )
+            return entries
 
     def chosen(
         self, targets: Sequence[str], choose: Choose, also: Sequence[int] = ()
@@ -93,16 +102,19 @@ class Inbox:
 
     def rescore(self, target: str | None) -> None:
         """Note the pool's present scores, so that those that fell make room for the next best."""
-        with self._store.database.reading():
+        store = self._store
+        with store.database.reading():
+            last = store.judgments.log.last_id(), store.state.position().rebuilds
             pool = self._graded(self._stored.pool(Selection(target), BEST, NEWEST))
-        answers = [(c.score, c.grade, c.stored.document, c.pair.target) for c in pool]
-        with self._store.database.writing():
-            self._stored.set_scores(answers)
+        with store.database.writing(keeps_engines=True):
+            is_undone = store.judgments.log.any_withdrawal_after(last[0])
+            if not is_undone and store.state.position().rebuilds == last[1]:
+                store.inbox.rescore((c.stored.assessment, c.score, c.grade) for c in pool)
 
     def _graded(self, pool: Sequence[Waiting]) -> list[_Candidate]:
         if not pool:
             return []
-        trial, candidates = self._current_trial(), self._candidates(pool)
+        preview, candidates = self._current_preview(), self._candidates(pool)
         targets = {name: self._store.targets.get(name) for name in {each.target for each in pool}}
         stale = []
         for candidate in candidates:
@@ -110,7 +122,7 @@ class Inbox:
             assert target is not None
             candidate.target = target
             if candidate.graded_in != self._round:
-                refresh(candidate.row, Evidence(candidate.pair, target, trial.stages))
+                refresh(candidate.row, Evidence(candidate.pair, target, preview.stages))
                 stale.append(candidate)
         if stale:
             scores, grades = self._ranker.grade(np.array([candidate.row for candidate in stale]))
@@ -119,28 +131,35 @@ class Inbox:
                 candidate.graded_in = self._round
         return candidates
 
-    def _current_trial(self) -> Trial:
-        trial = self._trial = (self._trial or Trial(self._store)).brought_up_to_date()
-        model = (saved_ranker(self._store), self._store.state.settings())
+    def _current_preview(self) -> Preview:
+        preview = self._preview = (self._preview or Preview(self._store)).updated()
+        stored = StoredRanker(self._store)
+        model = (stored.latest(), self._store.state.settings())
         if model != self._basis[:2]:
-            self._ranker = load_ranker(self._store, model[0])
-        if (basis := (*model, trial, len(trial.judgments))) != self._basis:
+            self._ranker = stored.load(model[0])
+        if (basis := (*model, preview, len(preview.judgments))) != self._basis:
             self._basis = basis
             self._round += 1
-        return trial
+        return preview
 
     def _candidates(self, pool: Sequence[Waiting]) -> list[_Candidate]:
+        """Each document is loaded and analysed once, for all its targets and later calls."""
         kept = self._kept
+        arrivals = {_version(stored): each.pair.arrival for stored, each in kept.items()}
         new = [stored for stored in pool if stored not in kept]
         for stored, row in zip(new, unpack(new, self._store.assessments.layouts()), strict=True):
-            kept[stored] = _Candidate(stored, row)
+            if (version := _version(stored)) not in arrivals:
+                arrivals[version] = Arrival(*self._store.documents.arrival(stored.document))
+            kept[stored] = _Candidate(stored, row, arrivals[version])
         candidates = [kept.pop(stored) for stored in pool]
         kept.update(zip(pool, candidates, strict=True))
-        excess = sum(len(stored.record) + 500 for stored in kept) - _CHARACTERS_KEPT
-        for stored in list(kept):
-            if excess <= 0:
-                break
-            excess -= len(kept.pop(stored).stored.record) + 500
+        size, counted = 0, set()
+        for stored, candidate in reversed(list(kept.items())):
+            is_first = _version(stored) not in counted
+            counted.add(_version(stored))
+            size += 500 + len(stored.mentions) + is_first * len(candidate.pair.document.text)
+            if size > _CHARACTERS_KEPT:
+                del kept[stored]
         return candidates
 
     def _entries(self, candidates: Sequence[_Candidate]) -> list[Entry]:
@@ -165,6 +184,10 @@ class Inbox:
             passed_over=candidate.stored.weight < 1,
             copies=self._stored.copies(candidate.stored),
         )
+
+
+def _version(stored: Waiting) -> tuple[int, float, int | None]:
+    return stored.document, stored.arrival, stored.revision
 
 
 def _without_copies(candidates: Sequence[_Candidate]) -> list[_Candidate]:

@@ -13,6 +13,7 @@ from citeworthy.formats.readers.validation import date_in
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.publishing import Learned, Outcome, Placed, Unplaced
 from citeworthy.model.records import DAY, Judgment, Target
+from citeworthy.pipeline.intake import Intake
 from citeworthy.store import Store
 from citeworthy.store.documents import Kept
 from citeworthy.store.passed_over import PassedOver
@@ -88,11 +89,7 @@ class Learner:
             if silence:
                 self._note_silence()
             if keep and (self.report.added or self.report.passed_over):
-                # Imported late: LightGBM takes a while to load.
-                from citeworthy.pipeline.engine import Engine
-                from citeworthy.ranking.methods import DEFAULT
-
-                Engine(self._store, DEFAULT).catch_up()
+                Intake(self._store).engine().catch_up()
         if undated := {(c.target, c.document) for c in self._citings if not c.is_dated}:
             self.report.notes.append(
                 f"citations with no date of publication, dated by their documents: {len(undated):,}"

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from math import inf
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -18,6 +19,7 @@ from citeworthy.pipeline.intake import OnProgress
 from citeworthy.pipeline.versions import Countdown
 from citeworthy.store import Store
 from citeworthy.store.lock import process_lock
+from citeworthy.store.repairs import Repairs
 
 if TYPE_CHECKING:
     from citeworthy.workspace import Workspace
@@ -45,6 +47,7 @@ class Upkeep:
         self._workspace = workspace
         self._store = store
         self.rebuilds_by_itself = True
+        self.largest_repair: float | None = None
 
     def keep_days(self, days: float | None = None) -> float:
         """Set, if given, and tell how long an unmatched document is kept. Infinity is for ever."""
@@ -137,8 +140,11 @@ class Upkeep:
             self._rebuild(on_progress)
         self._workspace.desk.refresh()
 
-    def rebuild_if_due(self) -> None:
-        """Rebuild if the models are another release's, and log that. They serve if it fails."""
+    def rebuild_if_due(self, *, repair: bool = True) -> None:
+        """Rebuild if the models are another release's, and log that. They serve if it fails.
+
+        Then, with `repair`, do what `repair_if_due` does.
+        """
         if self.rebuilds_by_itself and versions.is_outdated(self._store):
             try:
                 with process_lock(self._workspace.path, "rebuild") as is_sole:
@@ -151,11 +157,34 @@ class Upkeep:
             except WorkspaceError as error:
                 _log.warning("%s; going on with the old models", error)
         self.rebuilds_by_itself = False
+        if repair:
+            self.repair_if_due()
 
-    def _rebuild(self, on_progress: OnProgress | None) -> None:
+    def repair_if_due(self) -> None:
+        """Read the stream again after a late undo, judgments imported late, or a mistyped date.
+
+        If that would take long, it is left to a caller with a higher `largest_repair`, as `serve`
+        has. The judgments count meanwhile; only the scores at arrival are not yet exact.
+        """
+        store = self._store
+        with store.database.reading():
+            due = store.repairs.due()
+            documents = store.documents.count() if due else 0
+        most = _patience(due) if self.largest_repair is None else self.largest_repair
+        if not due or documents > most or store.database.is_read_only:
+            return
+        try:
+            with process_lock(self._workspace.path, "rebuild") as is_sole:
+                if is_sole:
+                    self._rebuild(Countdown(documents), as_it_happened=not due.late)
+        except WorkspaceError as error:
+            _log.warning("%s; going on with the scores as they are", error)
+
+    def _rebuild(self, on_progress: OnProgress | None, *, as_it_happened: bool = False) -> None:
         from citeworthy.pipeline.rebuild import rebuild
 
-        rebuild(self._store, self._workspace.path, on_progress or (lambda _: None))
+        advance = on_progress or (lambda _: None)
+        rebuild(self._store, self._workspace.path, advance, as_it_happened=as_it_happened)
 
     def _in_folder(self, path: AnyPath, ending: str) -> Path:
         given = Path(path).expanduser()
@@ -164,6 +193,11 @@ class Upkeep:
             raise InputError(f"there is no folder {path}")
         name = f"{self._workspace.path.stem}-{wall_clock.utc():%Y%m%d-%H%M%S}{ending}"
         return given / name if given.is_dir() else given
+
+
+def _patience(due: Repairs) -> float:
+    """How many documents a command reads again. The more is amiss, the more that is worth."""
+    return inf if due.misdated else 20_000 + 200 * due.late
 
 
 def _is_plain(backup: Input) -> bool:

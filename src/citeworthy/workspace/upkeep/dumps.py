@@ -19,7 +19,7 @@ from citeworthy.store.derived import UNGRADED
 from citeworthy.store.position import Position
 from citeworthy.store.rows import Row, Rows
 
-_FORMAT = 1
+_FORMAT = 2
 _LONGEST_LINE = 200_000_000
 
 

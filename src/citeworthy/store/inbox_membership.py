@@ -1,0 +1,223 @@
+"""The rules for which assessments are in the inbox, applied whenever one of their inputs changes.
+
+A scored pair is in it while its target is watched, its document is neither deleted nor muted, and
+neither that document nor a copy of it has been judged for the target.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
+from itertools import groupby, islice
+from operator import attrgetter
+from sqlite3 import Connection
+from typing import NamedTuple
+
+import msgspec
+
+from citeworthy.model.records import Grade
+from citeworthy.model.results import Mute
+from citeworthy.text.urls import site_of
+
+SILENCE_WEIGHT = 0.2
+"""What silence has settled stays in the inbox, but its score counts for this much in the order."""
+
+_SCALE = 10_000
+_WRITTEN_AT_ONCE = 10_000
+_LISTED = "(SELECT value FROM json_each(:listed))"
+_GROUP = "(SELECT :first UNION SELECT document FROM copies WHERE original = :first)"
+_WITH_COPIES = f"""(
+    WITH firsts AS (
+        SELECT coalesce(original, value) AS first
+        FROM {_LISTED} LEFT JOIN copies ON document = value
+    )
+    SELECT first FROM firsts UNION SELECT document FROM firsts JOIN copies ON original = first
+)"""
+
+
+class _Pair(NamedTuple):
+    assessment: int
+    document: int
+    target: str
+    formed: bool
+    score: float
+    grade: Grade
+    silent: bool
+
+
+class _Row(NamedTuple):
+    assessment: int
+    document: int
+    target: str
+    formed: bool
+    score: int
+    hidden: bool
+    silent: bool
+    dated: float
+    origin: int
+    original: int | None
+    repeats: bool
+    rescored: bool
+
+
+class _Provenance(msgspec.Struct, gc=False):
+    """The fields of a stored document that the rules read."""
+
+    source: str = ""
+    lang: str = ""
+    url: str = ""
+    author: str = ""
+    deleted: bool = False
+
+
+_COLUMNS = ", ".join(_Row._fields)
+_decode = msgspec.json.Decoder(_Provenance).decode
+
+
+class InboxMembership:
+    """Writes `inbox` and `inbox_counts`."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+        self._execute = connection.execute
+
+    def admit(self, first: int) -> None:
+        """Take in the assessments from a number on: after each batch, or once after many."""
+        self._execute("DELETE FROM inbox WHERE assessment >= ?", (first,))
+        self._insert(self._members("a.number >= :first", {"first": first}))
+
+    def update_target(self, target: str) -> None:
+        """Apply the rules again to a target's pairs."""
+        self._update("a.target = :target", {"target": target})
+
+    def update_documents(self, documents: Iterable[int], target: str | None = None) -> None:
+        """Apply the rules again to some documents and their copies, for one target or all."""
+        values = {"listed": msgspec.json.encode(list(documents)).decode(), "target": target}
+        self._update(f"a.document IN {_WITH_COPIES} AND coalesce(a.target = :target, true)", values)
+
+    def update_muted(self, mute: Mute) -> None:
+        """Apply the rules again to the documents that a new or lifted mute covers."""
+        rows = self._execute(
+            "SELECT number, record FROM documents"
+            " WHERE number IN (SELECT document FROM assessments)"
+        )
+        mutes: set[tuple[str, str]] = {(mute.kind, mute.name)}
+        self.update_documents(n for n, record in rows if _is_muted(_decode(record), mutes))
+
+    def settle(self, target: str, document: int) -> None:
+        """Put a pair behind what is new, now that silence has settled it."""
+        self._execute(
+            """
+            UPDATE inbox SET silent = 1, score = round(score * ?) WHERE NOT silent
+            AND assessment = (SELECT number FROM assessments WHERE document = ? AND target = ?)
+            """,
+            (SILENCE_WEIGHT, document, target),
+        )
+
+    def reset(self, *, silence: bool = False) -> None:
+        """Give rescored entries their scores at arrival again, and with `silence` settled ones."""
+        which = "rescored OR silent" if silence else "rescored"
+        numbers = [n for (n,) in self._execute(f"SELECT assessment FROM inbox WHERE {which}")]
+        self._update(f"a.number IN {_LISTED}", {"listed": msgspec.json.encode(numbers).decode()})
+
+    def rescore(self, answers: Iterable[tuple[int, float, Grade]]) -> None:
+        """Give entries, by the number of their assessment, a new score and grade."""
+        query = f"DELETE FROM inbox WHERE assessment = ? RETURNING {_COLUMNS}"
+        self._insert(
+            row._replace(score=_key(score, row.silent), hidden=is_hidden(grade), rescored=True)
+            for number, score, grade in answers
+            for row in map(_Row._make, self._execute(query, (number,)).fetchall())
+        )
+
+    def _update(self, condition: str, values: Mapping[str, object]) -> None:
+        chosen = f"SELECT number FROM assessments a WHERE {condition}"
+        self._execute(f"DELETE FROM inbox WHERE assessment IN ({chosen})", values)
+        self._insert(self._members(condition, values))
+
+    def _members(self, condition: str, values: Mapping[str, object]) -> Iterator[_Row]:
+        """The rows for those of the chosen assessments that belong in the inbox."""
+        # The plus keeps SQLite from reading every assessment just to have them in order.
+        pairs = self._execute(
+            f"""
+            SELECT a.number, a.document, a.target, t.formed, a.score, a.grade, EXISTS (
+                SELECT 1 FROM outcomes o
+                WHERE o.document = a.document AND o.target = a.target AND o.grade IS NULL
+            ) FROM assessments a CROSS JOIN targets t ON t.id = a.target
+            WHERE {condition} AND t.watched AND a.score IS NOT NULL ORDER BY +a.document
+            """,
+            values,
+        )
+        mutes = set(self._execute("SELECT kind, name FROM mutes"))
+        origins: dict[tuple[str, str], int] = {}
+        admitted: set[tuple[int, str]] = set()
+        for document, its_pairs in groupby(map(_Pair._make, pairs), attrgetter("document")):
+            record, dated, original, has_copies = self._execute(
+                "SELECT record, dated, original, EXISTS (SELECT 1 FROM copies WHERE original = ?1)"
+                " FROM documents LEFT JOIN copies ON document = number WHERE number = ?1",
+                (document,),
+            ).fetchone()
+            provenance = _decode(record)
+            if provenance.deleted or (mutes and _is_muted(provenance, mutes)):
+                continue
+            key = (provenance.source, provenance.lang.lower())
+            origin = origins.get(key) or origins.setdefault(key, self._origin(*key))
+            first = original or document
+            judged = self._judged_targets(first)
+            for number, _, target, formed, score, grade, silent in its_pairs:
+                if target in judged:
+                    continue
+                repeats = original is not None and (
+                    (first, target) in admitted or self._has_earlier(first, document, target)
+                )
+                if original or has_copies:
+                    admitted.add((first, target))
+                standing = (_key(score, silent), is_hidden(grade), silent)
+                place = (dated, origin, original, repeats)
+                yield _Row(number, document, target, formed, *standing, *place, rescored=False)
+
+    def _judged_targets(self, first: int) -> set[str]:
+        rows = self._execute(
+            "SELECT j.target FROM documents d CROSS JOIN judgments j ON j.document = d.id"
+            f" WHERE d.number IN {_GROUP}",
+            {"first": first},
+        )
+        return {target for (target,) in rows}
+
+    def _has_earlier(self, first: int, document: int, target: str) -> bool:
+        row = self._execute(
+            "SELECT 1 FROM assessments a CROSS JOIN inbox ON assessment = a.number"
+            f" WHERE a.document IN {_GROUP} AND +a.document < :own AND +a.target = :target",
+            {"first": first, "own": document, "target": target},
+        ).fetchone()
+        return row is not None
+
+    def _origin(self, source: str, lang: str) -> int:
+        self._execute("INSERT OR IGNORE INTO origins (source, lang) VALUES (?, ?)", (source, lang))
+        query = "SELECT number FROM origins WHERE source = ? AND lang = ?"
+        return int(self._execute(query, (source, lang)).fetchone()[0])
+
+    def _insert(self, rows: Iterator[_Row]) -> None:
+        marks = ", ".join("?" * len(_Row._fields))
+        while some := list(islice(rows, _WRITTEN_AT_ONCE)):
+            self._connection.executemany(f"INSERT INTO inbox ({_COLUMNS}) VALUES ({marks})", some)
+            for facet in ("target", "origin"):
+                kinds = Counter(map(attrgetter(facet, "formed", "hidden", "repeats"), some))
+                self._connection.executemany(
+                    "INSERT INTO inbox_counts VALUES (?, ?, ?, ?, ?, ?)"
+                    " ON CONFLICT DO UPDATE SET entries = entries + excluded.entries",
+                    ((facet, *kind, entries) for kind, entries in kinds.items()),
+                )
+
+
+def is_hidden(grade: Grade) -> bool:
+    """Whether an entry with this grade is left out unless it is asked or searched for."""
+    return grade == "garbage"
+
+
+def _key(score: float, silent: bool) -> int:
+    return round(score * _SCALE * (SILENCE_WEIGHT if silent else 1))
+
+
+def _is_muted(document: _Provenance, mutes: set[tuple[str, str]]) -> bool:
+    """A muted site takes its subdomains with it."""
+    labels = site_of(document.url).split(".")
+    sites = (("site", ".".join(labels[start:])) for start in range(len(labels)))
+    return not mutes.isdisjoint((("source", document.source), ("author", document.author), *sites))
