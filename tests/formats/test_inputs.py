@@ -291,3 +291,17 @@ def test_a_mastodon_reply_finds_its_parent_in_another_file(tmp_path):
 def test_a_field_of_the_users_own_does_not_change_a_record(tmp_path, row, field, value):
     [record], *_ = read_all(tmp_path / "in", json_lines(row))
     assert getattr(record, field) == value
+
+
+@pytest.mark.parametrize("order", [("own", "submitted"), ("submitted", "own")])
+def test_a_submitted_article_is_the_one_in_its_publishers_feed(tmp_path, workspace, order):
+    link, thread = "https://gazette.test/a", "https://news.ycombinator.com/item?id=1"
+    own = item("Tide turns", link=link, description="It is low.", pubDate="1 Jun 2015")
+    submitted = item("Low water (2015)", link=link, comments=thread, pubDate="1 Jun 2025")
+    (tmp_path / "own").write_text(rss(own))
+    (tmp_path / "submitted").write_text(rss(submitted, home="https://news.ycombinator.com"))
+    for name in order:
+        workspace.import_files(tmp_path / name)
+    cited = workspace.publishing.references.get(link).fields
+    assert (cited["title"], cited["date"]) == ("Tide turns", "2015-06-01")
+    assert workspace.status().documents == 2

@@ -165,7 +165,9 @@ def _are_related(kept: Document, met: Document) -> bool:
         return False
     # Many documents share a date that has no time of day.
     same_time = kept.time == met.time and (same_address or kept.time.time() != time.min)
-    if same_time or _same_title(kept, met):
+    # An aggregator gives only an article's address, under a headline that may be its own.
+    is_only_linked = any(each.undated and not each.text for each in (kept, met))
+    if same_time or _same_title(kept, met) or (same_address and is_only_linked):
         return True
     return (same_address and is_edited and not (kept.title or met.title)) or _share_words(kept, met)
 
