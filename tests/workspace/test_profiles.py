@@ -134,3 +134,17 @@ def test_an_account_on_x_is_named_from_its_posts_or_by_the_editor(workspace, wat
     assert sophie.names == ("Sophie Germain", "@leblanc")
     assert "Emmy Noether" in watch("add", "@emmy", "--account", "--display-name", "Emmy Noether")
     assert "display name is not known" in watch("add", "@someone", "--account")
+
+
+def test_a_profile_takes_names_in_the_reading_languages(workspace, watch, server):
+    serve_wiki(server, workspace)
+    assert "Ада Лавлейс" not in workspace.profiles.watch("Ada Lovelace").aliases
+    workspace.add([Document("ru", DAY, "В музее открылась выставка о заметках Ады Лавлейс.")])
+    command = ["--db", str(workspace.path), "settings", "--reading-languages", "RU, en, fi"]
+    assert "names in ru, en, fi" in CliRunner().invoke(app, command).output
+    watch("refresh", "ada-lovelace")
+    ada = workspace.target("ada-lovelace")
+    assert "Ада Лавлейс" in ada.aliases
+    assert "Августа Ада Кинг" in ada.variants
+    assert "エイダ・ラブレス" not in ada.aliases
+    assert named_in(workspace) == ["ru"]

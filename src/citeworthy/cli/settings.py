@@ -35,6 +35,12 @@ def settings(
         str | None,
         typer.Option(metavar="CODES", help="The languages that stories take, as en,de; or all."),
     ] = None,
+    reading_languages: Annotated[
+        str | None,
+        typer.Option(
+            metavar="CODES", help="The languages to take names in from Wikidata, as ru,ja; or none."
+        ),
+    ] = None,
     keep_days: Annotated[
         str | None,
         typer.Option(metavar="DAYS", help="How long an unmatched document is kept; or forever."),
@@ -48,7 +54,8 @@ def settings(
 
     If you record only what you cite: citeworthy settings --unjudged negative --settle-days 7
     """
-    languages = None if story_languages is None else _languages(story_languages)
+    languages = None if story_languages is None else _languages(story_languages, ("all", "any"))
+    reading = None if reading_languages is None else _languages(reading_languages, ("none",))
     days = None if keep_days is None else _days(keep_days)
     given = (
         positive,
@@ -57,6 +64,7 @@ def settings(
         form_stories,
         story_hours,
         languages,
+        reading,
         days,
         prune_imports,
     )
@@ -68,11 +76,15 @@ def settings(
             form_stories=form_stories,
             story_hours=story_hours,
             story_languages=languages,
+            reading_languages=reading,
         )
         kept = workspace.upkeep.keep_days(days), workspace.upkeep.prune_imports(prune_imports)
     print(f"{describe_settings(now).capitalize()}.")
     print(_describe_stories(now))
     print(describe_retention(*kept))
+    if now.reading_languages:
+        codes = ", ".join(now.reading_languages)
+        print(f"Profiles from Wikipedia also take names in {codes}, once added or refreshed.")
 
 
 def describe_settings(settings: Settings) -> str:
@@ -101,9 +113,9 @@ def _describe_stories(settings: Settings) -> str:
     )
 
 
-def _languages(given: str) -> list[str]:
+def _languages(given: str, unset: tuple[str, ...]) -> list[str]:
     codes = list(dict.fromkeys(re.findall(r"[^\s,;]+", given.lower())))
-    if codes in (["all"], ["any"]):
+    if len(codes) == 1 and codes[0] in unset:
         return []
     for code in codes:
         if not re.fullmatch(r"[a-z]{2,3}([-_]\w+)*", code):

@@ -298,6 +298,7 @@ class Workspace:
         form_stories: bool | None = None,
         story_hours: float | None = None,
         story_languages: Sequence[str] | None = None,
+        reading_languages: Sequence[str] | None = None,
     ) -> Settings:
         """Change the given settings and return them all. A `story_hours` of 0 lifts that limit.
 
@@ -305,7 +306,11 @@ class Workspace:
         """
         fields = {"positive": positive, "unjudged": unjudged, "settle_days": settle_days}
         fields |= {"form_stories": form_stories, "story_hours": story_hours}
-        given = {**fields, "story_languages": story_languages}
+        given = {
+            **fields,
+            "story_languages": story_languages,
+            "reading_languages": reading_languages,
+        }
         changes: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
         if story_hours == 0:
             changes["story_hours"] = None
