@@ -65,11 +65,19 @@ from citeworthy.model.results import (
     Uptake,
     Yield,
 )
-from citeworthy.model.sources import Followed, Source, SourceOptions, SourceStatus
+from citeworthy.model.sources import (
+    Followed,
+    Sampled,
+    Source,
+    SourceCheck,
+    SourceOptions,
+    SourceStatus,
+)
 from citeworthy.model.stories import Coverage, Pick, Story
 from citeworthy.model.tags import OwnTag, Recovered, Suggestion
 from citeworthy.pipeline.scan.scan import Scan, scan
 from citeworthy.workspace import Workspace
+from citeworthy.workspace.sources import check_source
 from citeworthy.workspace.upkeep import Dumped
 
 __all__ = [
@@ -121,11 +129,13 @@ __all__ = [
     "Recovered",
     "Relations",
     "Reliance",
+    "Sampled",
     "Scan",
     "Schedule",
     "Services",
     "Settings",
     "Source",
+    "SourceCheck",
     "SourceOptions",
     "SourceStatus",
     "Status",
@@ -138,6 +148,7 @@ __all__ = [
     "Workspace",
     "WorkspaceError",
     "Yield",
+    "check_source",
     "evaluate",
     "read_records",
     "replay",

@@ -8,11 +8,9 @@ from typing import Annotated
 
 import typer
 
-from citeworthy import InputError
+from citeworthy import InputError, SourceCheck, SourceOptions, SourceStatus, check_source
 from citeworthy.cli.options import Db, Json, open_workspace
 from citeworthy.cli.terminal import counted, plain, print_json, reporting, warn
-from citeworthy.model.sources import SourceCheck, SourceOptions, SourceStatus
-from citeworthy.workspace.sources import check_source
 
 app = typer.Typer()
 sources = typer.Typer(no_args_is_help=True, help="Add, check, list, pause or remove live sources.")

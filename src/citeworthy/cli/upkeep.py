@@ -46,6 +46,9 @@ def dump(
     if dumped.webhooks:
         digests = counted(dumped.webhooks, "scheduled digest")
         warn(f"note: left out {digests} to webhooks, whose addresses are secret")
+    if dumped.private_sources:
+        sources = counted(dumped.private_sources, "source")
+        warn(f"note: left out {sources} with a password or key in the address; a backup has all")
     print(plain(f"Wrote {dumped.path}."))
 
 

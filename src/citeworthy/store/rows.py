@@ -18,6 +18,8 @@ from citeworthy.store.derived import Renumbered
 from citeworthy.store.judgment_log import LoggedEvent
 from citeworthy.store.judgments import AT_ONCE
 from citeworthy.store.publishing import Delivery
+from citeworthy.store.sources import SourceTables
+from citeworthy.text.secrets import secrets_in
 
 Integer: TypeAlias = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 
@@ -226,17 +228,30 @@ class Rows:
     def __init__(self, store: Store) -> None:
         self._execute = store.database.connection.execute
         self._judgments = store.judgments
+        self._sources = SourceTables(store.database.connection)
         self._documents = Renumbered(store.database.connection)
 
     def all(self) -> Iterator[dict[str, object]]:
         """Each row, ready to be encoded. JSON has no infinity, so "at once" becomes null."""
+        private = ", ".join(map(str, self.private_sources()))
+        left_out = {
+            "digest_schedules": _TO_WEBHOOK,
+            "sources": f"id IN ({private})",
+            **dict.fromkeys(("source_tasks", "source_documents"), f"source IN ({private})"),
+        }
         for table, columns in TABLES.items():
-            which = f"WHERE NOT {_TO_WEBHOOK}" if table == "digest_schedules" else "NOT INDEXED"
+            which = f"NOT INDEXED WHERE NOT ({left_out.get(table, 0)})"
             for values in self._execute(f"SELECT {', '.join(columns)} FROM {table} {which}"):
                 fields = zip(columns, values, strict=True)
                 yield {"table": table} | {
                     k: Raw(v) if v and k in _HOLD_JSON else v for k, v in fields
                 }
+
+    def private_sources(self) -> dict[int, list[str]]:
+        """The sources that `all` leaves out, by id, with the passwords and keys that they hold."""
+        sources = self._sources.all()
+        found = {s.id: [key for url in s.addresses for key in secrets_in(url)] for s in sources}
+        return {id: secrets for id, secrets in found.items() if secrets}
 
     def count_webhooks(self) -> int:
         """How many schedules `all` leaves out."""

@@ -34,10 +34,11 @@ _SQLITE = b"SQLite format 3"
 
 
 class Dumped(Struct, frozen=True):
-    """Where a dump is, and how many digests to webhooks it leaves out."""
+    """Where a dump is, and how many digests to webhooks and private sources it leaves out."""
 
     path: Path
     webhooks: int
+    private_sources: int = 0
 
 
 class Upkeep:
@@ -96,7 +97,8 @@ class Upkeep:
         ):
             write_dump(self._store, file)
         with self._store.database.reading():
-            return Dumped(chosen, Rows(self._store).count_webhooks())
+            rows = Rows(self._store)
+            return Dumped(chosen, rows.count_webhooks(), len(rows.private_sources()))
 
     def restore(self, path: AnyPath, *, on_progress: OnProgress | None = None) -> None:
         """Fill an empty workspace from a backup or a dump. Raises InputError, changing nothing."""

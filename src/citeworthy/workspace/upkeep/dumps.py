@@ -18,6 +18,7 @@ from citeworthy.store import Store
 from citeworthy.store.derived import UNGRADED
 from citeworthy.store.position import Position
 from citeworthy.store.rows import Row, Rows
+from citeworthy.text.secrets import text_without
 
 _FORMAT = 2
 _LONGEST_LINE = 200_000_000
@@ -56,8 +57,12 @@ def write_dump(store: Store, file: IO[bytes]) -> None:
             retention.prunes_imports(store),
         )
         file.write(encode(heading) + b"\n")
-        for row in Rows(store).all():
-            file.write(encode(row) + b"\n")
+        rows = Rows(store)
+        # Earlier releases kept a feed's key where its entries repeated it.
+        secrets = {each for some in rows.private_sources().values() for each in some}
+        for row in rows.all():
+            line = encode(row)
+            file.write((text_without(line.decode(), secrets).encode() if secrets else line) + b"\n")
             count += 1
     file.write(encode(_End(count)) + b"\n")
 
