@@ -59,7 +59,8 @@ def test_three_judgments_reorder_the_inbox(workspace):
     cat, car = "Jaguar hunts deer in the wet forest", "Jaguar builds engines at a new plant"
     texts = [cat, car, cat + " again", "Jaguar engines win a prize for design", cat + " often"]
     workspace.add([Target("j", "entity", "Jaguar"), *(doc(n, t) for n, t in enumerate(texts))])
-    assert workspace.inbox()[0].document.text.startswith("Jaguar")
+    unjudged = [entry.document.id for entry in workspace.inbox() if entry.document.id in "34"]
+    assert unjudged == ["4", "3"]
     for number, grade in enumerate(["garbage", "vital", "garbage"]):
         workspace.judge("j", str(number), grade)
     wanted, namesake = workspace.inbox()
@@ -99,7 +100,8 @@ def test_a_few_judgments_of_one_target_leave_the_others_alone(workspace):
 
 def test_all_four_grades_are_learned(workspace):
     def document(number):
-        return doc(number, "Ada Quill spoke " + "and spoke " * (9 * (number % 4) + number % 3))
+        text = "Ada Quill spoke " + "and spoke " * (9 * (number % 4) + number % 3)
+        return doc(number, text if number % 4 else f"Ada Quill scored goal {number} in the final")
 
     judgments = [Judgment("ada", str(n), GRADES[n % 4], at(n)) for n in range(264)]
     workspace.add([ADA, *map(document, range(264)), *judgments])

@@ -45,7 +45,10 @@ class Observer:
         """As `see`, for a revisited document's pairs. `is_first` if it had no others before."""
 
     def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
-        """Take in an outcome. `before` is the opposite outcome that it corrects, if any."""
+        """Take in a label. `before` is the opposite label that it corrects, if any."""
+
+    def learn_grade(self, pair: Pair) -> None:
+        """Take in the `grade` that the editor gave a pair, whether or not it changes the label."""
 
     def forget(self, arrival: Arrival) -> None:
         """Drop any text kept from a document, because its author has taken it back."""

@@ -101,6 +101,9 @@ class LabelQueue:
         pair.grade = label.grade
         was_hit = self._settings.is_hit(earlier.grade) if earlier else None
         hit = self._settings.is_hit(label.grade)
-        if hit != was_hit and not pair.document.no_learning:
-            for observer in self._observers:
+        is_new_grade = label.grade is not None and not (earlier and earlier.grade == label.grade)
+        for observer in () if pair.document.no_learning else self._observers:
+            if hit != was_hit:
                 observer.learn(pair, hit, was_hit)
+            if is_new_grade:
+                observer.learn_grade(pair)

@@ -1,6 +1,10 @@
 """The observers that a document passes, built on one store."""
 
+from collections.abc import Iterator
+from functools import partial
+
 from citeworthy.candidates.observer import Observer
+from citeworthy.candidates.pairs import Arrival, Pair
 from citeworthy.candidates.watchlist import Watchlist
 from citeworthy.model.records import Settings
 from citeworthy.pipeline.stories.tracker import StoryTracker
@@ -14,7 +18,7 @@ class Stages(Statistics):
 
     def __init__(self, store: Store, settings: Settings, now: float) -> None:
         self.watchlist = Watchlist(store.targets)
-        super().__init__(store.history, self.watchlist, now)
+        super().__init__(store.history, self.watchlist, now, partial(_latest_candidates, store))
         self.stories = StoryTracker(store, self.history, self.watchlist, settings)
         self.tags = TagTracker(store, self.history, self.watchlist, settings)
         # Each reads what those before it have done: a post has its place in its thread before it
@@ -23,8 +27,16 @@ class Stages(Statistics):
             self.disambiguator,
             self.history,
             self.stories,
+            self.namesakes,
             self.similarity,
             self.nearest,
             self.tags,
             self.discussions,
         ]
+
+
+def _latest_candidates(store: Store, target: str, most: int) -> Iterator[Pair]:
+    for number in store.assessments.latest_documents(target, most):
+        arrival = Arrival(*store.documents.arrival(number))
+        if not arrival.document.no_learning and not arrival.document.deleted:
+            yield Pair(arrival, target, *store.assessments.grounds(target, number))

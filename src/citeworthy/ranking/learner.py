@@ -1,4 +1,4 @@
-"""The default method: the shipped model, corrected by the editor's outcomes."""
+"""The default method: the shipped model, corrected by the editor's labels."""
 
 import msgspec
 import numpy as np
@@ -6,15 +6,21 @@ from scipy.special import expit, logit
 from threadpoolctl import threadpool_limits
 
 from citeworthy.model.records import GRADES, Grade, Settings
+from citeworthy.ranking.aboutness import is_off_target
 from citeworthy.ranking.calibration import learned_cutoff
 from citeworthy.ranking.classifier import Classifier, fit_classifier
 from citeworthy.ranking.examples import Examples, Flags, Floats, level
-from citeworthy.ranking.features import Matrix
+from citeworthy.ranking.features import COLUMN, Matrix
 from citeworthy.ranking.shipped import shipped
+from citeworthy.ranking.statistics.history import CITATIONS_TO_COUNT_MARKS
 
 # These features are log-odds already, so they can count from the very first judgment.
-_LEANINGS = dict.fromkeys(("wording", "topic", "target_record", "author_record"), 0.5) | {
-    "right_sense": 0.5,
+_LOGIT_FEATURES = {
+    "wording": 0.5,
+    "target_wording": 0.5,
+    "target_record": 0.5,
+    "author_record": 0.5,
+    "unlike_marks": 1.0,
     "novelty": 1.5,
 }
 _HITS_FOR_EACH_MISS = 20
@@ -23,7 +29,10 @@ _MOST_FOR_STEPS = 5_000
 
 
 class LearnedRanker(msgspec.Struct):
-    """One classifier says hit or miss; `steps` choose among the grades on either side."""
+    """`hit` scores a pair, and `steps` choose among the grades on either side of the `bar`.
+
+    None of them decides on `garbage`: see `is_off_target`.
+    """
 
     bar: Grade
     hit: Classifier
@@ -33,10 +42,8 @@ class LearnedRanker(msgspec.Struct):
     @classmethod
     def untrained(cls, settings: Settings) -> "LearnedRanker":
         """The ranker of a new workspace."""
-        steps = {grade: Classifier({}) for grade in GRADES[1:] if grade != settings.positive}
-        # Garbage is mostly a namesake, which is a matter of one target and its words.
-        steps["neutral"] = Classifier({"topic": 1.0, "right_sense": 1.5})
-        return cls(settings.positive, Classifier(_LEANINGS), shipped().cutoff, steps)
+        steps = {grade: Classifier({}) for grade in GRADES[2:] if grade != settings.positive}
+        return cls(settings.positive, Classifier(_LOGIT_FEATURES), shipped().cutoff, steps)
 
     @classmethod
     def load(cls, saved: bytes | None, settings: Settings) -> "LearnedRanker":
@@ -47,6 +54,7 @@ class LearnedRanker(msgspec.Struct):
     def train(cls, examples: Examples, settings: Settings) -> "LearnedRanker":
         """A ranker that depends on these examples alone."""
         ranker = cls.untrained(settings)
+        examples = _without_lone_marks(examples)
         if len(examples.levels):
             # SciPy's optimiser would wake threads that only spin, at five times the cost.
             with threadpool_limits(1, "blas"):
@@ -62,11 +70,14 @@ class LearnedRanker(msgspec.Struct):
     def grade(self, rows: Matrix) -> tuple[list[float], list[Grade]]:
         """Each row's probability of a hit, and its grade."""
         scores = expit(self.hit.margins(rows, shipped().margins(rows, self.bar)))
-        levels = np.where(scores >= self.cutoff, level(self.bar), 0)
+        levels = np.where(scores >= self.cutoff, level(self.bar), level("neutral"))
         for grade, step in self.steps.items():
             below = np.flatnonzero(levels == level(grade) - 1)
             prior = shipped().step_margins(rows[below], grade)
             levels[below] += step.margins(rows[below], prior) >= 0
+        # Once the score has learned from a target's marks too, a high one is a doubt: show it.
+        in_doubt = (scores >= self.cutoff) & _marks_count(rows)
+        levels[is_off_target(rows) & ~in_doubt] = level("garbage")
         return scores.tolist(), [GRADES[reached] for reached in levels]
 
     def contributions(self, rows: Matrix) -> Floats:
@@ -75,7 +86,7 @@ class LearnedRanker(msgspec.Struct):
 
     def _learn_hits(self, examples: Examples) -> None:
         hits = examples.levels >= level(self.bar)
-        kept, weights = _thin_misses(hits)
+        kept, weights = _subsample_misses(hits)
         rows, hits, weights = examples.rows[kept], hits[kept], weights[kept]
         prior = shipped().margins(rows, self.bar)
         self.hit, held_out = fit_classifier(self.hit, rows, prior, hits, weights)
@@ -95,7 +106,18 @@ class LearnedRanker(msgspec.Struct):
             self.steps[grade], _ = fit_classifier(self.steps[grade], rows, prior, reached, weights)
 
 
-def _thin_misses(hits: Flags) -> tuple[Flags, Floats]:
+def _marks_count(rows: Matrix) -> Flags:
+    """The rows whose target has enough citations for its marks to count: see `History.counts`."""
+    return np.greater_equal(rows[:, COLUMN["target_cited"]], CITATIONS_TO_COUNT_MARKS)
+
+
+def _without_lone_marks(examples: Examples) -> Examples:
+    rows, levels = examples.rows, examples.levels
+    kept = (levels != level("garbage")) | _marks_count(rows) | (rows[:, COLUMN["in_story"]] > 0)
+    return examples if kept.all() else Examples(rows[kept], levels[kept])
+
+
+def _subsample_misses(hits: Flags) -> tuple[Flags, Floats]:
     """Which examples to keep, and their weights: every nth miss stands for n of them."""
     stride = 1 + int((~hits).sum()) // _MOST_MISSES
     return hits | (np.cumsum(~hits) % stride == 0), np.where(hits, 1.0, stride)

@@ -28,8 +28,8 @@ class Ranker(Protocol):
 class Method(Struct, frozen=True):
     """Features, and a way to learn from them.
 
-    Given nothing saved, `load` makes the ranker that serves before any outcome. It is trained anew
-    whenever the outcomes have grown by the share `growth`, so that all trainings together cost a
+    Given nothing saved, `load` makes the ranker that serves before any label. It is trained anew
+    whenever the labels have grown by the share `growth`, so that all trainings together cost a
     fixed multiple of the last.
     """
 

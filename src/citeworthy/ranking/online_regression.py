@@ -13,9 +13,9 @@ _MASK = SLOTS - 1
 
 
 class OnlineLogisticRegression:
-    """A logistic regression on words that takes one AdaGrad step with each outcome.
+    """A logistic regression on words that takes one AdaGrad step with each label.
 
-    A document is scored before its own outcome is known, so the ranker can learn how far to
+    A document is scored before its own label is known, so the ranker can learn how far to
     trust that score without any held-out folds.
     """
 
@@ -25,14 +25,14 @@ class OnlineLogisticRegression:
         self._step = step
         self.is_blank = not self._weights.values.any()
 
-    def lean(self, hashes: Hashes, amounts: Weights) -> float:
+    def logit(self, hashes: Hashes, values: Weights) -> float:
         """How far these words move the log-odds of a hit."""
-        return float((self._weights.values[hashes & _MASK] * amounts).sum())
+        return float((self._weights.values[hashes & _MASK] * values).sum())
 
-    def learn(self, hashes: Hashes, amounts: Weights, usual_odds: float, hit: bool) -> None:
-        """Move the weights towards an outcome that `usual_odds` alone would not explain."""
-        odds = usual_odds * exp(min(self.lean(hashes, amounts), 30.0))
-        gradient = amounts * np.float32(hit - odds / (1 + odds))
+    def learn(self, hashes: Hashes, values: Weights, base_odds: float, hit: bool) -> None:
+        """Move the weights towards a label that `base_odds` alone would not explain."""
+        odds = base_odds * exp(min(self.logit(hashes, values), 30.0))
+        gradient = values * np.float32(hit - odds / (1 + odds))
         slots = hashes & _MASK
         # Old gradients fade, so that the steps never shrink to nothing.
         self._squares.put(slots, self._squares.values[slots] * np.float32(0.999) + gradient**2)

@@ -14,7 +14,6 @@ from citeworthy.ranking.trees import Trees
 
 # Its training data holds too few bare surnames to learn their cost, so that is set here.
 _GUESS_PENALTY = 1.0
-_CLEAR = 2.0
 
 
 class Shipped(msgspec.Struct):
@@ -41,13 +40,7 @@ class Shipped(msgspec.Struct):
         return shares
 
     def step_margins(self, rows: Matrix, grade: Grade) -> Floats:
-        """The log-odds that a pair deserves `grade`, given that it deserves the one below."""
-        if grade == "neutral":
-            # No training set has garbage. A guessed name is doubted when it is mostly seen alone.
-            trust = logit(np.nan_to_num(rows[:, COLUMN["usually_in_full"]], nan=0.5).clip(0.1, 0.9))
-            doubt = _CLEAR * (rows[:, COLUMN["other_forename"]] > 0)
-            is_far = (rows[:, COLUMN["unnamed"]] > 0) & ~(rows[:, COLUMN["own_account"]] > 0)
-            return np.where(_is_guess(rows), trust - doubt, np.where(is_far, -_CLEAR, _CLEAR))
+        """The log-odds that a pair is `useful` if about its target, or `vital` if useful."""
         useful = self.margins(rows, "useful")
         if grade == "useful":
             return useful

@@ -178,6 +178,11 @@ class Assessments:
         ).fetchone()
         return (_decode_mentions(row[0]), _decode_ties(row[1] or "[]")) if row else ([], [])
 
+    def latest_documents(self, target: str, most: int) -> list[int]:
+        """The numbers of a target's latest candidates, oldest first."""
+        query = "SELECT document FROM assessments WHERE target = ? ORDER BY document DESC LIMIT ?"
+        return [number for (number,) in self._execute(query, (target, most))][::-1]
+
     def mentions_by_target(self, document: int) -> dict[str, list[Mention]]:
         """The mentions of each target for which a document has been assessed."""
         query = "SELECT target, mentions FROM assessments WHERE document = ?"

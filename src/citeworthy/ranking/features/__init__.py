@@ -47,6 +47,7 @@ class Conditions(NamedTuple):
     has_author: bool
     has_cited: bool
     has_wrong: bool
+    has_marks: bool
 
 
 def _conditions(e: Evidence) -> tuple[bool, ...]:
@@ -61,6 +62,7 @@ def _conditions(e: Evidence) -> tuple[bool, ...]:
         bool(e.document.author),
         is_entity and bool(e.cited.kept),
         is_entity and bool(e.wrong.kept),
+        e.senses.marks > 0,
     )
 
 

@@ -34,9 +34,10 @@ class Evidence:
         self.place = (pair.is_member and statistics.discussions.turn(pair).post) or self.post
         self.activity = history.target(target.id).at(pair.arrival.time)
         self.record = history.record(pair)
+        self.senses = statistics.namesakes.senses(target.id)
         if target.kind == "entity":
-            likeness = statistics.similarity
-            self.document_vector = likeness.document_vector(pair.arrival)
-            self.entity_vector = likeness.entity_vector(target)
-            self.cited = likeness.judged(target.id, "cited")
-            self.wrong = likeness.judged(target.id, "wrong")
+            similarity = statistics.similarity
+            self.document_vector = similarity.document_vector(pair.arrival)
+            self.entity_vector = similarity.entity_vector(target)
+            self.cited = similarity.judged(target.id, "cited")
+            self.wrong = similarity.judged(target.id, "wrong")

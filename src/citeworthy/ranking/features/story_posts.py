@@ -127,7 +127,7 @@ def story_lift(e: Evidence, turn: Turn) -> float:
 @of_turn
 def lead_wording(e: Evidence, turn: Turn) -> float:
     """How much its headline and first terms are like those of cited posts, in log-odds."""
-    return e.statistics.discussions.lead_lean(e.pair.arrival)
+    return e.statistics.discussions.lead_logit(e.pair.arrival)
 
 
 @feature(bands(None, 3, "written in the first person"))

@@ -9,11 +9,14 @@ from citeworthy.model.records import Target
 from citeworthy.ranking.features.evidence import Evidence
 from citeworthy.ranking.features.phrases import bands, either, latest, record
 from citeworthy.ranking.features.registry import declare_feature
+from citeworthy.ranking.features.similarity import like_description
 from citeworthy.text.tokens import Hashes, hash_words, tokens
 
 feature = partial(declare_feature, "target")
 
 _LAST_MATCHES = latest("target", "this target's last match", "this target's last {} matches")
+_LIKE_MARKED = "resembles what you marked as not about this target"
+_CONTRAST_TO_LOGIT = 10
 
 
 @lru_cache(maxsize=512)
@@ -61,13 +64,13 @@ def target_record(e: Evidence) -> float:
 
 @feature(_LAST_MATCHES, trend=1, learned=True)
 def target_recently_cited(e: Evidence) -> float:
-    """Share cited among the target's last five outcomes."""
+    """Share cited among the target's last five labels."""
     return e.record.target.recent_share
 
 
 @feature(either(None, "nothing has been judged for this target yet"), learned=True)
 def target_recent(e: Evidence) -> float:
-    """Outcomes known for the target, up to five."""
+    """Labels known for the target, up to five."""
     return len(e.record.target.recent)
 
 
@@ -82,9 +85,31 @@ def target_recent(e: Evidence) -> float:
     trend=1,
     learned=True,
 )
-def topic(e: Evidence) -> float:
-    """How much its words, and the name's setting, are like the target's cited ones, in log-odds."""
-    return e.statistics.disambiguator.lean(e.pair)
+def target_wording(e: Evidence) -> float:
+    """How much its words, and the name's context, are like the target's cited ones, in log-odds."""
+    return e.statistics.disambiguator.logit(e.pair)
+
+
+@feature(bands(None, 4.5, "you have often cited this target"), trend=1, learned=True)
+def target_cited(e: Evidence) -> float:
+    """The target's citations, with older ones counting less."""
+    return e.record.target.cited
+
+
+@feature(bands(_LIKE_MARKED, -0.1, None), trend=1, learned=True, when="has_marks")
+def unlike_marks(e: Evidence) -> float:
+    """How much more it is like the target's other documents than like its garbage, in log-odds."""
+    senses, contrast = e.senses, e.statistics.namesakes.contrast(e.pair)
+    # To be unlike the namesake is no reason to cite, unless it is to be like the citations.
+    confidence = senses.marks / (senses.marks + 1) if contrast > 0 else senses.cited_share
+    return -_CONTRAST_TO_LOGIT * confidence * contrast
+
+
+@feature(either(_LIKE_MARKED), trend=-1, learned=True, when="has_marks")
+def namesake(e: Evidence) -> float:
+    """Whether it is so much like the target's garbage that it is hidden."""
+    described = like_description(e) if e.target.kind == "entity" else 0.0
+    return e.statistics.namesakes.contrast(e.pair) > e.senses.threshold(described)
 
 
 @feature(bands(None, 0.01, "carries a hashtag of this target's"), trend=1, when="is_tied")

@@ -24,4 +24,4 @@ def rarity(e: Evidence) -> float:
 )
 def wording(e: Evidence) -> float:
     """How much its words are like those cited for any target, in log-odds."""
-    return e.history.wording_lean(e.pair)
+    return e.history.wording_logit(e.pair)

@@ -7,14 +7,22 @@ from citeworthy.model.storage import KeyValueStore
 from citeworthy.ranking.statistics.disambiguation import Disambiguator
 from citeworthy.ranking.statistics.discussions import Discussions
 from citeworthy.ranking.statistics.history import History
+from citeworthy.ranking.statistics.namesakes import LatestCandidates, Namesakes
 
 
 class Statistics:
     """What the features may read."""
 
-    def __init__(self, storage: KeyValueStore, watchlist: Watchlist, now: float) -> None:
+    def __init__(
+        self,
+        storage: KeyValueStore,
+        watchlist: Watchlist,
+        now: float,
+        latest_candidates: LatestCandidates = lambda target, most: (),
+    ) -> None:
         self.history = History(storage, now)
         self.disambiguator = Disambiguator(storage, self.history, watchlist)
         self.similarity = EntitySimilarity(storage, self.history, watchlist)
         self.nearest = NearestEntities(storage, self.history, self.similarity)
+        self.namesakes = Namesakes(storage, self.history, self.similarity, latest_candidates)
         self.discussions = Discussions(storage, self.history)

@@ -14,15 +14,21 @@ from citeworthy.index.tables import Table
 from citeworthy.model.storage import TALLIES, WORDS_CITED, KeyValueStore
 from citeworthy.ranking.online_regression import OnlineLogisticRegression
 from citeworthy.ranking.statistics.history import History
-from citeworthy.ranking.statistics.turns import Citations, Discussion, Headlines, Turn, Voice
+from citeworthy.ranking.statistics.turns import (
+    AuthorActivity,
+    Citations,
+    Discussion,
+    RecentHeadlines,
+    Turn,
+)
 from citeworthy.text.analyser import NO_TERM
 from citeworthy.text.tokens import Hashes
 
 _HEADLINES_KEPT = 60
 _HEADLINE_WORDS = 50
 _LEAD_TERMS = 20
-# How many outcomes it takes for each of `Turn.places` to count as much as the one before it.
-_PRIOR_OUTCOMES = (10, 5, 20)
+# How many labels it takes for each of `Turn.places` to count as much as the one before it.
+_PRIOR_LABELS = (10, 5, 20)
 _FIRST_RATE = 0.1
 _NO_TURN = Turn()
 
@@ -34,8 +40,8 @@ class Discussions(Observer):
         self._storage, self._history = storage, history
         self._turns = Table(storage, "turns", Turn, keep_days=365)
         self._stories = Table(storage, "discussions", Discussion, keep_days=365)
-        self._voices = Table(storage, "voices", Voice, keep_days=1_500)
-        self._headlines = Table(storage, "headlines", Headlines, keep_days=365)
+        self._authors = Table(storage, "voices", AuthorActivity, keep_days=1_500)
+        self._headlines = Table(storage, "headlines", RecentHeadlines, keep_days=365)
         self._citations = Table(storage, TALLIES, Citations, keep_days=1_500)
         self._has_learned = False
         self._asked: tuple[Pair | None, Turn] = (None, _NO_TURN)
@@ -47,7 +53,7 @@ class Discussions(Observer):
                 self._add(pair)
 
     def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
-        """Take in the outcome of a story's post."""
+        """Take in the label of a story's post."""
         turn, author = self.turn(pair), pair.document.author
         if not turn.role:
             return
@@ -75,18 +81,18 @@ class Discussions(Observer):
     def usual_rate(self, turn: Turn) -> float:
         """The share cited among posts in such a place."""
         rate = _FIRST_RATE
-        for place, prior in zip(turn.places, _PRIOR_OUTCOMES, strict=True):
+        for place, prior in zip(turn.places, _PRIOR_LABELS, strict=True):
             record = self.citations("place", place)
             rate = (record.cited + prior * rate) / (record.judged + prior)
         return rate
 
-    def lead_lean(self, arrival: Arrival) -> float:
+    def lead_logit(self, arrival: Arrival) -> float:
         """How much a post begins like those that were cited, in log-odds."""
-        return self._leads.lean(*_lead(arrival))
+        return self._leads.logit(*_lead(arrival))
 
     def save(self) -> None:
-        """Write what has changed to the shelf."""
-        for table in (self._turns, self._stories, self._voices, self._headlines, self._citations):
+        """Write what has changed to the store."""
+        for table in (self._turns, self._stories, self._authors, self._headlines, self._citations):
             table.save()
         if self._has_learned:
             self._leads.save()
@@ -120,11 +126,11 @@ class Discussions(Observer):
         if document.story != story:
             turn.post = discussion.tied.add(document, arrival.time, parent.post or Post())
         if document.author:
-            self._voices.edit(document.author, now).add(turn, now)
+            self._authors.edit(document.author, now).add(turn, now)
         self._asked = (pair, self._turns.put(f"{story}\n{document.id}", turn, now))
 
     def _echoes(self, arrival: Arrival) -> tuple[float, float]:
-        """Its Jaccard likeness to the nearest recent headline: anyone's, and its author's."""
+        """Its Jaccard similarity to the nearest recent headline: anyone's, and its author's."""
         own = set(arrival.analysis.headline_terms[:_HEADLINE_WORDS].tolist())
         if not own:
             return nan, nan

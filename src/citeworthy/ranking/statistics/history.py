@@ -1,4 +1,4 @@
-"""The point-in-time history: `see` takes in documents, and `learn` outcomes."""
+"""The point-in-time history: `see` takes in documents, and `learn` labels."""
 
 from collections.abc import Sequence
 
@@ -17,6 +17,8 @@ from citeworthy.ranking.statistics.activity import Activity
 from citeworthy.text.tokens import Hashes
 from citeworthy.text.vectors import Weights
 
+CITATIONS_TO_COUNT_MARKS = 4.5
+"""Five, allowing for the fading of the count."""
 _ALONE = Post()
 
 
@@ -71,7 +73,9 @@ class History(Observer):
         self._targets.put(pair.target, counted, self.now)
 
     def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
-        """Take in an outcome. `before` is the outcome that it corrects, if any."""
+        """Take in a label. `before` is the label that it corrects, if any."""
+        if before is None and not self.counts(pair):
+            return
         usual = self.record(pair).usual_rate
         odds = usual / (1 - usual)
         # A document may resemble dozens of entities, and must not count as that many misses.
@@ -79,6 +83,16 @@ class History(Observer):
             self._wording.learn(*self.words(pair), odds, hit)
         for key in filter(None, self._keys(pair)):
             self._tallies.edit(key, self.now).add(pair.arrival.number, hit, before)
+
+    def counts(self, pair: Pair) -> bool:
+        """Whether a label bears on what is worth citing.
+
+        A `garbage` mark does so only beside the same target's citations. Without them it would
+        lower all that the target's documents have in common, starting with the name.
+        """
+        if pair.grade != "garbage" or pair.is_member:
+            return True
+        return self.record(pair).target.cited >= CITATIONS_TO_COUNT_MARKS
 
     def target(self, target: str) -> Activity:
         """A target's activity as of its last document."""
@@ -110,9 +124,9 @@ class History(Observer):
             get(thread, now) if thread else None,
         )
 
-    def wording_lean(self, pair: Pair) -> float:
+    def wording_logit(self, pair: Pair) -> float:
         """How much the words are like those cited for any target, in log-odds."""
-        return 0.0 if self._wording.is_blank else self._wording.lean(*self.words(pair))
+        return 0.0 if self._wording.is_blank else self._wording.logit(*self.words(pair))
 
     def words(self, pair: Pair) -> tuple[Hashes, Weights]:
         """A document's words with their weights, worked out once for all its targets."""
@@ -122,13 +136,13 @@ class History(Observer):
         return self._weighted[:2]
 
     def weighted(self, hashes: Hashes) -> Weights:
-        """A weight for each word by its rarity, at a length of 1."""
-        rarity = self.words_seen.rarity(hashes) + np.float32(0.1)
-        weights: Weights = rarity / np.sqrt((rarity * rarity).sum() or np.float32(1))
+        """A weight for each word by its IDF, at a length of 1."""
+        idf = self.words_seen.rarity(hashes) + np.float32(0.1)
+        weights: Weights = idf / np.sqrt((idf * idf).sum() or np.float32(1))
         return weights
 
     def save(self) -> None:
-        """Write what has changed to the shelf."""
+        """Write what has changed to the store."""
         for table in (self._targets, self._authors, self._threads, self._posts, self._tallies):
             table.save()
         for words in (self.words_seen, self._wording):

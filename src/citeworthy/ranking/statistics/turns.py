@@ -7,7 +7,7 @@ from msgspec import Struct, field
 from citeworthy.candidates.threads import Post, Thread
 from citeworthy.model.records import HOUR
 
-# Few posts are cited, so a record has to span thousands of outcomes.
+# Few posts are cited, so a record has to span thousands of labels.
 _FADE = 0.9995
 
 
@@ -41,7 +41,7 @@ class Turn(Struct, array_like=True):
 
 
 class Discussion(Struct, array_like=True):
-    """A story so far. `echo` is how like a recent story's headline its own is.
+    """A story so far. `echo` is its headline's similarity to that of a recent story.
 
     `pace` counts its posts, fading over about an hour, as of `last`.
     """
@@ -59,7 +59,7 @@ class Discussion(Struct, array_like=True):
         self.posts, self.last, self.pace = self.posts + 1, now, turn.pace + 1
 
 
-class Voice(Struct, array_like=True):
+class AuthorActivity(Struct, array_like=True):
     """An author's posts in all stories: how many, and when."""
 
     posts: int = 0
@@ -80,14 +80,14 @@ class Voice(Struct, array_like=True):
         self.posts, self.last = self.posts + 1, now
 
 
-class Headlines(Struct, array_like=True):
+class RecentHeadlines(Struct, array_like=True):
     """The hashed terms of the latest stories' headlines, each with who opened the story."""
 
     latest: list[tuple[set[int], str]] = []
 
 
 class Citations(Struct, array_like=True):
-    """Outcomes beside the hits that their places led one to expect.
+    """Labels beside the hits that their places led one to expect.
 
     `latest` is the arrival of the newest post that was cited.
     """
@@ -98,7 +98,7 @@ class Citations(Struct, array_like=True):
     latest: float | None = None
 
     def add(self, arrived: float, usual: float, hit: bool, before: bool | None) -> None:
-        """Count an outcome. `before` is the outcome that it corrects, if any."""
+        """Count a label. `before` is the label that it corrects, if any."""
         if before is None:
             self.judged = self.judged * _FADE + 1
             self.cited = self.cited * _FADE + hit
