@@ -101,7 +101,11 @@ def report(data: Path, replay: Replay, measures: tuple[str, ...], part: str) -> 
         groups = {document: groups[document] for document in PARTS[part](dataset) & groups.keys()}
     decode = msgspec.json.Decoder(Assessment).decode_lines
     runs = (decode(run_of(data, replay, method).read_bytes()) for method in ("default", "rule"))
-    ours, rule = (with_intervals(mark(dataset, run), groups) for run in runs)
+    marked = [mark(dataset, run) for run in runs]
+    if "mean_ap" not in measures:
+        # It takes a pass for each target in each resample, which is most of the time.
+        marked = [msgspec.structs.replace(each, targets=[""] * len(each.hits)) for each in marked]
+    ours, rule = (with_intervals(each, groups) for each in marked)
     label = replay.label + f", {part}" * bool(part)
     for name in measures:
         row(label, name, *("{:.3f} ({:.3f}-{:.3f})".format(*each[name]) for each in (ours, rule)))
