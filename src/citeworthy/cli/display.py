@@ -1,6 +1,6 @@
 """The inbox, laid out for reading."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from shlex import quote
 
 from rich.console import Console
@@ -40,15 +40,37 @@ def show_inbox(entries: Sequence[Entry]) -> None:
         if str(passage):
             match = (plain(passage.match), "bold underline")
             lines.append(Text.assemble(plain(passage.before), match, plain(passage.after)))
-        for sign, style, helps in (("+", "green", True), ("-", "red", False)):
+        lines += (Text(plain(line)) for line in _page_lines(entry))
+        signs = [("+", "green", True), ("-", "red", False)]
+        for sign, style, helps in (
+            signs[::-1] if entry.reasons and entry.reasons[0].weight < 0 else signs
+        ):
             if texts := [r.text for r in entry.reasons if (r.weight > 0) == helps]:
-                lines.append(Text(f"{sign} {'; '.join(texts)}", style))
+                lines.append(Text(plain(f"{sign} {'; '.join(texts)}"), style))
         for line in lines:
             for part in line.wrap(console, max(20, console.width - len(_INDENT))):
                 part.rstrip()
                 console.print(Text(_INDENT) + part)
         # Never wrapped, so that they can be copied.
         ids = f"target {quote(entry.target.id)}, document {quote(document.id)}"
-        for unbroken in filter(None, (document.url, ids)):
+        verdict = f"{entry.verdict} {entry.verdict.link}".strip() if entry.verdict else ""
+        instead = f"cite instead: {entry.instead.url}" if entry.instead else ""
+        for unbroken in filter(None, (document.url, verdict, instead, ids)):
             console.print(Text(_INDENT + plain(unbroken), "dim"), soft_wrap=True)
         console.print()
+
+
+def _page_lines(entry: Entry) -> Iterator[str]:
+    """How the passage stands to the page, and any sentence there that the document supports."""
+    if not (comparison := entry.comparison) or not comparison.findings:
+        return
+    first, is_page = comparison.findings[0], comparison.against == "page"
+    if first.mark != "new":
+        yield f"{'Your page' if is_page else 'You cited'}: “{first.page_sentence}”"
+    elif is_page and comparison.standing == "adds":
+        yield f"New, for {f'the section {first.section}' if first.section else 'the lead'}."
+    for finding in comparison.findings:
+        if finding.supports:
+            lack = "marked “citation needed”" if finding.needs_citation else "without a reference"
+            which = "that sentence" if finding is first and first.mark != "new" else ""
+            yield f"A source for {which or f'“{finding.page_sentence}”'}, which is {lack}."

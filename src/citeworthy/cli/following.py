@@ -9,12 +9,14 @@ from typing import Annotated
 import typer
 
 from citeworthy import InputError, SourceCheck, SourceOptions, SourceStatus, check_source
+from citeworthy.cli import verdicts
 from citeworthy.cli.options import Db, Json, open_workspace
 from citeworthy.cli.terminal import counted, plain, print_json, reporting, warn
 
 app = typer.Typer()
 sources = typer.Typer(no_args_is_help=True, help="Add, check, list, pause or remove live sources.")
 app.add_typer(sources, name="source")
+sources.add_typer(verdicts.app)
 
 SourceName = Annotated[str, typer.Argument(metavar="SOURCE", help="Its number, name or address.")]
 _SOURCE = "A site or a feed; bluesky, mastodon or x; or '#tag@server'."
@@ -199,13 +201,13 @@ def follow(
     once: Annotated[bool, typer.Option("--once", help="Catch up and end, as for cron.")] = False,
     db: Db = None,
 ) -> None:
-    """Read the live sources until stopped with Ctrl-C.
+    """Read the live sources, and your pages, until stopped with Ctrl-C.
 
     With --once, the exit status is 1 if a source is failing.
     """
     stop = Event()
     with open_workspace(context, db) as workspace:
-        if not workspace.sources.list(counts=False):
+        if not (workspace.sources.list(counts=False) or workspace.pages.targets()):
             raise InputError("there are no sources yet; see citeworthy source add --help")
         workspace.upkeep.rebuild_if_due()
         usual = signal.signal(signal.SIGTERM, lambda *_: stop.set())

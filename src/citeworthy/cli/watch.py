@@ -5,19 +5,23 @@ from typing import Annotated, Any
 import typer
 
 from citeworthy import InputError, Kind, Target, Workspace
-from citeworthy.cli import profiles
+from citeworthy.cli import pages, profiles
 from citeworthy.cli.options import Db, Json, TargetName, given_time, open_workspace
+from citeworthy.cli.pages import PageOption
 from citeworthy.cli.profiles import AsOf, Contact, Dumps, Language
 from citeworthy.cli.terminal import counted, plain, print_json, reporting, warn
 
 app = typer.Typer(no_args_is_help=True, help="Add, list, show, edit or remove what you watch.")
 app.add_typer(profiles.app)
+app.add_typer(pages.watching)
 
 Aliases = Annotated[
     list[str] | None, typer.Option("--alias", help="Another name to match. Repeat for more.")
 ]
 Description = Annotated[str | None, typer.Option(help="What it is, in a sentence or two.")]
-Url = Annotated[str | None, typer.Option(help="The page that you keep up to date.")]
+Url = Annotated[
+    str | None, typer.Option(help="Its address, as a link. To compare with, see --page.")
+]
 KIND = typer.Option(help="What sort of target it is.", case_sensitive=False)
 
 
@@ -28,6 +32,7 @@ def add(
     aliases: Aliases = None,
     description: Description = None,
     url: Url = None,
+    page: PageOption = None,
     kind: Annotated[Kind, KIND] = "entity",
     id: Annotated[str | None, typer.Option(help="Default: made from the name.")] = None,
     wikipedia: Annotated[
@@ -50,7 +55,7 @@ def add(
     Example: citeworthy watch add "Ada Lovelace" --wikipedia
     """
     wikipedia = wikipedia or bool(dumps)
-    if not wikipedia and (language or as_of or contact):
+    if not wikipedia and (language or as_of or (contact and not page)):
         raise InputError("--language, --as-of and --contact go with --wikipedia")
     if display_name is not None and not account:
         raise InputError("--display-name goes with --account")
@@ -58,7 +63,10 @@ def add(
         raise InputError("choose one of --wikipedia, --account and --kind story")
     own: dict[str, Any] = {"aliases": aliases or (), "description": description or ""}
     own |= {"url": url or "", "id": id}
+    pages.require_file(page)
     with open_workspace(context, db, create=True) as workspace, reporting() as reporter:
+        # Read first, so that a page that cannot be had leaves no target behind.
+        read = pages.read(workspace, page, contact)
         if wikipedia:
             profiles.settle_contact(workspace, contact, is_needed=not dumps)
             with profiles.listing_choices():
@@ -77,6 +85,8 @@ def add(
             )
         else:
             target = workspace.watch(name, kind=kind, on_progress=reporter.advance, **own)
+        if read:
+            workspace.pages.set(target.id, read, on_progress=reporter.advance)
         reporter.clear()
         _confirm("Watching", target, workspace)
         if wikipedia:
@@ -113,6 +123,7 @@ def edit(
     ] = None,
     description: Description = None,
     url: Url = None,
+    page: PageOption = None,
     kind: Annotated[Kind | None, KIND] = None,
     db: Db = None,
 ) -> None:
@@ -120,9 +131,10 @@ def edit(
 
     Example: citeworthy watch edit ada-lovelace --alias "Countess of Lovelace"
     """
-    if all(given is None for given in (name, aliases, dropped, description, url, kind)):
+    if all(given is None for given in (name, aliases, dropped, description, url, page, kind)):
         raise InputError("nothing to change: see citeworthy watch edit --help")
     with open_workspace(context, db) as workspace:
+        read = pages.read(workspace, page, None)
         with reporting() as reporter:
             edited = workspace.edit(
                 target,
@@ -134,6 +146,8 @@ def edit(
                 url=url,
                 on_progress=reporter.advance,
             )
+            if read:
+                workspace.pages.set(edited.id, read, on_progress=reporter.advance)
         _confirm("Now watching", edited, workspace)
 
 
@@ -152,3 +166,5 @@ def _names(target: Target) -> str:
 def _confirm(verb: str, target: Target, workspace: Workspace) -> None:
     waiting = counted(workspace.unjudged().get(target.id, 0), "candidate")
     print(plain(f"{verb} {_names(target)} as {target.id}: {waiting} in the inbox."))
+    if target.id in workspace.pages.targets():
+        pages.describe(workspace.pages.status(target.id))

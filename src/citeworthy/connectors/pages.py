@@ -1,7 +1,6 @@
 """Fetches the editor's pages from files, the web and wikis."""
 
 import os
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from datetime import UTC, datetime
@@ -16,7 +15,7 @@ from citeworthy.connectors.http.client import Client
 from citeworthy.connectors.wiki.mediawiki import Api
 from citeworthy.connectors.wiki.pages import latest_pages, wiki_behind, wiki_in_address
 from citeworthy.formats.pages.reading import LARGEST_PAGE, decode_page
-from citeworthy.formats.wiki.titles import edition, page_named
+from citeworthy.formats.wiki.titles import edition, is_address, page_named
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import CiteworthyError, InputError, NotFoundError
 from citeworthy.model.pages import PageSource, PageVersion
@@ -30,11 +29,6 @@ class Fetched(Struct, frozen=True):
     source: PageSource
     version: PageVersion
     validator: str = ""
-
-
-def is_address(given: str) -> bool:
-    """Whether the editor means a web address and not a file."""
-    return bool(re.match(r"(?i)https?://|[a-z.-]+\.wikipedia\.org/", given))
 
 
 class PageFetcher:

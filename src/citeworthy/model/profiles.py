@@ -45,6 +45,7 @@ class Built(Struct, frozen=True, omit_defaults=True):
     target: Target
     origin: Origin
     page: PageVersion | None = None
+    is_from_dump: bool = False
 
 
 class Profile(Struct, frozen=True):

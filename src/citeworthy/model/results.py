@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
+from citeworthy.model.pages import Comparison, Verdict
 from citeworthy.model.records import Document, Grade, Mention, Settings, Target, Tie
 
 MuteKind: TypeAlias = Literal["site", "source", "author"]
@@ -29,7 +30,7 @@ class Reason(Struct, frozen=True):
 
 
 class Copy(Struct, frozen=True):
-    """Another document with the same text."""
+    """Another document with the same text, or the same news."""
 
     id: str
     source: str
@@ -40,6 +41,8 @@ class Entry(Struct, frozen=True):
     """A candidate in the inbox, graded with every judgment made so far.
 
     One that is `passed_over` has been left unjudged for so long that it counts as a miss.
+    `comparison` is with the target's page, or else with what was cited. Where the `verdict` on the
+    source bars it, the same news may be had from another `instead`.
     """
 
     target: Target
@@ -53,6 +56,9 @@ class Entry(Struct, frozen=True):
     ties: tuple[Tie, ...] = ()
     copies: tuple[Copy, ...] = ()
     passed_over: bool = False
+    comparison: Comparison | None = None
+    verdict: Verdict | None = None
+    instead: Copy | None = None
 
 
 class Entries(list[Entry]):

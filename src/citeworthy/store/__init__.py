@@ -11,10 +11,12 @@ from citeworthy.store.graph import Graph
 from citeworthy.store.inbox_membership import InboxMembership
 from citeworthy.store.judgment_log import LoggedEvent
 from citeworthy.store.judgments import Judgments
+from citeworthy.store.pages import StoredPages
 from citeworthy.store.position import Position
 from citeworthy.store.repairs import RepairLog
 from citeworthy.store.state import NEXT_RANKER, RANKER, RESCORED, State, StoredHistory
 from citeworthy.store.targets import Targets
+from citeworthy.store.verdicts import Verdicts
 
 __all__ = ["Database", "Store"]
 
@@ -32,6 +34,8 @@ class Store:
         self.history = StoredHistory(database.connection)
         self.state = State(database.connection)
         self.inbox = InboxMembership(database.connection)
+        self.pages = StoredPages(database.connection)
+        self.verdicts = Verdicts(database.connection)
         self.repairs = RepairLog(self.state)
 
     def change_settings(self, settings: Settings) -> None:

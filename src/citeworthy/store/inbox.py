@@ -7,6 +7,7 @@ from typing import Literal, TypeAlias
 import msgspec
 from msgspec import Struct
 
+from citeworthy.model.records import Document
 from citeworthy.model.results import Copy, Mute
 from citeworthy.store.inbox_membership import SILENCE_WEIGHT, InboxMembership
 from citeworthy.store.search import search_condition
@@ -134,6 +135,24 @@ class StoredInbox:
             {"own": candidate.document, "first": candidate.original, "most": MOST_COPIES},
         )
         return tuple(Copy(*row) for row in rows)
+
+    def waiting_copies(self, candidate: Waiting) -> list[tuple[int, Document, int]]:
+        """Those of a group that are in the inbox, with their numbers and the editor's choice.
+
+        The choice is 0 unless the editor chose the copy, and highest for the one chosen last.
+        """
+        rows = self._execute(
+            """
+            SELECT d.number, d.record, coalesce(c.number, 0) AS choice
+            FROM (SELECT :first AS member UNION SELECT document FROM copies WHERE original = :first)
+            CROSS JOIN assessments a ON a.document = member AND a.target = :target
+            CROSS JOIN inbox ON assessment = a.number CROSS JOIN documents d ON d.number = member
+            LEFT JOIN chosen_copies c ON c.document = d.id
+            ORDER BY choice DESC, d.dated LIMIT :most
+            """,
+            {"first": candidate.original, "target": candidate.target, "most": MOST_COPIES},
+        )
+        return [(n, msgspec.json.decode(record, type=Document), c) for n, record, c in rows]
 
     def counts(self, facet: Facet) -> dict[str, int]:
         """How many entries are shown for each of the editor's targets, source or language.

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args
 import msgspec
 from msgspec import Meta, Raw, Struct
 
+from citeworthy.model.pages import PageMarkup, PageState, Verdict
 from citeworthy.model.profiles import Built
 from citeworthy.model.records import Account, Document, Grade, Target
 from citeworthy.model.results import MuteKind
@@ -185,6 +186,38 @@ class _ArchivedCopy(_Row, tag="archived_copies"):
     checked: float
 
 
+class _Page(_Row, tag="pages"):
+    target: str
+    record: PageState
+
+
+class _PageVersion(_Row, tag="page_versions"):
+    number: Integer
+    target: str
+    time: float
+    markup: PageMarkup | None
+    address: str
+    text: str
+
+
+class _SiteVerdict(_Row, tag="site_verdicts"):
+    host: str
+    list: str
+    path: str
+    record: Verdict
+
+
+class _SourceList(_Row, tag="source_lists"):
+    language: str
+    checked: float
+    error: str
+
+
+class _ChosenCopy(_Row, tag="chosen_copies"):
+    number: Integer
+    document: str
+
+
 Row: TypeAlias = (
     _Target
     | _TargetImport
@@ -210,6 +243,11 @@ Row: TypeAlias = (
     | _Correction
     | _SiteName
     | _ArchivedCopy
+    | _Page
+    | _PageVersion
+    | _SiteVerdict
+    | _SourceList
+    | _ChosenCopy
 )
 TABLES = {
     kind.__struct_config__.tag: kind.__struct_fields__

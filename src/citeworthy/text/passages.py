@@ -30,6 +30,7 @@ _AROUND_MENTION = 3_000
 _MENTIONS_TRIED = 20
 _READ_FOR_OPENING = 20_000
 _OPENING = 260
+_SHORT_POST = 320
 
 
 class Sentence(Struct, frozen=True, gc=False):
@@ -59,7 +60,10 @@ def passage(document: Document, mentions: Sequence[Mention]) -> Passage:
             start = max(0, mention.start - _AROUND_MENTION)
             near = _sentences(own[start : mention.end + _AROUND_MENTION])
             spans = (mention.start - start, mention.end - start)
-            holding = [s.text for s in near if s.start < spans[1] and spans[0] < s.end]
+            is_whole = is_short_post(document)
+            holding = [
+                s.text for s in near if is_whole or (s.start < spans[1] and spans[0] < s.end)
+            ]
             found = highlight(" ".join(holding), [written_name(document, mention)])
         if found.match:
             return found
@@ -67,6 +71,11 @@ def passage(document: Document, mentions: Sequence[Mention]) -> Passage:
     while len(first) > 1 and len(" ".join(first)) > _OPENING:
         first.pop()
     return Passage(after=opening(" ".join(first) or document.text, LONGEST_SENTENCE))
+
+
+def is_short_post(document: Document) -> bool:
+    """Whether a document is best shown whole."""
+    return not document.title and len(document.text) <= _SHORT_POST
 
 
 def written_name(document: Document, mention: Mention) -> str:

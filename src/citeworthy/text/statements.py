@@ -13,14 +13,17 @@ MONTHS = frozenset(
     terms("january february march april may june july august september october november december")
 )
 
-_NUMBER_WORDS = {
-    word: str(value)
-    for value, word in enumerate(
-        ("two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven"), 2
-    )
-} | {"twelve": "12", "twenty": "20", "thirty": "30", "forty": "40", "fifty": "50"}
-_NUMBER = regex.compile(r"(?<![\p{Latin}\d])(\d+(?:[.,]\d+)*)(?:st|nd|rd|th)?")
-_WRITTEN_WORD = regex.compile(r"\d+(?:[.,]\d+)*|\w+")
+_UNITS = "one two three four five six seven eight nine ten eleven twelve".split()  # noqa: SIM905
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()  # noqa: SIM905
+_VALUES = {word: n for n, word in enumerate(_UNITS, 1)} | {
+    w: 10 * n for n, w in enumerate(_TENS, 2)
+}
+# "One" by itself is seldom a figure.
+_NUMBER_WORD = regex.compile(
+    rf"(?i)\b(?:(?:{'|'.join(_TENS)})(?:-(?:{'|'.join(_UNITS)}))?|{'|'.join(_UNITS[1:])})\b"
+)
+_NUMBER = regex.compile(r"(?<![\p{Latin}\d])(\d+(?:[.,:]\d+)*)(?:st|nd|rd|th)?")
+_WRITTEN_WORD = regex.compile(r"\d+(?:[.,:]\d+)*|\w+ty-\w+|\w+")
 _THOUSANDS = regex.compile(r"[.,](?=\d{3}(?!\d))")
 _CAPITALISED = regex.compile(r"(?<=[^\w][^\w]?)\p{Lu}[\p{L}\p{M}]+")
 _NEGATION = regex.compile(r"(?i)\b(?:not|never|no longer|cannot|nicht|pas)\b|n['’]t\b")
@@ -49,12 +52,11 @@ class Statement(Struct, frozen=True, gc=False):
 def statement(sentence: str, language: str = ENGLISH) -> Statement:
     """Analyse one sentence. "1,200" and "1200" are the same figure, as are "two" and "2"."""
     sequence: list[str] = []
-    for place, part in enumerate(_NUMBER.split(sentence)):
+    for place, part in enumerate(_NUMBER.split(_NUMBER_WORD.sub(_in_digits, sentence))):
         if place % 2:
-            sequence.append(_THOUSANDS.sub("", part))
+            sequence.append(_THOUSANDS.sub("", part).replace(":", "."))
         else:
-            found = terms(part, language)
-            sequence += (_NUMBER_WORDS.get(t, t) for t in found if t not in _FILLERS)
+            sequence += (term for term in terms(part, language) if term not in _FILLERS)
     distinct = frozenset(sequence)
     # German writes every noun with a capital.
     capitalised = [] if language == "de" else _CAPITALISED.findall(sentence)
@@ -76,3 +78,7 @@ def as_written(sentence: str, wanted: Terms, language: str) -> str:
         elif run:
             break
     return sentence[run[0].start() : run[-1].end()] if run else ""
+
+
+def _in_digits(number: regex.Match[str]) -> str:
+    return str(sum(_VALUES.get(word, 0) for word in number[0].casefold().split("-")))

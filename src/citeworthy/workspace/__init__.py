@@ -10,7 +10,7 @@ from platformdirs import user_data_path
 
 from citeworthy.formats.fields import checked, plain_cause
 from citeworthy.formats.files import AnyPath
-from citeworthy.model.clock import BEGINNING
+from citeworthy.model.clock import BEGINNING, wall_clock
 from citeworthy.model.errors import InputError, NotFoundError, OnProblem, refuse
 from citeworthy.model.judgments import JudgmentEvent
 from citeworthy.model.records import (
@@ -33,6 +33,7 @@ from citeworthy.store.inbox import Selection, StoredInbox
 from citeworthy.text.dates import DateOrder
 from citeworthy.workspace.desk import Desk
 from citeworthy.workspace.judgments import Judgments
+from citeworthy.workspace.pages import Pages
 from citeworthy.workspace.profiles import Profiles
 from citeworthy.workspace.publishing import Publishing
 from citeworthy.workspace.sources import Sources
@@ -64,6 +65,7 @@ class Workspace:
         self.judgments = Judgments(self, self._store)
         self.sources = Sources(self, self._store)
         self.profiles = Profiles(self, self._store)
+        self.pages = Pages(self, self._store)
         self.stories = Stories(self, self._store)
         self.tags = Tags(self, self._store)
         self.publishing = Publishing(self, self._store)
@@ -131,6 +133,8 @@ class Workspace:
         """Stop watching a target. Its judgments are kept, and count again if it comes back."""
         found = self.target(target)
         Intake(self._store).remove_target(found)
+        with self._store.database.writing():
+            self._store.pages.remove(found.id, wall_clock.now())
         return found
 
     def target(self, target: str) -> Target:

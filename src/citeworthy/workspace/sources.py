@@ -182,7 +182,8 @@ class Sources:
         """Read the sources until `stop` is set or, with `once`, until each has caught up.
 
         While another process follows this workspace, it waits; with `once`, it raises
-        WorkspaceError. `on_message` is told of failures, recoveries and gaps.
+        WorkspaceError. `on_message` is told of failures, recoveries and gaps. The targets' pages
+        are kept fresh meanwhile.
         """
         from citeworthy.connectors.http.client import Client
         from citeworthy.pipeline.following.follower import Follower
@@ -192,7 +193,7 @@ class Sources:
             # Two followers would fetch everything twice, and spend twice.
             with process_lock(self._workspace.path, "follow") as is_sole:
                 if is_sole:
-                    with Client() as client:
+                    with Client() as client, self._workspace.pages.kept_fresh(tell, once=once):
                         advance = on_progress or (lambda _: None)
                         follower = Follower(
                             self._store, client, once=once, tell=tell, advance=advance

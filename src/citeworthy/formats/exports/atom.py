@@ -40,7 +40,9 @@ def _fill(entry: Element, item: Item, key: str) -> None:
         SubElement(entry, "link", rel="alternate", href=citation.url)
     SubElement(entry, "category", term=one_line(item.target.name))
     # An entry with no link must have content.
-    _add(entry, "content", "\n\n".join(filter(None, (citation.passage, reasons(item)))))
+    _add(
+        entry, "content", "\n\n".join(filter(None, (citation.passage, item.warning, reasons(item))))
+    )
 
 
 def _add(parent: Element, name: str, text: str) -> None:

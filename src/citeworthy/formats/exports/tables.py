@@ -37,6 +37,7 @@ class Row(msgspec.Struct):
     date: str
     agency: str
     archive_url: str
+    warning: str
 
 
 def row(item: Item) -> Row:
@@ -60,6 +61,7 @@ def row(item: Item) -> Row:
         date=citation.date,
         agency=citation.agency,
         archive_url=citation.archive_url,
+        warning=item.warning,
     )
 
 
@@ -104,6 +106,7 @@ def _csl_item(item: Item) -> dict[str, object]:
         "URL": citation.url,
         "language": citation.lang,
         "abstract": citation.passage,
+        "note": item.warning,
     }
     return {name: value for name, value in fields.items() if value}
 

@@ -153,7 +153,7 @@ class _Index:
         )
         time = time_or_none(timestamp) or self._as_of or wall_clock.utc()
         origin = Origin(title, self._dump.language, self._as_of)
-        return Built(target, origin, PageVersion(time, "wikitext", wikitext))
+        return Built(target, origin, PageVersion(time, "wikitext", wikitext), is_from_dump=True)
 
     def _followed(self, title: str) -> str | None:
         """Where a title's redirects end, or None if they do not."""

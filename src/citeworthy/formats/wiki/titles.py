@@ -42,10 +42,15 @@ def edition(language: str) -> str:
     return code
 
 
+def is_address(given: str) -> bool:
+    """Whether the editor means a web address and not a file or a title."""
+    return bool(re.match(r"(?i)https?://|[a-z.-]+\.wikipedia\.org/", given))
+
+
 def page_named(name: str) -> tuple[str, str | None]:
     """The title that an editor means, and the edition if they gave an article's address."""
     written, language = name.strip(), None
-    if re.match(r"(?i)https?://|[a-z.-]+\.wikipedia\.org/", written):
+    if is_address(written):
         written, language = _in_address(written)
     elif "#" in written:
         raise InputError(f"no title on Wikipedia holds a #: give the title of the page on {name!r}")

@@ -10,7 +10,7 @@ from citeworthy.model.pages import Comparison, Finding, Page, Section, Standing
 from citeworthy.model.records import Document, is_post
 from citeworthy.ranking.pages.features import ends_as_sentence, is_boilerplate, sentence_features
 from citeworthy.ranking.pages.index import PageIndex
-from citeworthy.ranking.pages.matching import TURNS, match
+from citeworthy.ranking.pages.matching import TURNS, match, without_change
 from citeworthy.ranking.pages.model import Columns, Weights, shipped_weights, worth
 from citeworthy.text.languages import language_of
 from citeworthy.text.passages import LONGEST_SENTENCE, Sentence, opening, own_sentences
@@ -37,6 +37,9 @@ def compare(
 ) -> Comparison:
     """What a document adds. `names` are the target's, with its main name first."""
     analysed = DocumentSentences(document, index, names)
+    if against == "cited":
+        # Between two reports, another figure is mostly about something else.
+        analysed.matches = [without_change(each) for each in analysed.matches]
     standing = analysed.standing()
     order = [number for number in analysed.order() if number in analysed.relevant]
     new = [n for n in order if analysed.matches[n].mark != "known" and standing != "copies"]

@@ -19,7 +19,7 @@ _BOILERPLATE = re.compile(
     r"(?i)\b(?:cookies|subscri(?:be|ption)|sign (?:up|in)|log ?in|all rights reserved|click here"
     r"|privacy policy|terms of (?:use|service)|read more|follow us|getty images|javascript"
     r"|share this|creative commons|from wikipedia|advertisement|wayback machine|internet archive"
-    r"|crawl(?:s|ed)?|thanks for reading)\b|©|^(?:photo|image|credit|related|source)s?:"
+    r"|crawl(?:s|ed)?|thanks for reading)\b|©|^copyright |^(?:photo|image|credit|related|source)s?:"
 )
 _SHORTEST_PROSE = 6
 

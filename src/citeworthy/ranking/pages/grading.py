@@ -1,5 +1,6 @@
 """What a comparison with the page, and a verdict on the source, do to a score and its reasons."""
 
+from collections.abc import Sequence
 from math import exp, log
 
 from citeworthy.model.pages import Comparison, Finding, Verdict
@@ -8,10 +9,12 @@ from citeworthy.model.results import Reason
 from citeworthy.text.passages import opening
 
 # In log-odds. No stream has labels for these, so they are set by hand.
-_ADDS, _CHANGES, _NOTHING_NEW, _MISSING_SOURCE = 0.5, 1.0, -4.0, -2.0
+_CHANGES, _NOTHING_NEW, _MISSING_SOURCE = 1.0, -6.0, -3.0
 _RATINGS = {"trusted": 0.7, "unreliable": -1.0}
-_BARRED = -6.0
-_QUOTED = 90
+_BARRED = -9.0
+# That a document adds something is what the ranker takes for granted, so this moves no score.
+_ADDS = 0.01
+_QUOTED = 80
 
 
 def tier(comparison: Comparison | None, verdict: Verdict | None) -> int:
@@ -25,7 +28,7 @@ def regraded(
     score: float, grade: Grade, comparison: Comparison | None, verdict: Verdict | None = None
 ) -> tuple[float, Grade]:
     """A ranker's answer, corrected. Whether the document is about the target is left as it was."""
-    if shift := sum(reason.weight for reason in content_reasons(comparison, verdict)):
+    if shift := sum(r.weight for r in _content_reasons(comparison, verdict) if r.weight != _ADDS):
         score = min(max(score, 1e-9), 1 - 1e-9)
         score = 1 / (1 + exp(-log(score / (1 - score)) - shift))
     if grade == "garbage":
@@ -40,7 +43,15 @@ def regraded(
     return score, grade
 
 
-def content_reasons(comparison: Comparison | None, verdict: Verdict | None) -> list[Reason]:
+def all_reasons(
+    comparison: Comparison | None, verdict: Verdict | None, of_ranker: Sequence[Reason]
+) -> tuple[Reason, ...]:
+    """Content first. What speaks for a document that will not be cited anyway is left out."""
+    kept = (each for each in of_ranker if each.weight < 0 or not tier(comparison, verdict))
+    return (*_content_reasons(comparison, verdict), *kept)
+
+
+def _content_reasons(comparison: Comparison | None, verdict: Verdict | None) -> list[Reason]:
     """What the document says to the page, and then what speaks for or against its site."""
     reasons = [reason] if comparison and (reason := _content_reason(comparison)) else []
     if verdict and (weight := _BARRED if verdict.is_barred else _RATINGS.get(verdict.rating)):
@@ -54,23 +65,17 @@ def _content_reason(comparison: Comparison) -> Reason | None:
     if not comparison.findings:
         return Reason("a copy of your page", _NOTHING_NEW) if comparison.adds_nothing else None
     first = comparison.findings[0]
-    if comparison.against == "cited":
-        if comparison.adds_nothing:
-            return Reason("you have cited this news already", _NOTHING_NEW)
-        # The ranker has learned what novelty is worth here, so this only explains.
-        return Reason(_addition(first, "what you cited"), 1e-6)
+    if comparison.against == "cited" and comparison.adds_nothing:
+        return Reason("you have cited this news already", _NOTHING_NEW)
     if comparison.standing == "copies":
         return Reason(f"a copy of your page, {_place(first)}", _NOTHING_NEW)
     if comparison.standing == "retells":
         weight = _MISSING_SOURCE if first.needs_citation else _NOTHING_NEW
         return Reason(f"your page has this, {_place(first)}", weight)
-    return Reason(_addition(first, "your page"), _CHANGES if first.mark == "changes" else _ADDS)
-
-
-def _addition(finding: Finding, other: str) -> str:
-    if finding.mark == "changes":
-        return f"may change {other}: {finding.old_value} to {finding.new_value}"
-    return f"adds: {opening(finding.text, _QUOTED)}"
+    if first.mark == "changes":
+        change = f"{first.old_value} to {first.new_value}"
+        return Reason(f"may change {change} on your page, {_place(first)}", _CHANGES)
+    return Reason(f"adds: {opening(first.text, _QUOTED)}", _ADDS)
 
 
 def _place(finding: Finding) -> str:

@@ -1,13 +1,14 @@
 """Whether a page already has a statement, or has it with another figure, date or name."""
 
-from collections.abc import Iterator
 from itertools import pairwise
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from citeworthy.model.pages import Mark
+from citeworthy.ranking.pages.changes import changed_values
 from citeworthy.ranking.pages.index import PageIndex
-from citeworthy.text.statements import MONTHS, YEAR, Statement, Terms
+from citeworthy.text.statements import Statement, Terms
 from citeworthy.text.tokens import terms
 
 # One such word makes news of a sentence that otherwise repeats the page.
@@ -24,14 +25,6 @@ _LEAST_SHARED = 2
 _LEAST_SHARED_IF_REWORDED = 4
 _MOST_REWORDED = 0.34
 _LEAST_RECALL = 0.6
-# For each kind of value: the fewest other terms in common, and their least share of the page's
-# sentence and of the document's.
-_CHANGE_THRESHOLDS = {
-    "figure": (2, 0.6, 0.4),
-    "year": (2, 0.6, 0.4),
-    "month": (2, 0.6, 0.4),
-    "name": (2, 0.75, 0.7),
-}
 
 
 class Match(Struct, frozen=True, gc=False):
@@ -70,7 +63,7 @@ def match(said: Statement, index: PageIndex, subject: Terms) -> Match:
         mark, number = "known", same
     else:
         for other in nearest:
-            if change := _change(said, index.statements[other], subject):
+            if change := changed_values(said, index.statements[other], index, subject):
                 mark, number, (old, new) = "changes", other, change
                 break
     there = index.statements[number]
@@ -89,6 +82,13 @@ def match(said: Statement, index: PageIndex, subject: Terms) -> Match:
     )
 
 
+def without_change(found: Match) -> Match:
+    """A match that calls a statement new where it may have changed."""
+    return (
+        replace(found, mark="new", old=Terms(), new=Terms()) if found.mark == "changes" else found
+    )
+
+
 def _same_statement(
     said: Statement, nearest: list[int], index: PageIndex, subject: Terms
 ) -> int | None:
@@ -101,7 +101,7 @@ def _same_statement(
             continue
         if not (missing := own - shared):
             return number
-        if 3 * len(shared) < len(own) or _change(said, there, subject):
+        if 3 * len(shared) < len(own) or changed_values(said, there, index, subject):
             continue
         # News describes its subject anew each time, and joins what the page says in two places.
         missing -= index.statements[0].terms - TURNS
@@ -121,41 +121,3 @@ def _is_reworded(said: Statement, there: Statement, missing: Terms, subject: Ter
     if len(own & theirs) < max(_LEAST_SHARED_IF_REWORDED, _LEAST_RECALL * len(theirs)):
         return False
     return len(missing) <= len(theirs - own - there.figures - there.names)
-
-
-def _change(said: Statement, there: Statement, subject: Terms) -> tuple[Terms, Terms] | None:
-    """The old and new values, if the two are one statement but for a figure, date or name."""
-    if said.is_negated != there.is_negated:
-        return None
-    own, theirs = said.terms - subject, there.terms - subject
-    for kind, (least_shared, least_recall, least_precision) in _CHANGE_THRESHOLDS.items():
-        old = Terms(term for term in theirs - own if _kind(term, there) == kind)
-        new = Terms(term for term in own - theirs if _kind(term, said) == kind)
-        if not old or not new:
-            continue
-        shared = len((own & theirs) - there.figures)
-        if (
-            shared >= least_shared
-            and shared >= least_recall * len(theirs - old - there.figures)
-            and shared >= least_precision * len(own - new - said.figures)
-        ):
-            for before, after in _in_same_place(there, old, said, new):
-                return (old, new) if kind == "name" else (Terms([before]), Terms([after]))
-    return None
-
-
-def _kind(term: str, within: Statement) -> str:
-    if term in within.figures:
-        return "year" if YEAR.fullmatch(term) else "figure"
-    return "" if term not in within.names else "month" if term in MONTHS else "name"
-
-
-def _in_same_place(
-    there: Statement, old: Terms, said: Statement, new: Terms
-) -> Iterator[tuple[str, str]]:
-    """Pairs of an old and a new term that stand beside the same term."""
-    for step in (1, -1):
-        places = {b: a for a, b in pairwise(there.sequence[::step]) if a in old}
-        yield from (
-            (places[b], a) for a, b in pairwise(said.sequence[::step]) if a in new and b in places
-        )

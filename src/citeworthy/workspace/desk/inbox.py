@@ -1,6 +1,7 @@
 """The inbox: a pool of unjudged candidates, graded again with all that the editor has said."""
 
 from collections.abc import Callable, Sequence
+from heapq import nlargest
 from typing import TypeAlias
 
 import msgspec
@@ -15,15 +16,16 @@ from citeworthy.ranking.examples import level, unpack
 from citeworthy.ranking.features import Matrix, refresh
 from citeworthy.ranking.features.evidence import Evidence
 from citeworthy.ranking.methods import Ranker
+from citeworthy.ranking.pages.grading import all_reasons, regraded, tier
 from citeworthy.ranking.reasons import reasons
 from citeworthy.store import Store
 from citeworthy.store.inbox import Selection, StoredInbox, Waiting
 from citeworthy.store.inbox_membership import is_hidden
-from citeworthy.text.passages import passage
+from citeworthy.workspace.desk.review import Review, Reviewer
 
 BEST, NEWEST = 250, 100
 """The pool holds so many more than are asked for."""
-_FOR_CHOICE = 60
+_FOR_CHOICE = _ALWAYS_REVIEWED = 60
 # A document's words weigh some twenty times its text.
 _CHARACTERS_KEPT = 3_000_000
 
@@ -50,6 +52,19 @@ class _Candidate:
         self.row = row.copy()
         self.graded_in = -1
         self.reasons: tuple[Reason, ...] | None = None
+        self.review: Review | None = None
+
+    @property
+    def answer(self) -> tuple[float, Grade]:
+        """The score and grade, corrected by the review if there is one."""
+        if review := self.review:
+            return regraded(self.score, self.grade, review.comparison, review.verdict)
+        return self.score, self.grade
+
+    @property
+    def tier(self) -> int:
+        """Higher tiers come later, whatever their scores."""
+        return tier(self.review.comparison, self.review.verdict) if self.review else 0
 
 
 class Inbox:
@@ -58,6 +73,7 @@ class Inbox:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._stored = StoredInbox(store.database.connection)
+        self._reviewer = Reviewer(store)
         self._kept: dict[Waiting, _Candidate] = {}
         self._preview: Preview | None = None
         self._ranker: Ranker
@@ -68,14 +84,12 @@ class Inbox:
         """The best `limit` candidates, one for each set of copies."""
         with self._store.database.reading():
             pool = self._graded(self._stored.pool(selection, BEST + limit, NEWEST))
-            wanted = _without_copies([c for c in pool if level(c.grade) >= level(at_least)])
-            order = varied(
-                [candidate.score * candidate.stored.weight for candidate in wanted],
-                [candidate.pair.target for candidate in wanted],
-                [candidate.pair.document.source for candidate in wanted],
-                limit,
+            shown = _without_copies(
+                [c for c in pool if is_hidden(at_least) or not is_hidden(c.grade)]
             )
-            entries = Entries(self._entries([wanted[place] for place in order]))
+            # Under a filter, the other copies may be ones that the editor did not ask for.
+            may_swap = selection == Selection(selection.target)
+            entries = Entries(self._entries(self._best(shown, limit, at_least, may_swap)))
             if not is_hidden(at_least):
                 # The pool has just been graded again; the rest count as they were last graded.
                 entries.hidden = (
@@ -98,6 +112,7 @@ class Inbox:
                 stored = self._stored.pool(Selection(target), _FOR_CHOICE, _FOR_CHOICE, also)
                 pool = _without_copies(self._graded(stored))
                 shown += [pool[place] for place in choose([(c.pair, c.score) for c in pool])]
+            self._review(shown, may_swap=False)
             return self._entries(shown)
 
     def rescore(self, target: str | None) -> None:
@@ -111,16 +126,39 @@ class Inbox:
             if not is_undone and store.state.position().rebuilds == last[1]:
                 store.inbox.rescore((c.stored.assessment, c.score, c.grade) for c in pool)
 
+    def _best(
+        self, candidates: list[_Candidate], limit: int, at_least: Grade, may_swap: bool
+    ) -> list[_Candidate]:
+        """The first `limit`. A review is costly, so only those that may be among them get one."""
+        # A page can also raise a candidate, which the loop alone would never find out.
+        leading = nlargest(_ALWAYS_REVIEWED, candidates, key=lambda each: each.score)
+        unreviewed = [each for each in leading if self._reviewer.has_page(each.target.id)]
+        while True:
+            self._review(unreviewed, may_swap)
+            wanted = [each for each in candidates if level(each.answer[1]) >= level(at_least)]
+            best: list[_Candidate] = []
+            for wanted_tier in sorted({each.tier for each in wanted}):
+                best += _in_order([c for c in wanted if c.tier == wanted_tier], limit - len(best))
+            if not (unreviewed := [each for each in best if each.review is None]):
+                return best
+
+    def _review(self, candidates: Sequence[_Candidate], may_swap: bool) -> None:
+        for each in candidates:
+            each.review = self._reviewer.review(
+                each.pair, each.target, each.stored, may_swap=may_swap
+            )
+
     def _graded(self, pool: Sequence[Waiting]) -> list[_Candidate]:
         if not pool:
             return []
         preview, candidates = self._current_preview(), self._candidates(pool)
         targets = {name: self._store.targets.get(name) for name in {each.target for each in pool}}
+        self._reviewer.begin()
         stale = []
         for candidate in candidates:
             target = targets[candidate.pair.target]
             assert target is not None
-            candidate.target = target
+            candidate.target, candidate.review = target, None
             if candidate.graded_in != self._round:
                 refresh(candidate.row, Evidence(candidate.pair, target, preview.stages))
                 stale.append(candidate)
@@ -170,20 +208,34 @@ class Inbox:
         return [self._entry(candidate) for candidate in candidates]
 
     def _entry(self, candidate: _Candidate) -> Entry:
-        pair = candidate.pair
+        review, (score, grade) = candidate.review, candidate.answer
+        assert review is not None
         return Entry(
             target=candidate.target,
-            document=pair.document,
-            score=candidate.score,
-            grade=candidate.grade,
+            document=review.document,
+            score=score,
+            grade=grade,
             score_at_arrival=candidate.stored.score,
-            mentions=tuple(pair.mentions),
-            passage=passage(pair.document, () if pair.is_member else pair.mentions),
-            reasons=candidate.reasons or (),
-            ties=tuple(pair.ties),
+            mentions=review.mentions,
+            passage=review.passage,
+            reasons=all_reasons(review.comparison, review.verdict, candidate.reasons or ()),
+            ties=tuple(candidate.pair.ties),
             passed_over=candidate.stored.weight < 1,
-            copies=self._stored.copies(candidate.stored),
+            copies=review.copies,
+            comparison=review.comparison,
+            verdict=review.verdict,
+            instead=review.instead,
         )
+
+
+def _in_order(candidates: Sequence[_Candidate], limit: int) -> list[_Candidate]:
+    order = varied(
+        [candidate.answer[0] * candidate.stored.weight for candidate in candidates],
+        [candidate.pair.target for candidate in candidates],
+        [candidate.pair.document.source for candidate in candidates],
+        limit,
+    )
+    return [candidates[place] for place in order]
 
 
 def _version(stored: Waiting) -> tuple[int, float, int | None]:
@@ -191,7 +243,7 @@ def _version(stored: Waiting) -> tuple[int, float, int | None]:
 
 
 def _without_copies(candidates: Sequence[_Candidate]) -> list[_Candidate]:
-    """The earliest of each set: that is the one to cite."""
+    """The first to arrive of each set. Its review tells which of them to cite."""
     first: dict[tuple[str, int], _Candidate] = {}
     for candidate in candidates:
         first.setdefault((candidate.pair.target, candidate.stored.original), candidate)

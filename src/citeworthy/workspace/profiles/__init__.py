@@ -31,7 +31,7 @@ PREVIEW_DOCUMENTS = 5_000
 PREVIEW_CHARACTERS = 10_000_000
 _CONTACT = re.compile(r"[^\s@()]+@[^\s@()]+\.\w+|https?://[^\s()]+|User:[^()]+")
 _ADDRESS = re.compile(r"https?://\S+")
-_SAVED_AT_ONCE = 2_000
+_SAVED_AT_ONCE = 500
 
 
 class Profiles:
@@ -275,10 +275,14 @@ class Profiles:
         return merge(current, former.target if former else None, built.target)
 
     def _save(self, profiles: list[tuple[Target, Built]], on_progress: OnProgress | None) -> None:
+        from citeworthy.workspace.pages.saving import save_article
+
         self._workspace.add([target for target, _ in profiles], on_progress=on_progress)
-        with self._store.database.writing():
-            for target, built in profiles:
+        for target, built in profiles:
+            with self._store.database.writing():
                 self._stored.put(target.id, built)
+                save_article(self._store, target.id, built)
+        self._workspace.pages.verdicts.refresh_lists()
 
     def _edit(
         self,

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, get_args
 
-from citeworthy.formats.exports import format_named
+from citeworthy.formats.exports import date_style_of, format_named
 from citeworthy.formats.exports.citations import Citation, cite, one_line, site_cited
 from citeworthy.formats.exports.corrections import LONGEST_FIELD, corrected, fields_of
 from citeworthy.model.clock import wall_clock
@@ -61,7 +61,11 @@ class References:
         """The chosen style, or else the one that the target's page declares, or else ISO."""
         if chosen is not None and chosen not in get_args(DateStyle):
             raise InputError(f"the date style must be iso, dmy or mdy, not {chosen!r}")
-        return chosen or "iso"
+        if chosen or target is None:
+            return chosen or "iso"
+        with self._database.reading():
+            latest = self._store.pages.latest(target)
+        return date_style_of(latest.version.text) if latest else "iso"
 
     def get(self, document: str) -> Reference:
         """The fields of the reference to a document, which is given by its id or its address."""

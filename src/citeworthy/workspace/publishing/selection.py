@@ -35,8 +35,15 @@ def cited(
     """What the editor has judged to be worth citing, the last judged first."""
     grades = GRADES[GRADES.index(at_least) :]
     cite = workspace.publishing.references.cite
+    warning = workspace.pages.verdicts.warning
     return [
-        Item(each.target, cite(each.document, str(each.passage)), each.grade, each.time)
+        Item(
+            each.target,
+            cite(each.document, str(each.passage)),
+            each.grade,
+            each.time,
+            warning=warning(each.document, each.target.id),
+        )
         for each in workspace.judged(target, grades=grades, since=since, limit=limit)
     ]
 
@@ -45,4 +52,7 @@ def suggestion(workspace: "Workspace", entry: Entry) -> Item:
     """An entry of the inbox, with the reasons that speak for it."""
     reasons = tuple(reason.text for reason in entry.reasons if reason.weight > 0)[:_REASONS]
     citation = workspace.publishing.references.cite(entry.document, str(entry.passage))
-    return Item(entry.target, citation, entry.grade, score=entry.score, reasons=reasons)
+    warning = workspace.pages.verdicts.warning(entry.document, entry.target.id)
+    return Item(
+        entry.target, citation, entry.grade, score=entry.score, reasons=reasons, warning=warning
+    )
