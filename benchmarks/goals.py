@@ -91,6 +91,9 @@ GOALS = {
         Goal("import memory", "`import`, times the memory of 0.3.0", MOST, 1.5, RATIO),
         Goal("scan speed", "`scan`, times the speed of 0.3.0", LEAST, 1, RATIO),
     ],
+    "after_judgment": [
+        Goal("after judgment", "A document after a judgment, times the usual time", MOST, 2, RATIO)
+    ],
     "large_store": [
         Goal("restart", "Restart, a million documents over 100,000", MOST, 2, RATIO),
         Goal("at once", "`--help` and `status`, the slower †", MOST, 1, "{:.2f} s"),

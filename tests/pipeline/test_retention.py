@@ -41,8 +41,9 @@ def column(workspace, query):
 
 def dismiss(workspace):
     """Grade every candidate garbage, whatever the ranker made of it."""
-    for table in ("assessments", "inbox"):
-        assert column(workspace, f"UPDATE {table} SET score = 0, grade = 'garbage' RETURNING 1")
+    assert column(workspace, "UPDATE assessments SET score = 0, grade = 'garbage' RETURNING 1")
+    with workspace._store.database.writing():
+        workspace._store.inbox.admit(0)
 
 
 def ids(workspace):

@@ -23,6 +23,7 @@ from citeworthy.store.fetched import Fetched
 from citeworthy.store.passed_over import PassedOver
 from citeworthy.store.profiles import StoredProfiles
 from citeworthy.store.pruned import Pruned
+from citeworthy.store.references import StoredReferences
 from citeworthy.store.schema import MIGRATIONS
 from citeworthy.store.sources import SourceTables
 from citeworthy.store.target_imports import TargetImport, TargetImports
@@ -66,6 +67,10 @@ def busy(tmp_path_factory):
         TargetImports(connection).put(TargetImport("targets.csv", "ada", ADA))
         StoredProfiles(connection).put("ada", Built(ADA, Origin("Ada Quill", "en")))
         Accounts(connection).put("a", Account("A"), 5.0)
+        references = StoredReferences(connection)
+        references.set_corrections("101", {"title": "Corrected"})
+        references.name_site("example.org", "The Example")
+        references.note_archived_copy("https://example.org/a", "", 5.0)
         Pruned(connection).add([doc(9, "gone")])
         SourceTables(connection).put_cursor(1, "posts", Health(due=3.0))
         SourceTables(connection).credit(1, ["1"], {"1": "key"}, 5.0)

@@ -55,5 +55,6 @@ def _witnesses(window: Sequence[Timed], before: float, jump: float) -> list[floa
     if len(dates) <= max(run, len(following) / 2):
         return []
     # A list that runs from the newest to the oldest has no typing mistake.
-    goes_on = all(later >= earlier - _SLACK for earlier, later in pairwise(dates))
-    return dates if goes_on and dates[-1] >= dates[0] else []
+    falls = sum(later < earlier - _SLACK for earlier, later in pairwise(dates))
+    is_in_order = falls == 0 or (falls == 1 and before > -inf and len(dates) == _WITNESSES)
+    return dates if is_in_order and dates[-1] >= dates[0] else []

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, get_args
 
 from citeworthy.model.clock import BEGINNING
 from citeworthy.model.errors import InputError, NotFoundError
-from citeworthy.model.records import DAY
+from citeworthy.model.records import DAY, HOUR
 from citeworthy.model.results import Mute, MuteKind, Period, Reliance, Uptake, Yield
 from citeworthy.pipeline.intake import Intake
 from citeworthy.store import Store
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from citeworthy.workspace.desk.inbox import Inbox
 
 _ROWS_EXPLAINED = 150
-_TARGETS_RESCORED = 5
+_TARGETS_RESCORED = 3
 _LENGTHS = (1, 7, 14, 28)
 _EPOCH = date(1970, 1, 1)
 
@@ -147,17 +147,19 @@ class Desk:
         return Figures(self._store.database.connection, self._store.state.settings().positive)
 
     def _rescore_if_judged(self) -> None:
+        """Keep the stored scores and counts near those shown: after a judgment, and hourly."""
         store = self._store
         with store.database.reading():
-            last = store.judgments.log.last_id()
-            done = store.state.get(RESCORED, int) or 0
-            targets = store.judgments.targets_judged_after(done, _TARGETS_RESCORED)
-        if targets:
-            for target in (None, *targets):
-                self.inbox.rescore(target)
-            with store.database.writing(keeps_engines=True):
-                if not store.judgments.log.any_withdrawal_after(last):
-                    store.state.put(RESCORED, last)
+            last, position = store.judgments.log.last_id(), store.state.position()
+            mark = (last, position.trained_on, int(position.clock.now // HOUR))
+            targets = store.judgments.targets_judged_after(0, _TARGETS_RESCORED)
+            if not targets or mark == store.state.get(RESCORED, tuple[int, int, int]):
+                return
+        for target in (None, *targets):
+            self.inbox.rescore(target)
+        with store.database.writing(keeps_engines=True):
+            if not store.judgments.log.any_withdrawal_after(last):
+                store.state.put(RESCORED, mark)
 
     def _learn_overdue(self) -> None:
         store = self._store
