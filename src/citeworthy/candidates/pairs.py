@@ -1,10 +1,11 @@
 """The candidate record that history and the features share."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
 from operator import attrgetter
 
+from citeworthy.candidates.entities.resemblance import ComparedAhead
 from citeworthy.index.near_duplicates import Shingles
 from citeworthy.model.records import Document, Grade, Mention, Tie
 from citeworthy.text.analyser import Analysis, analyse
@@ -24,7 +25,8 @@ class Arrival:
         self.document = document
         self.candidates: dict[str, list[Mention]] = {}
         self.ties: dict[str, list[Tie]] = {}
-        self.text_features: Mapping[str, bytes] = {}
+        self.compared_ahead: ComparedAhead | None = None
+        self.text_features: dict[str, bytes] = {}
         """By target, a row with the features that rest on the text alone."""
         self.shared_features: Sequence[tuple[int, float]] = ()
         """Column and value of the other features that are the same for all its targets."""

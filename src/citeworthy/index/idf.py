@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import pairwise
 from math import log
+from zlib import crc32
 
 import numpy as np
 
 from citeworthy.index.arrays import SLOTS, JournaledArray
-from citeworthy.model.storage import KeyValueStore
+from citeworthy.model.storage import IDF_TABLES, KeyValueStore
 from citeworthy.text.tokens import Hashes
 from citeworthy.text.vectors import SparseVector, Terms, Weights, unit
 
@@ -68,8 +69,12 @@ class TermIdf:
     """Weighs vectors by a snapshot of the counts, renewed rarely so that an index stays valid."""
 
     def __init__(self, storage: KeyValueStore) -> None:
-        self._running = DocumentFrequencies(storage, "terms seen")
-        self._held = DocumentFrequencies(storage, "terms held")
+        self._running, self._held = (DocumentFrequencies(storage, name) for name in IDF_TABLES)
+
+    @cached_property
+    def digest(self) -> int:
+        """A number that is the same wherever the weights are."""
+        return crc32(self._factors.data)
 
     @property
     def is_blank(self) -> bool:
@@ -104,7 +109,8 @@ class TermIdf:
         self._running.add(bag.terms)
         is_renewed = self._held.catch_up(self._running, _GROWTH)
         if is_renewed:
-            vars(self).pop("_factors", None)
+            for cached in ("_factors", "digest"):
+                vars(self).pop(cached, None)
         return is_renewed
 
     def save(self) -> None:

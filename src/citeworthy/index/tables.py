@@ -1,5 +1,6 @@
 """History's storage: entries that load when first asked for and expire when left alone."""
 
+from functools import cached_property
 from hashlib import blake2b
 from typing import Generic, TypeVar
 
@@ -37,10 +38,17 @@ class Table(Generic[V]):
         self._cache: dict[str, tuple[float, V]] = {}
         self._changed: dict[str, None] = {}
 
+    @property
+    def is_empty(self) -> bool:
+        """Whether it has no entry, even an expired one."""
+        return self._is_all_cached and not self._cache
+
     def get(self, key: str, now: float) -> V:
         """The entry, to read."""
         cached = self._cache.get(key)
         if cached is None:
+            if self._is_all_cached:
+                return self._blank()
             stored = self._storage.load(self._name, key)
             cached = (stored[0], self._decode(stored[1])) if stored else (now, self._blank())
             self._cache[key] = cached
@@ -65,6 +73,12 @@ class Table(Generic[V]):
         self._changed.clear()
         if len(self._cache) > self._most_cached:
             self._cache.clear()
+            self._is_all_cached = False
+
+    @cached_property
+    def _is_all_cached(self) -> bool:
+        """A table that began empty need not ask the store for each new key."""
+        return self._storage.is_empty(self._name)
 
 
 class PrivateTable(Table[V]):

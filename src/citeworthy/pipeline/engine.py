@@ -8,6 +8,7 @@ The engine reads no file and no clock; its caller owns the store and its transac
 from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from itertools import starmap
+from math import inf
 
 import numpy as np
 
@@ -42,42 +43,46 @@ class Engine:
         self._layout = store.assessments.layout(self._extractor.names)
         self._unscored: list[tuple[Pair, Matrix]] = []
         self._offered = preparer
+        self._idle_until = -inf
 
     @cached_property
-    def _preparer(self) -> Preparer:
+    def preparer(self) -> Preparer:
         """The one that the caller prepares documents with, unless the targets have changed."""
         targets = list(self.stages.watchlist.given.values())
-        return (
-            self._offered
-            if self._offered and self._offered.targets == targets
-            else Preparer(targets)
-        )
+        if self._offered and self._offered.targets == targets:
+            return self._offered
+        return Preparer(targets)
 
     def read_at(self, events: Sequence[Document | Follow | Like], clocks: Sequence[Clock]) -> None:
         """Take in events, each document with the clock as it stood at its arrival."""
         documents = [event for event in events if isinstance(event, Document)]
         arrivals = [Arrival(0, c.now, d) for c, d in zip(clocks, documents, strict=True)]
-        self._preparer.fill(arrivals)
+        self.preparer.fill(arrivals)
         for observer in self._observers:
             observer.preview(arrivals)
         steps = zip(clocks, arrivals, strict=True)
+        judged = self._store.judgments.judged_among([document.id for document in documents])
+        self._idle_until = self.labels.idle_until()
         with self._store.assessments.buffering():
             for event in events:
-                if isinstance(event, Document):
-                    self._take(*next(steps))
-                else:
+                if not isinstance(event, Document):
                     self._store.graph.add(event)
+                    continue
+                self._take(*next(steps))
+                if event.id in judged:
+                    self._store.judgments.release(event.id)
+                    self._idle_until = self.labels.idle_until()
             self._save()
 
     def names_a_target(self, document: Document) -> bool:
         """Whether a document holds a given name of a target, or says that it belongs to one."""
-        [found] = self._preparer.finder.find([document], [self.history.now])
+        [found] = self.preparer.finder.find([document], [self.history.now])
         return any(not each or not all(mention.weak for mention in each) for each in found.values())
 
     def revise(self, arrival: Arrival) -> None:
         """Match a document again once its edited text is stored; assess new matches as of now."""
         assessments = self._store.assessments
-        [arrival.candidates] = self._preparer.finder.find([arrival.document], [arrival.time])
+        [arrival.candidates] = self.preparer.finder.find([arrival.document], [arrival.time])
         for target in assessments.mentions_by_target(arrival.number):
             _, ties = assessments.grounds(target, arrival.number)
             if ties and self.stages.watchlist.get(target):
@@ -99,7 +104,7 @@ class Engine:
 
     def rematch(self, changed: Sequence[Target], advance: Callable[[int], None]) -> None:
         """Match the kept documents again after targets changed; assess new matches as of now."""
-        targets = self._preparer.finder.affected_by(changed)
+        targets = self.preparer.finder.affected_by(changed)
         if not targets:
             return
         matched: dict[str, set[int]] = {target: set() for target in targets}
@@ -127,7 +132,7 @@ class Engine:
             self._save()
 
     def _match(self, arrivals: Sequence[Arrival]) -> None:
-        found = self._preparer.finder.grounds(
+        found = self.preparer.finder.grounds(
             [a.document for a in arrivals], [a.time for a in arrivals]
         )
         for arrival, grounds in zip(arrivals, found, strict=True):
@@ -136,7 +141,9 @@ class Engine:
     def _take(self, clock: Clock, arrival: Arrival) -> None:
         if self._extractor.hears_grades and clock.now // DAY != self.history.now // DAY:
             self._score()
-        self.labels.learn(clock.now)
+        if clock.now > self._idle_until:
+            self.labels.learn(clock.now)
+            self._idle_until = self.labels.idle_until()
         self.position.clock, self.history.now = clock, clock.now
         arrival.number = self._store.documents.add(arrival.document, clock.now)
         for observer in self._observers:
@@ -149,7 +156,6 @@ class Engine:
         for observer in self._observers:
             for pair in observer.latecomers():
                 self._assess([pair])
-        self._store.judgments.release(arrival.document.id)
 
     def _pairs(self, arrival: Arrival) -> list[Pair]:
         if arrival.document.repost_of or arrival.document.deleted:
@@ -173,16 +179,11 @@ class Engine:
 
     def _rematch(self, arrival: Arrival, matched: dict[str, set[int]]) -> None:
         assessments = self._store.assessments
-        pairs = [
-            Pair(
-                arrival,
-                p.target,
-                p.mentions,
-                assessments.grounds(p.target, arrival.number)[1] or p.ties,
-            )
-            for p in self._pairs(arrival)
-            if p.target in matched
-        ]
+        pairs = []
+        for found in self._pairs(arrival):
+            if found.target in matched:
+                _, ties = assessments.grounds(found.target, arrival.number)
+                pairs.append(Pair(arrival, found.target, found.mentions, ties or found.ties))
         if not pairs:
             return
         stored = assessments.mentions_by_target(arrival.number)

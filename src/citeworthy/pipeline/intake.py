@@ -13,6 +13,7 @@ from citeworthy.model.results import Imported
 from citeworthy.pipeline.admission import Admission, UnmarkedChangeError
 from citeworthy.pipeline.ids import IdScope, Reject
 from citeworthy.pipeline.misdated import WINDOW, corrected_arrivals
+from citeworthy.pipeline.read_ahead import ReadAhead
 from citeworthy.pipeline.target_merge import TargetMerge
 from citeworthy.store import Store
 from citeworthy.store.erasure import Erasure
@@ -21,6 +22,7 @@ from citeworthy.store.targets import TargetsByName
 
 if TYPE_CHECKING:
     from citeworthy.pipeline.engine import Engine
+    from citeworthy.pipeline.preparation import Preparer
     from citeworthy.ranking.methods import Method
 
 OnProgress: TypeAlias = Callable[[int], None]
@@ -50,6 +52,7 @@ class Intake:
         self._horizon = wall_clock.now() + DAY if horizon is None else horizon
         self._batch_size = batch_size
         self._engine: Engine | None = None
+        self._preparer: Preparer | None = None
         self._outside_changes = 0
 
     def add_targets(
@@ -140,8 +143,10 @@ class Intake:
         `scope_of` tells the file that a place is in. By default all are in one, of the user's own.
         """
         out_of_order, renamed, only = 0, 0, IdScope()
+        ahead = ReadAhead(self.store, self._current_preparer)
+        cut = batches(events, self._batch_size, weigh=_weight, growth=_GROWTH)
         try:
-            for batch in batches(events, self._batch_size, weigh=_weight, growth=_GROWTH):
+            for batch in ahead.prepared(cut):
                 refused = []
                 with self.admitting(self._horizon, fetched=False) as admission:
                     for place, event in batch:
@@ -156,6 +161,7 @@ class Intake:
                 for place, cause in refused:
                     reject(place, cause)
         finally:
+            ahead.close()
             if self.report.deleted:
                 Erasure(self.store.database).clear_traces()
         if renamed:
@@ -193,15 +199,25 @@ class Intake:
         from citeworthy.ranking.methods import DEFAULT
 
         if self._engine is None:
-            self._engine = Engine(self.store, self._method or DEFAULT)
+            self._engine = Engine(self.store, self._method or DEFAULT, self._preparer)
         return self._engine
 
     def reload(self) -> None:
         """Drop the engine's memory, after this connection has changed the file without it."""
         self._engine = None
 
+    def _current_preparer(self) -> "Preparer":
+        from citeworthy.pipeline.preparation import Preparer
+
+        if self._engine:
+            self._preparer = self._engine.preparer
+        elif not self._preparer:
+            with self.store.database.reading():
+                self._preparer = Preparer(self.store.targets.watched(formed=False))
+        return self._preparer
+
     def _rematch(self, before: list[Target], after: list[Target]) -> None:
-        self._engine = None
+        self._engine = self._preparer = None
         if not (before or after) or not (last := self.store.documents.last_times(1)):
             return
         given = [[target for target in each if not target.formed] for each in (before, after)]

@@ -43,6 +43,13 @@ class LabelQueue:
             self._learn_judgment(judgment)
         self._settle(now)
 
+    def idle_until(self) -> float:
+        """A time up to which `learn` has nothing to do, unless a judgment is added or released."""
+        if self._settings.unjudged == "negative" and self._position.silent_until is not None:
+            return -inf
+        passed_over = PassedOver(self._store.database.connection)
+        return min(self._store.judgments.first_due(), passed_over.first_due())
+
     def preview(self, judgment: PendingJudgment) -> None:
         """Teach the observers a judgment in memory only. They must never be saved afterwards."""
         stored, key = self._store.judgments, (judgment.target, judgment.document)

@@ -11,10 +11,12 @@ from functools import cached_property
 from msgspec import Struct
 
 from citeworthy.candidates.entities.finder import CandidateFinder
+from citeworthy.candidates.entities.resemblance import ComparedAhead
 from citeworthy.candidates.entities.vectors import with_names
 from citeworthy.candidates.pairs import Arrival
 from citeworthy.candidates.stories.articles import is_article
 from citeworthy.model.records import Document, Mention, Target, Tie
+from citeworthy.pipeline.comparing_ahead import AheadComparer
 from citeworthy.ranking.features import text_features
 from citeworthy.text.analyser import Analysis, analyse
 
@@ -27,12 +29,13 @@ class Prepared(Struct, array_like=True, gc=False):
     analysis: Analysis
     fingerprints: list[int]
     text_features: dict[str, bytes]
+    compared: ComparedAhead | None = None
 
     def fill(self, arrival: Arrival) -> None:
         """Give them to the document's arrival."""
         arrival.candidates, arrival.ties = self.candidates, self.ties
         arrival.analysis, arrival.fingerprints = self.analysis, self.fingerprints
-        arrival.text_features = self.text_features
+        arrival.text_features, arrival.compared_ahead = self.text_features, self.compared
 
 
 class Preparer:
@@ -48,9 +51,17 @@ class Preparer:
         """What finds the targets' names."""
         return CandidateFinder(self.targets)
 
-    def ahead(self, documents: Sequence[Document]) -> list[Prepared]:
+    def ahead(
+        self, documents: Sequence[Document], comparer: AheadComparer | None = None
+    ) -> list[Prepared]:
         """Prepare documents that have not arrived yet, as if each would arrive on its date."""
-        return self._prepare(documents, [document.time.timestamp() for document in documents])
+        arrivals = [Arrival(0, document.time.timestamp(), document) for document in documents]
+        self._prepare(arrivals)
+        compared = comparer.compare(arrivals) if comparer else [None] * len(arrivals)
+        return [
+            Prepared(a.candidates, a.ties, a.analysis, _fingerprints(a), a.text_features, each)
+            for a, each in zip(arrivals, compared, strict=True)
+        ]
 
     def expect(self, documents: Sequence[Document], prepared: Sequence[Prepared]) -> None:
         """Keep what `ahead` gave for the next batch, in place of any that is left."""
@@ -66,30 +77,24 @@ class Preparer:
             else:
                 rest.append(arrival)
         if rest:
-            late = self._prepare([each.document for each in rest], [each.time for each in rest])
-            for arrival, prepared in zip(rest, late, strict=True):
-                prepared.fill(arrival)
+            self._prepare(rest)
 
     def _meets_same_targets(self, arrival: Arrival) -> bool:
         """Whether no target begins between a document's date and its arrival."""
         date = arrival.document.time.timestamp()
         return bisect_right(self._starts, date) == bisect_right(self._starts, arrival.time)
 
-    def _prepare(self, documents: Sequence[Document], times: Sequence[float]) -> list[Prepared]:
-        arrivals = [Arrival(0, *each) for each in zip(times, documents, strict=True)]
+    def _prepare(self, arrivals: Sequence[Arrival]) -> None:
+        documents, times = [a.document for a in arrivals], [a.time for a in arrivals]
         found = zip(
             arrivals, self.finder.grounds(documents, times), analyse(documents), strict=True
         )
         for arrival, grounds, analysis in found:
             arrival.candidates, arrival.ties = grounds
             arrival.analysis = with_names(analysis, arrival.candidates, self.finder.targets)
-        return [
-            Prepared(
-                a.candidates,
-                a.ties,
-                a.analysis,
-                a.fingerprints if is_article(a.document) else [],
-                rows,
-            )
-            for a, rows in zip(arrivals, text_features(arrivals), strict=True)
-        ]
+        for arrival, rows in zip(arrivals, text_features(arrivals), strict=True):
+            arrival.text_features = rows
+
+
+def _fingerprints(arrival: Arrival) -> list[int]:
+    return arrival.fingerprints if is_article(arrival.document) else []

@@ -62,6 +62,11 @@ class Documents:
         row = self._execute("SELECT record FROM documents WHERE id = ?", (document,)).fetchone()
         return _decode(row[0]) if row else None
 
+    def known(self, ids: list[str]) -> set[str]:
+        """Those of some ids that a document has."""
+        query = "SELECT id FROM documents WHERE id IN (SELECT value FROM json_each(?))"
+        return {id for (id,) in self._execute(query, (msgspec.json.encode(ids).decode(),))}
+
     def by_id(self, document: str) -> Kept | None:
         """The document with this id, as it was kept."""
         return next(iter(self._where("id", document)), None)

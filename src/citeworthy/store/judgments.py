@@ -196,6 +196,16 @@ class Judgments:
         """Make ready the judgments that were waiting for a document."""
         self._execute("UPDATE judgments SET stage = 'ready' WHERE document = ?", (document,))
 
+    def judged_among(self, documents: list[str]) -> set[str]:
+        """Those of some ids that have a judgment."""
+        query = "SELECT document FROM judgments WHERE document IN (SELECT value FROM json_each(?))"
+        return {id for (id,) in self._execute(query, (json.encode(documents).decode(),))}
+
+    def first_due(self) -> float:
+        """When the first unlearned judgment of a kept document is due, or infinity."""
+        [due] = self._execute("SELECT min(due) FROM judgments WHERE stage = 'ready'").fetchone()
+        return inf if due is None else float(due)
+
     def pending(self, before: float = inf, *, overdue: bool = False) -> list[PendingJudgment]:
         """The unlearned judgments of kept documents that are due before a time, in that order.
 

@@ -1,6 +1,7 @@
 """The candidates that the editor's publications could have cited, and did not."""
 
 from collections.abc import Iterable
+from math import inf
 from sqlite3 import Connection
 
 
@@ -28,6 +29,11 @@ class PassedOver:
         """Whether `take` has work to do."""
         query = "SELECT 1 FROM passed_over WHERE NOT learned AND due < ?"
         return self._execute(query, (before,)).fetchone() is not None
+
+    def first_due(self) -> float:
+        """When the first unlearned one is due, or infinity."""
+        [due] = self._execute("SELECT min(due) FROM passed_over WHERE NOT learned").fetchone()
+        return inf if due is None else float(due)
 
     def take(self, before: float) -> list[tuple[str, int]]:
         """Target and document number of those due before a time that have no outcome yet, once."""

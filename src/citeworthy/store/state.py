@@ -60,6 +60,16 @@ class StoredHistory:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
+    def is_empty(self, table: str) -> bool:
+        """Whether a table has no entry."""
+        query = "SELECT 1 FROM history WHERE name = ?"
+        return self._connection.execute(query, (table,)).fetchone() is None
+
+    def entries(self, table: str) -> dict[str, tuple[float, bytes]]:
+        """All of a table's entries, by key."""
+        query = "SELECT key, expires, value FROM history WHERE name = ?"
+        return {key: (end, value) for key, end, value in self._connection.execute(query, (table,))}
+
     def load(self, table: str, key: str) -> tuple[float, bytes] | None:
         """An entry's time of expiry and its bytes."""
         row: tuple[float, bytes] | None = self._connection.execute(

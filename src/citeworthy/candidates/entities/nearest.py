@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 
+from citeworthy.candidates.entities.resemblance import ComparedAhead
 from citeworthy.candidates.entities.similarity import EntitySimilarity
 from citeworthy.candidates.observer import Observer, StreamState
 from citeworthy.candidates.pairs import Arrival, Pair
@@ -51,28 +52,39 @@ class NearestEntities(Observer):
     """Ties a document to a bounded number of entities, however many are watched."""
 
     def __init__(
-        self, storage: KeyValueStore, stream: StreamState, likeness: EntitySimilarity
+        self, storage: KeyValueStore, stream: StreamState, similarity: EntitySimilarity
     ) -> None:
         self._stream = stream
         self._tallies = Table(storage, TALLIES, Tally, keep_days=1_500)
-        self._likeness = likeness
+        self._similarity = similarity
         self._threads = Table(storage, "thread subjects", Subjects, keep_days=180)
         self._to_skip, self._is_uncounted = 0, False
 
     def place(self, arrival: Arrival) -> None:
         """Tie a document to the entities that it resembles most, and to its thread's."""
-        if self._likeness.is_idle or arrival.document.repost_of:
+        if self._similarity.is_idle or arrival.document.repost_of:
             return
         self._tie_alike(arrival)
         for target, weight in _best(self.subjects(arrival), self._net(arrival).by_thread):
-            if target not in arrival.candidates and self._likeness.is_watched(target):
+            if target not in arrival.candidates and self._similarity.is_watched(target):
                 arrival.tie(target, Tie("thread", round(weight / (weight + 1), 4)))
+
+    def compare_ahead(self, arrival: Arrival) -> ComparedAhead | None:
+        """What `place` and the features will want to know of a document, if nothing is judged."""
+        similarity = self._similarity
+        if similarity.is_idle or arrival.document.repost_of or not (basis := similarity.basis):
+            return None
+        nearest = self._nearest(arrival)
+        entities = filter(similarity.is_watched, {*arrival.candidates, *arrival.ties, *nearest})
+        return ComparedAhead(
+            basis, nearest, {e: similarity.resemblance(arrival, e) for e in entities}
+        )
 
     def begin_rematch(self, targets: Sequence[str], documents: int) -> None:
         """Decide how many of the kept documents to compare with the entities."""
-        any_entity = any(map(self._likeness.is_watched, targets))
+        any_entity = any(map(self._similarity.is_watched, targets))
         self._to_skip = documents - _MOST_REVISITED if any_entity else documents
-        self._is_uncounted = self._likeness.has_seen_nothing
+        self._is_uncounted = self._similarity.has_seen_nothing
 
     def revisit(self, arrival: Arrival, targets: Container[str]) -> None:
         """Tie one of the latest kept documents to the entities that it resembles most."""
@@ -80,7 +92,7 @@ class NearestEntities(Observer):
         if self._to_skip < 0:
             self._tie_alike(arrival)
             if self._is_uncounted:
-                self._likeness.see(arrival, ())
+                self._similarity.see(arrival, ())
 
     def subjects(self, arrival: Arrival) -> dict[str, float]:
         """The entities that the document's thread has been about."""
@@ -96,13 +108,13 @@ class NearestEntities(Observer):
 
     def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
         """Note whether a citation gave a name. It also tells most of what a thread is about."""
-        if hit and self._likeness.is_watched(pair.target):
+        if hit and self._similarity.is_watched(pair.target):
             nameless = self._tallies.edit("nameless", self._stream.now)
             nameless.add(pair.arrival.number, not pair.mentions, None)
             self._count(pair, 3)
 
     def save(self) -> None:
-        """Write to the shelf."""
+        """Write to the store."""
         self._threads.save()
         self._tallies.save()
 
@@ -115,29 +127,33 @@ class NearestEntities(Observer):
         return _WIDE_FOR_REPLIES if self._stream.place_of(arrival.document).position > 0 else _WIDE
 
     def _tie_alike(self, arrival: Arrival) -> None:
-        likeness, net = self._likeness, self._net(arrival)
-        if not (arrival.document.title or likeness.knows_more_than_names):
-            return
-        compared = likeness.compare(arrival, net.least)
+        ahead = self._similarity.compared_ahead(arrival)
+        for target, strength in (ahead.nearest if ahead else self._nearest(arrival)).items():
+            if self._similarity.existed(target, arrival):
+                arrival.tie(target, Tie("similar", round(min(strength, 1), 4)))
+
+    def _nearest(self, arrival: Arrival) -> dict[str, float]:
+        similarity, net = self._similarity, self._net(arrival)
+        if not (arrival.document.title or similarity.knows_more_than_names):
+            return {}
+        compared = similarity.compare(arrival, net.least)
         nearest = zip(compared.profiles.targets[: net.most], compared.profiles.scores, strict=False)
         alike = {
             target: cosine
             for target, cosine in nearest
             if cosine >= net.least
             and target not in arrival.candidates
-            and likeness.shared_terms(arrival, target) >= _FEWEST_SHARED
+            and similarity.shared_terms(arrival, target) >= _FEWEST_SHARED
         }
         # In a post, half of a name is mostly chance.
         if arrival.document.title:
             shares = zip(compared.names.targets, compared.names.scores, strict=True)
             scattered = (each for each in shares if each[0] not in arrival.candidates)
             alike = dict(islice(scattered, net.by_name)) | alike
-        for target, strength in alike.items():
-            if likeness.existed(target, arrival):
-                arrival.tie(target, Tie("similar", round(min(strength, 1), 4)))
+        return alike
 
     def _count(self, pair: Pair, weight: float) -> None:
-        if pair.document.thread and self._likeness.is_watched(pair.target):
+        if pair.document.thread and self._similarity.is_watched(pair.target):
             self._threads.edit(pair.document.thread, self._stream.now).add(pair.target, weight)
 
 

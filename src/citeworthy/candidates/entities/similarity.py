@@ -1,5 +1,6 @@
 """What each entity is like: its description, and the documents that were judged for it."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Literal, NamedTuple
@@ -7,6 +8,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from citeworthy.candidates.entities.exemplars import Exemplars
+from citeworthy.candidates.entities.resemblance import ComparedAhead, Resemblance
 from citeworthy.candidates.entities.vectors import (
     MOST_TERMS,
     DocumentVector,
@@ -22,7 +24,7 @@ from citeworthy.index.inverted import Matches, TermIndex
 from citeworthy.index.tables import FOR_EACH_TARGET, Table
 from citeworthy.model.records import Target
 from citeworthy.model.storage import EXEMPLARS, KeyValueStore
-from citeworthy.text.vectors import SparseVector, Terms, dot, unit
+from citeworthy.text.vectors import SparseVector, Terms, unit
 
 Verdict = Literal["cited", "wrong"]
 
@@ -63,7 +65,7 @@ class EntitySimilarity(Observer):
     def __init__(self, storage: KeyValueStore, stream: StreamState, watchlist: Watchlist) -> None:
         self._stream = stream
         self._watchlist = watchlist
-        self._rarity = TermIdf(storage)
+        self._idf = TermIdf(storage)
         self._judged = Table(
             storage, EXEMPLARS, Exemplars, keep_days=np.inf, cached=FOR_EACH_TARGET
         )
@@ -89,14 +91,14 @@ class EntitySimilarity(Observer):
         """A document's terms, worked out once for all its targets."""
         if self._latest is None or self._latest[0] is not arrival:
             compared = self._compared.get(arrival)
-            bag = compared.bag if compared else self._rarity.weigh_all([arrival.analysis.bag])[0]
+            bag = compared.bag if compared else self._idf.weigh_all([arrival.analysis.bag])[0]
             self._latest = (arrival, DocumentVector(arrival.analysis, bag))
         return self._latest[1]
 
     def entity_vector(self, target: Target) -> EntityVector:
         """The terms of a target's name, and of all that describes it."""
         if target.id not in self._entity_vectors:
-            self._entity_vectors[target.id] = EntityVector.of(target, self._rarity)
+            self._entity_vectors[target.id] = EntityVector.of(target, self._idf)
         return self._entity_vectors[target.id]
 
     def judged(self, target: str, verdict: Verdict) -> Exemplars:
@@ -111,7 +113,7 @@ class EntitySimilarity(Observer):
     @property
     def has_seen_nothing(self) -> bool:
         """Whether no document has come while an entity was watched."""
-        return self._rarity.is_blank
+        return self._idf.is_blank
 
     @property
     def knows_more_than_names(self) -> bool:
@@ -134,7 +136,7 @@ class EntitySimilarity(Observer):
             # Twice as many as last time, so that frequent changes waste little.
             count, place = min(2 * len(self._compared) or 1, _MOST_AHEAD), self._places.get(arrival)
             some = [arrival] if place is None else self._coming[place : place + count]
-            bags = self._rarity.weigh_all([each.analysis.bag for each in some])
+            bags = self._idf.weigh_all([each.analysis.bag for each in some])
             profiles = indexes.profiles.cosines(bags, least)
             names = indexes.names.shares([each.analysis.lead_terms for each in some], LEAST_OF_NAME)
             self._compared = {
@@ -143,12 +145,25 @@ class EntitySimilarity(Observer):
             }
         return self._compared[arrival]
 
-    def fit(self, arrival: Arrival, target: Target) -> float:
-        """A document's cosine with an entity's profile, as a share of its highest with any."""
-        highest = self.compare(arrival, 1.0).profiles.highest
-        cosine = dot(self.document_vector(arrival).terms, self._profile(target))
-        # The index leaves out terms that very many share, and rounds otherwise.
-        return min(round(cosine / highest, 5), 1.0) if highest else np.nan
+    @property
+    def basis(self) -> tuple[int, int] | None:
+        """The IDF's digest and how many entities have begun. None once judgments count too."""
+        if self._judged.is_empty:
+            return self._idf.digest, bisect_right(self._starts, self._stream.now)
+        return None
+
+    def compared_ahead(self, arrival: Arrival) -> ComparedAhead | None:
+        """What another process has worked out for a document, if it holds here."""
+        ahead = arrival.compared_ahead
+        return ahead if ahead and ahead.basis == self.basis else None
+
+    def resemblance(self, arrival: Arrival, target: str) -> Resemblance:
+        """A document beside one watched entity."""
+        if (ahead := self.compared_ahead(arrival)) and target in ahead.resemblances:
+            return ahead.resemblances[target]
+        entity, highest = self._watchlist.given[target], self.compare(arrival, 1.0).profiles.highest
+        document = self.document_vector(arrival)
+        return Resemblance.of(document, self.entity_vector(entity), self._profile(entity), highest)
 
     def shared_terms(self, arrival: Arrival, target: str) -> int:
         """How many of a document's terms are in an entity's profile."""
@@ -158,7 +173,7 @@ class EntitySimilarity(Observer):
     def see(self, arrival: Arrival, pairs: Sequence[Pair]) -> None:
         """Count a document's terms."""
         is_counted = self._entities and not arrival.document.repost_of
-        if is_counted and self._rarity.count(arrival.analysis.bag):
+        if is_counted and self._idf.count(arrival.analysis.bag):
             for cache in (self._entity_vectors, self._profiles, self._compared):
                 cache.clear()
             if indexes := self._indexes:
@@ -178,7 +193,7 @@ class EntitySimilarity(Observer):
                 known = self.judged(pair.target, verdict).minus(arrival.number)
                 if applies:
                     known = known.plus(
-                        arrival.number, arrival.time, self._rarity.weigh(arrival.analysis.bag)
+                        arrival.number, arrival.time, self._idf.weigh(arrival.analysis.bag)
                     )
                 self._judged.put(f"{verdict}\n{pair.target}", known, self.now)
         if hit or before:
@@ -187,8 +202,8 @@ class EntitySimilarity(Observer):
                 self._index(self._watchlist.given[pair.target], self._current())
 
     def save(self) -> None:
-        """Write to the shelf."""
-        self._rarity.save()
+        """Write to the store."""
+        self._idf.save()
         self._judged.save()
 
     @cached_property
@@ -197,9 +212,13 @@ class EntitySimilarity(Observer):
         starts = ((t.time.timestamp() if t.time else -np.inf, t) for t in entities)
         return sorted(starts, key=lambda each: each[0])
 
+    @cached_property
+    def _starts(self) -> list[float]:
+        return [start for start, _ in self._entities]
+
     def _current(self) -> _Indexes:
         """The indexes, with every entity that has begun and none that has not."""
-        indexes = self._indexes = self._indexes or _Indexes(self._rarity)
+        indexes = self._indexes = self._indexes or _Indexes(self._idf)
         while indexes.size < len(self._entities) and self._entities[indexes.size][0] <= self.now:
             self._index(self._entities[indexes.size][1], indexes)
             indexes.size += 1
@@ -224,7 +243,7 @@ class EntitySimilarity(Observer):
         if is_cited or len(amounts) > MOST_TERMS:
             indexes.trimmed.add(target.id)
             profile = self._profile(target)
-            factors = self._rarity.of(np.fromiter(profile, np.int64)).tolist()
+            factors = self._idf.of(np.fromiter(profile, np.int64)).tolist()
             amounts = {t: w / f for (t, w), f in zip(profile.items(), factors, strict=True)}
         indexes.profiles.put(target.id, amounts)
         indexes.more_than_names.discard(target.id)

@@ -1,5 +1,9 @@
 """Everything that a feature may look at."""
 
+from functools import cached_property
+
+from citeworthy.candidates.entities.resemblance import Resemblance
+from citeworthy.candidates.entities.vectors import DocumentVector, EntityVector
 from citeworthy.candidates.pairs import Pair
 from citeworthy.model.records import Target
 from citeworthy.ranking.statistics import Statistics
@@ -37,7 +41,20 @@ class Evidence:
         self.senses = statistics.namesakes.senses(target.id)
         if target.kind == "entity":
             similarity = statistics.similarity
-            self.document_vector = similarity.document_vector(pair.arrival)
-            self.entity_vector = similarity.entity_vector(target)
             self.cited = similarity.judged(target.id, "cited")
             self.wrong = similarity.judged(target.id, "wrong")
+
+    @cached_property
+    def resemblance(self) -> Resemblance:
+        """How the document resembles the target, which must be an entity."""
+        return self.statistics.similarity.resemblance(self.pair.arrival, self.target.id)
+
+    @property
+    def document_vector(self) -> DocumentVector:
+        """The document's terms, weighed as for entities."""
+        return self.statistics.similarity.document_vector(self.pair.arrival)
+
+    @property
+    def entity_vector(self) -> EntityVector:
+        """The terms of the target's name, and of all that describes it."""
+        return self.statistics.similarity.entity_vector(self.target)

@@ -1,26 +1,18 @@
 """Features of how the document resembles an entity's profile, and what was judged for it."""
 
-from collections.abc import Container
 from functools import partial
 from math import nan
 
+from citeworthy.candidates.entities.resemblance import share_in
 from citeworthy.ranking.features.evidence import Evidence
 from citeworthy.ranking.features.phrases import bands, either
 from citeworthy.ranking.features.registry import declare_feature
-from citeworthy.text.vectors import Terms, dot
+from citeworthy.text.vectors import dot
 
 feature = partial(declare_feature, "similarity", when="is_entity")
 
 _REPEAT_FROM = 0.3
 _BY_CHANCE = 0.03
-
-
-def _held(shares: Terms, found: Container[int]) -> float:
-    total = 0.0
-    for term in shares:
-        if term in found:
-            total += shares[term]
-    return total
 
 
 @feature(either("does not name the target"), trend=-1, portable=True)
@@ -32,17 +24,13 @@ def unnamed(e: Evidence) -> float:
 @feature(bands(None, 0.15, "close to the words of its name or profile"), trend=1, portable=True)
 def like_description(e: Evidence) -> float:
     """Cosine with the entity's names, description, page and relations."""
-    return dot(e.document_vector.terms, e.entity_vector.described)
+    return e.resemblance.cosine
 
 
 @feature(bands(None, 0.4, "the headline is in words of its name or profile"), trend=1)
 def headline_described(e: Evidence) -> float:
     """Share of the headline that is in the entity's description, with rare words counting more."""
-    return (
-        _held(e.document_vector.headline, e.entity_vector.described)
-        if e.document_vector.headline
-        else nan
-    )
+    return e.resemblance.headline
 
 
 @feature(
@@ -54,7 +42,7 @@ def headline_described(e: Evidence) -> float:
 def headline_cited(e: Evidence) -> float:
     """Share of the headline that is among the main terms cited for the entity."""
     return (
-        _held(e.document_vector.headline, e.cited.centre_terms)
+        share_in(e.document_vector.headline, e.cited.centre_terms)
         if e.document_vector.headline
         else nan
     )
@@ -125,25 +113,25 @@ def novelty(e: Evidence) -> float:
 )
 def best_fit(e: Evidence) -> float:
     """Its likeness to this entity over that to the entity which it resembles most."""
-    return e.statistics.similarity.fit(e.pair.arrival, e.target)
+    return e.resemblance.fit
 
 
 @feature(bands(None, 0.9, "has all the words of the name"), trend=1, portable=True)
 def name_words(e: Evidence) -> float:
     """Share of the name's words that appear anywhere, with rare ones counting more."""
-    return _held(e.entity_vector.name, e.document_vector.terms)
+    return e.resemblance.name
 
 
 @feature(bands(None, 0.4, "the headline has words of the name"), trend=1, portable=True)
 def name_words_in_headline(e: Evidence) -> float:
     """Share of the name's words that are in the headline, with rare ones counting more."""
-    return _held(e.entity_vector.name, e.document_vector.headline) if e.document.title else nan
+    return e.resemblance.name_in_headline if e.document.title else nan
 
 
 @feature(bands(None, 0.4, "opens with words of the name"), trend=1, portable=True)
 def name_words_in_lead(e: Evidence) -> float:
     """Share of the name's words that are in the headline or the text's first fifty."""
-    return _held(e.entity_vector.name, e.document_vector.lead)
+    return e.resemblance.name_in_lead
 
 
 @feature(bands(None, 1, "its thread is about this target"), trend=1)

@@ -1,0 +1,108 @@
+"""A second process that prepares documents while the first one grades and stores.
+
+It is a plain subprocess. A fork is unsafe beside the desk's threads, and multiprocessing's other
+ways would run the main script of a program that uses this library a second time.
+"""
+
+import gc
+import os
+import signal
+import subprocess
+import sys
+from collections.abc import Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from typing import IO, Any
+
+import msgspec
+import numpy as np
+
+from citeworthy.model.records import Document, Target
+from citeworthy.model.storage import Entries
+from citeworthy.pipeline.comparing_ahead import AheadComparer
+from citeworthy.pipeline.preparation import Prepared, Preparer
+
+_LENGTH_BYTES = 8
+
+
+class Worker:
+    """The calling side. The process ends when its input closes, so also if the caller is killed."""
+
+    def __init__(self, targets: Sequence[Target], idf: Entries) -> None:
+        self._process = subprocess.Popen(
+            [sys.executable, "-P", "-m", __name__],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+        )
+        # A thread waits on the pipes, so that the caller need not.
+        self._courier = ThreadPoolExecutor(1)
+        self._courier.submit(self._ask, msgspec.msgpack.encode((targets, idf)))
+
+    def submit(self, documents: Sequence[Document], *, compare: bool) -> Future[bytes]:
+        """Ask for the next documents to be prepared, and perhaps compared with the entities."""
+        return self._courier.submit(self._ask, msgspec.json.encode((documents, compare)))
+
+    def result(self, asked: Future[bytes]) -> list[Prepared] | None:
+        """Wait for the answer. It is None if the process has died."""
+        try:
+            return msgspec.msgpack.decode(asked.result(), type=list[Prepared], dec_hook=_to_array)
+        except (OSError, EOFError):
+            return None
+
+    def close(self) -> None:
+        """End the process at once."""
+        self._process.kill()
+        self._courier.shutdown(cancel_futures=True)
+        with suppress(OSError), self._process:
+            pass
+
+    def _ask(self, message: bytes) -> bytes:
+        assert self._process.stdin and self._process.stdout
+        _send(self._process.stdin, message)
+        return _receive(self._process.stdout)
+
+
+def _serve(requests: IO[bytes], answers: IO[bytes]) -> None:
+    """The first message has the targets and the IDF, and each later one a batch of documents."""
+    targets, idf = msgspec.msgpack.decode(_receive(requests), type=tuple[list[Target], Entries])
+    preparer, comparer = Preparer(targets), AheadComparer(targets, idf)
+    _send(answers, b"")
+    while True:
+        documents, compare = msgspec.json.decode(
+            _receive(requests), type=tuple[list[Document], bool]
+        )
+        prepared = preparer.ahead(documents, comparer if compare else None)
+        _send(answers, msgspec.msgpack.encode(prepared, enc_hook=_from_array))
+
+
+def _send(pipe: IO[bytes], message: bytes) -> None:
+    pipe.write(len(message).to_bytes(_LENGTH_BYTES))
+    pipe.write(message)
+    pipe.flush()
+
+
+def _receive(pipe: IO[bytes]) -> bytes:
+    head = pipe.read(_LENGTH_BYTES)
+    message = pipe.read(int.from_bytes(head))
+    if len(head) + len(message) < _LENGTH_BYTES + int.from_bytes(head):
+        raise EOFError
+    return message
+
+
+def _from_array(array: Any) -> tuple[str, bytes]:
+    return array.dtype.char, array.tobytes()
+
+
+def _to_array(_: type, encoded: Any) -> Any:
+    return np.frombuffer(encoded[1], encoded[0])
+
+
+if __name__ == "__main__":
+    # Ctrl-C reaches both processes, and the first one ends this.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    # The collector would otherwise go through all the names again and again.
+    gc.set_threshold(100_000)
+    with suppress(EOFError):
+        _serve(sys.stdin.buffer, sys.stdout.buffer)
