@@ -7,11 +7,11 @@ INTRODUCTION = """\
 
 `make docs` writes this page from the declarations in `src/citeworthy/ranking/features/`.
 
-An *outcome* is a judgment, or silence where that counts as a miss. A candidate's *sort* is a
+A *label* is a judgment, or silence where that counts as a miss. A candidate's *sort* is a
 guessed name, a reply, or an opening post or article. A feature that does not apply is missing.
 
 *Trend* is the only direction in which the ranker may use a feature. *Learned* features rest on
-outcomes, and the inbox works them out afresh. The shipped model uses only *portable* ones."""
+labels, and the inbox works them out afresh. The shipped model uses only *portable* ones."""
 
 SUBJECTS = {
     "document": "The document",
@@ -19,6 +19,7 @@ SUBJECTS = {
     "mentions": "How it names the target",
     "target": "The target",
     "similarity": "How it resembles an entity",
+    "topics": "How it matches a topic",
     "author": "Author and source",
     "thread": "The thread",
     "story_posts": "A story's post",

@@ -48,7 +48,7 @@ _LOOSE: dict[type[Record], tuple[str, ...]] = {
 _COUNTS = ("likes", "reposts", "replies")
 _IN_THOUSANDS = re.compile(r"\d{1,3}([,.\s]\d{3})+")
 _FLAGS = ("undated", "no_learning")
-_CHOICES = {"grade": GRADES, "kind": ("entity", "story")}
+_CHOICES = {"grade": GRADES, "kind": ("entity", "topic", "story")}
 
 
 @lru_cache(maxsize=1024)

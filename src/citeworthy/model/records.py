@@ -8,7 +8,7 @@ from msgspec.structs import force_setattr
 
 Grade: TypeAlias = Literal["garbage", "neutral", "useful", "vital"]
 GRADES: tuple[Grade, ...] = get_args(Grade)
-Kind: TypeAlias = Literal["entity", "story"]
+Kind: TypeAlias = Literal["entity", "topic", "story"]
 
 HOUR = 3600.0
 DAY = 24 * HOUR
@@ -110,10 +110,11 @@ class Relations(Record, frozen=True):
 
 
 class Target(Record, frozen=True):
-    """An entity or a story that the editor watches. It does not exist before `time`.
+    """An entity, topic or story that the editor watches. It does not exist before `time`.
 
     `variants` are weak names, and `banned` ones are never guessed. `reference` is the text of its
-    page. A `formed` story was gathered from the stream, and its name is only a headline.
+    page. A `formed` story was gathered from the stream, and its name is only a headline. A topic's
+    `articles` are examples, and its `banned` words never become related terms.
     """
 
     id: Id
@@ -179,7 +180,7 @@ class Tie(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     `strength` runs from 0 to 1. A `member` counts as one of a story's own posts.
     """
 
-    how: Literal["article", "link", "reply", "quote", "thread", "similar", "tag", "author"]
+    how: Literal["article", "link", "reply", "quote", "thread", "similar", "tag", "author", "topic"]
     strength: float = 1.0
     detail: str = ""
     member: bool = False

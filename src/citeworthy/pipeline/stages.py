@@ -30,6 +30,7 @@ class Stages(Statistics):
             self.namesakes,
             self.similarity,
             self.nearest,
+            self.topics,
             self.tags,
             self.discussions,
         ]

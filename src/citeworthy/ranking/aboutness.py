@@ -28,5 +28,6 @@ def is_off_target(rows: Matrix) -> Flags:
 
     has_sign = np.any([reaches(*sign) for sign in _SIGNS_OF_TARGET.items()], axis=0)
     names_rival = reaches("rival_named") & ~reaches("in_full")
-    off_target: Flags = reaches("namesake") | names_rival | (reaches("unnamed") & ~has_sign)
+    is_faint = reaches("off_topic") | (reaches("unnamed") & ~has_sign)
+    off_target: Flags = reaches("namesake") | names_rival | is_faint
     return off_target

@@ -14,10 +14,15 @@ from citeworthy.ranking.trees import Trees
 
 # Its training data holds too few bare surnames to learn their cost, so that is set here.
 _GUESS_PENALTY = 1.0
+# A topic's match is even odds at this score, and `vital` takes more.
+_TOPIC_SLOPE, _TOPIC_EVEN, _TOPIC_EVEN_FOR_VITAL = 5.0, 0.7, 0.95
 
 
 class Shipped(msgspec.Struct):
-    """Trees for documents that name a target, at either bar, and for a story's own posts."""
+    """Trees for documents that name a target, at either bar, and for a story's own posts.
+
+    A topic needs no trees: its log-odds rise in a line with the score of its match.
+    """
 
     useful: Trees
     vital: Trees
@@ -26,14 +31,21 @@ class Shipped(msgspec.Struct):
 
     def margins(self, rows: Matrix, bar: Grade) -> Floats:
         """The log-odds that each pair reaches `bar`."""
-        margins = np.empty(len(rows))
+        even = _TOPIC_EVEN_FOR_VITAL if bar == "vital" else _TOPIC_EVEN
+        margins = _TOPIC_SLOPE * (rows[:, COLUMN["topic_score"]].astype(np.float64) - even)
         for trees, chosen in self._by_model(rows, bar):
             margins[chosen] = trees.margins(rows[chosen])
         return margins - _GUESS_PENALTY * _is_guess(rows)
 
     def contributions(self, rows: Matrix, bar: Grade) -> Floats:
         """Each feature's share of those log-odds."""
-        shares = np.empty(rows.shape)
+        shares, words, related = (
+            np.zeros(rows.shape),
+            COLUMN["topic_words"],
+            COLUMN["topic_related"],
+        )
+        shares[:, words] = _TOPIC_SLOPE * (rows[:, words] - _TOPIC_EVEN / 2)
+        shares[:, related] = _TOPIC_SLOPE * (rows[:, COLUMN["topic_score"]] - rows[:, words])
         for trees, chosen in self._by_model(rows, bar):
             shares[chosen] = trees.contributions(rows[chosen])
         shares[:, COLUMN["in_full"]] -= _GUESS_PENALTY * _is_guess(rows)
@@ -49,7 +61,8 @@ class Shipped(msgspec.Struct):
 
     def _by_model(self, rows: Matrix, bar: Grade) -> list[tuple[Trees, Flags]]:
         named, in_story = self.vital if bar == "vital" else self.useful, _in_story(rows)
-        return [part for part in ((self.posts, in_story), (named, ~in_story)) if part[1].any()]
+        is_named = ~in_story & np.isnan(rows[:, COLUMN["topic_score"]])
+        return [part for part in ((self.posts, in_story), (named, is_named)) if part[1].any()]
 
 
 @cache

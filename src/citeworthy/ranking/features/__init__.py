@@ -19,6 +19,7 @@ from citeworthy.ranking.features import (  # noqa: F401
     target,
     thread,
     timing,
+    topics,
     vocabulary,
 )
 from citeworthy.ranking.features.evidence import Evidence, TextEvidence
@@ -40,6 +41,7 @@ class Conditions(NamedTuple):
     """What a feature may be declared to apply `when`."""
 
     is_entity: bool
+    is_topic: bool
     is_story: bool
     is_member: bool
     is_tied: bool
@@ -55,6 +57,7 @@ def _conditions(e: Evidence) -> tuple[bool, ...]:
     is_entity = e.target.kind == "entity"
     return (
         is_entity,
+        e.target.kind == "topic",
         e.target.kind == "story",
         e.pair.is_member,
         bool(e.pair.ties),

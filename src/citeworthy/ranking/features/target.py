@@ -109,6 +109,8 @@ def unlike_marks(e: Evidence) -> float:
 def namesake(e: Evidence) -> float:
     """Whether it is so much like the target's garbage that it is hidden."""
     described = like_description(e) if e.target.kind == "entity" else 0.0
+    if e.target.kind == "topic":
+        described = e.statistics.topics.match(e.pair).score
     return e.statistics.namesakes.contrast(e.pair) > e.senses.threshold(described)
 
 

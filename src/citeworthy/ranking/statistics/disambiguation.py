@@ -31,13 +31,13 @@ class Disambiguator(Observer):
 
     def logit(self, pair: Pair) -> float:
         """How much the document is like this target's hits, in log-odds."""
-        if self._model.is_blank or not _has_a_name(pair):
+        if self._model.is_blank or not _applies(pair):
             return 0.0
         return self._model.logit(*self._inputs(pair))
 
     def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
         """Learn what the target's own record does not explain."""
-        if _has_a_name(pair) and self._history.counts(pair):
+        if _applies(pair) and self._history.counts(pair):
             record = self._history.record(pair)
             rate = record.match.rate(record.usual_rate)
             self._model.learn(*self._inputs(pair), rate / (1 - rate), hit)
@@ -55,7 +55,7 @@ class Disambiguator(Observer):
             (f"setting {pair.target}", context, 0.25 * ones),
             ("setting", context, 0.1 * ones),
         ]
-        if len(pair.document.text) > 6 * _NEARBY:
+        if pair.mentions and len(pair.document.text) > 6 * _NEARBY:
             nearby = hash_words(_nearby(pair))
             parts.append((f"near {pair.target}", nearby, self._history.weighted(nearby)))
         target = self._watchlist.get(pair.target)
@@ -72,8 +72,11 @@ class Disambiguator(Observer):
         )
 
 
-def _has_a_name(pair: Pair) -> bool:
-    return bool(pair.mentions) and not pair.is_member
+def _applies(pair: Pair) -> bool:
+    """Whether the pair was found by a name, or by a topic's terms."""
+    if pair.mentions:
+        return not pair.is_member
+    return any(tie.how == "topic" for tie in pair.ties)
 
 
 def _nearby(pair: Pair) -> list[str]:

@@ -12,7 +12,6 @@ from math import sqrt
 import numpy as np
 from msgspec import Struct, field
 
-from citeworthy.candidates.entities.similarity import EntitySimilarity
 from citeworthy.candidates.observer import Observer, StreamState
 from citeworthy.candidates.pairs import Arrival, Pair
 from citeworthy.index.tables import FOR_EACH_TARGET, Table
@@ -132,11 +131,11 @@ class Namesakes(Observer):
         self,
         storage: KeyValueStore,
         stream: StreamState,
-        similarity: EntitySimilarity,
+        tf_idf: Callable[[Pair], SparseVector],
         latest_candidates: LatestCandidates,
     ) -> None:
         self._stream = stream
-        self._similarity = similarity
+        self._tf_idf = tf_idf
         self._latest_candidates = latest_candidates
         self._senses = Table(
             storage, EXEMPLARS, Senses, keep_days=float("inf"), cached=FOR_EACH_TARGET
@@ -204,7 +203,7 @@ class Namesakes(Observer):
     def _vector(self, pair: Pair) -> Terms:
         """The document's main terms by TF-IDF, and the context of the name."""
         if self._latest is None or self._latest[0] is not pair:
-            bag = self._similarity.document_vector(pair.arrival).bag
+            bag = self._tf_idf(pair)
             names = " ".join({mention.name for mention in pair.mentions})
             # Every sense has the name's own words.
             is_other = ~np.isin(bag.terms, terms_of(names, pair.arrival.analysis.language))
