@@ -77,7 +77,7 @@ class References:
     def correct(self, document: str, /, **fields: str) -> Reference:
         """Replace fields of one reference, in every export from now on. "" empties a field."""
         found = self._document(document)
-        with self._database.writing():
+        with self._database.writing(keeps_engines=True):
             kept = self._stored.corrections(found.id)
             shown = fields_of(self._corrected(found, "", kept))
             kept |= {field: text for field, text in fields.items() if text != shown.get(field)}
@@ -90,7 +90,7 @@ class References:
     def reset(self, document: str) -> Reference:
         """Take back all the corrections of one reference."""
         found = self._document(document)
-        with self._database.writing():
+        with self._database.writing(keeps_engines=True):
             self._stored.set_corrections(found.id, {})
         return self.get(found.id)
 
@@ -102,7 +102,7 @@ class References:
             raise InputError(f"give the site as its host, such as example.org, not {site!r}")
         if len(name) > LONGEST_FIELD:
             raise InputError(f"the name has over {LONGEST_FIELD:,} characters")
-        with self._database.writing():
+        with self._database.writing(keeps_engines=True):
             self._stored.name_site(host, one_line(name))
         return self.site_names()
 
@@ -142,7 +142,7 @@ class References:
                     return [f"{left}; export again for more"]
                 try:
                     copy = archived_copy(client, services.wayback, url, day)
-                    with self._database.writing():
+                    with self._database.writing(keeps_engines=True):
                         self._stored.note_archived_copy(url, copy, now)
                 except (NetworkError, WorkspaceError) as error:
                     return [f"{left}, since {error}"]
