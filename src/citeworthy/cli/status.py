@@ -22,10 +22,15 @@ def status(context: typer.Context, as_json: Json = False, db: Db = None) -> None
     """Show what the workspace holds, and how its sources are doing."""
     with open_workspace(context, db) as workspace:
         numbers, sources = workspace.status(), workspace.sources.list()
+        pages, failures = workspace.pages.targets(), workspace.pages.failures()
     if as_json:
-        print_json({**msgspec.structs.asdict(numbers), "sources": sources})
+        print_json({**msgspec.structs.asdict(numbers), "sources": sources, "page_errors": failures})
         return
     show_status(numbers)
+    if pages:
+        print(f"{'Pages':<10} {len(pages):,}" + f", {len(failures):,} failing" * bool(failures))
+    for target, cause in failures.items():
+        print(plain(f"     {target}: {cause}; its last good version is kept"))
     if sources:
         states = Counter(each.state for each in sources)
         print(f"{'Sources':<10} {', '.join(f'{n:,} {state}' for state, n in states.items())}")

@@ -17,6 +17,7 @@ from citeworthy.model.batching import batches
 from citeworthy.model.clock import Clock
 from citeworthy.model.records import DAY, Document, Follow, Like, Target
 from citeworthy.pipeline.labels import LabelQueue
+from citeworthy.pipeline.pages import PageComparer
 from citeworthy.pipeline.preparation import Preparer
 from citeworthy.pipeline.ranker import StoredRanker
 from citeworthy.pipeline.stages import Stages
@@ -42,6 +43,7 @@ class Engine:
         self.labels = LabelQueue(store, self._observers, self.settings, self.position)
         self._layout = store.assessments.layout(self._extractor.names)
         self._unscored: list[tuple[Pair, Matrix]] = []
+        self._pages = PageComparer(store)
         self._offered = preparer
         self._idle_until = -inf
 
@@ -225,6 +227,13 @@ class Engine:
             pairs, rows = zip(*self._unscored, strict=True)
             matrix = np.concatenate(rows).reshape(len(rows), -1)
             scores, grades = self._ranker.current.grade(matrix)
+            if with_page := self._store.pages.versioned_targets():
+                for place, pair in enumerate(pairs):
+                    if pair.target in with_page and (
+                        target := self.stages.watchlist.get(pair.target)
+                    ):
+                        answer = self._pages.regrade(pair, target, scores[place], grades[place])
+                        scores[place], grades[place] = answer
             self._store.assessments.set_scores(
                 [(pair.arrival.number, pair.target) for pair in pairs],
                 list(zip(pack(matrix), scores, grades, strict=True)),

@@ -4,6 +4,7 @@ from collections.abc import Hashable, Sequence
 
 from msgspec.structs import replace
 
+from citeworthy.candidates.pairs import Pair
 from citeworthy.model.pages import Comparison, Page, PageSentence, Section
 from citeworthy.model.records import Document, Grade, Mention, Target
 from citeworthy.ranking.pages.comparison import compare, empty_index
@@ -64,17 +65,12 @@ class PageComparer:
         return compare(document, index, names, "cited")
 
     def regrade(
-        self,
-        document: Document,
-        target: Target,
-        mentions: Sequence[Mention],
-        answer: tuple[float, Grade],
-        time: float,
+        self, pair: Pair, target: Target, score: float, grade: Grade
     ) -> tuple[float, Grade]:
-        """A ranker's answer, corrected by the page as it stood at a time, if there was one."""
-        if (number := self._pages.number_at(target.id, time)) is None:
-            return answer
-        return regraded(*answer, self.compare(document, target, mentions, number))
+        """A ranker's answer, corrected by the page as it stood when the document arrived."""
+        if (number := self._pages.number_at(target.id, pair.arrival.time)) is None:
+            return score, grade
+        return regraded(score, grade, self.compare(pair.document, target, pair.mentions, number))
 
     def _index(self, basis: int | tuple[int, ...]) -> PageIndex:
         kept = self._indexes

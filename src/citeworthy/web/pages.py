@@ -2,9 +2,11 @@
 
 from collections.abc import Iterable
 from typing import Annotated, Literal
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Query, Request, Response
 
+from citeworthy.model.errors import InputError, NotFoundError
 from citeworthy.model.publishing import Which
 from citeworthy.model.records import GRADES, Grade
 from citeworthy.model.results import Entry
@@ -64,7 +66,46 @@ def start(request: Request, workspace: Lent) -> Response:
 @router.get("/watching")
 def watching(request: Request, workspace: Lent) -> Response:
     """All targets, and the form for a new one."""
-    return render(request, workspace, "watching", contact=workspace.profiles.configure().contact)
+    return render(
+        request,
+        workspace,
+        "watching",
+        contact=workspace.profiles.configure().contact,
+        with_page=set(workspace.pages.targets()),
+        page_failures=workspace.pages.failures(),
+    )
+
+
+@router.get("/page")
+def page(
+    request: Request,
+    workspace: Lent,
+    id: str,
+    accept: Annotated[tuple[str, ...], Query()] = (),
+    limit: Annotated[int, Query(ge=1, le=MOST_ENTRIES)] = 20,
+) -> Response:
+    """The outline of a target's page with its pending updates, and a patch of those accepted."""
+    found, pending, patch, refusal = workspace.target(id), None, None, ""
+    if found.id in workspace.pages.targets():
+        pending = workspace.pages.updates(found.id, limit=limit, wait=False)
+    if pending and accept:
+        try:
+            patch = workspace.pages.patch(found.id, accept, limit=limit, wait=False)
+        except (InputError, NotFoundError) as error:
+            refusal = str(error)
+    return render(
+        request,
+        workspace,
+        "page",
+        target=found,
+        pending=pending,
+        patch=patch,
+        refusal=refusal,
+        accepted=accept,
+        limit=limit,
+        chosen=urlencode({"id": found.id, "limit": limit, "accept": accept}, doseq=True),
+        contact=workspace.profiles.configure().contact,
+    )
 
 
 @router.get("/target")
@@ -153,6 +194,8 @@ def sources(request: Request, workspace: Lent) -> Response:
         sources=sorted(workspace.sources.list(), key=lambda each: each.state != "failing"),
         yields=workspace.desk.yields(),
         mutes=workspace.desk.mutes(),
+        marked=workspace.pages.verdicts.marked(),
+        source_lists=workspace.pages.verdicts.lists(),
     )
 
 

@@ -42,7 +42,7 @@ def links(e: Arrival) -> float:
     return len({*e.document.links, *LINK.findall(e.analysis.own_text)})
 
 
-@feature(bands("has few figures", 0.01, None, 0.05, "full of figures"))
+@feature(bands(None, 0.05, "full of figures"))
 def figures(e: Arrival) -> float:
     """Numbers for each word."""
     return len(_NUMBER.findall(e.analysis.own_text)) / (e.analysis.body_length + 1)

@@ -8,7 +8,7 @@ import regex
 from regex import Pattern
 
 from citeworthy.ranking.features.evidence import TextEvidence
-from citeworthy.ranking.features.phrases import bands, count, either, times
+from citeworthy.ranking.features.phrases import UNSAID, bands, count, either, times
 from citeworthy.ranking.features.registry import declare_feature
 from citeworthy.text.folding import is_acronym
 
@@ -86,7 +86,7 @@ def first_offset(e: TextEvidence) -> float:
     return e.in_text[0].start if e.in_text else nan
 
 
-@feature(bands(None, 0.5, "the text names it only in its second half"), trend=-1, portable=True)
+@feature(UNSAID, trend=-1, portable=True)
 def first_position(e: TextEvidence) -> float:
     """Share of the text before the first mention."""
     return e.in_text[0].start / len(e.document.text) if e.in_text else nan
@@ -110,7 +110,7 @@ def mention_spread(e: TextEvidence) -> float:
     return (e.in_text[-1].start - e.in_text[0].start) / len(e.document.text) if e.in_text else nan
 
 
-@feature(either("named in more than one way"), trend=1, portable=True)
+@feature(UNSAID, trend=1, portable=True)
 def other_names(e: TextEvidence) -> float:
     """Different names used, beyond the first."""
     return len(e.names) - 1
@@ -122,7 +122,7 @@ def only_initials(e: TextEvidence) -> float:
     return all(map(_is_acronym, e.names))
 
 
-@feature(bands(None, 3, "matched on a long, distinctive name"), portable=True)
+@feature(UNSAID, portable=True)
 def name_length(e: TextEvidence) -> float:
     """Words in the longest name that matched."""
     return max(map(len, map(str.split, e.names)))
@@ -149,7 +149,7 @@ def runs_on(e: TextEvidence) -> float:
     return _share(e, after=_BEFORE_CAPITALISED)
 
 
-@feature(bands(None, 0.3, "named at the start of sentences"), trend=1, portable=True)
+@feature(UNSAID, trend=1, portable=True)
 def leads_sentences(e: TextEvidence) -> float:
     """Share of the mentions that open a sentence, titles aside."""
     return _share(e, before=_SENTENCE_START)
@@ -161,17 +161,13 @@ def in_list(e: TextEvidence) -> float:
     return _share(e, before=_IN_LIST, after=_IN_LIST)
 
 
-@feature(bands(None, 0.5, "mostly named in the possessive"), trend=-1, portable=True)
+@feature(UNSAID, trend=-1, portable=True)
 def possessive(e: TextEvidence) -> float:
     """Share of the mentions that end in "'s"."""
     return _share(e, after=_POSSESSIVE)
 
 
-@feature(
-    either(
-        lambda n: f"names {count(n, 'other target')} of yours", "names none of your other targets"
-    )
-)
+@feature(either(lambda n: f"names {count(n, 'other target')} of yours"))
 def other_targets(e: TextEvidence) -> float:
     """Other targets for which the document is a candidate."""
     return len(e.pair.arrival.candidates) - 1

@@ -30,6 +30,15 @@ def either(yes: Words, no: Words = None) -> Say:
     return bands(no, 0.5, yes)
 
 
+UNSAID = bands(None)
+"""For a feature that helps the ranker, but would tell an editor nothing."""
+
+
+def unless_named(say: Say) -> Say:
+    """For words that only explain a document in which no name was found."""
+    return lambda value, values: say(value, values) if values["unnamed"] > 0 else None
+
+
 def count(number: float, noun: str) -> str:
     """A number with its noun, as in "no links", "1 link" or "3 links"."""
     whole = round(number)

@@ -5,7 +5,7 @@ from math import nan
 
 from citeworthy.candidates.entities.resemblance import share_in
 from citeworthy.ranking.features.evidence import Evidence
-from citeworthy.ranking.features.phrases import bands, either
+from citeworthy.ranking.features.phrases import UNSAID, bands, either, unless_named
 from citeworthy.ranking.features.registry import declare_feature
 from citeworthy.text.vectors import dot
 
@@ -21,13 +21,17 @@ def unnamed(e: Evidence) -> float:
     return not e.mentions
 
 
-@feature(bands(None, 0.15, "close to the words of its name or profile"), trend=1, portable=True)
+@feature(
+    unless_named(bands(None, 0.15, "close to the words of its name or profile")),
+    trend=1,
+    portable=True,
+)
 def like_description(e: Evidence) -> float:
     """Cosine with the entity's names, description, page and relations."""
     return e.resemblance.cosine
 
 
-@feature(bands(None, 0.4, "the headline is in words of its name or profile"), trend=1)
+@feature(unless_named(bands(None, 0.4, "the headline is in words of its name or profile")), trend=1)
 def headline_described(e: Evidence) -> float:
     """Share of the headline that is in the entity's description, with rare words counting more."""
     return e.resemblance.headline
@@ -116,19 +120,21 @@ def best_fit(e: Evidence) -> float:
     return e.resemblance.fit
 
 
-@feature(bands(None, 0.9, "has all the words of the name"), trend=1, portable=True)
+@feature(unless_named(bands(None, 0.9, "has all the words of the name")), trend=1, portable=True)
 def name_words(e: Evidence) -> float:
     """Share of the name's words that appear anywhere, with rare ones counting more."""
     return e.resemblance.name
 
 
-@feature(bands(None, 0.4, "the headline has words of the name"), trend=1, portable=True)
+@feature(
+    unless_named(bands(None, 0.4, "the headline has words of the name")), trend=1, portable=True
+)
 def name_words_in_headline(e: Evidence) -> float:
     """Share of the name's words that are in the headline, with rare ones counting more."""
     return e.resemblance.name_in_headline if e.document.title else nan
 
 
-@feature(bands(None, 0.4, "opens with words of the name"), trend=1, portable=True)
+@feature(UNSAID, trend=1, portable=True)
 def name_words_in_lead(e: Evidence) -> float:
     """Share of the name's words that are in the headline or the text's first fifty."""
     return e.resemblance.name_in_lead

@@ -6,13 +6,12 @@ from math import log, nan
 
 from citeworthy.model.records import DAY
 from citeworthy.ranking.features.evidence import Evidence
-from citeworthy.ranking.features.phrases import bands, either, record, span
+from citeworthy.ranking.features.phrases import UNSAID, bands, either, record, span
 from citeworthy.ranking.features.registry import Compute, declare_feature
 from citeworthy.ranking.statistics.turns import Turn
 
 feature = partial(declare_feature, "story_posts", when="is_member")
 
-_WEEKDAYS = ("Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday")
 _FIRST_PERSON = ("i", "me", "my")
 _SECOND_PERSON = ("you", "your", "yours")
 # Added to a post's length, so that the shares in a very short one are not extreme.
@@ -83,7 +82,7 @@ def story_age(e: Evidence, turn: Turn) -> float:
     return e.pair.arrival.time - e.target.time.timestamp() if e.target.time else nan
 
 
-@feature(bands(lambda day: f"posted on a {_WEEKDAYS[int(day) % 7]}"))
+@feature(UNSAID)
 @of_turn
 def weekday(e: Evidence, turn: Turn) -> float:
     """The day of its arrival in UTC, from 0 for Monday."""
@@ -144,14 +143,14 @@ def second_person(e: Evidence, turn: Turn) -> float:
     return _percentage(e.pair.arrival.body_words, _SECOND_PERSON)
 
 
-@feature(bands(None, 0.7, "seldom repeats a word"))
+@feature(UNSAID)
 @of_turn
 def word_variety(e: Evidence, turn: Turn) -> float:
     """Distinct words for each word."""
     return len(set(e.pair.arrival.body_words)) / (e.analysis.body_length + _PADDING)
 
 
-@feature(bands(None, 5, "uses long words"))
+@feature(UNSAID)
 @of_turn
 def word_length(e: Evidence, turn: Turn) -> float:
     """Letters for each word."""

@@ -1,6 +1,7 @@
 // Forms and buttons with `data-call` make that call, and then show the page as it has become.
 import { api, complain, counted, fetchPage, make, root, say, sentence } from "./common.js";
 import { offerUndo } from "./entries.js";
+import "./site.js";
 
 const LARGEST_FILE = 50e6;
 

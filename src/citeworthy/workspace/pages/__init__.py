@@ -169,6 +169,7 @@ class Pages:
         content: bytes | None = None,
         titles: Sequence[str] = (),
         only: Sequence[str] = (),
+        skip: Collection[str] = (),
         kind: Kind = "entity",
         preview: bool = False,
         confirm: Callable[[Site], bool] = lambda _: True,
@@ -177,11 +178,12 @@ class Pages:
         """Watch each page of a folder, an archive, a sitemap, a wiki's category or its `titles`.
 
         With `content`, `site` only names an uploaded archive. `only` has patterns for the paths,
-        addresses or titles to take. Nothing is stored in a `preview`, or unless `confirm` agrees.
+        addresses or titles to take, and `skip` those to leave. Nothing is stored in a `preview`,
+        or unless `confirm` agrees.
         """
         from citeworthy.workspace.pages.sites import SiteSetup
 
-        setup = SiteSetup(self._workspace, self._store, only, kind, on_progress)
+        setup = SiteSetup(self._workspace, self._store, only, skip, kind, on_progress)
         setup.read(str(site), content, titles)
         if not preview and confirm(setup.site):
             setup.save()

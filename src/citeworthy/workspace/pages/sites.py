@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Callable, Sequence, Sized
+from collections.abc import Callable, Collection, Sequence, Sized
 from fnmatch import fnmatch
 from functools import partial
 from pathlib import Path
@@ -47,6 +47,7 @@ class SiteSetup:
         workspace: "Workspace",
         store: Store,
         only: Sequence[str],
+        skip: Collection[str],
         kind: Kind,
         on_progress: OnProgress | None,
     ) -> None:
@@ -54,6 +55,7 @@ class SiteSetup:
         self._workspace = workspace
         self._store = store
         self._only = only
+        self._skip = skip
         self._kind = kind
         self._on_progress = on_progress
         self._pages: dict[str, tuple[Target, ReadPage]] = {}
@@ -133,8 +135,8 @@ class SiteSetup:
 
     def _is_wanted(self, location: str, path: str | None) -> bool:
         """A page that the editor names exactly is taken, whatever it looks like."""
-        if location in self._only:
-            return True
+        if location in self._skip or location in self._only:
+            return location not in self._skip
         if self._only and not any(fnmatch(location, f"*{each}") for each in self._only):
             return False
         if cause := path is not None and why_no_subject(path):
