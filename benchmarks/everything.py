@@ -30,6 +30,7 @@ TIMED = (
     *("scan_percolator", "import_speed", "scan_names", "scan_matchers", "scan_corpus"),
     *("beside_commit", "after_judgment"),
     *("large_store", "desk_busy", "replays", "tags_replay", "tags_speed", "live_jetstream"),
+    "shortlists",
     *("stories_speed", "models_speed", "profiles_dump", "upkeep_speed"),
 )
 # These run two at a time, the longest first.

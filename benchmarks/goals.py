@@ -63,6 +63,13 @@ GOALS = {
         _score("optech-threads", "ap", 0.368, _MODELS),
         _score("blog-comments", "ap", 0.077, _MODELS),
     ],
+    "shortlists": [
+        _score("optech-threads", "recall@5", 0.70),
+        _score("optech-threads", "recall@10", 0.87),
+        _score("optech-threads", "right_post@10", 0.80),
+        Goal("shortlist over six years", "Shortlist, times the inbox's time", MOST, 2, RATIO),
+        Goal("shortlist in one week", "The same, 10,000 documents in its period", MOST, 2, RATIO),
+    ],
     "stories_forming": [_score("news-events", "bcubed_f1", 0.90)],
     "tags_replay": [
         _score("congress", "hit@1", 0.60),

@@ -2,7 +2,8 @@
 
 It learns from `wikinews` and `optech-*` alone, as they stood at their `test_from`, and from the
 portable features alone. Those are numbers, so the model holds no text. The weights that
-rank a document's sentences are fitted to `wikipedia-sources`.
+rank a document's sentences are fitted to `wikipedia-sources`, and the shortlist's to the editions
+of `optech-threads`.
 """
 
 import sys
@@ -17,18 +18,28 @@ from citeworthy import Dataset, Document, Grade, InputError, Judgment, Target
 from citeworthy.experiments.measures import read_answers
 from citeworthy.experiments.passages import TruePassages, analysed_cases
 from citeworthy.experiments.replay import temporary_store
+from citeworthy.experiments.shortlists import read_up_to_each
+from citeworthy.model.errors import refuse
 from citeworthy.pipeline.engine import Engine
 from citeworthy.pipeline.intake import Intake
+from citeworthy.pipeline.past_issues import record_past_issues
 from citeworthy.ranking.calibration import best_f1
 from citeworthy.ranking.examples import Examples, level
 from citeworthy.ranking.features import COLUMN, FEATURES, Matrix
 from citeworthy.ranking.methods import RULE
 from citeworthy.ranking.pages.model import Columns, fit_weights
-from citeworthy.ranking.shipped import Shipped
+from citeworthy.ranking.shipped import Shipped, shipped
+from citeworthy.ranking.shortlists import features as shortlist_features
+from citeworthy.ranking.shortlists.features import Rows
+from citeworthy.ranking.shortlists.model import ShippedWeights, fit
 from citeworthy.ranking.trees import Trees, grow_trees
+from citeworthy.store.editions import Contents
+from citeworthy.workspace.editions.periods import next_period
+from citeworthy.workspace.editions.ranking import Ranker
 
 MODEL = Path(__file__).parents[1] / "src/citeworthy/ranking/shipped.json"
 PASSAGE_WEIGHTS = MODEL.parent / "pages/weights.json"
+SHORTLIST_WEIGHTS = MODEL.parent / "shortlists/weights.json"
 _LEAST_FIT = 0.7
 _OF_NAMES = ("document", "mentions", "target", "likeness")
 _OF_POSTS = ("document", "thread", "story_posts", "story_authors")
@@ -116,6 +127,36 @@ def train_passages(data: Path) -> dict[str, float]:
     return fit_weights(list(cited_sentences(data / "wikipedia-sources").values()))
 
 
+def shortlist_examples(folder: Path) -> list[tuple[Rows, np.ndarray]]:
+    """Each candidate at each deadline before the test period: with its score, and without."""
+    dataset = Dataset(folder)
+    tables: tuple[list, list] = ([], [])
+    with temporary_store(dataset) as store:
+        ranker = Ranker(store)
+        for issue in read_up_to_each(Intake(store), dataset, refuse):
+            if (issue.published or issue.deadline) >= dataset.test_from:
+                break
+            with store.database.writing():
+                for table, everything in zip(tables, (False, True), strict=True):
+                    wanted = Contents(until=issue.deadline.timestamp(), everything=everything)
+                    _, described, _ = ranker.describe(next_period(store, wanted))
+                    hits = [each.id in issue.cited for each in described.documents]
+                    table.append(np.column_stack([described.rows, hits]))
+                record_past_issues(store, [issue])
+    return [(table[:, :-1], table[:, -1]) for table in map(np.concatenate, tables)]
+
+
+def train_shortlists(data: Path) -> ShippedWeights:
+    fitted = []
+    for rows, hits in shortlist_examples(data / "optech-threads"):
+        # Its value is the same in every row, so it would only take a share of the constant.
+        rows[:, shortlist_features.COLUMN["unscored"]] = 0
+        weights = fit(rows, hits, np.zeros(len(hits))).tolist()
+        features = zip(shortlist_features.FEATURES, weights, strict=True)
+        fitted.append({each.name: weight for each, weight in features if each.weight is None})
+    return ShippedWeights(*fitted)
+
+
 def save(model: object, path: Path) -> None:
     path.write_bytes(msgspec.json.format(msgspec.json.encode(model)) + b"\n")
 
@@ -125,3 +166,6 @@ if __name__ == "__main__":
         sys.exit(__doc__)
     save(train(Path(sys.argv[1])), MODEL)
     save(train_passages(Path(sys.argv[1])), PASSAGE_WEIGHTS)
+    # Last, since it reads the scores that the first model gives.
+    shipped.cache_clear()
+    save(train_shortlists(Path(sys.argv[1])), SHORTLIST_WEIGHTS)

@@ -8,10 +8,19 @@ from citeworthy.experiments.kba_runs import run_kba
 from citeworthy.experiments.measures import evaluate
 from citeworthy.experiments.passages import replay_passages
 from citeworthy.experiments.replay import replay
+from citeworthy.experiments.shortlists import replay_shortlists
 from citeworthy.experiments.stories import replay_stories
 from citeworthy.experiments.tags import replay_tags
 from citeworthy.formats.datasets import Dataset
 from citeworthy.formats.files import read_records
+from citeworthy.model.editions import (
+    Edition,
+    EditionItem,
+    EditionSummary,
+    PastIssue,
+    Shortlist,
+    ShortlistItem,
+)
 from citeworthy.model.errors import (
     CiteworthyError,
     InputError,
@@ -114,6 +123,9 @@ __all__ = [
     "Digest",
     "Document",
     "Dumped",
+    "Edition",
+    "EditionItem",
+    "EditionSummary",
     "Entries",
     "Entry",
     "Export",
@@ -141,6 +153,7 @@ __all__ = [
     "PageUpdates",
     "PageVersion",
     "Passage",
+    "PastIssue",
     "Patch",
     "Period",
     "Pick",
@@ -159,6 +172,8 @@ __all__ = [
     "SectionUpdates",
     "Services",
     "Settings",
+    "Shortlist",
+    "ShortlistItem",
     "Site",
     "SitePage",
     "Source",
@@ -183,6 +198,7 @@ __all__ = [
     "read_records",
     "replay",
     "replay_passages",
+    "replay_shortlists",
     "replay_stories",
     "replay_tags",
     "run_kba",

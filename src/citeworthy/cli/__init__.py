@@ -13,6 +13,7 @@ import typer
 from citeworthy import CiteworthyError
 from citeworthy.cli import (
     editing,
+    editions,
     files,
     following,
     kba,
@@ -46,6 +47,7 @@ for area in (
     files,
     scanning,
     editing,
+    editions,
     pages,
     stories,
     tags,

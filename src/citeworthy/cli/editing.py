@@ -6,16 +6,13 @@ from typing import Annotated
 import typer
 
 from citeworthy import Grade
-from citeworthy.cli.options import Db, Json, OnlyTarget, TargetName, open_workspace
+from citeworthy.cli.options import Db, Editor, Json, OnlyTarget, TargetName, open_workspace
 from citeworthy.cli.terminal import plain, print_json
 
 app = typer.Typer()
 
 DocumentId = Annotated[
     str, typer.Argument(metavar="DOCUMENT", help="The document's id, as the inbox shows it.")
-]
-Editor = Annotated[
-    str, typer.Option(envvar="CITEWORTHY_EDITOR", help="Your name, where several editors work.")
 ]
 
 

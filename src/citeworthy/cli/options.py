@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable
-from datetime import datetime
+from datetime import MAXYEAR, datetime, timedelta
 from pathlib import Path
 from typing import Annotated
 
@@ -19,6 +19,11 @@ Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
 TargetName = Annotated[str, typer.Argument(metavar="TARGET", help="Its id, name or alias.")]
 OnlyTarget = Annotated[str | None, typer.Argument(metavar="TARGET", help="Only this target.")]
 DatasetFolder = Annotated[Path, typer.Argument(help="A folder with dataset.toml.")]
+Editor = Annotated[
+    str, typer.Option(envvar="CITEWORTHY_EDITOR", help="Your name, where several editors work.")
+]
+Since = Annotated[str | None, typer.Option(help="The first day, or a time.")]
+Until = Annotated[str | None, typer.Option(help="The last day, or a time to stop before.")]
 Dates = Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2024.")]
 Out = Annotated[
     Path | None, typer.Option(metavar="RUN", help="The file to write. Default: standard output.")
@@ -44,3 +49,11 @@ def given_time(option: str, text: str | None) -> datetime | None:
         return None if text is None else parse_time(text)
     except ValueError:
         raise InputError(f"{option} needs a date such as 2012-01-31, not {text!r}") from None
+
+
+def given_end(option: str, text: str | None) -> datetime | None:
+    """The end of a period. A day without a time of day is part of it."""
+    time = given_time(option, text)
+    if time is None or text is None or ":" in text or time.year == MAXYEAR:
+        return time
+    return time if (time.hour, time.minute) != (0, 0) else time + timedelta(days=1)

@@ -21,7 +21,8 @@ def replay(
     dataset: DatasetFolder,
     out: Out = None,
     task: Annotated[
-        Literal["grades", "tags", "stories", "passages"], typer.Option(help="What to answer.")
+        Literal["grades", "tags", "stories", "passages", "shortlists"],
+        typer.Option(help="What to answer."),
     ] = "grades",
     only: Annotated[
         Path | None, typer.Option(metavar="FILE", help="For tags: the posts to answer.")
@@ -38,14 +39,15 @@ def replay(
         raise InputError("--only goes with --task tags")
     if task == "stories" and method != "default":
         raise InputError("stories are formed in one way only: leave --method out")
-    if task == "passages" and method != "default":
-        raise InputError("passages are ranked in one way only: leave --method out")
+    if task in ("passages", "shortlists") and method != "default":
+        raise InputError(f"{task} are ranked in one way only: leave --method out")
     with reporting() as reporter:
         replays: dict[str, Callable[..., Iterable[object]]] = {
             "grades": partial(citeworthy.replay, method=method),
             "tags": partial(citeworthy.replay_tags, method=method, only=only),
             "stories": citeworthy.replay_stories,
             "passages": citeworthy.replay_passages,
+            "shortlists": citeworthy.replay_shortlists,
         }
         run = replays[task](dataset, on_problem=reporter.problem, on_progress=reporter.advance)
         write_lines(run, out, inputs=[*citeworthy.Dataset(dataset).files(), *filter(None, [only])])

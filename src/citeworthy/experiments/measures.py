@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import Path
 from statistics import fmean
 from typing import TypeVar
@@ -9,6 +10,7 @@ from typing import TypeVar
 import msgspec
 
 from citeworthy.experiments.passages import RankedPassages, TruePassages, measure_passages
+from citeworthy.experiments.shortlists import ShortlistAnswer, measure_shortlists
 from citeworthy.experiments.tags import MOST_TAGS
 from citeworthy.formats.datasets import Dataset
 from citeworthy.formats.fields import plain_cause
@@ -38,6 +40,8 @@ def evaluate(folder: AnyPath, run: AnyPath) -> dict[str, float]:
     dataset, path = Dataset(folder), Path(run)
     if passages := list(read_answers(dataset.table("true-passages"), TruePassages)):
         return measure_passages(passages, read_answers(path, RankedPassages))
+    if any("deadline" in values for _, values in islice(read_jsonl(path, refuse), 1)):
+        return measure_shortlists(dataset, read_answers(path, ShortlistAnswer))
     if hidden := list(read_answers(dataset.table("hidden-tags"), _Tagged)):
         return _measure_tags(hidden, read_answers(path, _Tagged))
     if stories := list(read_answers(dataset.table("true-stories"), _Placed)):

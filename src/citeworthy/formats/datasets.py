@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Iterator
+from datetime import datetime
 from itertools import chain
 from pathlib import Path
 
@@ -9,13 +10,14 @@ import msgspec
 
 from citeworthy.formats.fields import R, plain_cause
 from citeworthy.formats.files import AnyPath, open_files
+from citeworthy.formats.jsonl import read_jsonl
 from citeworthy.formats.reading import Reading, plural
 from citeworthy.model.errors import InputError, OnProblem, Problem, refuse
 from citeworthy.model.records import Judgment, Settings
 from citeworthy.text.dates import parse_time
 
 _TABLES = (
-    *("documents", "targets", "judgments", "follows", "cases"),
+    *("documents", "targets", "judgments", "follows", "editions", "cases"),
     *("hidden-tags", "true-stories", "true-passages"),
 )
 _ENDINGS = (".jsonl", ".jsonl.zst", ".jsonl.gz", ".jsonl.xz", ".jsonl.bz2")
@@ -52,6 +54,16 @@ class Dataset:
     def files(self) -> list[Path]:
         """The settings and every table that is there."""
         return [self.folder / "dataset.toml", *filter(None, map(self.table, _TABLES))]
+
+    def deadlines(self) -> dict[datetime, str]:
+        """The editions' deadlines in order, each with its spelling in the file."""
+        path, found = self.table("editions"), {}
+        for line, values in read_jsonl(path, refuse) if path else ():
+            try:
+                found[parse_time(str(values["deadline"]))] = str(values["deadline"])
+            except (KeyError, ValueError):
+                refuse(Problem(str(path), line, "an edition needs a time as its 'deadline'"))
+        return dict(sorted(found.items()))
 
     def numbered(self, kind: type[R], on_problem: OnProblem = refuse) -> Iterator[tuple[int, R]]:
         """The records of a kind with their line numbers. A missing table is empty."""

@@ -21,6 +21,7 @@ from citeworthy.model.records import Document, Follow, Judgment, Like, Settings,
 from citeworthy.model.results import Imported
 from citeworthy.pipeline.ids import IdScope, JudgmentRouter, Reject
 from citeworthy.pipeline.intake import Intake, OnProgress
+from citeworthy.pipeline.past_issues import issues_of, record_past_issues
 from citeworthy.pipeline.target_merge import TargetMerge
 from citeworthy.store import Store
 from citeworthy.text.dates import DateOrder
@@ -54,6 +55,9 @@ def import_paths(
                 f"{dataset.folder} has other settings than this workspace, which keeps its own"
             )
         feed_dataset(intake, dataset, on_problem)
+        if dataset.table("editions"):
+            with store.database.writing():
+                record_past_issues(store, issues_of(dataset, dataset.records(Judgment, ignore)))
     _feed_files(intake, files, on_problem)
     if lists := [file.source for file in files if file.holds == ("sources",)]:
         added = sum(

@@ -12,6 +12,7 @@ from citeworthy.store.inbox_membership import InboxMembership
 from citeworthy.store.judgment_log import LoggedEvent
 from citeworthy.store.judgments import Judgments
 from citeworthy.store.pages import StoredPages
+from citeworthy.store.passed_over import PassedOver
 from citeworthy.store.position import Position
 from citeworthy.store.repairs import RepairLog
 from citeworthy.store.state import NEXT_RANKER, RANKER, RESCORED, State, StoredHistory
@@ -69,6 +70,13 @@ class Store:
             self.database.outdate_engines()
         elif events:
             self._drop_preview()
+
+    def withdraw_silences(self, pairs: Iterable[tuple[str, str]]) -> None:
+        """Take back that some documents were passed over for targets, and what that taught."""
+        if undone := PassedOver(self.database.connection).remove(pairs):
+            self._unlearn()
+            self.repairs.note(undone=undone)
+            self.database.outdate_engines()
 
     def _drop_preview(self) -> None:
         self.state.drop(NEXT_RANKER)

@@ -25,6 +25,11 @@ class PassedOver:
         insert = "INSERT OR IGNORE INTO passed_over (document, target, due) VALUES (?, ?, ?)"
         return self._connection.executemany(insert, pairs).rowcount
 
+    def remove(self, pairs: Iterable[tuple[str, str]]) -> int:
+        """Drop pairs by document id and target, and tell how many of them had been learned."""
+        query = "DELETE FROM passed_over WHERE document = ? AND target = ? RETURNING learned"
+        return sum(learned for pair in pairs for (learned,) in self._execute(query, pair))
+
     def any_due(self, before: float) -> bool:
         """Whether `take` has work to do."""
         query = "SELECT 1 FROM passed_over WHERE NOT learned AND due < ?"

@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, TypeAlias, get_args
 import msgspec
 from msgspec import Meta, Raw, Struct
 
+from citeworthy.model.editions import Role
 from citeworthy.model.pages import PageMarkup, PageState, Verdict
 from citeworthy.model.profiles import Built
 from citeworthy.model.records import Account, Document, Grade, Target
@@ -16,6 +17,7 @@ from citeworthy.model.results import MuteKind
 from citeworthy.model.sources import Health, Source
 from citeworthy.store import Store
 from citeworthy.store.derived import Renumbered
+from citeworthy.store.editions import Contents
 from citeworthy.store.judgment_log import LoggedEvent
 from citeworthy.store.judgments import AT_ONCE
 from citeworthy.store.publishing import Delivery
@@ -109,6 +111,31 @@ class _Judgment(_Row, tag="judgments"):
     made: float
     due: float | None
     clock: float | None
+
+
+class _Edition(_Row, tag="editions"):
+    number: Integer
+    deadline: float | None
+    closed: float | None
+    last_document: Integer | None
+    record: Contents
+
+
+class _EditionDocument(_Row, tag="edition_documents"):
+    edition: Integer
+    document: str
+    role: Role
+
+
+class _EditionTemplate(_Row, tag="edition_templates"):
+    name: str
+    source: str
+
+
+class _Dismissal(_Row, tag="dismissals"):
+    document: Integer
+    target: str
+    step: Integer
 
 
 class _PassedOver(_Row, tag="passed_over"):
@@ -230,6 +257,10 @@ Row: TypeAlias = (
     | _DigestSent
     | _JudgmentEvent
     | _Judgment
+    | _Edition
+    | _EditionDocument
+    | _EditionTemplate
+    | _Dismissal
     | _PassedOver
     | _Document
     | _Wording

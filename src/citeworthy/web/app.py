@@ -11,7 +11,7 @@ from starlette.exceptions import HTTPException
 
 from citeworthy.model.errors import CiteworthyError, NetworkError, NotFoundError, WorkspaceError
 from citeworthy.model.profiles import AmbiguousError
-from citeworthy.web import pages
+from citeworthy.web import edition_pages, pages
 from citeworthy.web.access import Access
 from citeworthy.web.api import ROUTERS
 from citeworthy.web.api.routing import Failure, as_json, describe
@@ -41,7 +41,7 @@ def create_app(path: Path, access: Access | None = None, *, is_demo: bool = Fals
     )
     app.state.pool, app.state.access = WorkspacePool(path), access
     app.state.is_demo, app.state.failures = is_demo, {}
-    for router in (*ROUTERS, pages.router):
+    for router in (*ROUTERS, pages.router, edition_pages.router):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.add_middleware(Guard, access=access)

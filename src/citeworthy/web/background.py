@@ -31,6 +31,7 @@ def _rebuild(workspace: Workspace, stop: Event) -> float:
 
 def _learn(workspace: Workspace, stop: Event) -> float:
     workspace.desk.refresh(search=False)
+    workspace.editions.learn_if_due()
     return 3.0
 
 

@@ -1,7 +1,7 @@
 """Templates, and the ways in which they put values into words."""
 
 from collections.abc import Iterable
-from datetime import date, datetime
+from datetime import date, datetime, timedelta
 from functools import partial
 from typing import Any
 from urllib.parse import urlencode
@@ -144,6 +144,7 @@ _TEMPLATES.filters |= {
     "author": author_of,
     "grounds": _grounds,
     "day": _day,
+    "last_day": lambda end: (end - timedelta(seconds=1)).astimezone().date(),
     "when": _when,
     "counted": _counted,
     "percent": _percent,

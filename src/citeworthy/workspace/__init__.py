@@ -32,6 +32,7 @@ from citeworthy.store import Database, Store
 from citeworthy.store.inbox import Selection, StoredInbox
 from citeworthy.text.dates import DateOrder
 from citeworthy.workspace.desk import Desk
+from citeworthy.workspace.editions import Editions
 from citeworthy.workspace.judgments import Judgments
 from citeworthy.workspace.pages import Pages
 from citeworthy.workspace.profiles import Profiles
@@ -66,6 +67,7 @@ class Workspace:
         self.sources = Sources(self, self._store)
         self.profiles = Profiles(self, self._store)
         self.pages = Pages(self, self._store)
+        self.editions = Editions(self, self._store)
         self.stories = Stories(self, self._store)
         self.tags = Tags(self, self._store)
         self.publishing = Publishing(self, self._store)

@@ -33,8 +33,7 @@ def markdown_reference(citation: Citation, dates: DateStyle = "iso") -> str:
     """One link with its byline."""
     title = markdown_text(citation.title)
     if citation.url:
-        url = _ENTITY_START.sub("&amp;", citation.url).replace("(", r"\(").replace(")", r"\)")
-        title = f"[{title}]({url})"
+        title = f"[{title}]({markdown_address(citation.url)})"
     return " — ".join(filter(None, (title, markdown_text(citation.byline_in(dates)))))
 
 
@@ -84,10 +83,16 @@ def reasons(item: Item) -> str:
 
 
 def markdown_text(text: str) -> str:
+    """One line of text that Markdown shows as it is."""
     """Text that Markdown shows as it is."""
     text = _LIST_NUMBER.sub(r"\1\\\2", _MARKDOWN_SIGNS.sub(r"\\\g<0>", text))
     # Site generators run what stands in {{ }} or {% %}, whatever comes before the brace.
     return text.replace("{", "&#123;")
+
+
+def markdown_address(url: str) -> str:
+    """A citation's address, for the brackets of a link."""
+    return _ENTITY_START.sub("&amp;", url).replace("(", r"\(").replace(")", r"\)")
 
 
 def _html_item(item: Item) -> str:

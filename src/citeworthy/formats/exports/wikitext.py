@@ -46,7 +46,7 @@ def reference(
         **_authors(citation),
         "date": written_date(citation.day, dates),
         "title": wiki_text(citation.title),
-        "url": _ENTITY_START.sub("&amp;", citation.url),
+        "url": wiki_address(citation.url),
         "work" if is_news else "website": wiki_text(citation.site),
         "agency": wiki_text(citation.agency),
         "via": wiki_text(citation.via),
@@ -56,7 +56,7 @@ def reference(
         day = accessed_on(citation, accessed or wall_clock.utc())
         parameters["access-date"] = written_date(day, dates)
     if citation.url and citation.archive_url and citation.archive_day:
-        parameters["archive-url"] = _ENTITY_START.sub("&amp;", citation.archive_url)
+        parameters["archive-url"] = wiki_address(citation.archive_url)
         parameters["archive-date"] = written_date(citation.archive_day, dates)
         # Without this, the templates take the original for dead.
         parameters["url-status"] = "live"
@@ -76,6 +76,12 @@ def _authors(citation: Citation) -> dict[str, str]:
     return parameters
 
 
+def wiki_address(url: str) -> str:
+    """A citation's address, in which a wiki would otherwise decode entities."""
+    return _ENTITY_START.sub("&amp;", url)
+
+
 def wiki_text(text: str) -> str:
+    """One line of text that a wiki shows as it is."""
     """Text that a wiki shows as it is."""
     return _MARKUP.sub(lambda sign: f"&#{ord(sign[0])};", text)

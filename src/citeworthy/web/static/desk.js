@@ -1,5 +1,6 @@
 // What clicks and keys do.
 import { api, complain, say } from "./common.js";
+import "./drafts.js";
 import { current, judge, lookForNews, move, mute, rerank, select, undo } from "./entries.js";
 import { press, submit } from "./forms.js";
 

@@ -23,6 +23,8 @@ if TYPE_CHECKING:
     from citeworthy.workspace import Workspace
 
 _POSTS_READ = 10_000
+_POSTS_RATED = 500
+_USUAL_SCORE = 0.1
 _NOTICED = 30
 _CITED_READ = 50
 
@@ -97,35 +99,47 @@ class Stories:
             posts=posts,
             lead=articles[0] if articles else None,
             coverage=tuple(articles[1:]),
-            picks=self._picks(target.id, cited, picks, is_open) if picks > 0 and posts else (),
+            picks=self._picks(target, cited, picks, is_open) if picks > 0 and posts else (),
             cited=cited,
         )
 
     def _picks(
-        self, story: str, cited: Sequence[Document], most: int, is_open: bool
+        self, story: Target, cited: Sequence[Document], most: int, is_open: bool
     ) -> tuple[Pick, ...]:
-        from citeworthy.workspace.stories.picks import Response, responses, varied
+        from citeworthy.workspace.stories.picks import Qualities, Response, responses, varied
 
-        with self._store.database.reading():
-            reactions = self._stored.reactions(story, _POSTS_READ)
+        store, qualities = self._store, Qualities(story)
+        with store.database.reading():
+            reactions = self._stored.reactions(story.id, _POSTS_READ)
+            latest = [post.number for post in reactions[:_POSTS_RATED]]
+            qualities.rate(
+                (n, store.documents.arrival(n)[2], store.assessments.grounds(story.id, n)[1])
+                for n in latest
+            )
+            is_taught = store.state.position().outcomes > 0
         drawn = responses(reactions)
         by_response = nlargest(_NOTICED, reactions, key=lambda post: drawn[post.id].amount)
         noticed = [post.number for post in by_response if drawn[post.id].amount]
-        echoes: list[int] = []
-
-        def lifted(post: Document, score: float) -> float:
-            return drawn.get(post.id, Response()).lift(score) if is_open else score
+        noticed += nlargest(_NOTICED, latest, key=qualities.of)
+        picked: list[tuple[float, int]] = []
 
         def choose(pool: list[tuple["Pair", float]]) -> list[int]:
             places = [n for n, (pair, _) in enumerate(pool) if not is_article(pair.document)]
-            posts = [pool[n][0].document for n in places]
-            scores = [lifted(pool[n][0].document, pool[n][1]) for n in places]
-            chosen = varied(posts, scores, cited[-_CITED_READ:], most)
-            echoes.extend(chosen.values())
+            pairs = [pool[n][0] for n in places]
+            qualities.rate((pair.arrival.number, pair.document, pair.ties) for pair in pairs)
+            scores = []
+            for pair, place in zip(pairs, places, strict=True):
+                # Until it is taught, the ranker knows only what is cited from a forum's threads.
+                score = pool[place][1] if is_taught or pair.document.title else _USUAL_SCORE
+                score = qualities.adjust(pair.arrival.number, score)
+                response = drawn.get(pair.document.id, Response())
+                scores.append(response.lift(score) if is_open else score)
+            chosen = varied([pair.document for pair in pairs], scores, cited[-_CITED_READ:], most)
+            picked.extend((scores[n], echoes) for n, echoes in chosen.items())
             return [places[n] for n in chosen]
 
-        entries = self._workspace.desk.inbox.chosen([story], choose, noticed)
+        entries = self._workspace.desk.inbox.chosen([story.id], choose, noticed)
         return tuple(
-            Pick(e, lifted(e.document, e.score), *drawn.get(e.document.id, Response()), count)
-            for e, count in zip(entries, echoes, strict=True)
+            Pick(entry, score, *drawn.get(entry.document.id, Response()), echoes)
+            for entry, (score, echoes) in zip(entries, picked, strict=True)
         )

@@ -1,11 +1,12 @@
-"""A story's picks: its best posts, by score and by the response so far, no two of them alike."""
+"""A story's picks: its best posts, by score, wording and response, no two of them alike."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
-from math import sqrt
+from collections.abc import Iterable, Mapping, Sequence
+from math import exp, sqrt
 from typing import NamedTuple
 
-from citeworthy.model.records import Document
+from citeworthy.model.records import Article, Document, Target, Tie
+from citeworthy.ranking.post_quality import post_qualities
 from citeworthy.store.stories import Reaction
 from citeworthy.text.analyser import analyse
 
@@ -30,6 +31,35 @@ class Response(NamedTuple):
         """A score with its odds raised by the square root of the response."""
         odds = sqrt(1 + self.amount) * score
         return odds / (odds + 1 - score)
+
+
+class Qualities:
+    """What a story's posts are worth by their words, in log-odds, by their documents' numbers."""
+
+    def __init__(self, story: Target) -> None:
+        self._articles = articles_of(story)
+        self._rated: dict[int, float] = {}
+
+    def rate(self, posts: Iterable[tuple[int, Document, Sequence[Tie]]]) -> None:
+        """Rate those of some posts that are new."""
+        if new := [each for each in posts if each[0] not in self._rated]:
+            numbers, documents, ties = zip(*new, strict=True)
+            qualities = post_qualities(documents, ties, self._articles)
+            self._rated.update(zip(numbers, qualities, strict=True))
+
+    def of(self, number: int) -> float:
+        """A rated post's quality."""
+        return self._rated[number]
+
+    def adjust(self, number: int, score: float) -> float:
+        """A rated post's score, with its quality added to the log-odds."""
+        odds = exp(self._rated[number]) * score
+        return odds / (odds + 1 - score)
+
+
+def articles_of(story: Target | None) -> list[Article]:
+    """What a story says: its own name and description, and then its articles."""
+    return [Article(title=story.name, text=story.description), *story.articles] if story else []
 
 
 def responses(posts: Sequence[Reaction]) -> dict[str, Response]:

@@ -1,0 +1,101 @@
+"""Turning ranked documents into an item: its lead, the posts worth citing, and further coverage."""
+
+from math import exp
+
+from citeworthy.candidates.stories.articles import publisher_of
+from citeworthy.model.editions import PeriodDocument, ShortlistItem
+from citeworthy.model.records import Article, Document, Target, is_post
+from citeworthy.ranking.post_quality import post_qualities
+from citeworthy.store import Store
+from citeworthy.workspace.editions.ranking import RankedItem
+from citeworthy.workspace.editions.summaries import headline_of, listed_articles, summary_of
+from citeworthy.workspace.stories.picks import articles_of, varied
+
+_POSTS_READ = 150
+_ARTICLES_READ = 200
+_MOST_POSTS = 2
+_MOST_COVERAGE = 10
+_MOST_TARGETS = 5
+# In log-odds: how likely a forum's reply must be to be cited, and how good a social post.
+_LEAST_MARGIN, _LEAST_QUALITY = -2.2, -1.2
+
+
+class ItemBuilder:
+    """Reads the documents of the few items that are shown. The caller owns the transaction."""
+
+    def __init__(self, store: Store) -> None:
+        self._store = store
+
+    def lead(self, item: RankedItem) -> Document:
+        """An article if there is one: the best from a sound source, and no copy. Else a post."""
+        articles = [each for each, _ in item.citable if not each.is_post]
+        if not articles:
+            return self._posts(item)[0][0]
+        articles.sort(key=lambda each: (not each.targets, each.number != each.original))
+        return self._document(next(filter(self._is_sound, articles), articles[0]))
+
+    def build(
+        self, item: RankedItem, *, lead: Document | None = None, kept: bool = False
+    ) -> ShortlistItem:
+        """The whole item, with its best document as the lead unless one is given."""
+        lead, story = lead or self.lead(item), self.story_of(item)
+        ids = dict.fromkeys(target for each, _ in item.citable for target in each.targets)
+        found = map(self._store.targets.get, list(ids)[:_MOST_TARGETS])
+        targets = tuple(filter(None, found)) or tuple(filter(None, [story]))
+        good = [each for each in self._posts(item) if each[2] and each[0].id != lead.id]
+        posts, margins = [each[0] for each in good], [each[1] for each in good]
+        chances = [exp(margin - max(margins)) for margin in margins]
+        chosen = varied(posts, chances, [lead] * is_post(lead), _MOST_POSTS) if posts else {}
+        coverage = self._coverage(item, lead)
+        return ShortlistItem(
+            headline=headline_of(lead, story),
+            lead=lead,
+            summary=summary_of(lead),
+            posts=tuple(posts[place] for place in chosen),
+            coverage=(*coverage, *listed_articles(story, [lead, *coverage])),
+            targets=targets,
+            size=len(item.documents),
+            score=item.score,
+            reasons=item.reasons,
+            held_over=item.held_over,
+            kept=kept,
+        )
+
+    def story_of(self, item: RankedItem) -> Target | None:
+        """The story that an item is, if it is one that is watched."""
+        story = next((each.story for each in item.documents if each.story), "")
+        return self._store.targets.get(story)
+
+    def _posts(self, item: RankedItem) -> list[tuple[Document, float, bool]]:
+        """The best posts first, each with its log-odds and whether it is worth citing."""
+        best = [(each, margin) for each, margin in item.citable if each.is_post][:_POSTS_READ]
+        if not best:
+            return []
+        posts, story = [self._document(each) for each, _ in best], self.story_of(item)
+        articles = [Article(title=each.title) for each in item.documents if not each.is_post]
+        grounds = self._store.assessments.grounds
+        ties = [grounds(each.story, each.number)[1] if story else [] for each, _ in best]
+        qualities = post_qualities(posts, ties, [*articles_of(story), *articles[:20]])
+        rated = []
+        for post, (_, margin), quality in zip(posts, best, qualities, strict=True):
+            is_likely = margin > _LEAST_MARGIN or bool(not post.title and (articles or story))
+            is_likely &= not (post.account and post.account.members_only)
+            rated.append((post, margin + quality, is_likely and quality > _LEAST_QUALITY))
+        return sorted(rated, key=lambda each: -each[1])
+
+    def _coverage(self, item: RankedItem, lead: Document) -> list[Document]:
+        """One article from each other outlet, the outlets' own work before copies."""
+        others = [each for each in item.documents if not each.is_post and not each.is_skipped]
+        others = list(filter(self._is_sound, others[:_ARTICLES_READ]))
+        by_outlet: dict[str, PeriodDocument] = {}
+        for each in sorted(others, key=lambda each: each.number != each.original):
+            if each.id != lead.id and (not each.outlet or each.outlet != publisher_of(lead)):
+                by_outlet.setdefault(each.outlet or each.id, each)
+        return [self._document(each) for each in list(by_outlet.values())[:_MOST_COVERAGE]]
+
+    def _is_sound(self, article: PeriodDocument) -> bool:
+        verdict = self._store.verdicts.of(article.address) if article.address else None
+        return not (verdict and verdict.is_barred)
+
+    def _document(self, document: PeriodDocument) -> Document:
+        return self._store.documents.arrival(document.number)[2]
