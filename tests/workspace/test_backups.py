@@ -74,6 +74,10 @@ def busy(tmp_path_factory):
         Pruned(connection).add([doc(9, "gone")])
         SourceTables(connection).put_cursor(1, "posts", Health(due=3.0))
         SourceTables(connection).credit(1, ["1"], {"1": "key"}, 5.0)
+        workspace.pages.set_content("ada", "ada.md", b"Ada Quill is a pilot.")
+        workspace.pages.verdicts.mark("a.example", trusted=True)
+        workspace._store.verdicts.note_check("en", 5.0, "")
+        workspace._store.verdicts.choose_copy("1")
         workspace.upkeep.rebuild()
         assert all(tables(workspace).values())
         yield workspace
@@ -104,7 +108,7 @@ def test_a_damaged_dump_restores_nothing(busy, workspace, tmp_path):
         (b"".join(lines[:30] + lines[31:]), "lost or gained"),
         (b"".join(lines[:2] + lines[1:]), "line 3"),
         (whole.replace(b'"grade":"vital"', b'"grade":"great"'), r"line \d+: .*great"),
-        (whole.replace(b'dump":1', b'dump":99'), "newer version"),
+        (whole.replace(b'dump":', b'dump":99'), "newer version"),
         (b"".join(lines[1:]), "neither a dump nor a backup"),
         (b"", "neither a dump nor a backup"),
         ((SAVED / "format-1.db.gz").read_bytes(), "unpack it"),

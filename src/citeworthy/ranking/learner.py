@@ -1,9 +1,11 @@
 """The default method: the shipped model, corrected by the editor's labels."""
 
+from functools import cache
+
 import msgspec
 import numpy as np
 from scipy.special import expit, logit
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from citeworthy.model.records import GRADES, Grade, Settings
 from citeworthy.ranking.aboutness import is_off_target
@@ -57,7 +59,7 @@ class LearnedRanker(msgspec.Struct):
         examples = _without_lone_marks(examples)
         if len(examples.levels):
             # SciPy's optimiser would wake threads that only spin, at five times the cost.
-            with threadpool_limits(1, "blas"):
+            with _thread_pools().limit(limits=1, user_api="blas"):
                 ranker._learn_hits(examples)
                 for grade in ranker.steps:
                     ranker._learn_step(examples, grade)
@@ -121,3 +123,9 @@ def _subsample_misses(hits: Flags) -> tuple[Flags, Floats]:
     """Which examples to keep, and their weights: every nth miss stands for n of them."""
     stride = 1 + int((~hits).sum()) // _MOST_MISSES
     return hits | (np.cumsum(~hits) % stride == 0), np.where(hits, 1.0, stride)
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    """Finding the loaded libraries takes as long as a small training."""
+    return ThreadpoolController()
