@@ -80,7 +80,7 @@ def test_candidates_without_a_name_do_not_flood_the_inbox(workspace):
     ]
     workspace.add([*alike, *noise(), doc(1, "New turbines for the estuary dam")])
     assert len(workspace.assessments()) == 3
-    assert workspace.inbox(at_least="neutral") == []
+    assert {entry.grade for entry in workspace.inbox()} == {"neutral"}
 
 
 def test_the_net_widens_for_an_editor_who_cites_what_gives_no_name(workspace):
@@ -106,7 +106,7 @@ def test_a_namesake_stops_appearing_after_a_few_judgments(workspace, cites_a_car
     shown = {entry.document.id for entry in workspace.inbox(at_least="neutral")}
     assert {"5", "10"} <= shown <= {"4", "5", "10"}
     [cat] = [entry for entry in workspace.inbox(at_least="garbage") if entry.document.id == "3"]
-    assert "seems to be about a namesake" in [reason.text for reason in cat.reasons]
+    assert "resembles what you marked as not about this target" in [r.text for r in cat.reasons]
 
 
 def test_a_repeat_of_what_was_cited_ranks_below_news(workspace):

@@ -25,6 +25,7 @@ class Stages(Statistics):
         # is linked to a story, and its vector before the nearest entities are looked up.
         self.observers: list[Observer] = [
             self.disambiguator,
+            self.topic_wording,
             self.history,
             self.stories,
             self.namesakes,

@@ -6,10 +6,16 @@ import numpy as np
 
 from citeworthy.index.arrays import SLOTS, JournaledArray
 from citeworthy.model.storage import KeyValueStore
-from citeworthy.text.tokens import Hashes
+from citeworthy.text.tokens import Hashes, hash_word
 from citeworthy.text.vectors import Weights
 
 _MASK = SLOTS - 1
+_HASH_MULTIPLIER = 0x9E3779B1
+
+
+def salted(hashes: Hashes, key: str) -> Hashes:
+    """Other hashes for the same words, so that each key gets its own weights in one model."""
+    return (hashes >> 7) + (hash_word(key) >> 4) * _HASH_MULTIPLIER
 
 
 class OnlineLogisticRegression:

@@ -10,12 +10,12 @@ from scipy.special import expit, logit
 from citeworthy.model.records import Grade
 from citeworthy.ranking.examples import Flags, Floats
 from citeworthy.ranking.features import COLUMN, Matrix
+from citeworthy.ranking.statistics.topic_wording import TOPIC_EVEN_ODDS, TOPIC_SLOPE
 from citeworthy.ranking.trees import Trees
 
 # Its training data holds too few bare surnames to learn their cost, so that is set here.
 _GUESS_PENALTY = 1.0
-# A topic's match is even odds at this score, and `vital` takes more.
-_TOPIC_SLOPE, _TOPIC_EVEN, _TOPIC_EVEN_FOR_VITAL = 5.0, 0.7, 0.95
+_TOPIC_EVEN_ODDS_OF_VITAL = 0.8
 
 
 class Shipped(msgspec.Struct):
@@ -31,8 +31,8 @@ class Shipped(msgspec.Struct):
 
     def margins(self, rows: Matrix, bar: Grade) -> Floats:
         """The log-odds that each pair reaches `bar`."""
-        even = _TOPIC_EVEN_FOR_VITAL if bar == "vital" else _TOPIC_EVEN
-        margins = _TOPIC_SLOPE * (rows[:, COLUMN["topic_score"]].astype(np.float64) - even)
+        even = _TOPIC_EVEN_ODDS_OF_VITAL if bar == "vital" else TOPIC_EVEN_ODDS
+        margins = TOPIC_SLOPE * (rows[:, COLUMN["topic_score"]].astype(np.float64) - even)
         for trees, chosen in self._by_model(rows, bar):
             margins[chosen] = trees.margins(rows[chosen])
         return margins - _GUESS_PENALTY * _is_guess(rows)
@@ -44,8 +44,8 @@ class Shipped(msgspec.Struct):
             COLUMN["topic_words"],
             COLUMN["topic_related"],
         )
-        shares[:, words] = _TOPIC_SLOPE * (rows[:, words] - _TOPIC_EVEN / 2)
-        shares[:, related] = _TOPIC_SLOPE * (rows[:, COLUMN["topic_score"]] - rows[:, words])
+        shares[:, words] = TOPIC_SLOPE * (rows[:, words] - TOPIC_EVEN_ODDS / 2)
+        shares[:, related] = TOPIC_SLOPE * (rows[:, COLUMN["topic_score"]] - rows[:, words])
         for trees, chosen in self._by_model(rows, bar):
             shares[chosen] = trees.contributions(rows[chosen])
         shares[:, COLUMN["in_full"]] -= _GUESS_PENALTY * _is_guess(rows)

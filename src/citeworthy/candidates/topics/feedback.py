@@ -13,22 +13,23 @@ from numpy.typing import NDArray
 
 from citeworthy.candidates.pairs import Arrival
 from citeworthy.model.records import DAY
+from citeworthy.text.analyser import Analysis
 from citeworthy.text.tokens import Hashes
 from citeworthy.text.vectors import SparseVector, Terms
 
 _TERMS_OF_EACH = 150
 _BEST_MATCHES, _CITATIONS, _REJECTIONS = 40, 60, 200
-_LEAST_OF_BEST = 0.3
+_LEAST_OF_BEST = 0.15
 _HALF_LIFE = 365 * DAY
 # In citations: what all the best matches count for together, and each text that the editor gave.
 _MATCHES_WEIGHT, _GIVEN_WEIGHT = 3.0, 1.5
 _DOCUMENTS_FOR_HALF = 2
 _RELATED_TERMS = 100
-_USUAL_BAR, _LOWEST_BAR, _SHARE_OF_CITED = 0.2, 0.07, 0.9
+_USUAL_BAR, _LOWEST_BAR, _SHARE_OF_CITED = 0.17, 0.05, 0.9
 
 
 class Sample(Struct, frozen=True, array_like=True):
-    """A document's number, how well it matched the topic, and the hashes of its main terms."""
+    """A document's number, how well it matched the topic, and its main terms as hashes."""
 
     document: int
     time: float
@@ -39,18 +40,22 @@ class Sample(Struct, frozen=True, array_like=True):
     @classmethod
     def of(cls, arrival: Arrival, score: float, vector: SparseVector) -> "Sample":
         """From the document's TF-IDF vector."""
-        packed = main_terms(vector).astype("<u4").tobytes()
+        terms, counts = main_terms(arrival.analysis, vector)
+        packed = terms.astype("<u4").tobytes() + counts.astype("<f2").tobytes()
         return cls(arrival.number, arrival.time, arrival.analysis.language, score, packed)
 
     @property
-    def terms(self) -> Hashes:
+    def terms(self) -> SparseVector:
         """Its main terms."""
-        return np.frombuffer(self.packed, "<u4").astype(np.int64)
+        size = len(self.packed) // 6
+        terms = np.frombuffer(self.packed, "<u4", size).astype(np.int64)
+        return SparseVector(terms, np.frombuffer(self.packed, "<f2", size, 4 * size).astype("f4"))
 
 
-def main_terms(vector: SparseVector) -> Hashes:
-    """The terms of a text that feedback uses."""
-    return vector.strongest(_TERMS_OF_EACH).terms
+def main_terms(analysis: Analysis, vector: SparseVector) -> SparseVector:
+    """A text's strongest terms by its TF-IDF `vector`, each weighed by its frequency alone."""
+    terms = vector.strongest(_TERMS_OF_EACH).terms
+    return SparseVector(terms, analysis.bag.weights_of(terms)).unit()
 
 
 def _priority(time: float, score: float) -> float:
@@ -108,7 +113,7 @@ def usable_matches(best: BestMatches, judged: Judged) -> list[Sample]:
 def related_terms(
     matches: Sequence[Sample],
     cited: Sequence[Sample],
-    given: Sequence[Hashes],
+    given: Sequence[SparseVector],
     stream_shares: Callable[[Hashes], NDArray[np.float64]],
     excluded: Container[int],
 ) -> Terms:
@@ -119,12 +124,16 @@ def related_terms(
     documents = [*(each.terms for each in (*matches, *cited)), *given]
     if not documents:
         return {}
-    squares = np.array([each.score for each in matches]) ** 2
-    of_matches = min(_MATCHES_WEIGHT, len(matches)) * squares / squares.sum()
+    powers = np.array([each.score for each in matches]) ** 1.5
+    of_matches = min(_MATCHES_WEIGHT, len(matches)) * powers / powers.sum()
     weights = np.concatenate([of_matches, np.ones(len(cited)), np.full(len(given), _GIVEN_WEIGHT)])
-    terms, places = np.unique(np.concatenate(documents), return_inverse=True)
-    shares = np.bincount(places, weights.repeat([len(each) for each in documents])) / weights.sum()
-    gains = shares * np.log(shares / stream_shares(terms))
+    every, frequencies = map(np.concatenate, zip(*documents, strict=True))
+    terms, places = np.unique(every, return_inverse=True)
+    votes = (weights / weights.sum()).repeat([len(each.terms) for each in documents])
+    shares = np.bincount(places, votes)
+    # A term that the documents dwell on says more than one that they only hold.
+    prominence = np.sqrt(np.bincount(places, votes * frequencies) / shares)
+    gains = prominence * shares * np.log(shares / stream_shares(terms))
     related: Terms = {}
     for place in np.argsort(-gains, kind="stable"):
         if gains[place] <= 0 or len(related) == _RELATED_TERMS:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Sequence
 from functools import cached_property
+from heapq import nlargest
 from math import inf
 from typing import NamedTuple
 
@@ -30,15 +31,14 @@ from citeworthy.text.languages import ENGLISH
 from citeworthy.text.tokens import Hashes
 from citeworthy.text.vectors import SparseVector, Terms, Weights
 
-RELATED_WEIGHT = 2.0
-
-# Candidates begin below the bar, so that the editor can still find those that just miss it.
-_SHARE_OF_BAR = 0.6
-_LEAST_FOR_FEEDBACK = 0.15
+_RELATED_WEIGHT = 2.0
+# Faint matches below a topic's bar are hidden, and may come up once the topic has learned more.
+_LEAST_SCORE, _MOST_FAINT = 0.035, 8
+_LEAST_FOR_FEEDBACK = 0.08
 # What a name of stop words alone scores where it stands as a phrase.
-_PHRASE = WordMatch(0.5, 1.0, 0.0)
+_PHRASE = WordMatch(0.35, 1.0, 0.0)
 # Added to each term's share of the stream, so that a very rare one is not taken for a key term.
-_SHARE_FLOOR = 0.006
+_SHARE_FLOOR = 0.012
 _IDF_GROWTH = 1.25
 
 
@@ -52,7 +52,7 @@ class TopicMatch(NamedTuple):
     @property
     def score(self) -> float:
         """From 0 to about 2."""
-        return self.words.score + RELATED_WEIGHT * self.related
+        return self.words.score + _RELATED_WEIGHT * self.related
 
 
 class _Model(NamedTuple):
@@ -193,13 +193,20 @@ class TopicMatcher(Observer):
             named.update(by_name.get(term, ()))
             for topic, own_weight in self._by_related.get(term, {}).items():
                 related[topic] += weight * own_weight
+        faint = []
         for topic in sorted(named | related.keys()):
+            if topic not in among or not self._watchlist.exists(topic, arrival.time):
+                continue
             has_phrase = topic in arrival.candidates
             words = self._words(topic, arrival, has_phrase) if topic in named else WordMatch()
             match = TopicMatch(words, related[topic], self._models[topic].bar)
-            is_near = has_phrase or match.score >= _SHARE_OF_BAR * match.bar
-            if is_near and topic in among and self._watchlist.exists(topic, arrival.time):
-                arrival.tie(topic, Tie("topic", round(min(match.score, 1), 4)))
+            tie = Tie("topic", round(min(match.score, 1), 4))
+            if has_phrase or match.score >= match.bar:
+                arrival.tie(topic, tie)
+            elif match.score >= _LEAST_SCORE:
+                faint.append((topic, tie))
+        for topic, tie in nlargest(_MOST_FAINT, faint, key=lambda each: each[1].strength):
+            arrival.tie(topic, tie)
 
     def _words(self, topic: str, arrival: Arrival, has_phrase: bool) -> WordMatch:
         known, analysis = self._document(arrival).words, arrival.analysis
@@ -218,7 +225,7 @@ class TopicMatcher(Observer):
     def _model(self, topic: str) -> _Model:
         if topic not in self._models:
             target = self.topics[topic]
-            given = [main_terms(self._weigh(each)) for each in given_texts(target)]
+            given = [main_terms(each, self._weigh(each)) for each in given_texts(target)]
             related = related_terms(
                 *self.samples(topic), given, self._stream_shares, self._excluded(target)
             )

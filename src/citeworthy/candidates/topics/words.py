@@ -11,8 +11,8 @@ from citeworthy.text.analyser import Analysis, analyse, terms_of
 from citeworthy.text.vectors import SparseVector, Weights
 
 # BM25's k1 and b, and the length in tokens at which b changes nothing.
-_SATURATION, _LENGTH_EFFECT, _USUAL_LENGTH = 1.2, 0.3, 150
-_IDF_POWER = 1.5
+_SATURATION, _LENGTH_EFFECT, _USUAL_LENGTH = 2.2, 0.3, 150
+_IDF_POWER = 1.8
 _CHARACTERS_READ = 20_000
 
 

@@ -87,6 +87,8 @@ def target_recent(e: Evidence) -> float:
 )
 def target_wording(e: Evidence) -> float:
     """How much its words, and the name's context, are like the target's cited ones, in log-odds."""
+    if e.target.kind == "topic":
+        return e.statistics.topic_wording.logit(e.pair)
     return e.statistics.disambiguator.logit(e.pair)
 
 

@@ -10,6 +10,7 @@ from citeworthy.ranking.statistics.disambiguation import Disambiguator
 from citeworthy.ranking.statistics.discussions import Discussions
 from citeworthy.ranking.statistics.history import History
 from citeworthy.ranking.statistics.namesakes import LatestCandidates, Namesakes
+from citeworthy.ranking.statistics.topic_wording import TopicWording
 from citeworthy.text.vectors import SparseVector
 
 
@@ -28,6 +29,7 @@ class Statistics:
         self.similarity = EntitySimilarity(storage, self.history, watchlist)
         self.nearest = NearestEntities(storage, self.history, self.similarity)
         self.topics = TopicMatcher(storage, self.history, watchlist)
+        self.topic_wording = TopicWording(storage, self.history, self.topics)
         self.namesakes = Namesakes(storage, self.history, self._tf_idf, latest_candidates)
         self.discussions = Discussions(storage, self.history)
 

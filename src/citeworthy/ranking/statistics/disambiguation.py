@@ -8,17 +8,16 @@ from citeworthy.candidates.observer import Observer
 from citeworthy.candidates.pairs import Pair
 from citeworthy.candidates.watchlist import Watchlist
 from citeworthy.model.storage import WORDS_CITED, KeyValueStore
-from citeworthy.ranking.online_regression import OnlineLogisticRegression
+from citeworthy.ranking.online_regression import OnlineLogisticRegression, salted
 from citeworthy.ranking.statistics.history import History
 from citeworthy.ranking.statistics.mention_context import mention_context
-from citeworthy.text.tokens import Hashes, hash_word, hash_words, words
+from citeworthy.text.tokens import Hashes, hash_words, words
 from citeworthy.text.vectors import Weights
 
 _NEARBY = 60
 _MENTIONS_READ = 20
 # A description as short as "American singer" names a class, whose members can share weights.
 _LONGEST_CLASS = 40
-_HASH_MULTIPLIER = 0x9E3779B1
 
 
 class Disambiguator(Observer):
@@ -31,13 +30,13 @@ class Disambiguator(Observer):
 
     def logit(self, pair: Pair) -> float:
         """How much the document is like this target's hits, in log-odds."""
-        if self._model.is_blank or not _applies(pair):
+        if self._model.is_blank or not _has_a_name(pair):
             return 0.0
         return self._model.logit(*self._inputs(pair))
 
     def learn(self, pair: Pair, hit: bool, before: bool | None) -> None:
         """Learn what the target's own record does not explain."""
-        if _applies(pair) and self._history.counts(pair):
+        if _has_a_name(pair) and self._history.counts(pair):
             record = self._history.record(pair)
             rate = record.match.rate(record.usual_rate)
             self._model.learn(*self._inputs(pair), rate / (1 - rate), hit)
@@ -55,7 +54,7 @@ class Disambiguator(Observer):
             (f"setting {pair.target}", context, 0.25 * ones),
             ("setting", context, 0.1 * ones),
         ]
-        if pair.mentions and len(pair.document.text) > 6 * _NEARBY:
+        if len(pair.document.text) > 6 * _NEARBY:
             nearby = hash_words(_nearby(pair))
             parts.append((f"near {pair.target}", nearby, self._history.weighted(nearby)))
         target = self._watchlist.get(pair.target)
@@ -63,20 +62,15 @@ class Disambiguator(Observer):
             kind = target.description.casefold()
             parts.append((f"class {kind}", everywhere, 0.7 * weights))
             parts.append((f"class setting {kind}", context, 0.15 * ones))
-        # Other hashes for the same words, so that each part gets its own weights.
         return (
-            np.concatenate(
-                [(h >> 7) + (hash_word(key) >> 4) * _HASH_MULTIPLIER for key, h, _ in parts]
-            ),
+            np.concatenate([salted(h, key) for key, h, _ in parts]),
             np.concatenate([amounts for _, _, amounts in parts]),
         )
 
 
-def _applies(pair: Pair) -> bool:
-    """Whether the pair was found by a name, or by a topic's terms."""
-    if pair.mentions:
-        return not pair.is_member
-    return any(tie.how == "topic" for tie in pair.ties)
+def _has_a_name(pair: Pair) -> bool:
+    is_topic = any(tie.how == "topic" for tie in pair.ties)
+    return bool(pair.mentions) and not pair.is_member and not is_topic
 
 
 def _nearby(pair: Pair) -> list[str]:

@@ -41,6 +41,7 @@ _PRIOR_OTHERS, _SHARE_OF_COHESION = 3, 0.7
 _LOOKALIKE_WEIGHT, _MOST_LOOKALIKES = 0.2, 4.0
 # One mark hides nothing, three hide close matches, and ten whatever leans their way.
 _THRESHOLD_FOR_ONE, _FOR_DESCRIPTION, _LEAST_THRESHOLD = 2.5, 15.0, 0.004
+_MANY_MARKS = 10
 
 
 class Centroid(Struct, array_like=True):
@@ -87,8 +88,8 @@ class Senses(Struct, array_like=True):
 
         One that is like the target's description gets more benefit of the doubt.
         """
-        for_one = _THRESHOLD_FOR_ONE + _FOR_DESCRIPTION * like_description
-        return max(for_one / self.marks**2, _LEAST_THRESHOLD)
+        doubt = _FOR_DESCRIPTION * like_description / max(self.marks, _MANY_MARKS) ** 2
+        return max(_THRESHOLD_FOR_ONE / self.marks**2 + doubt, _LEAST_THRESHOLD)
 
     def add_other(self, document: int, vector: Terms) -> None:
         """Count a candidate that is not known to be about something else."""
