@@ -77,6 +77,7 @@ from citeworthy.model.records import (
 )
 from citeworthy.model.results import (
     Copy,
+    Dismissal,
     Entries,
     Entry,
     Imported,
@@ -121,6 +122,7 @@ __all__ = [
     "Dataset",
     "Deletion",
     "Digest",
+    "Dismissal",
     "Document",
     "Dumped",
     "Edition",

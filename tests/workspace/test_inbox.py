@@ -92,7 +92,10 @@ def test_search_follows_edits_and_deletions(workspace):
 
 
 def test_a_busy_target_or_source_does_not_flood(workspace):
-    busy = [doc(n, f"Ada Quill said {n}", title="Ada Quill", source="Hose") for n in range(2, 420)]
+    busy = [
+        doc(n, f"Ada Quill said {n}", title="Ada Quill", source="Hose", time=at(1 + n / 10))
+        for n in range(2, 420)
+    ]
     quiet = [doc(0, "Then Bo Marlin spoke", source="Hose"), doc(1, "Ada Quill said", source="Rare")]
     workspace.add([ADA, BO, *quiet, *busy])
     assert {"0", "1"} <= {entry.document.id for entry in workspace.inbox(limit=8)}

@@ -9,11 +9,12 @@ from rich.text import Text
 from citeworthy import Entry
 from citeworthy.cli.terminal import plain
 from citeworthy.model.records import author_of
+from citeworthy.model.results import ADVICE
 from citeworthy.text.passages import opening
 
 _GRADE_STYLES = {"garbage": "dim", "neutral": "", "useful": "green", "vital": "bold green"}
 _HEADLINE_LENGTH = 120
-_INDENT = " " * 5
+_INDENT = " " * 4
 
 
 def show_inbox(entries: Sequence[Entry]) -> None:
@@ -22,20 +23,22 @@ def show_inbox(entries: Sequence[Entry]) -> None:
     for entry in entries:
         document, passage = entry.document, entry.passage
         headline = document.title or opening(document.text, 60) or document.url or document.id
+        advice = ADVICE[entry.grade]
         console.print(
             Text.assemble(
-                (f"{entry.score:4.0%} {entry.grade:<8}", _GRADE_STYLES[entry.grade]),
+                (advice and f"{advice.capitalize()}: ", _GRADE_STYLES[entry.grade]),
                 (plain(opening(headline, _HEADLINE_LENGTH)), "bold"),
             )
         )
         facts = [
-            entry.target.name,
+            ", ".join(target.name for target in (entry.target, *entry.other_targets)),
             document.source,
             author_of(document),
             f"{document.time:%Y-%m-%d}",
         ]
         if entry.copies:
             facts.append(f"also in {len(entry.copies)} more")
+        facts.append(f"{entry.score:.0%} chance that you cite it")
         lines = [Text(plain(" · ".join(filter(None, facts))), "dim")]
         if str(passage):
             match = (plain(passage.match), "bold underline")

@@ -6,8 +6,19 @@ from typing import Annotated
 import typer
 
 from citeworthy import Grade
-from citeworthy.cli.options import Db, Editor, Json, OnlyTarget, TargetName, open_workspace
-from citeworthy.cli.terminal import plain, print_json
+from citeworthy.cli.options import (
+    Db,
+    Editor,
+    Json,
+    OnlyTarget,
+    Since,
+    TargetName,
+    Until,
+    given_end,
+    given_time,
+    open_workspace,
+)
+from citeworthy.cli.terminal import counted, plain, print_json
 
 app = typer.Typer()
 
@@ -31,17 +42,28 @@ def inbox(
     search: Annotated[str, typer.Option(help='Words, "a phrase", a prefix* or a -word.')] = "",
     source: Annotated[str | None, typer.Option(help="Only this source.")] = None,
     lang: Annotated[str | None, typer.Option(help="Only this language, such as en.")] = None,
+    since: Since = None,
+    until: Until = None,
+    backlog: Annotated[bool, typer.Option("--backlog", help="The old entries instead.")] = False,
     as_json: Json = False,
     db: Db = None,
 ) -> None:
-    """Show the unjudged candidates, best first, with reasons.
+    """Show the recent unjudged candidates, best first, with reasons.
 
     Example: citeworthy inbox "Ada Lovelace" --at-least useful
     """
     at_least = at_least or ("garbage" if search.strip() else "neutral")
     with open_workspace(context, db) as workspace:
         entries = workspace.inbox(
-            target, limit=limit, at_least=at_least, search=search, source=source, lang=lang
+            target,
+            limit=limit,
+            at_least=at_least,
+            search=search,
+            source=source,
+            lang=lang,
+            since=given_time("--since", since),
+            until=given_end("--until", until),
+            part="backlog" if backlog else "recent",
         )
     if as_json:
         for entry in entries:
@@ -52,18 +74,49 @@ def inbox(
 
         show_inbox(entries)
         print("To teach it: citeworthy judge TARGET DOCUMENT vital|useful|neutral|garbage")
-    elif search or source or lang:
+    elif search or source or lang or since or until:
         print("Nothing in the inbox passes these filters.")
+    elif backlog:
+        print("The backlog is empty.")
     elif at_least not in ("garbage", "neutral"):
         print(f"Nothing in the inbox is graded {at_least} or above.")
+    elif entries.backlog:
+        print("Nothing recent to judge.")
     elif not entries.hidden:
         print("Nothing to judge. Add targets with `watch add`, and documents with `import`.")
+    if entries.backlog:
+        or_more = " or more" * (entries.backlog >= 10_000)
+        print(
+            f"Older, in the backlog: {entries.backlog:,}{or_more}. "
+            "--backlog or a --search shows them, and `citeworthy dismiss` clears them.",
+            file=sys.stderr if as_json else sys.stdout,
+        )
     if entries.hidden:
         print(
             f"Hidden as being about something else: {entries.hidden:,}. "
             "A --search finds them, and --at-least garbage shows them.",
             file=sys.stderr if as_json else sys.stdout,
         )
+
+
+@app.command()
+def dismiss(
+    context: typer.Context,
+    target: OnlyTarget = None,
+    before: Annotated[str | None, typer.Option(help="All from before this day instead.")] = None,
+    undo: Annotated[bool, typer.Option("--undo", help="Bring the last step's back.")] = False,
+    db: Db = None,
+) -> None:
+    """Clear the inbox's backlog in one step. Nothing is deleted or learned.
+
+    Example: citeworthy dismiss --before 2025-01-01
+    """
+    with open_workspace(context, db) as workspace:
+        if undo:
+            print(f"Brought back {counted(workspace.desk.undo_dismissal().documents, 'document')}.")
+            return
+        done = workspace.desk.dismiss(target, before=given_time("--before", before))
+    print(f"Dismissed {counted(done.documents, 'document')}. To undo: citeworthy dismiss --undo")
 
 
 @app.command()

@@ -30,7 +30,7 @@ class _Script:
     address = re.compile("")
 
     def body(self, listing: Listing) -> dict[str, object]:
-        documents = [row(item) for item in listing.items]
+        documents = [row(item) for item in listing.flattened().items]
         text = chat.slack_text(listing)
         return {"id": listing.key, "title": listing.title, "text": text, "documents": documents}
 

@@ -9,6 +9,15 @@ from citeworthy.model.pages import Comparison, Verdict
 from citeworthy.model.records import Document, Grade, Mention, Settings, Target, Tie
 
 MuteKind: TypeAlias = Literal["site", "source", "author"]
+InboxPart: TypeAlias = Literal["recent", "backlog", "all"]
+
+ADVICE: dict[Grade, str] = {
+    "vital": "top pick",
+    "useful": "suggested",
+    "neutral": "",
+    "garbage": "off target",
+}
+"""A predicted grade in words. Where little is cited, a low chance can still be among the best."""
 
 
 class Passage(Struct, frozen=True):
@@ -40,6 +49,7 @@ class Copy(Struct, frozen=True):
 class Entry(Struct, frozen=True):
     """A candidate in the inbox, graded with every judgment made so far.
 
+    A document that fits `other_targets` too is one entry, for the target that it fits best.
     One that is `passed_over` has been left unjudged for so long that it counts as a miss.
     `comparison` is with the target's page, or else with what was cited. Where the `verdict` on the
     source bars it, the same news may be had from another `instead`.
@@ -59,12 +69,24 @@ class Entry(Struct, frozen=True):
     comparison: Comparison | None = None
     verdict: Verdict | None = None
     instead: Copy | None = None
+    other_targets: tuple[Target, ...] = ()
 
 
 class Entries(list[Entry]):
-    """The inbox's entries. `hidden` more pass the filters, but seem to be about something else."""
+    """The inbox's entries. `hidden` more pass the filters, but seem to be about something else.
+
+    `backlog` counts the older documents that were left out, up to 10,000.
+    """
 
     hidden = 0
+    backlog = 0
+
+
+class Dismissal(Struct, frozen=True):
+    """One step that took old `documents` out of the inbox."""
+
+    step: int
+    documents: int
 
 
 class Imported(Struct):

@@ -22,6 +22,7 @@ from citeworthy.pipeline.engine import Engine
 from citeworthy.pipeline.intake import Intake, OnProgress
 from citeworthy.pipeline.misdated import corrected_arrivals
 from citeworthy.store import Database, Store
+from citeworthy.store.backlog import Backlog
 from citeworthy.store.database import NO_ROOM
 from citeworthy.store.derived import Derived, Renumbered
 from citeworthy.store.documents import Kept
@@ -109,6 +110,8 @@ class _Rebuild:
         self._last_event = workspace.judgments.log.last_id()
         self._derived.copy_passed_over(self._arrivals)
         self._follow_mutes()
+        dismissed = Backlog(workspace.database.connection).dismissals()
+        Backlog(scratch.database.connection).replace_dismissals(dismissed)
         self._follow_targets()
         self._last_revision, revised = self._derived.revisions(
             self._last_revision, self._last_document

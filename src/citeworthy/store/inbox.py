@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from citeworthy.model.records import Document
 from citeworthy.model.results import Copy, Mute
+from citeworthy.store.backlog import UNHANDLED
 from citeworthy.store.inbox_membership import SILENCE_WEIGHT, InboxMembership
 from citeworthy.store.search import search_condition
 from citeworthy.text.search_terms import search_terms
@@ -22,7 +23,10 @@ MOST_COPIES = 100
 
 
 class Selection(Struct, frozen=True):
-    """Which part of the inbox to look at. None is no limit; times are in seconds."""
+    """Which part of the inbox to look at. None is no limit; times are in seconds.
+
+    `not_before` and `before` choose a side of the date at which the backlog begins.
+    """
 
     target: str | None = None
     source: str | None = None
@@ -31,6 +35,13 @@ class Selection(Struct, frozen=True):
     until: float | None = None
     arrived_since: float | None = None
     search: str = ""
+    not_before: float | None = None
+    before: float | None = None
+
+    @property
+    def is_filtered(self) -> bool:
+        """Whether it asks for less than all of a target's recent entries."""
+        return self != Selection(self.target, not_before=self.not_before)
 
 
 _CONDITIONS = {
@@ -39,6 +50,8 @@ _CONDITIONS = {
     "lang": "+origin IN (SELECT number FROM origins WHERE lang = lower(:lang))",
     "since": "dated >= :since",
     "until": "dated < :until",
+    "not_before": "dated >= :not_before",
+    "before": "dated < :before",
     "arrived_since": "(SELECT arrival FROM documents WHERE number = document) >= :arrived_since",
 }
 
@@ -46,6 +59,7 @@ _CONDITIONS = {
 _NO_EARLIER_COPY = """(NOT repeats OR NOT EXISTS (
     SELECT 1 FROM assessments a CROSS JOIN inbox first ON first.assessment = a.number
     WHERE a.document = inbox.original AND a.target = inbox.target
+    AND coalesce(first.dated >= :not_before, true)
 ))"""
 
 
@@ -68,6 +82,7 @@ class Waiting(Struct, frozen=True, gc=False):
     original: int
     weight: float
     is_counted_as_hidden: bool
+    dated: float
 
 
 class StoredInbox:
@@ -85,7 +100,7 @@ class StoredInbox:
         `also` has the numbers of documents to take in besides.
         """
         where, values = _condition(selection)
-        if selection == Selection(selection.target):
+        if not selection.is_filtered:
             where += f" AND {_NO_EARLIER_COPY}"
         some = f"SELECT assessment FROM inbox WHERE {where}"
         parts = [
@@ -102,7 +117,8 @@ class StoredInbox:
             SELECT assessment, a.target, a.document, d.arrival,
                 (SELECT number FROM revised WHERE document = a.document),
                 mentions, coalesce(ties, '[]'), layout, features, a.score,
-                coalesce(original, a.document), iif(silent, :silence, 1.0), hidden AND NOT repeats
+                coalesce(original, a.document), iif(silent, :silence, 1.0), hidden AND NOT repeats,
+                min(d.dated, d.arrival)
             FROM ({" UNION ".join(f"SELECT * FROM ({part})" for part in parts)})
             CROSS JOIN inbox USING (assessment)
             CROSS JOIN assessments a ON a.number = assessment
@@ -121,6 +137,16 @@ class StoredInbox:
             which = "formed IN (0, 1) AND name = :target" if selection.target else "formed = 0"
             query = f"SELECT total(entries) FROM inbox_counts WHERE facet = 'target' AND {which}"
         return int(self._execute(f"{query} AND hidden AND NOT repeats", values).fetchone()[0])
+
+    def other_targets(self, candidate: Waiting) -> list[str]:
+        """The editor's other targets for which a document waits, the likeliest first."""
+        rows = self._execute(
+            "SELECT a.target FROM assessments a CROSS JOIN inbox i ON assessment = a.number"
+            " WHERE a.document = ? AND a.target != ? AND NOT formed AND NOT hidden"
+            " ORDER BY i.score DESC, a.target",
+            (candidate.document, candidate.target),
+        )
+        return [target for (target,) in rows]
 
     def copies(self, candidate: Waiting) -> tuple[Copy, ...]:
         """The earliest of the other documents with the same text."""
@@ -199,7 +225,7 @@ def _condition(selection: Selection) -> tuple[str, dict[str, object]]:
     given = msgspec.structs.asdict(selection)
     found, words = search_condition(search_terms(selection.search), "document")
     conditions = [sql for field, sql in _CONDITIONS.items() if given[field] is not None]
-    conditions += [found] if selection.target else [found, "NOT formed"]
+    conditions += [found] if selection.target else [found, "NOT formed", UNHANDLED]
     return " AND ".join(conditions), given | words
 
 

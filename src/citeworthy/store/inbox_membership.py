@@ -1,7 +1,8 @@
 """The rules for which assessments are in the inbox, applied whenever one of their inputs changes.
 
-A scored pair is in it while its target is watched, its document is neither deleted nor muted, and
-neither that document nor a copy of it has been judged for the target.
+A scored pair is in it while its target is watched, its document is neither deleted nor muted, it
+has not been dismissed, and neither that document nor a copy of it has been judged for the
+target.
 """
 
 from collections import Counter
@@ -141,7 +142,9 @@ class InboxMembership:
                 SELECT 1 FROM outcomes o
                 WHERE o.document = a.document AND o.target = a.target AND o.grade IS NULL
             ) FROM assessments a CROSS JOIN targets t ON t.id = a.target
-            WHERE {condition} AND t.watched AND a.score IS NOT NULL ORDER BY +a.document
+            WHERE {condition} AND t.watched AND a.score IS NOT NULL AND NOT EXISTS (
+                SELECT 1 FROM dismissals x WHERE x.document = a.document AND x.target = a.target
+            ) ORDER BY +a.document
             """,
             values,
         )

@@ -27,6 +27,7 @@ class Filters(BaseModel):
     lang: str | None = None
     since: Day | None = Field(None, description="The first day.")
     until: Day | None = Field(None, description="The last day.")
+    backlog: bool = Field(False, description="The old entries, in place of the recent ones.")
     limit: int = Field(PAGE, ge=1, le=MOST_ENTRIES)
 
     @model_validator(mode="before")
@@ -52,6 +53,7 @@ class Filters(BaseModel):
             lang=self.lang,
             since=midnight(self.since) if self.since else None,
             until=midnight(self.until + timedelta(1)) if self.until else None,
+            part="backlog" if self.backlog else "recent",
             wait=False,
         )
 

@@ -13,6 +13,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from citeworthy.formats.exports import FORMATS
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.records import Document, Grade, Target, Tie, author_of
+from citeworthy.model.results import ADVICE
 from citeworthy.text.passages import opening
 from citeworthy.text.urls import site_of
 from citeworthy.web.access import origin_of
@@ -40,12 +41,16 @@ _TARGETS_BESIDE = 20
 
 def render(request: Request, workspace: Workspace, page: str, **values: Any) -> HTMLResponse:
     """A page, with the editor's targets beside it."""
-    waiting = workspace.unjudged()
+    waiting, recent = workspace.unjudged(), workspace.desk.recent_counts()
     targets = sorted(workspace.targets(formed=False), key=lambda target: target.name.casefold())
-    busiest = set(sorted(waiting, key=lambda id: -waiting[id])[:_TARGETS_BESIDE])
+    busiest = set(
+        sorted(waiting, key=lambda id: (-recent.get(id, 0), -waiting[id]))[:_TARGETS_BESIDE]
+    )
     chosen = sorted(targets, key=lambda target: target.id not in busiest)[:_TARGETS_BESIDE]
     beside: list[Target] = sorted(chosen, key=lambda target: target.name.casefold())
-    return render_bare(request, page, targets=targets, beside=beside, waiting=waiting, **values)
+    return render_bare(
+        request, page, targets=targets, beside=beside, waiting=waiting, recent=recent, **values
+    )
 
 
 def render_bare(request: Request, page: str, status: int = 200, **values: Any) -> HTMLResponse:
@@ -60,6 +65,7 @@ def render_bare(request: Request, page: str, status: int = 200, **values: Any) -
         "targets": [],
         "beside": [],
         "waiting": {},
+        "recent": {},
         "target": None,
     }
     return HTMLResponse(_TEMPLATES.get_template(f"{page}.html").render(shared | values), status)
@@ -135,6 +141,7 @@ _TEMPLATES = Environment(
 _TEMPLATES.globals |= {
     "actions": partial(_in_words, _ACTIONS),
     "verdicts": partial(_in_words, _VERDICTS),
+    "ADVICE": ADVICE,
     "FORMATS": FORMATS,
 }
 _TEMPLATES.tests["subject_of"] = _has_subject_of

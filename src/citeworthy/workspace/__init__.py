@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, Self, get_args
 
 import msgspec
 from platformdirs import user_data_path
@@ -24,7 +24,7 @@ from citeworthy.model.records import (
     Settings,
     Target,
 )
-from citeworthy.model.results import Entries, Imported, Judged, Status
+from citeworthy.model.results import Entries, Imported, InboxPart, Judged, Status
 from citeworthy.pipeline.importing import feed_records, import_paths
 from citeworthy.pipeline.intake import Intake, OnProgress
 from citeworthy.pipeline.retention import prune, pruned_so_far
@@ -216,22 +216,28 @@ class Workspace:
         since: datetime | None = None,
         until: datetime | None = None,
         arrived_since: datetime | None = None,
+        part: InboxPart = "recent",
         wait: bool = True,
     ) -> Entries:
         """The unjudged candidates, best first, graded with every judgment made so far.
 
-        Formed stories are shown only as `target`. Without `wait`, the ranker and the search index
-        are used as `desk.refresh` last left them, and nothing is written.
+        Old ones are in the backlog, which a search or a period takes in too. Formed stories are
+        shown only as `target`. Without `wait`, the ranker and the search index are used as
+        `desk.refresh` last left them, and nothing is written.
         """
         if limit < 1 or at_least not in GRADES:
             raise InputError(f"the limit must be 1 or more, and the grade one of {GRADES}")
+        if part not in get_args(InboxPart):
+            raise InputError(f"the part must be recent, backlog or all, not {part!r}")
         chosen = None if target is None else self.target(target).id
         start, end, arrived = (_seconds(t) if t else None for t in (since, until, arrived_since))
         selection = Selection(chosen, source, lang, start, end, arrived, search)
         if wait and not self._store.database.is_read_only:
             self.upkeep.rebuild_if_due()
             self.desk.refresh(search=bool(search))
-        return self.desk.inbox.entries(selection, min(limit, 10**9), at_least)
+        if part == "recent" and (search.strip() or since or until or arrived_since):
+            part = "all"
+        return self.desk.inbox.entries(selection, min(limit, 10**9), at_least, part)
 
     def judge(
         self, target: str, document: str, grade: Grade, *, editor: str = "", grace: bool = False

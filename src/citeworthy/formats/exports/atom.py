@@ -12,7 +12,7 @@ _NEVER = datetime(1970, 1, 1, tzinfo=UTC)
 
 def atom(listing: Listing) -> str:
     """An entry for each document, newest first. Ids never change, so readers show each once."""
-    items = sorted(once_each(listing.items), key=_updated, reverse=True)
+    items = sorted(once_each(listing.flattened().items), key=_updated, reverse=True)
     feed = Element("feed", xmlns="http://www.w3.org/2005/Atom")
     _add(feed, "id", _id(listing.key))
     _add(feed, "title", listing.title)

@@ -7,6 +7,7 @@ from typing import Literal
 from urllib.parse import quote
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from citeworthy.formats.exports.authors import Author, author_named, credited
 from citeworthy.model.clock import wall_clock
@@ -83,7 +84,8 @@ class Citation(Struct, frozen=True):
 class Item(Struct, frozen=True):
     """A citation for a target: `judged` by the editor, or else suggested with a `score`.
 
-    `warning` says why its source is not to be cited, and what could be cited instead.
+    `warning` says why its source is not to be cited, and what could be cited instead. In a digest,
+    `related` are others of its thread or story, and sending it `covers` those documents too.
     """
 
     target: Target
@@ -94,6 +96,8 @@ class Item(Struct, frozen=True):
     reasons: tuple[str, ...] = ()
     dates: DateStyle = "iso"
     warning: str = ""
+    related: tuple[Citation, ...] = ()
+    covers: tuple[str, ...] = ()
 
 
 class Listing(Struct, frozen=True):
@@ -104,6 +108,15 @@ class Listing(Struct, frozen=True):
     key: str = ""
     address: str = ""
     footer: str = ""
+
+    def flattened(self) -> "Listing":
+        """For formats with a row to a document: each related one follows as an item of its own."""
+        rows = [
+            replace(item, citation=each, related=(), reasons=(), warning="") if place else item
+            for item in self.items
+            for place, each in enumerate((item.citation, *item.related))
+        ]
+        return replace(self, items=rows)
 
     def by_target(self) -> list[tuple[str, list[Item]]]:
         """Each target's name and items, in order of their first item."""

@@ -5,6 +5,7 @@ from html import escape
 
 from citeworthy.formats.exports.citations import Citation, Item, Listing
 from citeworthy.model.publishing import DateStyle
+from citeworthy.model.results import ADVICE
 
 # $ is plain in CommonMark, but opens a formula on many sites.
 _MARKDOWN_SIGNS = re.compile(r"[\\`*_\[\]<>~|#$]|&(?=#?\w+;)|^[-+=]")
@@ -22,6 +23,8 @@ def markdown(listing: Listing) -> str:
             blocks.append(f"- {markdown_reference(item.citation, item.dates)}")
             if item.citation.passage:
                 blocks[-1] += f"\n  > {markdown_text(item.citation.passage)}"
+            for each in item.related:
+                blocks.append(f"  Also: {markdown_reference(each, item.dates)}")
             if item.warning:
                 blocks.append(f"  **{markdown_text(item.warning)}**")
             if why := reasons(item):
@@ -69,6 +72,7 @@ def plain_text(listing: Listing) -> str:
         for item in items:
             each = item.citation
             lines = [each.title, each.byline_in(item.dates), each.url, each.passage]
+            lines += tuple(f"Also: {c.byline or c.title} {c.url}".strip() for c in item.related)
             lines += (item.warning, reasons(item))
             blocks.append("* " + "\n  ".join(filter(None, lines)))
     return "\n\n".join(filter(None, [*blocks, listing.footer])) + "\n"
@@ -78,7 +82,7 @@ def reasons(item: Item) -> str:
     """Why a document is suggested, in one line. A cited one needs no reasons."""
     if item.score is None:
         return ""
-    verdict = f"{item.grade.capitalize()}, {item.score:.0%}"
+    verdict = ADVICE[item.grade].capitalize()
     return ": ".join(filter(None, (verdict, "; ".join(item.reasons))))
 
 
@@ -99,6 +103,7 @@ def _html_item(item: Item) -> str:
     parts = [html_reference(item.citation, item.dates)]
     if item.citation.passage:
         parts.append(f'<span dir="auto">{escape(item.citation.passage)}</span>')
+    parts += (f"<small>Also: {html_reference(c, item.dates)}</small>" for c in item.related)
     if item.warning:
         parts.append(f"<strong>{escape(item.warning)}</strong>")
     if why := reasons(item):

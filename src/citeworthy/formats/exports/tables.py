@@ -67,7 +67,7 @@ def row(item: Item) -> Row:
 
 def json_lines(listing: Listing) -> str:
     """An object for each item."""
-    return msgspec.json.Encoder().encode_lines(map(row, listing.items)).decode()
+    return msgspec.json.Encoder().encode_lines(map(row, listing.flattened().items)).decode()
 
 
 def spreadsheet(listing: Listing) -> str:
@@ -75,7 +75,7 @@ def spreadsheet(listing: Listing) -> str:
     out = io.StringIO()
     writer = csv.writer(out)
     writer.writerow(Row.__struct_fields__)
-    for item in listing.items:
+    for item in listing.flattened().items:
         fields = msgspec.to_builtins(row(item)) | {"reasons": "; ".join(item.reasons)}
         writer.writerow(_FORMULA.sub("'", v) if isinstance(v, str) else v for v in fields.values())
     text = out.getvalue()
@@ -85,7 +85,7 @@ def spreadsheet(listing: Listing) -> str:
 
 def csl_json(listing: Listing) -> str:
     """An array for Zotero, Pandoc and other users of the Citation Style Language."""
-    items = [_csl_item(item) for item in once_each(listing.items)]
+    items = [_csl_item(item) for item in once_each(listing.flattened().items)]
     return _CSL_TAG.sub("<\u200b", msgspec.json.format(msgspec.json.encode(items)).decode()) + "\n"
 
 

@@ -26,7 +26,7 @@ def date_style_of(page: str) -> DateStyle:
 def wikitext(listing: Listing) -> str:
     """A section for each target, with each headline followed by its reference."""
     lines = []
-    for name, items in listing.by_target():
+    for name, items in listing.flattened().by_target():
         lines.append(f"== {wiki_text(name)} ==")
         for item in items:
             note = reference(item.citation, item.dates, item.judged)

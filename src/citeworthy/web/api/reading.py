@@ -8,10 +8,19 @@ from msgspec import Struct
 from citeworthy.model.errors import InputError
 from citeworthy.model.judgments import JudgmentEvent
 from citeworthy.model.records import GRADES, Document, Grade, Settings
-from citeworthy.model.results import Entry, Judged, Mute, MuteKind, Reliance, Status, Uptake
+from citeworthy.model.results import (
+    Dismissal,
+    Entry,
+    Judged,
+    Mute,
+    MuteKind,
+    Reliance,
+    Status,
+    Uptake,
+)
 from citeworthy.model.stories import Story
 from citeworthy.web.api.routing import FIELD, Routes, Text
-from citeworthy.web.filters import MOST_ENTRIES, PAGE, Filters
+from citeworthy.web.filters import MOST_ENTRIES, PAGE, Day, Filters, midnight
 from citeworthy.web.pool import Lent
 
 router = Routes("Reading and judging")
@@ -26,7 +35,7 @@ class Quality(Struct):
 
 @router.get("/inbox")
 def inbox(workspace: Lent, filters: Annotated[Filters, Query()]) -> list[Entry]:
-    """The unjudged candidates, best first."""
+    """The recent unjudged candidates, best first."""
     return filters.entries(workspace)
 
 
@@ -40,6 +49,26 @@ def hidden(workspace: Lent, filters: Annotated[Filters, Query()]) -> int:
 def counts(workspace: Lent, by: Literal["target", "source", "lang"] = "target") -> dict[str, int]:
     """How many candidates wait in the inbox."""
     return workspace.desk.counts(by)
+
+
+@router.get("/recent")
+def recent(workspace: Lent) -> dict[str, int]:
+    """How many documents the inbox has, its backlog aside: for each target, and under "" in all."""
+    return workspace.desk.recent_counts()
+
+
+@router.post("/dismissals")
+def dismiss(
+    workspace: Lent, target: Text = "", before: Annotated[Day | None, FIELD] = None
+) -> Dismissal:
+    """Take the backlog, or all from before a day, out of the inbox. It teaches nothing."""
+    return workspace.desk.dismiss(target or None, before=midnight(before) if before else None)
+
+
+@router.delete("/dismissals")
+def undo_dismissal(workspace: Lent, step: int | None = None) -> Dismissal:
+    """Bring back what a step dismissed, by default the last."""
+    return workspace.desk.undo_dismissal(step)
 
 
 @router.get("/document")

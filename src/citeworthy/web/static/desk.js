@@ -1,7 +1,7 @@
 // What clicks and keys do.
 import { api, complain, say } from "./common.js";
 import "./drafts.js";
-import { current, judge, lookForNews, move, mute, rerank, select, undo } from "./entries.js";
+import { current, dismiss, judge, lookForNews, move, mute, rerank, select, undo } from "./entries.js";
 import { press, submit } from "./forms.js";
 
 const help = document.getElementById("help");
@@ -12,6 +12,7 @@ const openMenus = () => [...document.querySelectorAll(".menu[open]")];
 const commands = {
   undo,
   help: () => help.showModal(),
+  dismiss: (button) => dismiss(button.dataset),
   mute: (button) => mute(button.dataset),
   async refresh() {
     select(null, { focus: false });

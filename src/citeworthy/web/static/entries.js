@@ -1,5 +1,5 @@
 // Judging. An entry goes at once and the server is told in order; then the rest are ranked anew.
-import { api, complain, fetchPage, say } from "./common.js";
+import { api, complain, counted, fetchPage, say } from "./common.js";
 
 const VERDICTS = { vital: "Cited", useful: "Marked useful", neutral: "Skipped", garbage: "Marked wrong" };
 const undos = [];
@@ -63,6 +63,14 @@ export function mute({ kind, name, label }) {
     await api("POST /mutes", { kind, name });
     undos.push(() => save(() => api("DELETE /mutes", { kind, name }), { anew: true }));
     say(`Muted ${label}`, { undoable: true });
+  }, { anew: true });
+}
+
+export function dismiss({ target }) {
+  save(async () => {
+    const { step, documents } = await api("POST /dismissals", { target });
+    undos.push(() => save(() => api("DELETE /dismissals", { step }), { anew: true }));
+    say(`Dismissed ${counted(documents, "document")}`, { undoable: true });
   }, { anew: true });
 }
 
@@ -155,10 +163,10 @@ export async function lookForNews() {
   if (document.hidden || unsaved || !document.getElementById("entries")) return;
   if (!entries().length && !location.search.includes("q=")) return rerank({ anew: true });
   const asked = changes;
-  const counts = await api("GET /counts");
+  const counts = await api("GET /recent");
   const target = new URLSearchParams(location.search).get("target");
   const counter = [...document.querySelectorAll("[data-count]")].find((each) => each.dataset.count === (target || ""));
-  const now = target ? (counts[target] ?? 0) : Object.values(counts).reduce((a, b) => a + b, 0);
+  const now = counts[target || ""] ?? 0;
   if (asked !== changes || !counter || now <= Number(counter.textContent.replaceAll(",", ""))) return;
   document.querySelector('[data-do="refresh"]').hidden = false;
 }

@@ -1,17 +1,18 @@
 """`Workspace.desk`. It is imported at every start, so heavy libraries are imported late."""
 
 from collections.abc import Sequence
-from datetime import date, timedelta
+from datetime import UTC, date, datetime, timedelta
 from functools import cached_property
 from typing import TYPE_CHECKING, get_args
 
 from citeworthy.model.clock import BEGINNING
 from citeworthy.model.errors import InputError, NotFoundError
 from citeworthy.model.records import DAY, HOUR
-from citeworthy.model.results import Mute, MuteKind, Period, Reliance, Uptake, Yield
+from citeworthy.model.results import Dismissal, Mute, MuteKind, Period, Reliance, Uptake, Yield
 from citeworthy.pipeline.intake import Intake
 from citeworthy.store import Store
 from citeworthy.store.assessments import Example
+from citeworthy.store.backlog import Backlog
 from citeworthy.store.figures import Figures
 from citeworthy.store.inbox import Facet, StoredInbox
 from citeworthy.store.passed_over import PassedOver
@@ -34,6 +35,7 @@ class Desk:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._stored = StoredInbox(store.database.connection)
+        self._backlog = Backlog(store.database.connection)
         self._index = SearchIndex(store.database)
 
     @cached_property
@@ -74,6 +76,38 @@ class Desk:
         """The number of candidates in the inbox by `target`, `source` or `lang`."""
         with self._store.database.reading():
             return self._stored.counts(facet)
+
+    def recent_counts(self) -> dict[str, int]:
+        """The documents in the inbox, its backlog aside: each target's, and under "" all."""
+        with self._store.database.reading():
+            cutoff = self._backlog.cutoff(None, self._store.state.position().clock.now)
+            if (recent := self._backlog.recent_counts(cutoff)) is not None:
+                return dict(+recent)
+            # Counting so many would slow every page, and the exact number hardly matters.
+            counts = self._stored.counts("target")
+        return counts | {"": sum(counts.values())}
+
+    def dismiss(self, target: str | None = None, *, before: datetime | None = None) -> Dismissal:
+        """Take the backlog, or all from `before` a time, out of the inbox. It teaches nothing."""
+        store = self._store
+        with store.database.writing(keeps_engines=True):
+            chosen = None if target is None else store.targets.find(target).id
+            cutoff = self._backlog.cutoff(chosen, store.state.position().clock.now)
+            if before is not None:
+                cutoff = before.replace(tzinfo=before.tzinfo or UTC).timestamp()
+            step = self._backlog.last_step() + 1
+            documents = 0 if cutoff is None else self._backlog.dismiss(chosen, cutoff, step)
+        if not documents:
+            raise NotFoundError("there is nothing so old to dismiss")
+        return Dismissal(step, documents)
+
+    def undo_dismissal(self, step: int | None = None) -> Dismissal:
+        """Bring back what a step dismissed, by default the last."""
+        with self._store.database.writing(keeps_engines=True):
+            step = self._backlog.last_step() if step is None else step
+            if not (documents := self._backlog.undo(min(max(step, 0), 2**62))):
+                raise NotFoundError("there is no such dismissal to undo")
+        return Dismissal(step, documents)
 
     def mutes(self) -> list[Mute]:
         """All that is muted."""

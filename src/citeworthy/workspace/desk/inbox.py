@@ -2,14 +2,16 @@
 
 from collections.abc import Callable, Sequence
 from heapq import nlargest
+from itertools import islice
 from typing import TypeAlias
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from citeworthy.candidates.pairs import Arrival, Pair
-from citeworthy.model.records import Grade, Mention, Target, Tie
-from citeworthy.model.results import Entries, Entry, Reason
+from citeworthy.model.records import DAY, Grade, Mention, Target, Tie
+from citeworthy.model.results import Entries, Entry, InboxPart, Reason
 from citeworthy.pipeline.preview import Preview
 from citeworthy.pipeline.ranker import StoredRanker
 from citeworthy.ranking.examples import level, unpack
@@ -19,6 +21,7 @@ from citeworthy.ranking.methods import Ranker
 from citeworthy.ranking.pages.grading import all_reasons, regraded, tier
 from citeworthy.ranking.reasons import reasons
 from citeworthy.store import Store
+from citeworthy.store.backlog import Backlog
 from citeworthy.store.inbox import Selection, StoredInbox, Waiting
 from citeworthy.store.inbox_membership import is_hidden
 from citeworthy.workspace.desk.review import Review, Reviewer
@@ -35,6 +38,9 @@ _SAME_TARGET, _SAME_SOURCE = 0.75, 0.87
 # The cost fades down the list, so a busy target's best still come before another's worst.
 _FADE = 0.8
 _VARIED = 500
+# An entry keeps its place for a while, and then counts for half as much with each week.
+_FRESH, _HALF_LIFE, _STALE = 3 * DAY, 7 * DAY, 70 * DAY
+_MOST_OTHER_TARGETS = 10
 
 
 class _Candidate:
@@ -53,6 +59,7 @@ class _Candidate:
         self.graded_in = -1
         self.reasons: tuple[Reason, ...] | None = None
         self.review: Review | None = None
+        self.freshness = 1.0
 
     @property
     def answer(self) -> tuple[float, Grade]:
@@ -60,6 +67,11 @@ class _Candidate:
         if review := self.review:
             return regraded(self.score, self.grade, review.comparison, review.verdict)
         return self.score, self.grade
+
+    @property
+    def priority(self) -> float:
+        """What orders it within its tier."""
+        return self.answer[0] * self.stored.weight * self.freshness
 
     @property
     def tier(self) -> int:
@@ -73,6 +85,7 @@ class Inbox:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._stored = StoredInbox(store.database.connection)
+        self._backlog = Backlog(store.database.connection)
         self._reviewer = Reviewer(store)
         self._kept: dict[Waiting, _Candidate] = {}
         self._preview: Preview | None = None
@@ -80,16 +93,30 @@ class Inbox:
         self._basis: tuple[object, ...] = ()
         self._round = 0
 
-    def entries(self, selection: Selection, limit: int, at_least: Grade) -> Entries:
-        """The best `limit` candidates, one for each set of copies."""
+    def entries(
+        self, selection: Selection, limit: int, at_least: Grade, part: InboxPart = "all"
+    ) -> Entries:
+        """The best `limit` documents, one for each set of copies. The recent ones come first."""
         with self._store.database.reading():
-            pool = self._graded(self._stored.pool(selection, BEST + limit, NEWEST))
+            now = self._store.state.position().clock.now
+            cutoff = None if part == "all" else self._backlog.cutoff(selection.target, now)
+            if part == "backlog":
+                if cutoff is None:
+                    return Entries()
+                selection = replace(selection, before=cutoff)
+            else:
+                selection = replace(selection, not_before=cutoff)
+            pool = self._graded(self._pool(selection, limit))
             shown = _without_copies(
                 [c for c in pool if is_hidden(at_least) or not is_hidden(c.grade)]
             )
+            for each in shown:
+                each.freshness = _freshness(now - each.stored.dated) if part == "recent" else 1.0
             # Under a filter, the other copies may be ones that the editor did not ask for.
-            may_swap = selection == Selection(selection.target)
-            entries = Entries(self._entries(self._best(shown, limit, at_least, may_swap)))
+            best = self._best(shown, limit, at_least, may_swap=not selection.is_filtered)
+            entries = Entries(self._entries(best))
+            if part == "recent" and cutoff is not None:
+                entries.backlog = self._backlog.count(selection.target, cutoff)
             if not is_hidden(at_least):
                 # The pool has just been graded again; the rest count as they were last graded.
                 entries.hidden = (
@@ -119,12 +146,24 @@ class Inbox:
         """Note the pool's present scores, so that those that fell make room for the next best."""
         store = self._store
         with store.database.reading():
+            cutoff = self._backlog.cutoff(target, store.state.position().clock.now)
             last = store.judgments.log.last_id(), store.state.position().rebuilds
-            pool = self._graded(self._stored.pool(Selection(target), BEST, NEWEST))
+            pool = self._graded(
+                self._stored.pool(Selection(target, not_before=cutoff), BEST, NEWEST)
+            )
         with store.database.writing(keeps_engines=True):
             is_undone = store.judgments.log.any_withdrawal_after(last[0])
             if not is_undone and store.state.position().rebuilds == last[1]:
                 store.inbox.rescore((c.stored.assessment, c.score, c.grade) for c in pool)
+
+    def _pool(self, selection: Selection, limit: int) -> list[Waiting]:
+        """Enough pairs for `limit` documents, though each may come for several targets."""
+        best = BEST + limit
+        while True:
+            pool = self._stored.pool(selection, best, NEWEST)
+            if len(pool) < best or len({each.original for each in pool}) >= limit:
+                return pool
+            best *= 3
 
     def _best(
         self, candidates: list[_Candidate], limit: int, at_least: Grade, may_swap: bool
@@ -136,6 +175,7 @@ class Inbox:
         while True:
             self._review(unreviewed, may_swap)
             wanted = [each for each in candidates if level(each.answer[1]) >= level(at_least)]
+            wanted = _once_each(wanted)
             best: list[_Candidate] = []
             for wanted_tier in sorted({each.tier for each in wanted}):
                 best += _in_order([c for c in wanted if c.tier == wanted_tier], limit - len(best))
@@ -210,6 +250,7 @@ class Inbox:
     def _entry(self, candidate: _Candidate) -> Entry:
         review, (score, grade) = candidate.review, candidate.answer
         assert review is not None
+        others = map(self._store.targets.get, self._stored.other_targets(candidate.stored))
         return Entry(
             target=candidate.target,
             document=review.document,
@@ -225,12 +266,25 @@ class Inbox:
             comparison=review.comparison,
             verdict=review.verdict,
             instead=review.instead,
+            other_targets=tuple(islice(filter(None, others), _MOST_OTHER_TARGETS)),
         )
+
+
+def _freshness(age: float) -> float:
+    return float(0.5 ** (min(max(age - _FRESH, 0.0), _STALE) / _HALF_LIFE))
+
+
+def _once_each(candidates: Sequence[_Candidate]) -> list[_Candidate]:
+    """Each document for the target that it has most to offer to."""
+    best: dict[int, _Candidate] = {}
+    for each in sorted(candidates, key=lambda each: (each.tier, -each.priority)):
+        best.setdefault(each.stored.original, each)
+    return [each for each in candidates if best[each.stored.original] is each]
 
 
 def _in_order(candidates: Sequence[_Candidate], limit: int) -> list[_Candidate]:
     order = varied(
-        [candidate.answer[0] * candidate.stored.weight for candidate in candidates],
+        [candidate.priority for candidate in candidates],
         [candidate.pair.target for candidate in candidates],
         [candidate.pair.document.source for candidate in candidates],
         limit,

@@ -36,7 +36,7 @@ def pending_updates(
 ) -> PageUpdates:
     """Each piece of news once, from the best document that has it and that may be cited."""
     target = workspace.target(status.target)
-    entries = workspace.inbox(target.id, limit=limit, at_least="neutral", wait=wait)
+    entries = workspace.inbox(target.id, limit=limit, at_least="neutral", part="all", wait=wait)
     cited = workspace.judged(target.id, grades=("vital", "useful"), limit=_MOST_CITED)
     with store.database.reading():
         gathered, comparer = _Gatherer(store, target), PageComparer(store)

@@ -164,7 +164,7 @@ class Digests:
             if former := outbox.unconfirmed():
                 choice = replace(delivery, target=former.target, at_least=former.at_least)
                 with suppress(NotFoundError):  # Its target may have been removed.
-                    again = self._items(choice, None)
+                    again = self._items(choice, None, outbox)
                 again = outbox.resend(former, again, deliver)
             items, more = self._new(delivery, outbox)
             for message in outbox.messages(items, more, destination):
@@ -178,27 +178,38 @@ class Digests:
         """The next digest's items, and how many more do not fit into it."""
         with self._database.reading():
             mark = self._published.mark(outbox.reader, delivery.target)
-        items = outbox.unsent(self._items(delivery, mark))
+        items = self._items(delivery, mark, outbox)
         return items[: delivery.limit], max(0, len(items) - delivery.limit)
 
-    def _items(self, delivery: Delivery, mark: float | None) -> list[Item]:
-        """All that a digest may hold. Citations never grow too old: `learn` backdates them."""
-        if delivery.which == "cited":
-            items = selection.cited(self._workspace, delivery.target, delivery.at_least, None, None)
-        else:
-            items = self._suggestions(delivery, mark)
-        is_public = _is_webhook(delivery.to)
-        return [i for i in once_each(items) if not (is_public and i.citation.members_only)]
+    def _items(self, delivery: Delivery, mark: float | None, outbox: Outbox) -> list[Item]:
+        """What the reader has not had. Citations never grow too old: `learn` backdates them."""
+        workspace, target, at_least = self._workspace, delivery.target, delivery.at_least
 
-    def _suggestions(self, delivery: Delivery, mark: float | None) -> list[Item]:
+        def allowed(items: list[Item]) -> list[Item]:
+            is_public = _is_webhook(delivery.to)
+            return [i for i in once_each(items) if not (is_public and i.citation.members_only)]
+
+        if delivery.which == "cited":
+            return outbox.unsent(allowed(selection.cited(workspace, target, at_least, None, None)))
+        # Imported late: NumPy takes a while to load.
+        from citeworthy.workspace.publishing.digest_items import DigestItems
+
         since = None
         if mark is not None and mark > _SECOND_CHANCE:
             since = datetime.fromtimestamp(mark - _SECOND_CHANCE, UTC)
-        target, at_least = delivery.target, delivery.at_least
-        entries = self._workspace.inbox(
+        entries = workspace.inbox(
             target, limit=_MOST_CONSIDERED, at_least=at_least, arrived_since=since
         )
-        return [selection.suggestion(self._workspace, entry) for entry in entries]
+        suggestions = outbox.unsent(allowed([selection.suggestion(workspace, e) for e in entries]))
+        # A story's own digest is there to list its posts.
+        if target is not None and workspace.target(target).kind == "story":
+            return suggestions
+        shortlist = DigestItems(workspace, self._store, since)
+        wants_stories = target is None and at_least != "vital"
+        stories = shortlist.stories(suggestions, outbox) if wants_stories else []
+        # A chat message has a line to an item, and could not show the others of a thread.
+        grouped = suggestions if _is_webhook(delivery.to) else shortlist.grouped(suggestions)
+        return [*grouped, *allowed(stories)]
 
     @contextmanager
     def _alone(self, reader: str) -> Iterator[None]:

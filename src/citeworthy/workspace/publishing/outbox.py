@@ -1,6 +1,6 @@
 """Delivering a digest so that no document is lost, and none is sent again under another key."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import AbstractContextManager, nullcontext
 from hashlib import sha256
 from typing import Protocol
@@ -66,6 +66,11 @@ class Outbox:
             was_sent = self._published.was_sent
             return [item for item in items if not was_sent(self.reader, item.citation.document)]
 
+    def has_had(self, documents: Iterable[str]) -> bool:
+        """Whether the reader has had any of some documents."""
+        with self._store.database.reading():
+            return any(self._published.was_sent(self.reader, each) for each in documents)
+
     def listing(self, items: list[Item], more: int = 0) -> Listing:
         """The items under a title, with a key that only they have."""
         key = _hash(self.reader, *sorted(item.citation.document for item in items))
@@ -123,7 +128,8 @@ class Outbox:
 
     def _confirm(self, items: list[Item]) -> None:
         with self._store.database.writing():
-            self._published.note_sent(self.reader, (item.citation.document for item in items))
+            sent = (id for item in items for id in (item.citation.document, *item.covers))
+            self._published.note_sent(self.reader, sent)
             self._store.state.drop(self._state_key)
 
 
