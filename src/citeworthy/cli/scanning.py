@@ -1,4 +1,4 @@
-"""The command that scans files for names."""
+"""The command that scans files for names and queries."""
 
 from pathlib import Path
 from typing import Annotated
@@ -49,7 +49,7 @@ def scan(
     dates: Dates = None,
     learn_from_x: LearnFromX = False,
 ) -> None:
-    """List the documents that name each target, without grading.
+    """List the documents that match each target's names or query, without grading.
 
     Example: citeworthy scan --targets targets.csv --out pairs.jsonl articles.jsonl.zst
     """

@@ -12,6 +12,7 @@ from citeworthy.model.errors import InputError
 from citeworthy.model.records import GRADES, Document, Follow, Judgment, Like, Record, Target
 from citeworthy.text.dates import DateOrder, parse_local_time, parse_time
 from citeworthy.text.folding import fold, slug
+from citeworthy.text.queries.targets import check_query
 
 R = TypeVar("R", bound=Record)
 
@@ -47,6 +48,7 @@ _LOOSE: dict[type[Record], tuple[str, ...]] = {
 }
 _COUNTS = ("likes", "reposts", "replies")
 _IN_THOUSANDS = re.compile(r"\d{1,3}([,.\s]\d{3})+")
+_LONGEST_QUERY_AS_NAME = 1_000
 _FLAGS = ("undated", "no_learning")
 _CHOICES = {"grade": GRADES, "kind": ("entity", "topic", "story")}
 
@@ -126,7 +128,7 @@ def record_type(fields: Collection[str]) -> type[Record] | None:
         return Document
     if {"account", "document"} <= names:
         return Like
-    return Target if "name" in names and "text" not in names else None
+    return Target if names & {"name", "query"} and "text" not in names else None
 
 
 def to_record(kind: type[R], row: Mapping[str, Any], order: DateOrder | None = None) -> R:
@@ -145,6 +147,8 @@ def to_record(kind: type[R], row: Mapping[str, Any], order: DateOrder | None = N
         del values["time"]
     if "time" in values:
         values["time"] = parse_local_time(str(values["time"]), order)
+    if kind is Target and isinstance(values.get("query"), str):
+        _settle_query(values)
     if kind is Target and isinstance(values.get("name"), str):
         if not fold(values["name"]):
             raise ValueError("the name is empty")
@@ -160,6 +164,20 @@ def to_record(kind: type[R], row: Mapping[str, Any], order: DateOrder | None = N
         return msgspec.convert(_loosened(kind, values, order), kind)
     except msgspec.ValidationError as error:
         raise ValueError(plain_cause(error)) from None
+
+
+def _settle_query(values: dict[str, Any]) -> None:
+    """Check a target's query. With no name, it is a topic that goes by its query."""
+    query = values["query"] = values["query"].rstrip()
+    if not query:
+        return
+    if not values.get("name"):
+        values["name"] = " ".join(query[:_LONGEST_QUERY_AS_NAME].split())
+        values.setdefault("kind", "topic")
+    try:
+        check_query(query, values.get("kind", "entity"))
+    except InputError as error:
+        raise ValueError(str(error)) from None
 
 
 def _loosened(

@@ -14,6 +14,19 @@ class InputError(CiteworthyError):
     """A file or a value cannot be used."""
 
 
+class QueryError(InputError):
+    """A query is malformed or too large. `place` counts its characters from 0."""
+
+    def __init__(self, query: str, place: int, cause: str) -> None:
+        super().__init__(query, place, cause)
+        self.query, self.place, self.cause = query, place, cause
+
+    def __str__(self) -> str:
+        there = " ".join(self.query[self.place : self.place + 24].split())
+        shown = f" ({there}{'…' * (len(self.query) > self.place + 24)})" if there else ""
+        return f"in the query at character {self.place + 1:,}{shown}: {self.cause}"
+
+
 class NotFoundError(CiteworthyError):
     """A target, document or method is not known."""
 

@@ -114,7 +114,8 @@ class Target(Record, frozen=True):
 
     `variants` are weak names, and `banned` ones are never guessed. `reference` is the text of its
     page. A `formed` story was gathered from the stream, and its name is only a headline. A topic's
-    `articles` are examples, and its `banned` words never become related terms.
+    `articles` are examples, and its `banned` words never become related terms. A `query`
+    gives a topic's candidates, or narrows an entity's.
     """
 
     id: Id
@@ -130,6 +131,7 @@ class Target(Record, frozen=True):
     relations: Relations = Relations()
     reference: Text = ""
     formed: bool = False
+    query: str = ""
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -180,7 +182,9 @@ class Tie(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     `strength` runs from 0 to 1. A `member` counts as one of a story's own posts.
     """
 
-    how: Literal["article", "link", "reply", "quote", "thread", "similar", "tag", "author", "topic"]
+    how: Literal[
+        "article", "link", "reply", "quote", "thread", "similar", "tag", "author", "topic", "query"
+    ]
     strength: float = 1.0
     detail: str = ""
     member: bool = False

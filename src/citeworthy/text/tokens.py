@@ -19,7 +19,9 @@ _MARKUP = regex.compile(rf"{LINK.pattern}|(?:\b(?:RT|via) )?@[\w.]+|&amp;", rege
 _WORD = regex.compile(r"\w+")
 _UNSPACED_RUN = regex.compile(rf"[\w&&{UNSPACED}]+", regex.V1)
 _CHARACTER = regex.compile(r".\p{M}*")
+POSITIONAL_TOKEN = regex.compile(rf"[\w&&{UNSPACED}]\p{{M}}*|[\w--{UNSPACED}]+", regex.V1)
 _ASCII_GAPS = bytes(code if _WORD.match(chr(code)) else 32 for code in range(256))
+_ASCII_WORDS = _ASCII_GAPS.lower()
 _COMMON_GAPS = "’‘“”—–…\xa0"
 
 
@@ -38,6 +40,21 @@ def words(text: str) -> list[str]:
 def tokens(text: str) -> list[str]:
     """A text's words. In a script without spaces, each pair of characters counts as one."""
     return words(_UNSPACED_RUN.sub(_bigrams, text) if has_unspaced(text) else text)
+
+
+def positional_tokens(text: str) -> list[str]:
+    """A text's words. In a script without spaces, each character counts as one.
+
+    Pairs of characters would not do for phrases, which may begin or end with a single one.
+    """
+    return POSITIONAL_TOKEN.findall(text.casefold()) if has_unspaced(text) else words(text)
+
+
+def spaced_tokens(text: str) -> bytes:
+    """The positional tokens in UTF-8, with one space or more between them."""
+    if text.isascii():
+        return text.encode().translate(_ASCII_WORDS)
+    return " ".join(positional_tokens(text)).encode()
 
 
 def without_markup(text: str) -> str:

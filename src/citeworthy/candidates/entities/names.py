@@ -15,7 +15,9 @@ _SHORTEST_SPOKEN = 4
 
 
 def given_names(target: Target) -> Iterator[Name]:
-    """The target's name and aliases, less any alias that is banned."""
+    """The target's name and aliases, less any alias that is banned. A query replaces a topic's."""
+    if target.query and target.kind == "topic":
+        return
     banned = set(map(fold, target.banned))
     aliases = (alias for alias in target.aliases if not banned or fold(alias) not in banned)
     for text in dict.fromkeys(map(_unpadded, (target.name, *aliases))):

@@ -14,9 +14,9 @@ from citeworthy.formats.fields import Columns
 from citeworthy.formats.files import recognise_all, records_in
 from citeworthy.formats.reading import File, Reading, ignore
 from citeworthy.model.errors import InputError, Problem
-from citeworthy.model.names import Name
 from citeworthy.model.records import Document
 from citeworthy.pipeline.scan.inputs import ScanInput, UnreachableError, fetched
+from citeworthy.pipeline.scan.wanted import Wanted
 from citeworthy.text.dates import DateOrder
 
 Piece: TypeAlias = Block | ScanInput
@@ -27,7 +27,7 @@ class Job(Struct, frozen=True):
     """All that decides a file's result, apart from the file."""
 
     release: str
-    names: list[Name]
+    wanted: Wanted
     dates: DateOrder | None
     columns: Columns
     learn_from_x: bool
@@ -61,14 +61,14 @@ class Result(Struct, omit_defaults=True):
 
 
 class Scanner:
-    """A job with its names ready for matching."""
+    """A job with its names and queries ready for matching."""
 
     def __init__(self, job: Job) -> None:
         # Imported late: NumPy takes a while to load.
         from citeworthy.pipeline.scan.matching import TargetMatcher
 
         self._job = job
-        self._naming = TargetMatcher(job.names)
+        self._naming = TargetMatcher(job.wanted)
 
     def scan(self, piece: Piece) -> Iterator[Result]:
         """The results of a piece, in order."""

@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, Self
 
 import msgspec
 
-from citeworthy.candidates.entities.names import given_names
 from citeworthy.formats.fields import Columns
 from citeworthy.formats.files import AnyPath, passed_over_note
 from citeworthy.formats.readers.validation import digest
@@ -20,7 +19,9 @@ from citeworthy.model.records import Document, Target
 from citeworthy.pipeline.scan.checkpoint import Checkpoint
 from citeworthy.pipeline.scan.inputs import ScanInput, list_files
 from citeworthy.pipeline.scan.pieces import Job, Pair, Piece, Result, cut, recognised
+from citeworthy.pipeline.scan.wanted import Wanted
 from citeworthy.text.dates import DateOrder
+from citeworthy.text.queries.targets import notes_on_names
 
 if TYPE_CHECKING:
     from citeworthy.pipeline.scan.dispatcher import Workers
@@ -30,18 +31,18 @@ LARGEST_UNSHARED = 16_000_000
 
 
 def scan(targets: Iterable[Target], documents: Iterable[Document]) -> Iterator[tuple[str, str]]:
-    """The ids of target and document wherever a title or text holds a name or alias."""
+    """The ids of target and document wherever a name, an alias or a query matches."""
     # Imported late: NumPy takes a while to load.
     from citeworthy.pipeline.scan.matching import TargetMatcher
 
-    naming = TargetMatcher(name for target in targets for name in given_names(target))
+    naming = TargetMatcher(Wanted.of(targets))
     for batch in batches(documents, weigh=lambda document: len(document.text)):
         for index, target in zip(*naming.pairs(batch), strict=True):
             yield target, batch[index].id
 
 
 class Scan:
-    """Files, folders and fsspec addresses, scanned for the names of some targets.
+    """Files, folders and fsspec addresses, scanned for some targets' names and queries.
 
     The result is the same with any number of `workers`, or on the cluster at `scheduler`. Files
     that are recorded as finished in the `progress` file are not scanned again.
@@ -68,11 +69,13 @@ class Scan:
         self.files = list_files(inputs)
         self.unfinished = 0
         self._reading = Reading(on_problem, dates, columns or {})
-        names = [name for target in targets for name in given_names(target)]
-        if not names:
+        listed = list(targets)
+        if not listed:
             on_note("there are no targets, so nothing can match")
+        for note in notes_on_names(listed):
+            on_note(note)
         options = (dates, self._reading.columns, learn_from_x, keep_documents)
-        self._job = Job(version("citeworthy"), names, *options)
+        self._job = Job(version("citeworthy"), Wanted.of(listed), *options)
         self._workers, self._scheduler = workers, scheduler
         self._progress = None if progress is None else Path(progress)
         self._on_progress, self._on_note = on_progress, on_note

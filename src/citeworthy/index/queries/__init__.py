@@ -1,0 +1,1 @@
+"""Many standing queries, matched against many documents at once."""

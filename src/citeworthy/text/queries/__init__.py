@@ -1,0 +1,1 @@
+"""The query language of a target. docs/queries.md describes it."""
