@@ -237,3 +237,10 @@ def test_a_hump_counts_up_to_the_end_of_the_longest_tag():
     tag = "#" + "x" * 137 + "AdaDay"
     assert matched("Ada", "word " * 1_000 + tag) == matched("Ada", tag) == ["Ada"]
     assert matched("Ada", tag.replace("#", "#x")) == []
+
+
+def test_a_name_that_fills_a_text_is_listed_only_so_often():
+    texts = ["x " * 3_000 + "Ada", "x"]
+    first, second = Matcher(names_of("x", "Ada")).find(texts)
+    assert [start for start, _, _ in first] == [*range(0, 4_000, 2), 6_000]
+    assert len(second) == 1

@@ -1,6 +1,5 @@
 """History's storage: entries that load when first asked for and expire when left alone."""
 
-from functools import cached_property
 from hashlib import blake2b
 from typing import Generic, TypeVar
 
@@ -37,11 +36,8 @@ class Table(Generic[V]):
         self._most_cached = cached
         self._cache: dict[str, tuple[float, V]] = {}
         self._changed: dict[str, None] = {}
-
-    @property
-    def is_empty(self) -> bool:
-        """Whether it has no entry, even an expired one."""
-        return self._is_all_cached and not self._cache
+        # A table that began empty need not ask the store for each new key.
+        self._is_all_cached = self.is_empty = storage.is_empty(name)
 
     def get(self, key: str, now: float) -> V:
         """The entry, to read."""
@@ -63,6 +59,7 @@ class Table(Generic[V]):
         """Replace the entry."""
         self._cache[key] = (now + self._lifetime, entry)
         self._changed[key] = None
+        self.is_empty = False
         return entry
 
     def save(self) -> None:
@@ -74,11 +71,6 @@ class Table(Generic[V]):
         if len(self._cache) > self._most_cached:
             self._cache.clear()
             self._is_all_cached = False
-
-    @cached_property
-    def _is_all_cached(self) -> bool:
-        """A table that began empty need not ask the store for each new key."""
-        return self._storage.is_empty(self._name)
 
 
 class PrivateTable(Table[V]):

@@ -85,12 +85,16 @@ class Targets:
             "REPLACE INTO targets VALUES (?, ?, 1, ?)", (target.id, record, target.formed)
         )
         # A formed story is saved again with each article, which must not cost as much as its posts.
-        if former != (True, target.formed):
+        if former != (True, target.formed) and self._has_assessments(target.id):
             self._inbox.update_target(target.id)
         if target.kind != "story":
             self._execute("DELETE FROM open_stories WHERE id = ?", (target.id,))
         elif not target.formed:
             self._open_story(target)
+
+    def _has_assessments(self, target: str) -> bool:
+        query = "SELECT 1 FROM assessments WHERE target = ?"
+        return self._execute(query, (target,)).fetchone() is not None
 
     def unwatch(self, target: str) -> None:
         """Stop watching a target."""

@@ -32,6 +32,7 @@ LEAST_OF_NAME = 0.5
 
 _CITED_WEIGHT = 0.7
 _MOST_AHEAD = 256
+_NONE_JUDGED = Exemplars()
 
 
 class Comparison(NamedTuple):
@@ -103,6 +104,8 @@ class EntitySimilarity(Observer):
 
     def judged(self, target: str, verdict: Verdict) -> Exemplars:
         """The latest documents that were cited for a target, or that were about something else."""
+        if self._judged.is_empty:
+            return _NONE_JUDGED
         return self._judged.get(f"{verdict}\n{target}", self._stream.now)
 
     @property

@@ -17,6 +17,8 @@ from citeworthy.text.inflection import chinese_spellings
 
 Found = tuple[int, int, Name]
 
+MOST_OF_A_NAME = 2_000
+
 # Texts are joined for speed, and padded for what reads ahead. No name holds this character.
 _BARRIER = "\0"
 # Enough to spread the cost of each call to NumPy, and few enough for small arrays.
@@ -52,10 +54,15 @@ class Matcher:
         self._verifier = Verifier(spelt, self._by_folded)
 
     def find(self, texts: Sequence[str]) -> list[list[Found]]:
-        """For each text, the start, end and name of every match, overlapping ones too."""
+        """For each text, the start, end and name of every match, overlapping ones too.
+
+        Of one name in one text, only the first `MOST_OF_A_NAME` are listed.
+        """
         found: list[list[Found]] = [[] for _ in texts]
         for table in self.tables(texts):
-            for index, start, end, name in zip(*(each.tolist() for each in table), strict=True):
+            kept = _first_of_each(table.texts * len(self.names) + table.names)
+            columns = (column[kept].tolist() for column in table)
+            for index, start, end, name in zip(*columns, strict=True):
                 found[index].append((start, end, self.names[name]))
         return found
 
@@ -77,6 +84,13 @@ class Matcher:
                 origins = origins[owners]
                 yield Table(owners + first, starts - origins, ends - origins, numbers)
             first = last
+
+
+def _first_of_each(keys: Positions) -> Positions:
+    """The indexes, in order, of the first `MOST_OF_A_NAME` keys of each value."""
+    order = keys.argsort(kind="stable")
+    is_late = keys[order[MOST_OF_A_NAME:]] == keys[order[:-MOST_OF_A_NAME]]
+    return np.delete(np.arange(len(keys)), order[MOST_OF_A_NAME:][is_late])
 
 
 @cache

@@ -2,6 +2,7 @@
 
 from collections.abc import Container
 from functools import cached_property
+from math import inf
 
 from citeworthy.candidates.observer import Observer
 from citeworthy.candidates.pairs import Arrival, Pair
@@ -20,6 +21,8 @@ from citeworthy.store.stories import QUIET, StoredStories
 from citeworthy.text.languages import language_code
 from citeworthy.text.urls import canonical_url, site_of
 
+_POSTS_MET = "posts met"
+
 
 class StoryTracker(Observer):
     """Finds copies, gathers articles into stories, and ties posts to them."""
@@ -27,6 +30,7 @@ class StoryTracker(Observer):
     def __init__(
         self, store: Store, history: History, watchlist: Watchlist, settings: Settings
     ) -> None:
+        self._storage = store.history
         self._history = history
         self._watchlist = watchlist
         self._settings = settings
@@ -38,6 +42,8 @@ class StoryTracker(Observer):
         self._clusterer = StoryClusterer(stored, self._clusters, watchlist)
         self._ties = PostLinker(store, stored, self._clusters, self._lifetime, watchlist)
         self._latecomers: list[Pair] = []
+        self._articles: list[tuple[Arrival, str | None]] = []
+        self._has_met_posts = not store.history.is_empty(_POSTS_MET)
 
     @cached_property
     def _given(self) -> set[str]:
@@ -46,14 +52,20 @@ class StoryTracker(Observer):
     def place(self, arrival: Arrival) -> None:
         """Let an article join a story, or tie a post to the stories that it is about."""
         document = arrival.document
+        if not self._has_met_posts and is_post(document):
+            self._place_articles()
+            self._has_met_posts = True
+            self._storage.save(_POSTS_MET, [("", inf, b"")])
         if _passes_by(document):
             return
-        self._lifetime.advance(arrival.time)
         if is_article(document):
-            original = self._originals.note(arrival)
-            if self._settings.form_stories or self._lifetime.any_open:
-                self._place_article(arrival, original)
+            self._articles.append((arrival, self._originals.note(arrival)))
+            # Its place matters to the other stages only through the editor's stories and through
+            # posts. With neither it can wait, and many in a row are placed a sixth faster.
+            if self._given or self._has_met_posts:
+                self._place_articles()
         else:
+            self._lifetime.advance(arrival.time)
             self._place_post(arrival)
 
     def select(self, pairs: list[Pair]) -> list[Pair]:
@@ -106,6 +118,7 @@ class StoryTracker(Observer):
 
     def save(self) -> None:
         """Write what has changed to the store."""
+        self._place_articles()
         self._stored.save_articles()
         self._originals.save()
         self._clusters.save()
@@ -124,6 +137,14 @@ class StoryTracker(Observer):
                 # Chance likeness alone would keep a story open for ever.
                 if tie.how != "similar":
                     self._clusters.touch(cluster, date_of(arrival), arrival.time)
+
+    def _place_articles(self) -> None:
+        """Place those that wait, each with the id of its original if it is a copy."""
+        for arrival, original in self._articles:
+            self._lifetime.advance(arrival.time)
+            if self._settings.form_stories or self._lifetime.any_open:
+                self._place_article(arrival, original)
+        self._articles.clear()
 
     def _place_article(self, arrival: Arrival, original: str | None) -> None:
         document, now = arrival.document, arrival.time

@@ -1,7 +1,5 @@
 """Everything that a feature may look at."""
 
-from functools import cached_property
-
 from citeworthy.candidates.entities.resemblance import Resemblance
 from citeworthy.candidates.entities.vectors import DocumentVector, EntityVector
 from citeworthy.candidates.pairs import Pair
@@ -38,16 +36,20 @@ class Evidence:
         self.place = (pair.is_member and statistics.discussions.turn(pair).post) or self.post
         self.activity = history.target(target.id).at(pair.arrival.time)
         self.record = history.record(pair)
+        self._resemblance: Resemblance | None = None
         self.senses = statistics.namesakes.senses(target.id)
         if target.kind == "entity":
             similarity = statistics.similarity
             self.cited = similarity.judged(target.id, "cited")
             self.wrong = similarity.judged(target.id, "wrong")
 
-    @cached_property
+    @property
     def resemblance(self) -> Resemblance:
         """How the document resembles the target, which must be an entity."""
-        return self.statistics.similarity.resemblance(self.pair.arrival, self.target.id)
+        if self._resemblance is None:
+            similarity = self.statistics.similarity
+            self._resemblance = similarity.resemblance(self.pair.arrival, self.target.id)
+        return self._resemblance
 
     @property
     def document_vector(self) -> DocumentVector:

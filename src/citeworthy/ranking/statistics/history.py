@@ -1,6 +1,7 @@
 """The point-in-time history: `see` takes in documents, and `learn` labels."""
 
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
 
@@ -112,6 +113,9 @@ class History(Observer):
 
     def record(self, pair: Pair) -> Record:
         """What has been judged that bears on a pair."""
+        if self._tallies.is_empty:
+            document = pair.document
+            return _blank(bool(document.author), bool(document.source), bool(thread_of(document)))
         get, now = self._tallies.get, self.now
         sort, target, match, author, authors_sort, source, thread = self._keys(pair)
         return Record(
@@ -168,3 +172,10 @@ class History(Observer):
             source and f"source\n{sort}\n{source}",
             thread and f"thread\n{target}\n{thread}",
         )
+
+
+@cache
+def _blank(*has: bool) -> Record:
+    """The record before any outcome, of a document with or without author, source and thread."""
+    author, source, thread = (Tally() if each else None for each in has)
+    return Record(Tally(), Tally(), Tally(), author, author, source, thread)
