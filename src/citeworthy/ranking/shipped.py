@@ -15,6 +15,9 @@ from citeworthy.ranking.trees import Trees
 
 # Its training data holds too few bare surnames to learn their cost, so that is set here.
 _GUESS_PENALTY = 1.0
+# The trees for posts learned from forums, where the first post is the news. Of the social posts
+# that comment on a story the first is nothing special, so they go by length and tie alone.
+_COMMENT_LOG_ODDS, _USUAL_COMMENT, _LONG_COMMENT = -2.2, 20, 50
 _TOPIC_EVEN_ODDS_OF_VITAL = 0.8
 
 
@@ -35,6 +38,8 @@ class Shipped(msgspec.Struct):
         margins = TOPIC_SLOPE * (rows[:, COLUMN["topic_score"]].astype(np.float64) - even)
         for trees, chosen in self._by_model(rows, bar):
             margins[chosen] = trees.margins(rows[chosen])
+        comments = _is_comment(rows)
+        margins[comments] = _COMMENT_LOG_ODDS + _comment_shares(rows[comments]).sum(axis=1)
         return margins - _GUESS_PENALTY * _is_guess(rows)
 
     def contributions(self, rows: Matrix, bar: Grade) -> Floats:
@@ -48,6 +53,8 @@ class Shipped(msgspec.Struct):
         shares[:, related] = TOPIC_SLOPE * (rows[:, COLUMN["topic_score"]] - rows[:, words])
         for trees, chosen in self._by_model(rows, bar):
             shares[chosen] = trees.contributions(rows[chosen])
+        comments = _is_comment(rows)
+        shares[comments] = _comment_shares(rows[comments])
         shares[:, COLUMN["in_full"]] -= _GUESS_PENALTY * _is_guess(rows)
         return shares
 
@@ -62,7 +69,8 @@ class Shipped(msgspec.Struct):
     def _by_model(self, rows: Matrix, bar: Grade) -> list[tuple[Trees, Flags]]:
         named, in_story = self.vital if bar == "vital" else self.useful, _in_story(rows)
         is_named = ~in_story & np.isnan(rows[:, COLUMN["topic_score"]])
-        return [part for part in ((self.posts, in_story), (named, is_named)) if part[1].any()]
+        parts = ((self.posts, in_story & ~_is_comment(rows)), (named, is_named))
+        return [part for part in parts if part[1].any()]
 
 
 @cache
@@ -73,6 +81,18 @@ def shipped() -> Shipped:
 
 def _in_story(rows: Matrix) -> Flags:
     return np.greater(rows[:, COLUMN["in_story"]], 0)
+
+
+def _is_comment(rows: Matrix) -> Flags:
+    comments: Flags = (rows[:, COLUMN["story_tie"]] > 0) & (rows[:, COLUMN["title_length"]] == 0)
+    return comments & _in_story(rows)
+
+
+def _comment_shares(rows: Matrix) -> Floats:
+    shares, length, tie = np.zeros(rows.shape), COLUMN["length"], COLUMN["story_tie"]
+    shares[:, length] = np.log(rows[:, length].clip(1, _LONG_COMMENT) / _USUAL_COMMENT)
+    shares[:, tie] = np.log(rows[:, tie]) / 2
+    return shares
 
 
 def _is_guess(rows: Matrix) -> Flags:
