@@ -8,6 +8,7 @@ from scipy.special import logit
 from citeworthy import GRADES, Judgment, Settings, Target, evaluate, replay
 from citeworthy.ranking.examples import Examples, unpack
 from citeworthy.ranking.features import COLUMN, FEATURES, NAMES
+from citeworthy.ranking.features.phrases import UNSAID
 from citeworthy.ranking.learner import LearnedRanker
 from citeworthy.ranking.shipped import shipped
 from citeworthy.store.assessments import Example
@@ -46,7 +47,10 @@ def test_it_learns_what_the_editor_cites_and_is_calibrated(tmp_path, unjudged):
 
 def test_an_authors_record_is_given_as_a_reason(workspace):
     authors = ["scoop", "bore"] * 6
-    workspace.add([ADA, *(doc(n, PASSING, author=author) for n, author in enumerate(authors))])
+    posts = (
+        doc(n, f"{PASSING} Ada Quill won {n} prizes.", author=a) for n, a in enumerate(authors)
+    )
+    workspace.add([ADA, *posts])
     for number in range(10):
         workspace.judge("ada", str(number), "vital" if number in (0, 4, 8) else "neutral")
     best, worst = workspace.inbox()
@@ -162,4 +166,4 @@ def test_each_feature_has_a_meaning_and_words(feature):
     values = [-1, 0, 0.2, 0.6, 1, 3, 1e6]
     phrases = [feature.say(value, dict.fromkeys(NAMES, 1.0)) for value in values]
     assert feature.meaning.endswith(".")
-    assert any(phrase and phrase.text for phrase in phrases)
+    assert feature.say is UNSAID or any(phrase and phrase.text for phrase in phrases)

@@ -51,7 +51,10 @@ class PageSentence(Struct, frozen=True, gc=False):
 
 
 class Page(Struct, frozen=True):
-    """A parsed page. `references` are the addresses that it cites or links to."""
+    """A parsed page. `references` are the addresses that it cites or links to.
+
+    `asides` is the source of its captions, boxes and tables, where they are not read as sentences.
+    """
 
     sections: tuple[Section, ...]
     sentences: tuple[PageSentence, ...]
@@ -60,6 +63,7 @@ class Page(Struct, frozen=True):
     aliases: tuple[str, ...] = ()
     description: str = ""
     url: str = ""
+    asides: str = ""
 
 
 class Finding(Struct, frozen=True):

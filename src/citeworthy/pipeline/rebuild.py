@@ -64,6 +64,8 @@ class _Rebuild:
         self._advance = advance
         self._derived = Derived(scratch.database.connection, workspace.database.connection)
         scratch.documents = self._documents = Renumbered(scratch.database.connection)
+        # The engine only reads these, and picks each version by its time.
+        scratch.pages = workspace.pages
         self._last_document = self._last_revision = self._last_event = self._misdated = 0
         self._arrivals: dict[int, float] = {}
         # What the editor did between documents, to be done again at the same place.

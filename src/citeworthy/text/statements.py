@@ -33,7 +33,7 @@ _FILLERS = frozenset(
         """
         say says told according reported announced stated confirmed added mr mrs ms dr monday
         tuesday wednesday thursday friday saturday sunday today yesterday now currently since
-        under during following however though although still back first between among through
+        under during following however though although still back first between among through plans
         """
     )
 )

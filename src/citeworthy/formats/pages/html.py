@@ -39,7 +39,7 @@ _MARKDOWN_INLINE = re.compile(
 _UNDEFINED_LINK = re.compile(r"\[([^\[\]]+)\]\[[^\[\]]*\]")
 _MARKDOWN_END = re.compile(r"\n(?=[ \t]*\n(?![ \t]|```)|#|\{%|\Z)|\Z")
 _FOOTNOTE_MARK = re.compile(r"\[\^[^\[\]\s]+\]")
-_ALIAS_FIELDS = ("title-aliases", "aliases", "alias", "aka", "synonyms")
+_ALIAS_FIELDS = ("title-aliases", "aliases", "alias", "aka", "synonyms", "shortname")
 _SUMMARY_FIELDS = ("description", "excerpt", "summary")
 
 
@@ -99,7 +99,11 @@ def read_markdown_page(source: str, address: str = "") -> Page:
     return replace(
         page,
         title=_first(fields, ("title", "name")) or page.title,
-        aliases=tuple(dict.fromkeys([*_aliases(fields), *_bold_subject(body)])),
+        aliases=tuple(
+            dict.fromkeys(
+                [*_aliases(fields), *_bold_subject(_first(fields, _SUMMARY_FIELDS) or body)]
+            )
+        ),
         description=" ".join(summary.split()) or page.description,
         url=address,
     )

@@ -13,6 +13,7 @@ from lxml import etree
 from citeworthy.formats.archives import files_under, opened_up
 from citeworthy.formats.pages.reading import ENDINGS
 from citeworthy.formats.streams import Input
+from citeworthy.formats.wiki.titles import entity_name
 from citeworthy.model.errors import InputError
 from citeworthy.text.urls import is_web_url
 
@@ -20,6 +21,7 @@ from citeworthy.text.urls import is_web_url
 _LARGEST_SITEMAP = 52_428_800
 _GENERATED = {"_includes", "_layouts", "_site", "layouts", "themes", "node_modules", "_data"}
 _NO_SUBJECT = re.compile(r"(?i)readme|licen[sc]e|contributing|changelog|code_of_conduct|404")
+_BRACKET = re.compile(r"([^()]+) \(([^()]+)\)([^()]*)")
 _DATED = re.compile(r"(?:^|/)(?:_posts/|(?:19|20)\d\d[-/]\d\d[-/]\d\d)")
 
 
@@ -57,6 +59,21 @@ def name_in(path: str) -> str:
     name = file.parent.name if stem.lower() in ("index", "_index") else stem
     name = name.replace("_", " ")
     return (name.replace("-", " ") if name.islower() else name).strip()
+
+
+def names_in_title(title: str) -> list[str]:
+    """The names in a title: "Replace-by-fee (RBF)" has two, and "Mercury (planet)" one."""
+    if found := _BRACKET.fullmatch(title):
+        long, short, rest = found.groups()
+        initials = re.findall("[A-Z]", short)
+        letters = iter(long.upper())
+        if (
+            len(initials) > 1
+            and initials[0] == long[0].upper()
+            and all(c in letters for c in initials)
+        ):
+            return [long + rest, short + rest]
+    return [entity_name(title)]
 
 
 def read_sitemap(data: bytes) -> tuple[list[str], list[str]] | None:

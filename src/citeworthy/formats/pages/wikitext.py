@@ -39,6 +39,7 @@ def read_wikitext_page(source: str) -> Page:
         page,
         aliases=tuple(bold_names(reader.lead)),
         description=description_in(source, page.description),
+        asides=" ".join(reader.asides),
     )
 
 
@@ -47,6 +48,7 @@ class _Reader:
         self.builder = PageBuilder()
         self.lead = ""
         """The first paragraph, with its bold marks."""
+        self.asides: list[str] = []
         self._markup = Markup()
         self._written: list[str] = []
         self._line_has_text = self._in_list = False
@@ -72,7 +74,9 @@ class _Reader:
             self._write(self._markup.shown(node))
             self.builder.note((start, end))
         else:
-            self._write(self._markup.shown(node))
+            self._write(shown := self._markup.shown(node))
+            if not shown:
+                self.asides.append(str(node))
 
     def end_line(self, position: int, *, is_last: bool = False) -> None:
         """A line without prose ends a paragraph, and so does the end of a list's item."""

@@ -128,7 +128,7 @@ def name_length(e: TextEvidence) -> float:
     return max(map(len, map(str.split, e.names)))
 
 
-@feature(bands("written in lower case", 0.5, None), trend=1, portable=True)
+@feature(bands("the name is in lower case", 0.5, None), trend=1, portable=True)
 def capitalised(e: TextEvidence) -> float:
     """Share of the mentions that do not begin with a small letter."""
     return _share(e, before=_NO_SMALL_LETTER)

@@ -20,7 +20,7 @@ _POSTS = frozenset(
         """
     )
 )
-_LEAST_SHARED = 2
+_LEAST_SHARED, _LEAST_IN_CLAUSE = 2, 3
 _LEAST_OF_PAGES, _LEAST_OF_DOCUMENTS = 0.7, 0.35
 """The least share of each sentence's other terms that the two have in common, by IDF."""
 _LEAST_FOR_NAMES = 0.65
@@ -32,7 +32,8 @@ def changed_values(
     """The page's value and the document's, if that is all that sets the statements apart."""
     own, theirs = said.terms - subject, there.terms - subject
     shared = (own & theirs) - there.figures
-    if said.is_negated != there.is_negated or len(shared) < _LEAST_SHARED:
+    differ = (own ^ theirs) - said.figures - there.figures
+    if said.is_negated != there.is_negated or len(shared) < (_LEAST_SHARED if differ else 1):
         return None
     # A table's rows look alike whatever they are about.
     if len(said.figures) > len(shared):
@@ -40,7 +41,9 @@ def changed_values(
     old_names = (there.names - MONTHS - subject) - own
     new_names = (said.names - MONTHS - subject) - theirs
     weight = index.weight(shared)
-    if weight < _LEAST_OF_PAGES * index.weight(theirs - there.figures - old_names - MONTHS):
+    is_clause = len(shared) >= _LEAST_IN_CLAUSE and not differ & own
+    of_pages = 0.0 if is_clause else _LEAST_OF_PAGES
+    if weight < of_pages * index.weight(theirs - there.figures - old_names - MONTHS):
         return None
     if weight < _LEAST_OF_DOCUMENTS * index.weight(own - said.figures - new_names - MONTHS):
         return None
@@ -49,7 +52,7 @@ def changed_values(
         is_same = weight >= _LEAST_FOR_NAMES * index.weight((own | theirs) - old_names - new_names)
         is_successor = is_same and shared & _POSTS and _is_another_person(old_names, new_names)
         return (old_names, new_names) if is_successor else None
-    if weight < _LEAST_OF_PAGES * index.weight(theirs - there.figures - MONTHS):
+    if weight < of_pages * index.weight(theirs - there.figures - MONTHS):
         return None
     places = {place: value for value, place in _values(there) if value not in said.terms}
     for value, place in _values(said):

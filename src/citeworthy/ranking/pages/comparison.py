@@ -25,6 +25,7 @@ _BONUS = {"new": 0.0, "known": -6.0, "changes": 3.0}
 _MOST_NEW, _MOST_KNOWN = 3, 3
 _LEAST_TERMS = 3
 _COPY_SHARE = 0.6
+_HELD = 0.85
 _LONGEST_RETELLING = 40
 _SUPPORT_IF_KNOWN, _SUPPORT_IF_NEW = 0.6, 0.8
 
@@ -41,7 +42,7 @@ def compare(
         # Between two reports, another figure is mostly about something else.
         analysed.matches = [without_change(each) for each in analysed.matches]
     standing = analysed.standing()
-    order = [number for number in analysed.order() if number in analysed.relevant]
+    order = analysed.quotable()
     new = [n for n in order if analysed.matches[n].mark != "known" and standing != "copies"]
     known = [n for n in order if analysed.matches[n].mark == "known"]
     # A mirror that is cited for the page's own words proves nothing.
@@ -55,7 +56,7 @@ def compare(
 def key_sentences(document: Document, names: Sequence[str] = (), limit: int = 2) -> list[str]:
     """The whole, clean sentences most worth citing, in the document's order."""
     analysed = DocumentSentences(document, empty_index(document), names)
-    best = [number for number in analysed.order() if number in analysed.relevant][:limit]
+    best = analysed.quotable()[:limit]
     return [opening(analysed.sentences[n].text, LONGEST_SENTENCE) for n in sorted(best)]
 
 
@@ -107,12 +108,12 @@ class DocumentSentences:
         # Posts often do without full stops.
         whole = stating if is_post(self._document) or not whole else whole
         is_subject = any(name <= self._title for name in self._names)
-        named &= whole
+        named = named & whole or named & stating
         if is_subject or not named or min(whole) in named or 3 * len(named) >= len(whole):
             return frozenset(whole)
         # The document is about something else, and names the target in passing.
         about: set[int] = set()
-        for number in sorted(whole):
+        for number in sorted(whole | named):
             goes_on = number - 1 in about and _PRONOUN.search(self.sentences[number].text)
             if number in named or goes_on:
                 about.add(number)
@@ -132,6 +133,16 @@ class DocumentSentences:
         scores += [_BONUS[each.mark] for each in self.matches]
         return sorted(range(len(scores)), key=lambda number: -scores[number])
 
+    def quotable(self) -> list[int]:
+        """The relevant ones in that order, but last those that are too long or the headline."""
+        title = " ".join(self._document.title.split())
+
+        def is_poor(number: int) -> bool:
+            text = self.sentences[number].text
+            return len(text) > LONGEST_SENTENCE or (text == title and number != self._headline)
+
+        return sorted((n for n in self.order() if n in self.relevant), key=is_poor)
+
     def standing(self) -> Standing:
         """What the document as a whole is to the page."""
         if self._index.cites(self._document.url):
@@ -139,11 +150,14 @@ class DocumentSentences:
         if self._index.is_at(self._document.url):
             return "copies"
         matches = [self.matches[number] for number in self.relevant]
-        new = [each for each in matches if each.mark != "known"]
-        verbatim = sum(each.is_verbatim for each in matches)
-        if verbatim >= max(2, _COPY_SHARE * len(matches)):
-            # A long mirror also has the page's captions and tables, and sentences since reworded.
-            has_news = any(each.mark == "changes" or each.in_page < 0.7 for each in new)
+        new = [number for number in self.relevant if self.matches[number].mark != "known"]
+        if sum(each.is_verbatim for each in matches) >= max(2, _COPY_SHARE * len(matches)):
+            # A mirror also has the page's captions; a long one, sentences that were since reworded.
+            has_news = any(
+                self.matches[number].mark == "changes"
+                or self._index.share_held(self._statements[number].terms - self._subject) < _HELD
+                for number in new
+            )
             return "adds" if has_news and len(matches) <= _LONGEST_RETELLING else "copies"
         return "adds" if new else "retells" if matches else "unknown"
 

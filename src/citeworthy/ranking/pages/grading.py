@@ -46,8 +46,8 @@ def regraded(
 def all_reasons(
     comparison: Comparison | None, verdict: Verdict | None, of_ranker: Sequence[Reason]
 ) -> tuple[Reason, ...]:
-    """Content first. What speaks for a document that will not be cited anyway is left out."""
-    kept = (each for each in of_ranker if each.weight < 0 or not tier(comparison, verdict))
+    """Content first. The ranker's reasons are left out where they no longer decide anything."""
+    kept = () if tier(comparison, verdict) else of_ranker
     return (*_content_reasons(comparison, verdict), *kept)
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from citeworthy.model.pages import Page
 from citeworthy.ranking.pages.sections import SectionChooser
 from citeworthy.text.languages import ENGLISH, detect_language
-from citeworthy.text.statements import YEAR, statement
+from citeworthy.text.statements import YEAR, Terms, statement
 from citeworthy.text.urls import canonical_url, clean_url
 
 _NEAREST = 3
@@ -61,6 +61,10 @@ class PageIndex:
             scores[best] = 0
         return found
 
+    def share_held(self, terms: Terms) -> float:
+        """How many of some terms stand anywhere on the page, in captions and tables too."""
+        return sum(term in self or term in self._asides for term in terms) / (len(terms) or 1)
+
     def cites(self, url: str) -> bool:
         """Whether the page cites an address. Posts of one thread differ only after the #."""
         fragments = self._cited.get(canonical_url(url), ()) if url else ()
@@ -75,6 +79,10 @@ class PageIndex:
     def sections(self) -> SectionChooser:
         """Tells where a new sentence belongs."""
         return SectionChooser(self.page, self.statements, self.language)
+
+    @cached_property
+    def _asides(self) -> Terms:
+        return statement(self.page.asides, self.language).terms
 
     @cached_property
     def _cited(self) -> dict[str, set[str]]:

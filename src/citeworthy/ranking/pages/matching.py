@@ -17,7 +17,8 @@ TURNS = frozenset(
         """
         died dead killed resigned quit retired sacked fired dismissed ousted arrested charged
         convicted acquitted sued fined banned cancelled closed bankrupt sold acquired merged
-        renamed replaced denied former lost won withdrew revoked stripped postponed delayed
+        renamed replaced denied former lost withdrew revoked stripped postponed delayed
+        criticised criticized condemned opposed blamed regretted halted investigated apologised
         """
     )
 )
@@ -69,6 +70,8 @@ def match(said: Statement, index: PageIndex, subject: Terms) -> Match:
     there = index.statements[number]
     shared, whole = own & there.terms, index.weight(own)
     pairs = set(pairwise(said.sequence)) & set(pairwise(there.sequence))
+    # A mirror may leave out a bracket or a reference, but a few words alone prove no copy.
+    shorter = min(len(there.sequence), max(len(said.sequence), _LEAST_SHARED_IF_REWORDED))
     return Match(
         mark,
         number,
@@ -76,7 +79,7 @@ def match(said: Statement, index: PageIndex, subject: Terms) -> Match:
         in_page=index.weight(term for term in own if term in index) / whole,
         of_nearest=index.weight(shared) / index.weight(there.terms - subject),
         shared_terms=len(shared),
-        is_verbatim=mark == "known" and len(pairs) >= 0.9 * (len(there.sequence) - 1),
+        is_verbatim=mark == "known" and len(pairs) >= 0.9 * (shorter - 1),
         old=old,
         new=new,
     )
@@ -118,6 +121,8 @@ def _is_reworded(said: Statement, there: Statement, missing: Terms, subject: Ter
     own, theirs = said.terms - subject, there.terms - subject
     if missing & (said.figures | said.names | TURNS) or len(missing) > _MOST_REWORDED * len(own):
         return False
-    if len(own & theirs) < max(_LEAST_SHARED_IF_REWORDED, _LEAST_RECALL * len(theirs)):
+    # The same figure says more than the same word.
+    evidence = len(own & theirs) + bool(own & there.figures)
+    if evidence < _LEAST_SHARED_IF_REWORDED or len(own & theirs) < _LEAST_RECALL * len(theirs):
         return False
     return len(missing) <= len(theirs - own - there.figures - there.names)

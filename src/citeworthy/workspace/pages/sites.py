@@ -16,10 +16,16 @@ from citeworthy.connectors.wiki.pages import category_members
 from citeworthy.formats.fields import checked
 from citeworthy.formats.front_matter import split_front_matter
 from citeworthy.formats.pages.reading import LARGEST_PAGE, normalised
-from citeworthy.formats.pages.sites import name_in, pages_in, read_sitemap, why_no_subject
+from citeworthy.formats.pages.sites import (
+    name_in,
+    names_in_title,
+    pages_in,
+    read_sitemap,
+    why_no_subject,
+)
 from citeworthy.formats.publications.pages import is_draft
 from citeworthy.formats.streams import LARGEST_WHOLE, Input
-from citeworthy.formats.wiki.titles import entity_name, is_address, normal_title
+from citeworthy.formats.wiki.titles import is_address, normal_title
 from citeworthy.formats.wiki.wikitext import is_disambiguation
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import CiteworthyError, InputError, refuse
@@ -36,7 +42,6 @@ if TYPE_CHECKING:
 MOST_PAGES = 5_000
 _MOST_SITEMAPS = 50
 _SITE_NAME = re.compile(r"\s+[|·]\s.*")
-_ABBREVIATED = re.compile(r"(.+?) \(([^()]*[A-Z][^()]*[A-Z][^()]*)\)")
 
 
 class SiteSetup:
@@ -168,18 +173,15 @@ class SiteSetup:
             if is_draft(fields):
                 raise InputError("a draft")
         title = source.title or _SITE_NAME.sub("", page.title) or name_in(path)
-        if slug(title) in self._pages:
+        own = names_in_title(title)
+        id = slug(own[0] if len(own) > 1 else title)
+        if id in self._pages:
             raise InputError(f"another page is called {title!r} too")
         names: dict[str, str] = {}
-        for each in (title, *page.aliases):
-            # "Replace-by-fee (RBF)" has two names, and "Mercury (planet)" one.
-            both = _ABBREVIATED.fullmatch(each)
-            for name in both.groups() if both and not source.title else [entity_name(each)]:
-                names.setdefault(fold(name), name)
+        for name in (*own, *(name for each in page.aliases for name in names_in_title(each))):
+            names.setdefault(fold(name), name)
         name, *aliases = names.values()
-        return checked(
-            Target, {"id": slug(title), "kind": self._kind, "name": name, "aliases": aliases}
-        )
+        return checked(Target, {"id": id, "kind": self._kind, "name": name, "aliases": aliases})
 
 
 def _read_file(fetcher: PageFetcher, file: Input) -> ReadPage:
