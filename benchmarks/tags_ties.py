@@ -55,7 +55,7 @@ def candidates(store: Store) -> Iterator[Candidate]:
     )
     for target, document, mentions, ties in rows:
         ties = json.loads(ties or "[]")
-        if json.loads(mentions) or [tie[0] for tie in ties] != ["tag"]:
+        if mentions or [tie[0] for tie in ties] != ["tag"]:
             yield Candidate(target, document, "other", "")
         else:
             tag = ties[0][2]

@@ -9,8 +9,8 @@ import msgspec
 
 from citeworthy.model.records import Assessment, Grade, Mention, Tie
 from citeworthy.store.inbox_membership import InboxMembership
+from citeworthy.store.mentions import decode_mentions, encode_mentions
 
-_decode_mentions = msgspec.json.Decoder(list[Mention]).decode
 _decode_ties = msgspec.json.Decoder(list[Tie]).decode
 
 _UNJUDGED = """
@@ -29,14 +29,14 @@ _UNSCORED = (b"", None, None)
 _encode = msgspec.json.Encoder().encode
 
 
-def _columns(mentions: Sequence[Mention], ties: Sequence[Tie]) -> tuple[str, str | None, int]:
+def _columns(mentions: Sequence[Mention], ties: Sequence[Tie]) -> tuple[bytes, str | None, int]:
     """The columns `mentions`, `ties` and `weak`."""
     is_weak = bool(mentions or ties)
     for mention in mentions:
         is_weak &= mention.weak
     for tie in ties:
         is_weak &= tie.how in ("similar", "tag") or _is_found_again(tie)
-    return _encode(mentions).decode(), _encode(ties).decode() if ties else None, int(is_weak)
+    return encode_mentions(mentions), _encode(ties).decode() if ties else None, int(is_weak)
 
 
 def _is_found_again(tie: Tie) -> bool:
@@ -152,7 +152,7 @@ class Assessments:
     def clear_mentions(self, target: str, document: int) -> None:
         """Drop a pair's mentions, because the text that they point into has changed."""
         self._execute(
-            "UPDATE assessments SET mentions = '[]', weak = weak AND ties IS NOT NULL"
+            "UPDATE assessments SET mentions = x'', weak = weak AND ties IS NOT NULL"
             " WHERE target = ? AND document = ?",
             (target, document),
         )
@@ -176,7 +176,7 @@ class Assessments:
             "SELECT mentions, ties FROM assessments WHERE document = ? AND target = ?",
             (document, target),
         ).fetchone()
-        return (_decode_mentions(row[0]), _decode_ties(row[1] or "[]")) if row else ([], [])
+        return (decode_mentions(row[0]), _decode_ties(row[1] or "[]")) if row else ([], [])
 
     def latest_documents(self, target: str, most: int) -> list[int]:
         """The numbers of a target's latest candidates, oldest first."""
@@ -186,7 +186,7 @@ class Assessments:
     def mentions_by_target(self, document: int) -> dict[str, list[Mention]]:
         """The mentions of each target for which a document has been assessed."""
         query = "SELECT target, mentions FROM assessments WHERE document = ?"
-        return {target: _decode_mentions(m) for target, m in self._execute(query, (document,))}
+        return {target: decode_mentions(m) for target, m in self._execute(query, (document,))}
 
     def unanswered(self, since: float, before: float) -> list[tuple[str, int]]:
         """Target and document number of the open pairs assessed in a period, in order."""

@@ -74,7 +74,7 @@ class Waiting(Struct, frozen=True, gc=False):
     document: int
     arrival: float
     revision: int | None
-    mentions: str
+    mentions: bytes
     ties: str
     layout: int
     features: bytes

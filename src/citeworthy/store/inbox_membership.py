@@ -7,12 +7,12 @@ target.
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
-from itertools import groupby, islice
-from operator import attrgetter
+from itertools import groupby, islice, starmap
+from operator import attrgetter, itemgetter
 from sqlite3 import Connection
-from typing import NamedTuple
 
 import msgspec
+from msgspec.structs import astuple, replace
 
 from citeworthy.model.records import Grade
 from citeworthy.model.results import Mute
@@ -34,29 +34,21 @@ _WITH_COPIES = f"""(
 )"""
 
 
-class _Pair(NamedTuple):
+class _Row(msgspec.Struct, gc=False):
+    """A row of `inbox`. Its flags are 0 or 1, since sqlite3 is slow to bind a bool."""
+
     assessment: int
     document: int
     target: str
-    formed: bool
-    score: float
-    grade: Grade
-    silent: bool
-
-
-class _Row(NamedTuple):
-    assessment: int
-    document: int
-    target: str
-    formed: bool
+    formed: int
     score: int
-    hidden: bool
-    silent: bool
+    hidden: int
+    silent: int
     dated: float
     origin: int
     original: int | None
-    repeats: bool
-    rescored: bool
+    repeats: int
+    rescored: int = 0
 
 
 class _Provenance(msgspec.Struct, gc=False):
@@ -69,7 +61,7 @@ class _Provenance(msgspec.Struct, gc=False):
     deleted: bool = False
 
 
-_COLUMNS = ", ".join(_Row._fields)
+_COLUMNS = ", ".join(_Row.__struct_fields__)
 _decode = msgspec.json.Decoder(_Provenance).decode
 
 
@@ -123,9 +115,9 @@ class InboxMembership:
         """Give entries, by the number of their assessment, a new score and grade."""
         query = f"DELETE FROM inbox WHERE assessment = ? RETURNING {_COLUMNS}"
         self._insert(
-            row._replace(score=_key(score, row.silent), hidden=is_hidden(grade), rescored=True)
+            replace(row, score=_key(score, row.silent), hidden=is_hidden(grade), rescored=1)
             for number, score, grade in answers
-            for row in map(_Row._make, self._execute(query, (number,)).fetchall())
+            for row in starmap(_Row, self._execute(query, (number,)).fetchall())
         )
 
     def _update(self, condition: str, values: Mapping[str, object]) -> None:
@@ -151,10 +143,13 @@ class InboxMembership:
         mutes = set(self._execute("SELECT kind, name FROM mutes"))
         origins: dict[tuple[str, str], int] = {}
         admitted: set[tuple[int, str]] = set()
-        for document, its_pairs in groupby(map(_Pair._make, pairs), attrgetter("document")):
-            record, dated, original, has_copies = self._execute(
-                "SELECT record, dated, original, EXISTS (SELECT 1 FROM copies WHERE original = ?1)"
-                " FROM documents LEFT JOIN copies ON document = number WHERE number = ?1",
+        for document, its_pairs in groupby(pairs, itemgetter(1)):
+            record, dated, original, has_copies, is_judged = self._execute(
+                """
+                SELECT record, dated, original, EXISTS (SELECT 1 FROM copies WHERE original = ?1),
+                    EXISTS (SELECT 1 FROM judgments j WHERE j.document = d.id)
+                FROM documents d LEFT JOIN copies ON document = number WHERE number = ?1
+                """,
                 (document,),
             ).fetchone()
             provenance = _decode(record)
@@ -163,7 +158,7 @@ class InboxMembership:
             key = (provenance.source, provenance.lang.lower())
             origin = origins.get(key) or origins.setdefault(key, self._origin(*key))
             first = original or document
-            judged = self._judged_targets(first)
+            judged = self._judged_targets(first) if original or has_copies or is_judged else ()
             for number, _, target, formed, score, grade, silent in its_pairs:
                 if target in judged:
                     continue
@@ -172,9 +167,18 @@ class InboxMembership:
                 )
                 if original or has_copies:
                     admitted.add((first, target))
-                standing = (_key(score, silent), is_hidden(grade), silent)
-                place = (dated, origin, original, repeats)
-                yield _Row(number, document, target, formed, *standing, *place, rescored=False)
+                standing = (_key(score, silent), int(is_hidden(grade)), silent)
+                yield _Row(
+                    number,
+                    document,
+                    target,
+                    formed,
+                    *standing,
+                    dated,
+                    origin,
+                    original,
+                    int(repeats),
+                )
 
     def _judged_targets(self, first: int) -> set[str]:
         rows = self._execute(
@@ -198,9 +202,11 @@ class InboxMembership:
         return int(self._execute(query, (source, lang)).fetchone()[0])
 
     def _insert(self, rows: Iterator[_Row]) -> None:
-        marks = ", ".join("?" * len(_Row._fields))
+        marks = ", ".join("?" * len(_Row.__struct_fields__))
         while some := list(islice(rows, _WRITTEN_AT_ONCE)):
-            self._connection.executemany(f"INSERT INTO inbox ({_COLUMNS}) VALUES ({marks})", some)
+            self._connection.executemany(
+                f"INSERT INTO inbox ({_COLUMNS}) VALUES ({marks})", map(astuple, some)
+            )
             for facet in ("target", "origin"):
                 kinds = Counter(map(attrgetter(facet, "formed", "hidden", "repeats"), some))
                 self._connection.executemany(
@@ -215,7 +221,7 @@ def is_hidden(grade: Grade) -> bool:
     return grade == "garbage"
 
 
-def _key(score: float, silent: bool) -> int:
+def _key(score: float, silent: int) -> int:
     return round(score * _SCALE * (SILENCE_WEIGHT if silent else 1))
 
 

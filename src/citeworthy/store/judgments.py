@@ -14,11 +14,12 @@ from typing import Literal
 from msgspec import Struct, json
 from msgspec.structs import asdict
 
-from citeworthy.model.records import Document, Grade, Judgment, Mention, Target
+from citeworthy.model.records import Document, Grade, Judgment, Target
 from citeworthy.model.results import Judged
 from citeworthy.store.assessments import Example
 from citeworthy.store.inbox_membership import InboxMembership
 from citeworthy.store.judgment_log import JudgmentLog, LoggedEvent
+from citeworthy.store.mentions import decode_mentions
 from citeworthy.store.repairs import RepairLog
 from citeworthy.store.state import State
 from citeworthy.text.passages import passage
@@ -166,7 +167,7 @@ class Judgments:
         """The pairs whose latest grade is one of `grades`, the last judged first."""
         rows = self._execute(
             f"""
-            SELECT t.record, d.record, coalesce(mentions, '[]'), j.grade, j.made,
+            SELECT t.record, d.record, mentions, j.grade, j.made,
                 j.number, j.editor
             FROM standing j CROSS JOIN documents d ON d.id = j.document
             CROSS JOIN targets t ON t.id = j.target
@@ -188,7 +189,7 @@ class Judgments:
         for of, record, mentions, grade, made, *event in rows:
             document, when = json.decode(record, type=Document), datetime.fromtimestamp(made, UTC)
             its = decode_target(of)
-            named = [] if document.story == its.id else json.decode(mentions, type=list[Mention])
+            named = [] if document.story == its.id else decode_mentions(mentions)
             judged.append(Judged(its, document, grade, when, passage(document, named), *event))
         return judged
 

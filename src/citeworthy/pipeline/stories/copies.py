@@ -21,7 +21,7 @@ class Originals:
 
     def __init__(self, store: Store) -> None:
         self._copies = Copies(store.database.connection)
-        self._slots = JournaledArray(store.history, "fingerprints", _SLOTS, "<i8")
+        self._slots = JournaledArray(store.history, "fingerprints", _SLOTS, "<u4")
 
     def note(self, arrival: Arrival) -> str | None:
         """Record an article as a copy or as an original. For a copy, tell the original's id."""

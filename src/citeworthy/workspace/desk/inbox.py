@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from citeworthy.candidates.pairs import Arrival, Pair
-from citeworthy.model.records import DAY, Grade, Mention, Target, Tie
+from citeworthy.model.records import DAY, Grade, Target, Tie
 from citeworthy.model.results import Entries, Entry, InboxPart, Reason
 from citeworthy.pipeline.preview import Preview
 from citeworthy.pipeline.ranker import StoredRanker
@@ -24,6 +24,7 @@ from citeworthy.store import Store
 from citeworthy.store.backlog import Backlog
 from citeworthy.store.inbox import Selection, StoredInbox, Waiting
 from citeworthy.store.inbox_membership import is_hidden
+from citeworthy.store.mentions import decode_mentions
 from citeworthy.workspace.desk.review import Review, Reviewer
 
 BEST, NEWEST = 250, 100
@@ -52,7 +53,7 @@ class _Candidate:
 
     def __init__(self, stored: Waiting, row: Matrix, arrival: Arrival) -> None:
         decode = msgspec.json.decode
-        mentions = decode(stored.mentions, type=list[Mention])
+        mentions = decode_mentions(stored.mentions)
         self.pair = Pair(arrival, stored.target, mentions, decode(stored.ties, type=list[Tie]))
         self.stored = stored
         self.row = row.copy()
@@ -235,7 +236,7 @@ class Inbox:
         for stored, candidate in reversed(list(kept.items())):
             is_first = _version(stored) not in counted
             counted.add(_version(stored))
-            size += 500 + len(stored.mentions) + is_first * len(candidate.pair.document.text)
+            size += 500 + 8 * len(stored.mentions) + is_first * len(candidate.pair.document.text)
             if size > _CHARACTERS_KEPT:
                 del kept[stored]
         return candidates
