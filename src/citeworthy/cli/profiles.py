@@ -38,7 +38,7 @@ _RELATIONS_SHOWN = 12
 
 @app.command()
 def show(context: typer.Context, target: TargetName, as_json: Json = False, db: Db = None) -> None:
-    """Print a target's names, relations and reference text."""
+    """Print a target's names, relations and reference text, or a topic's related terms."""
     with open_workspace(context, db) as workspace:
         profile = workspace.profiles.show(target)
     if as_json:
@@ -51,7 +51,10 @@ def show(context: typer.Context, target: TargetName, as_json: Json = False, db: 
     if origin:
         when = f" as of {origin.as_of:%Y-%m-%d}" if origin.as_of else ""
         _row("Built from", f"{origin.title} ({origin.language}){when}")
-    _row("Sure names", "; ".join(found.names))
+    _row("Words" if found.kind == "topic" else "Sure names", "; ".join(found.names))
+    if found.kind == "topic":
+        _row("Related", "; ".join(profile.related_terms) or "none learned yet")
+        _row("Examples", counted(len(found.articles), "text") if found.articles else "")
     _row("Weak names", "; ".join(found.variants))
     _row("Guessed", "; ".join(profile.guessed))
     _row("Banned", "; ".join(found.banned))
@@ -80,17 +83,18 @@ def variant(
 
 @app.command()
 def ban(context: typer.Context, target: TargetName, names: Names, db: Db = None) -> None:
-    """Never match or guess some names for a target.
+    """Never match or guess some names for a target, or drop a topic's related terms.
 
     Example: citeworthy watch ban ada-lovelace Lovelace
     """
     with open_workspace(context, db) as workspace, reporting() as reporter:
-        matched = {fold(name) for name in workspace.profiles.show(target).names}
+        profile = workspace.profiles.show(target)
+        matched = {fold(name) for name in (*profile.names, *profile.related_terms)}
         edited = workspace.profiles.ban(target, *names, on_progress=reporter.advance)
         reporter.clear()
         for name in names:
             if fold(name) not in matched:
-                warn(f"note: {name!r} was not among its names; see citeworthy watch show")
+                warn(f"note: {name!r} was not among its names or terms; see citeworthy watch show")
         _changed("Banned", names, edited, workspace)
 
 

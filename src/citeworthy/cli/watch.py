@@ -1,10 +1,11 @@
 """`citeworthy watch`: the targets."""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 
-from citeworthy import InputError, Kind, Target, Workspace
+from citeworthy import Document, InputError, Kind, Target, Workspace, read_records
 from citeworthy.cli import pages, profiles
 from citeworthy.cli.options import Db, Json, TargetName, given_time, open_workspace
 from citeworthy.cli.pages import PageOption
@@ -22,7 +23,14 @@ Description = Annotated[str | None, typer.Option(help="What it is, in a sentence
 Url = Annotated[
     str | None, typer.Option(help="Its address, as a link. To compare with, see --page.")
 ]
-KIND = typer.Option(help="What sort of target it is.", case_sensitive=False)
+Examples = Annotated[
+    list[str] | None,
+    typer.Option("--example", metavar="FILE", help="A document on the topic. Repeat for more."),
+]
+KIND = typer.Option(
+    help="An entity is found by its names, a topic by its subject.", case_sensitive=False
+)
+_PAGE_SUFFIXES = ("", ".txt", ".md", ".markdown", ".wiki", ".html", ".htm")
 
 
 @app.command()
@@ -33,6 +41,7 @@ def add(
     description: Description = None,
     url: Url = None,
     page: PageOption = None,
+    examples: Examples = None,
     kind: Annotated[Kind, KIND] = "entity",
     id: Annotated[str | None, typer.Option(help="Default: made from the name.")] = None,
     wikipedia: Annotated[
@@ -50,7 +59,7 @@ def add(
     ] = None,
     db: Db = None,
 ) -> None:
-    """Watch an entity or story, also in the documents you have.
+    """Watch an entity, topic or story, also in the documents you have.
 
     Example: citeworthy watch add "Ada Lovelace" --wikipedia
     """
@@ -61,12 +70,17 @@ def add(
         raise InputError("--display-name goes with --account")
     if wikipedia + account + (kind == "story") > 1:
         raise InputError("choose one of --wikipedia, --account and --kind story")
+    if account and kind == "topic":
+        raise InputError("an account cannot be a topic")
+    if examples and kind != "topic":
+        raise InputError("--example goes with --kind topic")
     own: dict[str, Any] = {"aliases": aliases or (), "description": description or ""}
     own |= {"url": url or "", "id": id}
-    pages.require_file(page)
+    for file in (page, *(examples or ())):
+        pages.require_file(file)
     with open_workspace(context, db, create=True) as workspace, reporting() as reporter:
         # Read first, so that a page that cannot be had leaves no target behind.
-        read = pages.read(workspace, page, contact)
+        read, texts = pages.read(workspace, page, contact), _read_examples(workspace, examples)
         if wikipedia:
             profiles.settle_contact(workspace, contact, is_needed=not dumps)
             with profiles.listing_choices():
@@ -79,12 +93,17 @@ def add(
                     on_progress=reporter.advance,
                 )
             target = workspace.profiles.watch(built, on_progress=reporter.advance, **own)
+            if kind == "topic":
+                target = workspace.edit(
+                    target.id, kind=kind, examples=texts, on_progress=reporter.advance
+                )
         elif account:
             target = workspace.profiles.watch_account(
                 name, name=display_name, on_progress=reporter.advance, **own
             )
         else:
-            target = workspace.watch(name, kind=kind, on_progress=reporter.advance, **own)
+            own |= {"kind": kind, "examples": texts}
+            target = workspace.watch(name, on_progress=reporter.advance, **own)
         if read:
             workspace.pages.set(target.id, read, on_progress=reporter.advance)
         reporter.clear()
@@ -93,6 +112,9 @@ def add(
             profiles.summarise(target)
         elif account and target.name.startswith("@") and not (display_name or target.variants):
             warn("note: its display name is not known; add it with citeworthy watch edit --alias")
+        if workspace.profiles.looks_like_topic(target):
+            print(plain(f"  “{target.name}” looks like a topic, and is matched only as a name."))
+            print(plain(f"  To follow the subject: citeworthy watch edit {target.id} --kind topic"))
 
 
 @app.command("list")
@@ -124,6 +146,7 @@ def edit(
     description: Description = None,
     url: Url = None,
     page: PageOption = None,
+    examples: Examples = None,
     kind: Annotated[Kind | None, KIND] = None,
     db: Db = None,
 ) -> None:
@@ -131,7 +154,8 @@ def edit(
 
     Example: citeworthy watch edit ada-lovelace --alias "Countess of Lovelace"
     """
-    if all(given is None for given in (name, aliases, dropped, description, url, page, kind)):
+    changes = (name, aliases, dropped, description, url, page, examples, kind)
+    if all(given is None for given in changes):
         raise InputError("nothing to change: see citeworthy watch edit --help")
     with open_workspace(context, db) as workspace:
         read = pages.read(workspace, page, None)
@@ -142,6 +166,7 @@ def edit(
                 kind=kind,
                 add_aliases=aliases or (),
                 remove_aliases=dropped or (),
+                examples=examples and _read_examples(workspace, examples),
                 description=description,
                 url=url,
                 on_progress=reporter.advance,
@@ -157,6 +182,18 @@ def remove(context: typer.Context, target: TargetName, db: Db = None) -> None:
     with open_workspace(context, db) as workspace:
         removed = workspace.unwatch(target)
     print(plain(f"No longer watching {removed.name} ({removed.id}). Its judgments are kept."))
+
+
+def _read_examples(workspace: Workspace, files: list[str] | None) -> list[str]:
+    """The prose of each page or text, and each document of any other file."""
+    texts = []
+    for file in files or ():
+        if "://" in file or Path(file).suffix.lower() in _PAGE_SUFFIXES:
+            page = workspace.pages.read(file).page
+            texts.append(" ".join([page.title, *(each.text for each in page.sentences)]))
+        else:
+            texts += (f"{d.title}\n{d.text}" for d in read_records(file, Document))
+    return texts
 
 
 def _names(target: Target) -> str:

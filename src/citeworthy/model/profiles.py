@@ -49,11 +49,15 @@ class Built(Struct, frozen=True, omit_defaults=True):
 
 
 class Profile(Struct, frozen=True):
-    """A target, with the short names that are `guessed` from its own."""
+    """A target, with the short names that are `guessed` from its own.
+
+    A topic has the `related_terms` that it has learned, best first.
+    """
 
     target: Target
     guessed: tuple[str, ...]
     origin: Origin | None
+    related_terms: tuple[str, ...] = ()
 
     @property
     def names(self) -> tuple[str, ...]:

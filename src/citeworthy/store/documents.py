@@ -96,6 +96,11 @@ class Documents:
         ).fetchone()
         return (number, time, _decode(record))
 
+    def by_numbers(self, numbers: list[int]) -> list[Document]:
+        """Those of some documents that are still kept."""
+        query = "SELECT record FROM documents WHERE number IN (SELECT value FROM json_each(?))"
+        return [_decode(record) for (record,) in self._execute(query, (str(numbers),))]
+
     def arrivals(self) -> Iterator[Kept]:
         """All that are kept, in order."""
         rows = self._execute("SELECT number, arrival, record FROM documents ORDER BY number")

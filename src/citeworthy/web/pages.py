@@ -59,6 +59,7 @@ def start(request: Request, workspace: Lent) -> Response:
         "start",
         sources=workspace.sources.list(counts=False),
         has_documents=workspace.desk.has_documents(),
+        looks_like_topic=workspace.profiles.looks_like_topic,
         contact=workspace.profiles.configure().contact,
     )
 
@@ -110,7 +111,7 @@ def page(
 
 @router.get("/target")
 def target(request: Request, workspace: Lent, id: str, name: str = "") -> Response:
-    """An entity's or a story's page. `name` is one to try out."""
+    """A target's screen. `name` is one to try out."""
     profile = workspace.profiles.show(id)
     found = profile.target
     story = workspace.stories.get(found.id) if found.kind == "story" else None
@@ -120,6 +121,7 @@ def target(request: Request, workspace: Lent, id: str, name: str = "") -> Respon
         "target",
         target=found,
         profile=profile,
+        looks_like_topic=workspace.profiles.looks_like_topic,
         story=story,
         inferred=_inferred(workspace, _picks([story] if story else [])),
         chart=timeline_chart(workspace.desk.timeline(found.id)),

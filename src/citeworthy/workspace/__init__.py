@@ -42,6 +42,8 @@ from citeworthy.workspace.stories import Stories
 from citeworthy.workspace.tags import Tags
 from citeworthy.workspace.upkeep import Upkeep
 
+_MOST_EXAMPLES, _LONGEST_EXAMPLE = 100, 20_000
+
 
 def default_path() -> Path:
     """The workspace file in the user's data folder."""
@@ -91,11 +93,16 @@ class Workspace:
         aliases: Sequence[str] = (),
         description: str = "",
         url: str = "",
+        examples: Sequence[str] = (),
         id: str | None = None,
         on_progress: OnProgress | None = None,
     ) -> Target:
-        """Add a target and match it against the kept documents. The id comes from the name."""
-        fields = {"aliases": aliases, "description": description, "url": url}
+        """Add a target and match it against the kept documents. The id comes from the name.
+
+        `examples` are texts on a topic's subject.
+        """
+        fields: dict[str, object] = {"aliases": aliases, "description": description, "url": url}
+        fields |= {"articles": _as_articles(examples, kind)}
         target = checked(Target, {"id": id, "kind": kind, "name": name, **fields})
         with self._store.database.reading():
             if known := self._store.targets.get(target.id):
@@ -114,11 +121,15 @@ class Workspace:
         kind: Kind | None = None,
         add_aliases: Sequence[str] = (),
         remove_aliases: Sequence[str] = (),
+        examples: Sequence[str] | None = None,
         description: str | None = None,
         url: str | None = None,
         on_progress: OnProgress | None = None,
     ) -> Target:
-        """Change a target and match it again. Its id and judgments stay."""
+        """Change a target and match it again. Its id and judgments stay.
+
+        `examples` replace those of a topic.
+        """
         current = self.target(target)
         for alias in remove_aliases:
             if alias not in current.aliases:
@@ -126,7 +137,11 @@ class Workspace:
         together = dict.fromkeys([*current.aliases, *add_aliases])
         aliases = [alias for alias in together if alias not in remove_aliases]
         fields = {"name": name, "kind": kind, "aliases": aliases, "description": description}
-        changes = {key: value for key, value in {**fields, "url": url}.items() if value is not None}
+        changes: dict[str, object] = {
+            key: value for key, value in {**fields, "url": url}.items() if value is not None
+        }
+        if examples is not None and (examples or current.kind == "topic"):
+            changes["articles"] = _as_articles(examples, kind or current.kind)
         edited = checked(Target, msgspec.to_builtins(current) | changes)
         self.add([edited], on_progress=on_progress)
         return edited
@@ -360,3 +375,12 @@ class Workspace:
 
 def _seconds(since: datetime | None) -> float:
     return since.replace(tzinfo=since.tzinfo or UTC).timestamp() if since else BEGINNING
+
+
+def _as_articles(examples: Sequence[str], kind: Kind) -> list[dict[str, str]]:
+    texts = [text.strip() for text in examples if text.strip()]
+    if texts and kind != "topic":
+        raise InputError("only a topic takes examples")
+    if len(texts) > _MOST_EXAMPLES:
+        raise InputError(f"a topic takes at most {_MOST_EXAMPLES} examples, not {len(texts):,}")
+    return [{"text": text[:_LONGEST_EXAMPLE]} for text in texts]

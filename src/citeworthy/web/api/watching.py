@@ -27,11 +27,18 @@ def watch(
     aliases: Annotated[tuple[str, ...], FIELD] = (),
     description: Text = "",
     url: Text = "",
+    examples: Annotated[tuple[str, ...], FIELD] = (),
     id: Optional = None,
 ) -> Target:
-    """Watch an entity or a story, and match it against the kept documents."""
+    """Watch an entity, topic or story in the kept documents too. `examples` are a topic's."""
     return workspace.watch(
-        name.strip(), kind=kind, aliases=aliases, description=description, url=url, id=id
+        name.strip(),
+        kind=kind,
+        aliases=aliases,
+        description=description,
+        url=url,
+        examples=examples,
+        id=id,
     )
 
 
@@ -63,9 +70,13 @@ def edit(
     name: Optional = None,
     description: Optional = None,
     url: Optional = None,
+    kind: Annotated[Kind | None, FIELD] = None,
+    examples: Annotated[tuple[str, ...] | None, FIELD] = None,
 ) -> Target:
     """Change a target. Its id and judgments stay."""
-    return workspace.edit(id, name=name, description=description, url=url)
+    return workspace.edit(
+        id, name=name, description=description, url=url, kind=kind, examples=examples
+    )
 
 
 @router.delete("/target")
@@ -88,7 +99,10 @@ def change_name(
     name: Text,
     to: Annotated[Literal["alias", "variant", "banned", "unbanned"], FIELD],
 ) -> Target:
-    """Match a name as sure (alias) or as weak evidence (variant), ban it, or lift its ban."""
+    """Match a name as sure (alias) or as weak evidence (variant), ban it, or lift its ban.
+
+    A topic's related term is banned in the same way.
+    """
     if to in ("alias", "variant"):
         return workspace.profiles.add_variant(id, name, sure=to == "alias")
     return (workspace.profiles.ban if to == "banned" else workspace.profiles.unban)(id, name)

@@ -23,6 +23,7 @@ from citeworthy.workspace.profiles.names import (
     with_name,
     without_ban,
 )
+from citeworthy.workspace.profiles.topics import looks_like_topic, related_words
 
 if TYPE_CHECKING:
     from citeworthy.workspace import Workspace
@@ -181,7 +182,13 @@ class Profiles:
         variants = set(found.variants)
         guessed = [name.text for name in guessed_names(found) if name.text not in variants]
         built = self._built(found)
-        return Profile(found, tuple(dict.fromkeys(guessed)), built.origin if built else None)
+        related = related_words(self._store, found) if found.kind == "topic" else ()
+        origin = built.origin if built else None
+        return Profile(found, tuple(dict.fromkeys(guessed)), origin, related)
+
+    def looks_like_topic(self, target: Target) -> bool:
+        """Whether an entity would probably find more as a topic, to go by its name."""
+        return looks_like_topic(target)
 
     def add_variant(
         self, target: str, *names: str, sure: bool = False, on_progress: OnProgress | None = None
@@ -190,7 +197,7 @@ class Profiles:
         return self._edit(target, names, lambda t, name: with_name(t, name, sure=sure), on_progress)
 
     def ban(self, target: str, *names: str, on_progress: OnProgress | None = None) -> Target:
-        """Never match or guess these names for a target, whatever its article comes to say."""
+        """Never match or guess these names for a target, or use them as a topic's related terms."""
         return self._edit(target, names, with_ban, on_progress)
 
     def unban(self, target: str, *names: str, on_progress: OnProgress | None = None) -> Target:

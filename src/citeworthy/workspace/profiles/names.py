@@ -25,7 +25,7 @@ def typed_name(name: str) -> str:
 def with_name(target: Target, name: str, *, sure: bool) -> Target:
     """The target with a name as an alias if it is `sure`, else as a variant; and not banned."""
     if target.kind != "entity" and not sure:
-        raise InputError(f"{target.name!r} is a story, and only entities have weak names")
+        raise InputError(f"{target.name!r} is a {target.kind}, and only entities have weak names")
     if fold(name) == fold(target.name):
         raise InputError(f"{name!r} is matched already, as the name of {target.id}")
     bare = _without(target, name)
