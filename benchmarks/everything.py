@@ -28,7 +28,7 @@ MACHINE = OUTPUT / "machine.txt"
 # The two that are compared with the percolator come together, since a machine's speed drifts.
 TIMED = (
     *("scan_percolator", "import_speed", "scan_names", "scan_matchers", "scan_corpus"),
-    *("beside_commit", "after_judgment"),
+    *("scan_queries", "beside_commit", "after_judgment"),
     *("large_store", "desk_busy", "replays", "tags_replay", "tags_speed", "live_jetstream"),
     "shortlists",
     *("stories_speed", "models_speed", "profiles_dump", "upkeep_speed"),

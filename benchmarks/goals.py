@@ -86,6 +86,18 @@ GOALS = {
         Goal("comments memory", "Memory for `blog-comments`", MOST, 2_000, MB),
     ],
     "scan_percolator": [Goal("scan", "`scan`, times the percolator's best", LEAST, 6, RATIO)],
+    "scan_queries": [
+        Goal(
+            "queries", "`scan`, 10,000 mixed queries, times the percolator's best", LEAST, 3, RATIO
+        ),
+        Goal(
+            "unexplained",
+            "Its differences from the percolator that are unexplained",
+            MOST,
+            0.5,
+            "{:,.0f}",
+        ),
+    ],
     "scan_names": [Goal("names", "`scan` time, 100,000 names over 10,000", MOST, 2, RATIO)],
     "import_speed": [
         Goal("import", "`import`, 10,000 targets, times the percolator's best", LEAST, 0.2, SCORE),

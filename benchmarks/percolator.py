@@ -11,7 +11,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -59,14 +59,19 @@ class Measured:
         return self.rates[self.batch_size]
 
 
+def installation(program: str | None = None) -> Path | None:
+    """The folder that OpenSearch is installed in."""
+    found = shutil.which(program or os.environ.get("OPENSEARCH") or "opensearch")
+    return Path(found).resolve().parents[1] if found else None
+
+
 def measure(data: Path, program: str | None = None) -> Measured | None:
     """The percolator's figures, measured once in a run. None without OpenSearch."""
-    found = shutil.which(program or os.environ.get("OPENSEARCH") or "opensearch")
-    if found is None:
+    if (installed := installation(program)) is None:
         return None
 
     def write(path: Path) -> None:
-        path.write_bytes(msgspec.json.encode(_measure(data, Path(found).resolve().parents[1])))
+        path.write_bytes(msgspec.json.encode(_measure(data, installed)))
 
     return msgspec.json.decode(once("percolator.json", write).read_bytes(), type=Measured)
 
@@ -75,19 +80,21 @@ def _measure(data: Path, installed: Path) -> Measured:
     """Try each batch size on the first `SHARE` documents, then the best on the whole stream."""
     documents = list(long_stream(data, DOCUMENTS))
     first = documents[:SHARE]
-    with _running(installed) as client:
-        _register(client, list(read_records(data / TARGETS, Target)))
+    with running(installed) as client:
+        targets = read_records(data / TARGETS, Target)
+        phrases = {target.id: {"match_phrase": {"text": target.name}} for target in targets}
+        register(client, phrases, {"text": {"type": "text"}})
         # The first pass only warms the JVM up.
-        _, pairs = _percolate(client, first, 4_000)
-        rates = {size: _percolate(client, first, size)[0] for size in BATCH_SIZES}
+        _, pairs = percolate(client, first, 4_000)
+        rates = {size: percolate(client, first, size)[0] for size in BATCH_SIZES}
         measured = Measured(client.get("/").json()["version"]["number"], rates, pairs)
         size = measured.batch_size
-        rates[size] = max(rates[size], *(_percolate(client, documents, size)[0] for _ in range(2)))
+        rates[size] = max(rates[size], *(percolate(client, documents, size)[0] for _ in range(2)))
         return measured
 
 
 @contextmanager
-def _running(installed: Path) -> Iterator[httpx.Client]:
+def running(installed: Path) -> Iterator[httpx.Client]:
     """A node of its own in a temporary folder. OpenSearch refuses to run as root."""
     user = "nobody" if os.geteuid() == 0 else None
     with tempfile.TemporaryDirectory() as folder:
@@ -155,20 +162,17 @@ def _await_address(server: subprocess.Popen[bytes], home: Path) -> str:
     return ports.read_text().split()[0]
 
 
-def _register(client: httpx.Client, targets: Sequence[Target]) -> None:
-    """One phrase query for each target, in one shard and one segment."""
+def register(client: httpx.Client, queries: dict[str, dict], fields: dict[str, dict]) -> None:
+    """Store queries by id on documents with these fields, in one shard and one segment."""
     index = {
         "settings": {"number_of_shards": 1, "number_of_replicas": 0},
-        "mappings": {"properties": {"query": {"type": "percolator"}, "text": {"type": "text"}}},
+        "mappings": {"properties": {"query": {"type": "percolator"}, **fields}},
     }
     client.put("/targets", json=index).raise_for_status()
     lines = [
         msgspec.json.encode(line) + b"\n"
-        for target in targets
-        for line in (
-            {"index": {"_id": target.id}},
-            {"query": {"match_phrase": {"text": target.name}}},
-        )
+        for id, query in queries.items()
+        for line in ({"index": {"_id": id}}, {"query": query})
     ]
     answer = client.post("/targets/_bulk?refresh", content=b"".join(lines)).raise_for_status()
     if answer.json()["errors"]:
@@ -177,14 +181,22 @@ def _register(client: httpx.Client, targets: Sequence[Target]) -> None:
     client.post("/targets/_refresh").raise_for_status()
 
 
-def _percolate(
-    client: httpx.Client, documents: Sequence[Document], size: int
+def words_of(document: Document) -> dict[str, object]:
+    """The title and text. One field with two values is less work than two fields."""
+    return {"text": [document.title, document.text]}
+
+
+def percolate(
+    client: httpx.Client,
+    documents: Sequence[Document],
+    size: int,
+    fields: Callable[[Document], dict[str, object]] = words_of,
 ) -> tuple[float, set[tuple[str, str]]]:
     """Documents a second, and the pairs. Encoding requests and decoding answers are not timed."""
     # Evened out, so that no client waits for another's last batch.
     size = math.ceil(len(documents) / (CLIENTS * math.ceil(len(documents) / size / CLIENTS)))
     batches = [documents[start : start + size] for start in range(0, len(documents), size)]
-    requests = list(map(_request, batches))
+    requests = [_request(list(map(fields, batch))) for batch in batches]
     started = time.perf_counter()
     with ThreadPoolExecutor(CLIENTS) as clients:
         answers = list(
@@ -199,9 +211,9 @@ def _percolate(
     }
 
 
-def _request(batch: Sequence[Document]) -> bytes:
-    # One field with two values is less work than two fields, and a filter needs no scores.
-    documents = [{"text": [each.title, each.text]} for each in batch]
-    percolate = {"percolate": {"field": "query", "documents": documents}}
-    query = {"constant_score": {"filter": percolate}}
+def _request(documents: list[dict[str, object]]) -> bytes:
+    # A filter needs no scores.
+    query = {
+        "constant_score": {"filter": {"percolate": {"field": "query", "documents": documents}}}
+    }
     return msgspec.json.encode({"query": query, "size": 10_000, "_source": False})

@@ -1,6 +1,6 @@
 """The candidate record that history and the features share."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import islice
 from operator import attrgetter
@@ -11,6 +11,8 @@ from citeworthy.model.records import Document, Grade, Mention, Tie
 from citeworthy.text.analyser import Analysis, analyse
 from citeworthy.text.sentences import sentence_spans
 from citeworthy.text.tokens import tokens
+
+BY_QUERY = Tie("query")
 
 _IS_MEMBER, _IS_WEAK = attrgetter("member"), attrgetter("weak")
 _SENTENCES_READ, _READ_FOR_SENTENCES = 10, 5_000
@@ -25,6 +27,8 @@ class Arrival:
         self.document = document
         self.candidates: dict[str, list[Mention]] = {}
         self.ties: dict[str, list[Tie]] = {}
+        self.query_hits: Collection[str] = ()
+        """See `TargetQueries`."""
         self.compared_ahead: ComparedAhead | None = None
         self.text_features: dict[str, bytes] = {}
         """By target, a row with the features that rest on the text alone."""
@@ -57,19 +61,28 @@ class Arrival:
         return [end for _, end in islice(spans, _SENTENCES_READ)]
 
     @cached_property
+    def named(self) -> dict[str, list[Mention]]:
+        """The candidates whose mentions are names, and not the words of a query."""
+        if not self.query_hits:
+            return self.candidates
+        return {
+            t: each for t, each in self.candidates.items() if BY_QUERY not in self.ties.get(t, ())
+        }
+
+    @cached_property
     def rivals(self) -> dict[str, int]:
         """The targets that share each of their mentions with another target.
 
         At each mention some claimant is named most often; this gives the least of those counts.
         """
         claims: dict[tuple[bool, int], list[int]] = {}
-        for mentions in self.candidates.values():
+        for mentions in self.named.values():
             for mention in mentions:
                 claims.setdefault((mention.in_title, mention.end), []).append(len(mentions))
         shared = {place: max(counts) for place, counts in claims.items() if len(counts) > 1}
         rivals = {
             target: min([shared.get((each.in_title, each.end), 0) for each in mentions], default=0)
-            for target, mentions in (self.candidates.items() if shared else ())
+            for target, mentions in (self.named.items() if shared else ())
         }
         return {target: count for target, count in rivals.items() if count}
 

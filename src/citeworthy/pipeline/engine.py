@@ -12,7 +12,7 @@ from math import inf
 
 import numpy as np
 
-from citeworthy.candidates.pairs import Arrival, Pair
+from citeworthy.candidates.pairs import BY_QUERY, Arrival, Pair
 from citeworthy.model.batching import batches
 from citeworthy.model.clock import Clock
 from citeworthy.model.records import DAY, Document, Follow, Like, Target
@@ -77,17 +77,22 @@ class Engine:
             self._save()
 
     def names_a_target(self, document: Document) -> bool:
-        """Whether a document holds a given name of a target, or says that it belongs to one."""
-        [found] = self.preparer.finder.find([document], [self.history.now])
-        return any(not each or not all(mention.weak for mention in each) for each in found.values())
+        """Whether a document has a target's given name, matches its query or belongs to it."""
+        arrival = Arrival(0, self.history.now, document)
+        self.preparer.match([arrival])
+        return any(
+            not each or not all(mention.weak for mention in each)
+            for target, each in arrival.candidates.items()
+            if self._admits(target, arrival)
+        )
 
     def revise(self, arrival: Arrival) -> None:
         """Match a document again once its edited text is stored; assess new matches as of now."""
         assessments = self._store.assessments
-        [arrival.candidates] = self.preparer.finder.find([arrival.document], [arrival.time])
+        self.preparer.match([arrival])
         for target in assessments.mentions_by_target(arrival.number):
             _, ties = assessments.grounds(target, arrival.number)
-            if ties and self.stages.watchlist.get(target):
+            if ties and BY_QUERY not in ties and self.stages.watchlist.get(target):
                 arrival.ties[target] = ties
             assessments.drop_unlearned(target, arrival.number)
             assessments.clear_mentions(target, arrival.number)
@@ -110,16 +115,17 @@ class Engine:
         if not targets:
             return
         matched: dict[str, set[int]] = {target: set() for target in targets}
+        queried = {target.id for target in changed if target.query}
         kept = self._store.documents.count()
         for observer in self._observers:
             observer.begin_rematch(targets, kept)
         arrivals = starmap(Arrival, self._store.documents.arrivals())
         for batch in batches(arrivals, weigh=lambda a: len(a.document.text)):
-            self._match(batch)
+            self.preparer.match(batch)
             for arrival in batch:
                 for observer in self._observers:
                     observer.revisit(arrival, matched.keys())
-                self._rematch(arrival, matched)
+                self._rematch(arrival, matched, queried)
             self._score()
             advance(len(batch))
         for target, documents in matched.items():
@@ -133,12 +139,8 @@ class Engine:
         if self.position.outcomes > outcomes:
             self._save()
 
-    def _match(self, arrivals: Sequence[Arrival]) -> None:
-        found = self.preparer.finder.grounds(
-            [a.document for a in arrivals], [a.time for a in arrivals]
-        )
-        for arrival, grounds in zip(arrivals, found, strict=True):
-            arrival.candidates, arrival.ties = grounds
+    def _admits(self, target: str, arrival: Arrival) -> bool:
+        return self.preparer.queries.admits(target, arrival.query_hits)
 
     def _take(self, clock: Clock, arrival: Arrival) -> None:
         if self._extractor.hears_grades and clock.now // DAY != self.history.now // DAY:
@@ -165,6 +167,7 @@ class Engine:
         pairs = [
             Pair(arrival, target, arrival.candidates.get(target, []), arrival.ties.get(target, []))
             for target in sorted({*arrival.candidates, *arrival.ties})
+            if self._admits(target, arrival)
         ]
         for observer in self._observers:
             pairs = observer.select(pairs)
@@ -179,17 +182,24 @@ class Engine:
         self._store.history.sweep(self.history.now)
         self._store.state.put("position", self.position)
 
-    def _rematch(self, arrival: Arrival, matched: dict[str, set[int]]) -> None:
+    def _rematch(self, arrival: Arrival, matched: dict[str, set[int]], queried: set[str]) -> None:
+        """`queried` are the changed targets that have a query, or had one."""
         assessments = self._store.assessments
+        # A query also shuts out what came by a tie that is not found again, such as a hashtag.
+        for target in assessments.mentions_by_target(arrival.number) if queried else ():
+            if target in queried and not self._admits(target, arrival):
+                assessments.drop_unlearned(target, arrival.number)
         pairs = []
         for found in self._pairs(arrival):
             if found.target in matched:
                 _, ties = assessments.grounds(found.target, arrival.number)
-                pairs.append(Pair(arrival, found.target, found.mentions, ties or found.ties))
+                if not ties or BY_QUERY in (*ties, *found.ties):
+                    ties = list(found.ties)
+                pairs.append(Pair(arrival, found.target, found.mentions, ties))
         if not pairs:
             return
         stored = assessments.mentions_by_target(arrival.number)
-        changed = [pair for pair in pairs if stored.get(pair.target) != pair.mentions]
+        changed = [p for p in pairs if p.target in queried or stored.get(p.target) != p.mentions]
         for pair in changed:
             assessments.drop_unlearned(pair.target, arrival.number)
         self._assess(changed)

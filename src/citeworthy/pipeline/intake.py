@@ -19,6 +19,7 @@ from citeworthy.store import Store
 from citeworthy.store.erasure import Erasure
 from citeworthy.store.repairs import TargetChange
 from citeworthy.store.targets import TargetsByName
+from citeworthy.text.queries.targets import notes_on_names
 
 if TYPE_CHECKING:
     from citeworthy.pipeline.engine import Engine
@@ -79,7 +80,7 @@ class Intake:
             self._rematch(former, changed)
         self.report.targets += len(changed)
         self.report.unchanged += len(by_id) - len(changed)
-        self.report.notes += merge.notes() if merge else ()
+        self.report.notes += [*merge.notes(), *notes_on_names(changed)] if merge else ()
 
     def remove_target(self, target: Target) -> None:
         """Stop watching a target."""

@@ -1,4 +1,4 @@
-"""The work that rests on a document's text and the targets alone: names, terms and some features.
+"""The work that rests on a document's text and the targets alone: matches, terms and some features.
 
 It needs neither the store nor the history, so it can be done ahead, outside the write lock and in
 another process.
@@ -13,7 +13,8 @@ from msgspec import Struct
 from citeworthy.candidates.entities.finder import CandidateFinder
 from citeworthy.candidates.entities.resemblance import ComparedAhead
 from citeworthy.candidates.entities.vectors import with_names
-from citeworthy.candidates.pairs import Arrival
+from citeworthy.candidates.pairs import BY_QUERY, Arrival
+from citeworthy.candidates.queries import TargetQueries
 from citeworthy.candidates.stories.articles import is_article
 from citeworthy.model.records import Document, Mention, Target, Tie
 from citeworthy.pipeline.comparing_ahead import AheadComparer
@@ -26,6 +27,7 @@ class Prepared(Struct, array_like=True, gc=False):
 
     candidates: dict[str, list[Mention]]
     ties: dict[str, list[Tie]]
+    query_hits: list[str]
     analysis: Analysis
     fingerprints: list[int]
     text_features: dict[str, bytes]
@@ -34,6 +36,7 @@ class Prepared(Struct, array_like=True, gc=False):
     def fill(self, arrival: Arrival) -> None:
         """Give them to the document's arrival."""
         arrival.candidates, arrival.ties = self.candidates, self.ties
+        arrival.query_hits = set(self.query_hits) if self.query_hits else ()
         arrival.analysis, arrival.fingerprints = self.analysis, self.fingerprints
         arrival.text_features, arrival.compared_ahead = self.text_features, self.compared
 
@@ -51,6 +54,23 @@ class Preparer:
         """What finds the targets' names."""
         return CandidateFinder(self.targets)
 
+    @cached_property
+    def queries(self) -> TargetQueries:
+        """The targets' queries."""
+        return TargetQueries({target.id: target.query for target in self.targets if target.query})
+
+    def match(self, arrivals: Sequence[Arrival]) -> None:
+        """Find each arrival's candidates by name, author and query."""
+        documents, times = [a.document for a in arrivals], [a.time for a in arrivals]
+        found = self.finder.grounds(documents, times), self.queries.hits(documents)
+        for arrival, grounds, hits in zip(arrivals, *found, strict=True):
+            arrival.candidates, arrival.ties = grounds
+            if hits:
+                arrival.query_hits = set(hits)
+                topics = [hit for hit in hits if self._is_topic_at(hit, arrival.time)]
+                for topic, mentions in self.queries.mentions(arrival.document, topics):
+                    arrival.candidates[topic], arrival.ties[topic] = mentions, [BY_QUERY]
+
     def ahead(
         self, documents: Sequence[Document], comparer: AheadComparer | None = None
     ) -> list[Prepared]:
@@ -59,7 +79,15 @@ class Preparer:
         self._prepare(arrivals)
         compared = comparer.compare(arrivals) if comparer else [None] * len(arrivals)
         return [
-            Prepared(a.candidates, a.ties, a.analysis, _fingerprints(a), a.text_features, each)
+            Prepared(
+                a.candidates,
+                a.ties,
+                sorted(a.query_hits),
+                a.analysis,
+                _fingerprints(a),
+                a.text_features,
+                each,
+            )
             for a, each in zip(arrivals, compared, strict=True)
         ]
 
@@ -84,13 +112,13 @@ class Preparer:
         date = arrival.document.time.timestamp()
         return bisect_right(self._starts, date) == bisect_right(self._starts, arrival.time)
 
+    def _is_topic_at(self, id: str, time: float) -> bool:
+        target = self.finder.targets[id]
+        return target.kind == "topic" and not (target.time and target.time.timestamp() > time)
+
     def _prepare(self, arrivals: Sequence[Arrival]) -> None:
-        documents, times = [a.document for a in arrivals], [a.time for a in arrivals]
-        found = zip(
-            arrivals, self.finder.grounds(documents, times), analyse(documents), strict=True
-        )
-        for arrival, grounds, analysis in found:
-            arrival.candidates, arrival.ties = grounds
+        self.match(arrivals)
+        for arrival, analysis in zip(arrivals, analyse(a.document for a in arrivals), strict=True):
             arrival.analysis = with_names(analysis, arrival.candidates, self.finder.targets)
         for arrival, rows in zip(arrivals, text_features(arrivals), strict=True):
             arrival.text_features = rows

@@ -21,7 +21,10 @@ _SIGNS_OF_TARGET = {
 
 
 def is_off_target(rows: Matrix) -> Flags:
-    """The rows that are like the editor's marks, name another target, or hardly touch this one."""
+    """The rows that are like the editor's marks, name another target, or hardly touch this one.
+
+    What a query asks for is hidden only by the editor's marks.
+    """
 
     def reaches(name: str, limit: float = 1.0) -> Flags:
         return np.greater_equal(rows[:, COLUMN[name]], limit)
@@ -29,5 +32,5 @@ def is_off_target(rows: Matrix) -> Flags:
     has_sign = np.any([reaches(*sign) for sign in _SIGNS_OF_TARGET.items()], axis=0)
     names_rival = reaches("rival_named") & ~reaches("in_full")
     is_faint = reaches("off_topic") | (reaches("unnamed") & ~has_sign)
-    off_target: Flags = reaches("namesake") | names_rival | is_faint
+    off_target: Flags = reaches("namesake") | ((names_rival | is_faint) & ~reaches("by_query"))
     return off_target

@@ -41,7 +41,7 @@ def _columns(mentions: Sequence[Mention], ties: Sequence[Tie]) -> tuple[bytes, s
 
 def _is_found_again(tie: Tie) -> bool:
     """Whether matching the document again would find the tie again."""
-    return tie.how in ("author", "similar", "thread", "topic") and not tie.member
+    return tie.how in ("author", "similar", "thread", "topic", "query") and not tie.member
 
 
 class Example(msgspec.Struct, frozen=True, gc=False):

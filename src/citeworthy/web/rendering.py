@@ -33,6 +33,7 @@ _GROUNDS = {
     "reply": "replies to a post about it",
     "quote": "quotes a post about it",
     "thread": "is in a thread about it",
+    "query": "matches the query",
     "similar": "uses similar words",
     "author": "is by someone who writes about it",
 }

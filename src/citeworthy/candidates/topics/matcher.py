@@ -20,11 +20,17 @@ from citeworthy.candidates.topics.feedback import (
     related_terms,
     usable_matches,
 )
-from citeworthy.candidates.topics.words import WordMatch, given_texts, match_words, name_terms
+from citeworthy.candidates.topics.words import (
+    WordMatch,
+    given_texts,
+    match_words,
+    name_terms,
+    query_terms,
+)
 from citeworthy.candidates.watchlist import Watchlist
 from citeworthy.index.idf import DocumentFrequencies
 from citeworthy.index.tables import Table
-from citeworthy.model.records import Target, Tie
+from citeworthy.model.records import Mention, Target, Tie
 from citeworthy.model.storage import EXEMPLARS, KeyValueStore
 from citeworthy.text.analyser import Analysis, terms_of
 from citeworthy.text.languages import ENGLISH
@@ -95,6 +101,11 @@ class TopicMatcher(Observer):
         """The watched topics by id."""
         return {id: each for id, each in self._watchlist.given.items() if each.kind == "topic"}
 
+    @cached_property
+    def _without_query(self) -> dict[str, Target]:
+        """The topics whose candidates are found here. Any other has those of its query."""
+        return {id: topic for id, topic in self.topics.items() if not topic.query}
+
     def vector(self, arrival: Arrival) -> SparseVector:
         """A document's TF-IDF vector."""
         return self._document(arrival).vector
@@ -105,7 +116,7 @@ class TopicMatcher(Observer):
         # Several features ask in a row.
         if self._asked is None or self._asked[0] is not pair or self._asked[1] is not model:
             related = sum(weight * terms[t] for t, weight in model.related.items() if t in terms)
-            words = self._words(pair.target, pair.arrival, bool(pair.mentions))
+            words = self._words(pair.target, pair.arrival, pair.mentions)
             self._asked = (pair, model, TopicMatch(words, related, model.bar))
         return self._asked[2]
 
@@ -120,7 +131,7 @@ class TopicMatcher(Observer):
 
     def place(self, arrival: Arrival) -> None:
         """Tie a document to each topic that it comes near enough."""
-        if self.topics and not arrival.document.repost_of:
+        if self._without_query and not arrival.document.repost_of:
             self._tie(arrival, self.topics)
 
     def see(self, arrival: Arrival, pairs: Sequence[Pair]) -> None:
@@ -150,7 +161,7 @@ class TopicMatcher(Observer):
         for pair in () if arrival.document.no_learning else pairs:
             if pair.target not in self.topics:
                 continue
-            score = self._words(pair.target, arrival, bool(pair.mentions)).score
+            score = self._words(pair.target, arrival, pair.mentions).score
             best = self._best.get(pair.target, now)
             if score >= _LEAST_FOR_FEEDBACK and best.has_room_for(arrival.time, score):
                 best.add(Sample.of(arrival, score, self.vector(arrival)))
@@ -183,12 +194,12 @@ class TopicMatcher(Observer):
             part.save()
 
     def _tie(self, arrival: Arrival, among: Container[str]) -> None:
-        if len(self._models) < len(self.topics):
-            for topic in self.topics:
+        if not self._without_query.keys() <= self._models.keys():
+            for topic in self._without_query:
                 self._model(topic)
         by_name = self._name_index(arrival.analysis.language)
         related: dict[str, float] = defaultdict(float)
-        named = set(arrival.candidates.keys() & self.topics.keys())
+        named = set(arrival.candidates.keys() & self._without_query.keys())
         for term, weight in self._document(arrival).terms.items():
             named.update(by_name.get(term, ()))
             for topic, own_weight in self._by_related.get(term, {}).items():
@@ -197,24 +208,26 @@ class TopicMatcher(Observer):
         for topic in sorted(named | related.keys()):
             if topic not in among or not self._watchlist.exists(topic, arrival.time):
                 continue
-            has_phrase = topic in arrival.candidates
-            words = self._words(topic, arrival, has_phrase) if topic in named else WordMatch()
+            mentions = arrival.candidates.get(topic, ())
+            words = self._words(topic, arrival, mentions) if topic in named else WordMatch()
             match = TopicMatch(words, related[topic], self._models[topic].bar)
             tie = Tie("topic", round(min(match.score, 1), 4))
-            if has_phrase or match.score >= match.bar:
+            if mentions or match.score >= match.bar:
                 arrival.tie(topic, tie)
             elif match.score >= _LEAST_SCORE:
                 faint.append((topic, tie))
         for topic, tie in nlargest(_MOST_FAINT, faint, key=lambda each: each[1].strength):
             arrival.tie(topic, tie)
 
-    def _words(self, topic: str, arrival: Arrival, has_phrase: bool) -> WordMatch:
+    def _words(self, topic: str, arrival: Arrival, mentions: Sequence[Mention]) -> WordMatch:
         known, analysis = self._document(arrival).words, arrival.analysis
         if topic not in known:
             names = name_terms(self.topics[topic], analysis.language)
+            if self.topics[topic].query:
+                names = [*names, *query_terms(mentions, analysis.language)]
             matches = (match_words(name, self._idf(name.terms), analysis) for name in names)
             known[topic] = max(matches, default=WordMatch())
-        return _PHRASE if has_phrase and not known[topic].score else known[topic]
+        return _PHRASE if mentions and not known[topic].score else known[topic]
 
     def _document(self, arrival: Arrival) -> _Document:
         if self._latest is None or self._latest.arrival is not arrival:
@@ -230,7 +243,7 @@ class TopicMatcher(Observer):
                 *self.samples(topic), given, self._stream_shares, self._excluded(target)
             )
             self._models[topic] = _Model(related, self._judged_for(topic).bar)
-            for term, weight in related.items():
+            for term, weight in related.items() if topic in self._without_query else ():
                 self._by_related[term][topic] = weight
         return self._models[topic]
 
@@ -242,7 +255,7 @@ class TopicMatcher(Observer):
         return {term for language in languages for term in terms_of(words, language)}
 
     def _drop_model(self, topic: str) -> None:
-        if model := self._models.pop(topic, None):
+        if (model := self._models.pop(topic, None)) and topic in self._without_query:
             for term in model.related:
                 del self._by_related[term][topic]
                 if not self._by_related[term]:
@@ -251,7 +264,7 @@ class TopicMatcher(Observer):
     def _name_index(self, language: str) -> dict[int, list[str]]:
         if language not in self._by_name:
             index = self._by_name[language] = defaultdict(list)
-            for topic in self.topics.values():
+            for topic in self._without_query.values():
                 for name in name_terms(topic, language):
                     for term in name.terms.tolist():
                         index[term].append(topic.id)

@@ -1,12 +1,13 @@
 """A topic's own words: its names as terms, and how well a document matches them (BM25)."""
 
 from collections import Counter
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from citeworthy.model.records import Article, Target
+from citeworthy.model.records import Article, Mention, Target
 from citeworthy.text.analyser import Analysis, analyse, terms_of
 from citeworthy.text.vectors import SparseVector, Weights
 
@@ -27,7 +28,16 @@ class WordMatch(NamedTuple):
 @lru_cache(maxsize=20_000)
 def name_terms(topic: Target, language: str) -> list[SparseVector]:
     """The name and each alias as counts of terms, stemmed as a document in a language would be."""
-    counts = (sorted(Counter(terms_of(name, language)).items()) for name in topic.names)
+    return _counted(terms_of(name, language) for name in topic.names)
+
+
+def query_terms(mentions: Sequence[Mention], language: str) -> list[SparseVector]:
+    """The words that a topic's query found in a document, as one more name."""
+    return _counted([set(terms_of(" ".join({mention.name for mention in mentions}), language))])
+
+
+def _counted(names: Iterable[Iterable[int]]) -> list[SparseVector]:
+    counts = (sorted(Counter(terms).items()) for terms in names)
     return [SparseVector(*map(np.array, zip(*each, strict=True))) for each in counts if each]
 
 

@@ -1,6 +1,7 @@
 """A positional index of one batch of documents, in which many phrases are found at once."""
 
 from collections.abc import Callable, Collection, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -12,6 +13,8 @@ from citeworthy.text.languages import language_of
 from citeworthy.text.queries.syntax import Filter
 from citeworthy.text.tokens import spaced_tokens
 from citeworthy.text.urls import site_and_path
+
+_MOST_LABELS = 20
 
 
 def filter_word(wanted: Filter) -> str:
@@ -29,11 +32,15 @@ def _sites(document: Document) -> bytes:
     """The address under its host and each domain above that."""
     if not (site := document.url and site_and_path(document.url)):
         return b""
-    host, slash, path = site.replace(" ", "%20").partition("/")
-    labels = host.split(".")
-    domains = (".".join(labels[first:]) for first in range(len(labels)))
-    sites = " ".join([f"{VERBATIM}site:{domain}{slash}{path}/" for domain in domains])
-    return sites.encode(errors="replace")
+    host, slash, path = site.partition("/")
+    ending = f"{slash}{path}/ "
+    return (ending.join(_domains(host)) + ending).encode(errors="replace")
+
+
+@lru_cache(maxsize=20_000)
+def _domains(host: str) -> list[str]:
+    labels = host.split(".")[-_MOST_LABELS:]
+    return [f"{VERBATIM}site:{'.'.join(labels[first:])}" for first in range(len(labels))]
 
 
 # The parts of a document, each as its tokens with spaces between them.

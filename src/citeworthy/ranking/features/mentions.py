@@ -170,7 +170,7 @@ def possessive(e: TextEvidence) -> float:
 @feature(either(lambda n: f"names {count(n, 'other target')} of yours"))
 def other_targets(e: TextEvidence) -> float:
     """Other targets for which the document is a candidate."""
-    return len(e.pair.arrival.candidates) - 1
+    return len(e.pair.arrival.named) - (e.pair.target in e.pair.arrival.named)
 
 
 @feature(either("another of your targets has the same name"), trend=-1, portable=True)

@@ -7,9 +7,11 @@ import numpy as np
 
 from citeworthy.model.records import Target
 from citeworthy.ranking.features.evidence import Evidence
-from citeworthy.ranking.features.phrases import bands, either, latest, record
+from citeworthy.ranking.features.phrases import UNSAID, bands, either, latest, record
 from citeworthy.ranking.features.registry import declare_feature
 from citeworthy.ranking.features.similarity import like_description
+from citeworthy.text.queries.parser import parse_query
+from citeworthy.text.queries.syntax import matches_empty
 from citeworthy.text.tokens import Hashes, hash_words, tokens
 
 feature = partial(declare_feature, "target")
@@ -121,3 +123,9 @@ def by_hashtag(e: Evidence) -> float:
     """How surely a hashtag, written or inferred, ties it to the target."""
     strengths = [tie.strength for tie in e.pair.ties if tie.how == "tag"]
     return max(strengths) if strengths else nan
+
+
+@feature(UNSAID, trend=1)
+def by_query(e: Evidence) -> float:
+    """Whether it matches a query of the target's that does more than exclude."""
+    return not matches_empty(parse_query(e.target.query)) if e.target.query else nan

@@ -50,4 +50,4 @@ def topic_score(e: Evidence) -> float:
 @feature(either("only touches on the topic"), trend=-1)
 def off_topic(e: Evidence) -> float:
     """Whether that score is too low for it to be shown."""
-    return _match(e).score < _match(e).bar and not e.mentions
+    return _match(e).score < _match(e).bar and not (e.mentions or e.target.query)
