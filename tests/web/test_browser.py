@@ -11,6 +11,7 @@ from playwright.sync_api import expect, sync_playwright
 from citeworthy import Target
 from citeworthy.sample import load_sample
 from tests.support.desks import CHROMIUM_OPTIONS, serving
+from tests.support.pages import MARKDOWN, TEXTS, news
 from tests.support.servers import Answer, Server, wait_until
 from tests.support.streams import ADA, doc
 from tests.support.wiki import serve_wiki
@@ -253,3 +254,30 @@ def test_another_sites_page_can_change_nothing(page, workspace):
         expect(page.get_by_text("Requests from other sites are refused")).to_be_visible()
         page.get_by_role("link", name="Open the desk").click()
         expect(page.get_by_role("heading", name="Inbox")).to_be_visible()
+
+
+def test_from_a_folder_of_pages_to_a_patch(page, workspace, tmp_path):
+    (site := tmp_path / "site").mkdir()
+    (site / "ilse.md").write_text(MARKDOWN + "\n## `<img src=x>`\n\nA `<script>` tag is text.\n")
+    (site / "other.md").write_text("# Other\n\nIt is something else.\n")
+    workspace.add(map(news, TEXTS))
+    with serving(workspace.path) as url:
+        page.goto(f"{url}watching")
+        page.get_by_text("Set up from your site").click()
+        page.get_by_label("A folder of pages").set_input_files(site)
+        button(page, "Preview").click()
+        page.locator(".site-pages").get_by_label("Other").uncheck()
+        button(page, "Watch them").click()
+        page.get_by_role("link", name="Updates for Ilse Varnhagen").click()
+        page.get_by_label("May change the page").check()
+        button(page, "Make a patch of those ticked").click()
+        expect(page.locator(".diff .added")).to_contain_text("runs 17 telescopes")
+        page.set_viewport_size({"width": 360, "height": 640})
+        assert not any(page.evaluate(FLAWS).values())
+
+        page.goto(url)
+        expect(entry(page, "figure").locator(".side-by-side mark")).to_have_text(["14", "17"])
+        entry(page, "prize").get_by_text("More").click()
+        button(entry(page, "prize"), "Never cite wire.example.com").click()
+        expect(entry(page, "prize")).to_contain_text("as not to be cited")
+    assert [each.id for each in workspace.targets(formed=False)] == ["ilse-varnhagen"]

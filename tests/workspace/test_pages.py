@@ -245,6 +245,8 @@ def test_a_deprecated_source_is_last_flagged_and_replaced(workspace, wikipedia):
     last = workspace.inbox()[-1]
     assert (last.document.id, last.grade, last.instead.id) == ("rumour", "neutral", "report")
     assert {each.document.id for each in workspace.pages.updates(ID).updates} == {"report"}
+    [story] = [s.target for s in workspace.stories.rising() if s.coverage]
+    assert workspace.stories.get(story.id).lead.document == "report"
     workspace.judge(ID, "rumour", "vital")
     for format in ("markdown", "html", "wikitext", "csv", "jsonl", "csl-json", "atom"):
         assert b"is deprecated" in workspace.publishing.export(format).content

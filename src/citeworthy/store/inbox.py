@@ -162,23 +162,20 @@ class StoredInbox:
         )
         return tuple(Copy(*row) for row in rows)
 
-    def waiting_copies(self, candidate: Waiting) -> list[tuple[int, Document, int]]:
-        """Those of a group that are in the inbox, with their numbers and the editor's choice.
-
-        The choice is 0 unless the editor chose the copy, and highest for the one chosen last.
-        """
+    def waiting_copies(self, candidate: Waiting) -> list[tuple[int, Document]]:
+        """Those of a group that are in the inbox, with their numbers: any chosen, and the first."""
         rows = self._execute(
             """
-            SELECT d.number, d.record, coalesce(c.number, 0) AS choice
+            SELECT d.number, d.record
             FROM (SELECT :first AS member UNION SELECT document FROM copies WHERE original = :first)
             CROSS JOIN assessments a ON a.document = member AND a.target = :target
             CROSS JOIN inbox ON assessment = a.number CROSS JOIN documents d ON d.number = member
             LEFT JOIN chosen_copies c ON c.document = d.id
-            ORDER BY choice DESC, d.dated LIMIT :most
+            ORDER BY c.number DESC, d.dated, d.number LIMIT :most
             """,
             {"first": candidate.original, "target": candidate.target, "most": MOST_COPIES},
         )
-        return [(n, msgspec.json.decode(record, type=Document), c) for n, record, c in rows]
+        return [(n, msgspec.json.decode(record, type=Document)) for n, record in rows]
 
     def counts(self, facet: Facet) -> dict[str, int]:
         """How many entries are shown for each of the editor's targets, source or language.

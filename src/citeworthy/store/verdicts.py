@@ -1,12 +1,13 @@
 """Verdicts on sites as sources: the editor's own, and those of Wikipedia's lists."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime
 from sqlite3 import Connection
 
 import msgspec
 
 from citeworthy.model.pages import SourceList, Verdict
+from citeworthy.model.records import Document
 from citeworthy.text.urls import canonical_url, site_of
 
 _EDITORS = ""
@@ -88,6 +89,21 @@ class Verdicts:
     def note_check(self, language: str, now: float, error: str) -> None:
         """Note when an edition's list was asked for, and why that failed."""
         self._execute("REPLACE INTO source_lists VALUES (?, ?, ?)", (language, now, error))
+
+    def is_barred(self, url: str, target: str | None = None) -> bool:
+        """Whether an address is not to be cited."""
+        verdict = self.of(url, target)
+        return verdict is not None and verdict.is_barred
+
+    def preferred(self, copies: Sequence[Document], target: str | None = None) -> Document:
+        """The copy that the editor chose last, or else the first published that may be cited."""
+        ids = msgspec.json.encode([each.id for each in copies]).decode()
+        query = "SELECT document, number FROM chosen_copies WHERE document IN"
+        chosen = dict(self._execute(f"{query} (SELECT value FROM json_each(?))", (ids,)))
+        return min(
+            copies,
+            key=lambda c: (-chosen.get(c.id, 0), self.is_barred(c.url, target), c.undated, c.time),
+        )
 
     def choose_copy(self, document: str) -> None:
         """Let a document stand for its copies."""

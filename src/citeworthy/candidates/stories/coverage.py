@@ -18,12 +18,15 @@ def headline_of(document: Document) -> str:
     return opening(document.title.strip() or document.text.strip(), _HEADLINE_LENGTH)
 
 
+def as_coverage(article: Document, copies: int) -> Coverage:
+    """A kept article, which stands for so many copies."""
+    title, source = headline_of(article), _source(article)
+    return Coverage(title, article.url, source, article.author, article.time, article.id, copies)
+
+
 def coverage_of(story: Target, kept: Sequence[tuple[Document, int]]) -> list[Coverage]:
     """The story's own list, featured article first, and then the others that joined it."""
-    joined = [
-        Coverage(headline_of(d), d.url, _source(d), d.author, d.time, d.id, copies)
-        for d, copies in kept
-    ]
+    joined = [as_coverage(document, copies) for document, copies in kept]
     if story.formed:
         lead = [(article.title, article.url) for article in story.articles[:1]]
         return sorted(joined, key=lambda each: (each.title, each.url) not in lead)

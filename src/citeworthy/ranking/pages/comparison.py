@@ -1,6 +1,7 @@
 """Compares a document with a page: which sentences are worth citing, and which are new."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 from itertools import islice
@@ -14,7 +15,7 @@ from citeworthy.ranking.pages.matching import TURNS, match, without_change
 from citeworthy.ranking.pages.model import Columns, Weights, shipped_weights, worth
 from citeworthy.text.languages import language_of
 from citeworthy.text.passages import LONGEST_SENTENCE, Sentence, opening, own_sentences
-from citeworthy.text.statements import as_written, statement
+from citeworthy.text.statements import Terms, as_written, statement
 
 MOST_CHARACTERS, MOST_SENTENCES = 100_000, 1_000
 """A document is read no further."""
@@ -24,6 +25,7 @@ _PRONOUN = re.compile(r"(?i)\b(?:s?he|hi[sm]|her)\b|^(?:its?|they|their|this|the
 _BONUS = {"new": 0.0, "known": -6.0, "changes": 3.0}
 _MOST_NEW, _MOST_KNOWN = 3, 3
 _LEAST_TERMS = 3
+_CONTEXT_TERMS = 15
 _COPY_SHARE = 0.6
 _HELD = 0.85
 _LONGEST_RETELLING = 40
@@ -44,6 +46,8 @@ def compare(
     standing = analysed.standing()
     order = analysed.quotable()
     new = [n for n in order if analysed.matches[n].mark != "known" and standing != "copies"]
+    # What comes before the target is first named only sets the scene.
+    new[1:] = [n for n in new[1:] if n >= min(analysed.named, default=0)]
     known = [n for n in order if analysed.matches[n].mark == "known"]
     # A mirror that is cited for the page's own words proves nothing.
     may_support = against == "page" and standing in ("adds", "retells")
@@ -87,13 +91,15 @@ class DocumentSentences:
         self.matches = [match(each, index, self._subject) for each in self._statements]
 
     @cached_property
+    def named(self) -> set[int]:
+        """The sentences that name the target."""
+        numbered = enumerate(self._statements)
+        return {n for n, said in numbered if any(name <= said.terms for name in self._names)}
+
+    @cached_property
     def relevant(self) -> frozenset[int]:
         """The sentences that state something, and do so about the target."""
-        named = {
-            number
-            for number, said in enumerate(self._statements)
-            if any(name <= said.terms for name in self._names)
-        }
+        named = self.named
         stating = {
             number
             for number, (sentence, said) in enumerate(
@@ -168,7 +174,7 @@ class DocumentSentences:
         paired = found.sentence if found.mark != "new" or supports else None
         there = None if paired is None else index.page.sentences[paired]
         own_terms = self._statements[number].terms - self._subject
-        section = there.section if there else index.sections.choose(own_terms)
+        section = there.section if there else index.sections.choose(own_terms, self._context)
         return Finding(
             opening(sentence.text, LONGEST_SENTENCE),
             sentence.start,
@@ -184,6 +190,13 @@ class DocumentSentences:
             supports=supports,
             needs_citation=bool(supports and there and there.needs_citation),
         )
+
+    @cached_property
+    def _context(self) -> Terms:
+        """What the document is about: its headline, and the terms that it keeps coming back to."""
+        counts = Counter(term for each in self._statements for term in sorted(each.terms))
+        frequent = (term for term, count in counts.most_common(_CONTEXT_TERMS) if count > 2)
+        return self._title.union(frequent) - self._subject
 
     def _supports(self, number: int) -> bool:
         found, said = self.matches[number], self._statements[number]

@@ -47,7 +47,9 @@ def all_reasons(
     comparison: Comparison | None, verdict: Verdict | None, of_ranker: Sequence[Reason]
 ) -> tuple[Reason, ...]:
     """Content first. The ranker's reasons are left out where they no longer decide anything."""
-    kept = () if tier(comparison, verdict) else of_ranker
+    kept = [] if tier(comparison, verdict) else list(of_ranker)
+    if comparison and comparison.against == "page":
+        kept = [r for r in kept if r.weight > 0][:2] + [r for r in kept if r.weight < 0][:1]
     return (*_content_reasons(comparison, verdict), *kept)
 
 

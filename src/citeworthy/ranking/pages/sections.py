@@ -9,6 +9,7 @@ from citeworthy.text.statements import Statement, Terms, statement
 
 _K1, _B = 2.5, 0.5
 _HEADING_WEIGHT = 8
+_CONTEXT_WEIGHT = 0.5
 # What the usual headings are about, for sections that are still too short to show it.
 _TOPICS = {
     "awards honours honors recognition": "award prize medal honour honor won nominated",
@@ -44,11 +45,13 @@ class SectionChooser:
             for term, count in own.items():
                 self._weights[term][number] = count / (count + saturation)
 
-    def choose(self, terms: Terms) -> int:
-        """The number of the best section for a sentence with these terms."""
+    def choose(self, terms: Terms, context: Terms = frozenset()) -> int:
+        """The number of the best section for a sentence. `context` is its document's subject."""
         scores: dict[int, float] = defaultdict(float)
-        for weights in filter(None, map(self._weights.get, sorted(terms))):
+        for term in sorted(filter(self._weights.__contains__, terms | context)):
+            weights = self._weights[term]
             idf = log(1 + (self._sections - len(weights) + 0.5) / (len(weights) + 0.5))
+            idf *= (term in terms) + _CONTEXT_WEIGHT * (term in context)
             for number, weight in weights.items():
                 scores[number] += idf * weight
         return max(scores, key=scores.__getitem__, default=0)

@@ -51,8 +51,10 @@ class Reviewer:
         """With `may_swap`, another copy may take the candidate's place."""
         document, mentions, copies = pair.document, pair.mentions, self._inbox.copies(stored)
         if copies and may_swap:
-            number, lead = self._lead(target, stored)
-            if number != stored.document:
+            waiting = self._inbox.waiting_copies(stored)
+            lead = self._store.verdicts.preferred([each for _, each in waiting], target.id)
+            if lead.id != document.id:
+                number = next(number for number, each in waiting if each is lead)
                 own = Copy(document.id, document.source, document.url)
                 copies = (own, *(each for each in copies if each.id != lead.id))
                 document = lead
@@ -75,17 +77,6 @@ class Reviewer:
         if target not in self._bases:
             self._bases[target] = self._comparer.basis(target)
         return self._bases[target]
-
-    def _lead(self, target: Target, stored: Waiting) -> tuple[int, Document]:
-        """The editor's choice, or else the first published among those that may be cited."""
-
-        def preference(copy: tuple[int, Document, int]) -> tuple[object, ...]:
-            number, document, choice = copy
-            verdict = self._store.verdicts.of(document.url, target.id)
-            is_barred = bool(verdict and verdict.is_barred)
-            return (-choice, is_barred, document.undated, document.time, number)
-
-        return min(self._inbox.waiting_copies(stored), key=preference)[:2]
 
     def _compare(
         self,

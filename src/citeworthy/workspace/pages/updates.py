@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from citeworthy.workspace import Workspace
 
 _MOST_CITED = 50
-_ADDITIONS_OF_EACH = 2
+_ADDITIONS = {"useful": 3, "vital": 3}
 _SAME_NEWS = 0.7
 _ENDINGS = {"markdown": ".md", "html": ".html", "wikitext": ".wiki"}
 
@@ -116,7 +116,7 @@ class _Gatherer:
     def _offers(
         self, comparison: Comparison, grade: Grade
     ) -> Iterator[tuple[Literal["add", "change", "source"], Finding]]:
-        additions = _ADDITIONS_OF_EACH if grade != "neutral" else 1
+        additions = _ADDITIONS.get(grade, 1)
         for finding in comparison.findings:
             if finding.mark == "changes" and self._is_fresh(finding):
                 yield "change", finding

@@ -1,5 +1,6 @@
 """`Workspace.pages.verdicts`: which sites will do as sources."""
 
+from datetime import timedelta
 from typing import TYPE_CHECKING
 
 from citeworthy.model.clock import wall_clock
@@ -15,7 +16,8 @@ from citeworthy.text.urls import site_and_path
 if TYPE_CHECKING:
     from citeworthy.workspace import Workspace
 
-_REPORTS_READ = 50
+_REPORTS_READ = 200
+_SAME_NEWS = timedelta(days=14)
 
 
 class SiteVerdicts:
@@ -119,6 +121,8 @@ def alternative(store: Store, document: Document, target: str) -> Copy | None:
     stories = StoredStories(store.database.connection)
     story = stories.story_of(document.id)
     reports = [each for each, _ in stories.articles(story, _REPORTS_READ)] if story else []
+    # A story may run for months, and its other articles then have other news.
+    reports = [each for each in reports if abs(each.time - document.time) <= _SAME_NEWS]
     for others in (Copies(store.database.connection).others(document.id), reports):
         acceptable = []
         for other in others:

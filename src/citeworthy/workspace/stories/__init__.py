@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from citeworthy.candidates.stories.articles import is_article
-from citeworthy.candidates.stories.coverage import coverage_of
+from citeworthy.candidates.stories.coverage import as_coverage, coverage_of
 from citeworthy.formats.files import AnyPath
 from citeworthy.model.errors import InputError
 from citeworthy.model.records import Document, Target
 from citeworthy.model.results import Imported
-from citeworthy.model.stories import Pick, Story
+from citeworthy.model.stories import Coverage, Pick, Story
 from citeworthy.pipeline.intake import Intake, OnProgress
 from citeworthy.store import Store
 from citeworthy.store.copies import Copies
@@ -86,12 +86,14 @@ class Stories:
             settings = self._store.state.settings()
             is_open = self._stored.is_open(target.id, self._store.state.position().clock.now)
             articles = coverage_of(target, self._stored.articles(target.id))
+            featured, articles = articles[:1], self._citable_first(articles, target)
             posts = self._stored.count_posts(target.id)
             judged = self._stored.judged(target.id)
+        is_displaced = featured != articles[:1]
         cited = tuple(d for d, grade in judged if settings.is_hit(grade) and not d.deleted)
         return Story(
             target=target,
-            headline=target.name,
+            headline=articles[0].title if is_displaced and target.formed else target.name,
             is_open=is_open,
             pace=momentum.pace,
             rise=momentum.rise,
@@ -102,6 +104,18 @@ class Stories:
             picks=self._picks(target, cited, picks, is_open) if picks > 0 and posts else (),
             cited=cited,
         )
+
+    def _citable_first(self, articles: list[Coverage], story: Target) -> list[Coverage]:
+        """Each article as its preferred copy, and last those that are not to be cited."""
+        store, target = self._store, None if story.formed else story.id
+        shown = []
+        for article in articles:
+            if article.copies and (kept := store.documents.get(article.document)):
+                others = Copies(store.database.connection).others(kept.id)
+                if (best := store.verdicts.preferred([kept, *others], target)) is not kept:
+                    article = as_coverage(best, article.copies)
+            shown.append(article)
+        return sorted(shown, key=lambda each: store.verdicts.is_barred(each.url, target))
 
     def _picks(
         self, story: Target, cited: Sequence[Document], most: int, is_open: bool
