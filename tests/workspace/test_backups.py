@@ -78,6 +78,9 @@ def busy(tmp_path_factory):
         workspace.pages.verdicts.mark("a.example", trusted=True)
         workspace._store.verdicts.note_check("en", 5.0, "")
         workspace._store.verdicts.choose_copy("1")
+        workspace.editions.keep("101")
+        workspace.editions.exports.set_template("markdown", "{{ title }}")
+        workspace.desk.dismiss(before=at(103))
         workspace.upkeep.rebuild()
         assert all(tables(workspace).values())
         yield workspace

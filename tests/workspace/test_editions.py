@@ -31,7 +31,7 @@ def test_with_no_targets_each_thread_is_one_item_and_replies_raise_it(editions):
     assert leads(shortlist) == ["busy/0", "calm/0", "lone/0"]
     first = shortlist.items[0]
     assert (first.headline, first.size, shortlist.everything) == ("About busy", 6, True)
-    assert "6 new posts or articles" in [reason.text for reason in first.reasons]
+    assert "6 people have written about it" in [reason.text for reason in first.reasons]
     assert all(sentence in first.lead.text for sentence in first.summary.split(" […] "))
     assert first.summary.endswith(".")
 

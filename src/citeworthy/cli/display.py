@@ -31,7 +31,7 @@ def show_inbox(entries: Sequence[Entry]) -> None:
             )
         )
         facts = [
-            ", ".join(target.name for target in (entry.target, *entry.other_targets)),
+            ", ".join(target.name for target in (entry.target, *entry.other_targets[:3])),
             document.source,
             author_of(document),
             f"{document.time:%Y-%m-%d}",

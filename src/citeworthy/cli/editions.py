@@ -387,7 +387,7 @@ def _show_item(place: int, item: ShortlistItem | EditionItem) -> None:
     is_offered = isinstance(item, ShortlistItem)
     mark = " [kept]" if isinstance(item, ShortlistItem) and item.kept else ""
     typer.secho(plain(f"{place:>2}. {opening(item.headline, 160)}{mark}"), bold=True)
-    lines = [_byline(item.lead), item.summary and f"“{item.summary}”"]
+    lines = [_byline(item.lead), item.warning, item.summary and f"“{item.summary}”"]
     if isinstance(item, EditionItem):
         lines.append(item.note and f"Note: {item.note}")
     else:

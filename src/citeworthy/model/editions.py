@@ -16,7 +16,8 @@ class ShortlistItem(Struct, frozen=True):
     """A thread, a story or a set of copies. `summary` is in the words of its `lead`.
 
     `posts` are the others worth citing, `coverage` further articles, and `size` counts all its
-    documents. `score` only orders the list. One that is `held_over` has nothing new.
+    documents. `score` only orders the list. One that is `held_over` has nothing new. A
+    `warning` says that the lead is from a barred source.
     """
 
     headline: str
@@ -30,6 +31,7 @@ class ShortlistItem(Struct, frozen=True):
     reasons: tuple[Reason, ...]
     held_over: bool = False
     kept: bool = False
+    warning: str = ""
 
 
 class Shortlist(Struct, frozen=True):
@@ -53,6 +55,7 @@ class EditionItem(Struct, frozen=True):
     posts: tuple[Document, ...]
     coverage: tuple[Document, ...]
     quoted: bool = True
+    warning: str = ""
 
 
 class Edition(Struct, frozen=True):

@@ -232,5 +232,5 @@ def _language(document: Document, title: str) -> str:
 def _publication(document: Document) -> str:
     """A source's address may hold a subscriber's key, so only a name or a host is ever given."""
     source = "" if "://" in document.source or document.source == "mail" else document.source
-    name = document.publication or source or site_cited(document)
+    name = (document.publication or source or site_cited(document)).removeprefix("www.")
     return one_line(visible(platform_name(name) or (is_host(name) and agency_named(name)) or name))

@@ -28,6 +28,9 @@ if TYPE_CHECKING:
 
 LONGEST_TEMPLATE = 200_000
 _LONGEST_OUTPUT = 20_000_000
+# The templates put double marks around what they quote.
+_NESTED = str.maketrans("“”", "‘’")
+_UNESCAPING = ("striptags", "unescape")
 
 
 class IssueItem(Struct, frozen=True):
@@ -186,9 +189,6 @@ def _sandbox() -> "SandboxedEnvironment":
     return sandbox
 
 
-_UNESCAPING = ("striptags", "unescape")
-
-
 def _values(issue: Issue, format: EditionFormat) -> dict[str, object]:
     def line(text: str) -> str:
         return format.text(one_line(text))
@@ -206,7 +206,7 @@ def _values(issue: Issue, format: EditionFormat) -> dict[str, object]:
             "date": line(written_date(citation.day, issue.dates)),
             "byline": line(citation.byline_in(issue.dates)),
             "lang": line(citation.lang),
-            "quote": line(citation.passage),
+            "quote": line(citation.passage.translate(_NESTED)),
             "reference": format.reference(citation, issue.dates),
         }
 
@@ -221,7 +221,7 @@ def _values(issue: Issue, format: EditionFormat) -> dict[str, object]:
                 "headline": line(item.headline),
                 "url": format.address(first.url),
                 "note": paragraphs(item.note),
-                "summary": line(item.lead.passage),
+                "summary": line(item.lead.passage.translate(_NESTED)),
                 "updated": item.lead.seen.isoformat(timespec="seconds"),
                 "lead": source(item.lead),
                 "posts": [source(each) for each in item.posts],

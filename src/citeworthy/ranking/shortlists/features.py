@@ -24,7 +24,7 @@ class Feature(Struct, frozen=True):
     """One number about a document. A `count` enters the model by its logarithm.
 
     `weight` is the one it starts with where the shipped model's data has no such thing, or only
-    one editor's habit. `say` words a value that speaks for or against an item.
+    one editor's habit. `say` words a value that speaks for an item, or else is a `caveat`.
     """
 
     name: str
@@ -32,6 +32,7 @@ class Feature(Struct, frozen=True):
     say: Callable[[float], str] | None = None
     count: bool = False
     weight: float | None = None
+    caveat: bool = False
 
 
 def _some(one: str, many: str, least: int = 1) -> Callable[[float], str]:
@@ -53,12 +54,12 @@ FEATURES = (
     Feature(
         "activity",
         "The item's documents since the last edition.",
-        _some("", "{} new posts or articles", 2),
         count=True,
     ),
     Feature(
         "voices",
         "The authors of those.",
+        _some("", "{} people have written about it", 2),
         count=True,
     ),
     Feature("resumes", "Whether it is the first new post in an older item."),
@@ -74,7 +75,10 @@ FEATURES = (
         lambda lift: "you often cite this author" if lift > 0.4 else "",
     ),
     Feature(
-        "covered", "Whether a recent edition had the item.", _flag("covered in a recent edition")
+        "covered",
+        "Whether a recent edition had the item.",
+        _flag("covered in a recent edition"),
+        caveat=True,
     ),
     Feature("just_covered", "Whether the last edition had it."),
     Feature(
@@ -82,6 +86,7 @@ FEATURES = (
         "Whether an edition has passed it over.",
         _flag("held over from before the last edition"),
         weight=-1.0,
+        caveat=True,
     ),
     Feature("passed_twice", "Whether two have.", weight=-1.5),
     Feature(
@@ -124,6 +129,7 @@ FEATURES = (
         "Whether the editor has targets, and the item concerns none.",
         _flag("about none of your targets"),
         weight=-4.0,
+        caveat=True,
     ),
 )
 COLUMN = {feature.name: column for column, feature in enumerate(FEATURES)}
@@ -135,9 +141,11 @@ class Context(Struct, frozen=True):
 
     `ends` has the deadline and last document of the latest editions, in order. `settled` tells, by
     a document's id, which of them kept or dropped its item, and `cited` has all that were cited
-    before the period. `older` are the stories that began before the documents at hand.
+    before the period. `older` are the stories that began before the documents at hand. Those from
+    before `start` only show how their items began.
     """
 
+    start: float
     since: float
     until: float
     everything: bool
@@ -190,7 +198,11 @@ def _describe_item(
 ) -> Iterator[tuple[PeriodDocument, tuple[float, ...]]]:
     first, period = group[0], max(context.until - context.since, 1.0)
     passed = list(map(context.editions_passed, group)) if context.ends else [0] * len(group)
-    new = [d for n, d in zip(passed, group, strict=True) if not n and not d.is_repost]
+    new = [
+        d
+        for n, d in zip(passed, group, strict=True)
+        if not n and not d.is_repost and d.time >= context.start
+    ]
     activity, new_voices = len(new), len({d.author or d.id for d in new})
     resuming = new[0] if new and new[0].is_post and len(new) < len(group) else None
     # What an edition already had before it when it kept or dropped the item is not offered again.
@@ -209,7 +221,10 @@ def _describe_item(
         turn = turns[each.author] = turns.get(each.author, -1) + 1
         pause, previous = each.time - previous, each.time
         is_wanted = context.everything or each.targets or each.in_formed_story
-        is_open = editions <= most_passed and each.id not in context.cited
+        is_wanted = is_wanted or (opens and each is first and each.is_post)
+        is_open = (
+            each.time >= context.start and editions <= most_passed and each.id not in context.cited
+        )
         if each.is_repost or each.is_skipped or not (is_wanted and is_open):
             continue
         age = (context.until - each.time) / period

@@ -26,7 +26,7 @@ _MOST_STEPS = 30
 _EXAMPLES_OF_AN_EDITION = 400
 _DOCUMENTS_THAT_COUNT = 5
 _NEGLIGIBLE = 0.1
-_MOST_REASONS = 4
+_MOST_REASONS = 3
 
 
 class ShippedWeights(Struct, frozen=True):
@@ -68,12 +68,14 @@ class ShortlistModel(Struct, frozen=True):
         """What speaks for a document, the weightiest first, and then what speaks against it."""
         [shares] = self.contributions(row[None]).tolist()
         said = [
-            Reason(text, share)
+            Reason(text, min(share, 0.0) if feature.caveat else share)
             for feature, value, share in zip(FEATURES, values.tolist(), shares, strict=True)
-            if feature.say and abs(share) >= _NEGLIGIBLE and (text := feature.say(value))
+            if feature.say
+            and (feature.caveat or share >= _NEGLIGIBLE)
+            and (text := feature.say(value))
         ]
-        said.sort(key=lambda reason: -abs(reason.weight))
-        return tuple(sorted(said[:_MOST_REASONS], key=lambda reason: reason.weight < 0))
+        said.sort(key=lambda reason: -reason.weight)
+        return tuple(each for n, each in enumerate(said) if n < _MOST_REASONS or each.weight <= 0)
 
 
 def item_scores(items: NDArray[np.intp], margins: Rows) -> Rows:

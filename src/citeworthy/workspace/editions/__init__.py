@@ -18,7 +18,12 @@ from citeworthy.store.editions import ClosedEdition, Contents, KeptItem, StoredE
 from citeworthy.workspace.editions import closing, drafts
 from citeworthy.workspace.editions.exporting import EditionExports
 from citeworthy.workspace.editions.periods import next_period
-from citeworthy.workspace.editions.summaries import headline_of, listed_articles, summary_of
+from citeworthy.workspace.editions.summaries import (
+    headline_of,
+    listed_articles,
+    summary_of,
+    warning_of,
+)
 
 if TYPE_CHECKING:
     from citeworthy.workspace import Workspace
@@ -343,6 +348,7 @@ class Editions:
             posts=tuple(self._standing(id for id in kept.posts if id != lead.id)),
             coverage=(*coverage, *(each for each in listed if each.id in kept.coverage)),
             quoted=kept.quoted,
+            warning=warning_of(self._store, lead),
         )
 
     def _standing(self, ids: Iterable[str]) -> list[Document]:

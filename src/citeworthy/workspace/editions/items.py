@@ -1,21 +1,31 @@
 """Turning ranked documents into an item: its lead, the posts worth citing, and further coverage."""
 
+from itertools import islice
 from math import exp
+from statistics import median
 
 from citeworthy.candidates.stories.articles import publisher_of
 from citeworthy.model.editions import PeriodDocument, ShortlistItem
-from citeworthy.model.records import Article, Document, Target, is_post
+from citeworthy.model.records import DAY, Article, Document, Target, is_post
 from citeworthy.ranking.post_quality import post_qualities
+from citeworthy.ranking.summary import opens_with_summary
 from citeworthy.store import Store
 from citeworthy.workspace.editions.ranking import RankedItem
-from citeworthy.workspace.editions.summaries import headline_of, listed_articles, summary_of
+from citeworthy.workspace.editions.summaries import (
+    headline_of,
+    listed_articles,
+    summary_of,
+    warning_of,
+)
 from citeworthy.workspace.stories.picks import articles_of, varied
 
 _POSTS_READ = 150
 _ARTICLES_READ = 200
+_LEADS_TRIED = 4
+_CURRENT = 2 * DAY
 _MOST_POSTS = 2
 _MOST_COVERAGE = 10
-_MOST_TARGETS = 5
+_MOST_TARGETS = 4
 # In log-odds: how likely a forum's reply must be to be cited, and how good a social post.
 _LEAST_MARGIN, _LEAST_QUALITY = -2.2, -1.2
 
@@ -31,8 +41,13 @@ class ItemBuilder:
         articles = [each for each, _ in item.citable if not each.is_post]
         if not articles:
             return self._posts(item)[0][0]
-        articles.sort(key=lambda each: (not each.targets, each.number != each.original))
-        return self._document(next(filter(self._is_sound, articles), articles[0]))
+        # The first report of a long story is out of date by the time that most have covered it.
+        stale = median(each.time for each in articles) - _CURRENT
+        articles.sort(key=lambda a: (not a.targets, a.number != a.original, a.time < stale))
+        sound = list(islice(filter(self._is_sound, articles), _LEADS_TRIED)) or articles[:1]
+        leads = [self._document(a) for a in sound if bool(a.targets) == bool(sound[0].targets)]
+        # A gallery or a teaser has no sentence to sum it up.
+        return next(filter(opens_with_summary, leads), leads[0])
 
     def build(
         self, item: RankedItem, *, lead: Document | None = None, kept: bool = False
@@ -59,6 +74,7 @@ class ItemBuilder:
             reasons=item.reasons,
             held_over=item.held_over,
             kept=kept,
+            warning=warning_of(self._store, lead),
         )
 
     def story_of(self, item: RankedItem) -> Target | None:
@@ -81,7 +97,10 @@ class ItemBuilder:
             is_likely = margin > _LEAST_MARGIN or bool(not post.title and (articles or story))
             is_likely &= not (post.account and post.account.members_only)
             rated.append((post, margin + quality, is_likely and quality > _LEAST_QUALITY))
-        return sorted(rated, key=lambda each: -each[1])
+        # A score for an entity or topic says which post dwells on it, not which is the news.
+        first, top = item.documents[0], best[0][0]
+        opener = first.id if first.title and top.targets and top.story not in top.targets else None
+        return sorted(rated, key=lambda each: (each[0].id != opener, -each[1]))
 
     def _coverage(self, item: RankedItem, lead: Document) -> list[Document]:
         """One article from each other outlet, the outlets' own work before copies."""

@@ -25,7 +25,7 @@ from citeworthy.store.editions import ClosedEdition, StoredEditions
 from citeworthy.store.inbox import StoredInbox
 from citeworthy.store.periods import DocumentRow, Periods
 from citeworthy.text.urls import site_of
-from citeworthy.workspace.editions.periods import Period, period_of
+from citeworthy.workspace.editions.periods import FIRST_PERIOD, Period, period_of
 
 MODEL = "shortlist model"
 _EDITIONS_LEARNED = 200
@@ -116,7 +116,9 @@ class Ranker:
     ) -> tuple[list[Group], Described, Context]:
         """A period's items, the features of their documents, and what those were reckoned by."""
         periods, mutes = self._periods, StoredInbox(self._store.database.connection).mutes()
-        rows = periods.documents(period.start, period.until, period.last_document)
+        # A period without the one before it could not tell a thread's reply from its first post.
+        start = min(period.start, period.since - FIRST_PERIOD)
+        rows = periods.documents(start, period.until, period.last_document)
         documents = {
             row.number: _reduced(row)
             for row in rows
@@ -185,6 +187,7 @@ class Ranker:
         )
         stories = {each.story for each in documents.values()} - {""}
         return Context(
+            start=period.start,
             since=period.since,
             until=period.until,
             everything=period.everything,

@@ -1,4 +1,4 @@
-"""An item's headline and summary, and the articles that only its story lists."""
+"""An item's headline, summary and warning, and the articles that only its story lists."""
 
 import re
 from collections.abc import Iterable
@@ -6,12 +6,10 @@ from datetime import UTC, datetime
 
 from citeworthy.formats.exports.citations import cite
 from citeworthy.model.records import Document, Target, is_post
-from citeworthy.text.passages import own_sentences
+from citeworthy.store import Store
 from citeworthy.text.urls import canonical_url
 
 _REPLY_OR_LIST = re.compile(r"^(?:(?:re|fwd?|aw): *|\[[\w.]+-(?:dev|devel|users|list)\] *)+", re.I)
-_LONG_ENOUGH = 420
-_READ = 20_000
 _MOST_LISTED = 10
 _NO_TIME = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -25,18 +23,17 @@ def headline_of(lead: Document, story: Target | None) -> str:
 
 
 def summary_of(document: Document, *, short: bool = False) -> str:
-    """One or two of its whole sentences, with "[…]" for what is left out between them."""
+    """One or two of its whole sentences, or with `short` one."""
     # Imported late: NumPy takes a while to load.
-    from citeworthy.ranking.pages.comparison import key_sentences
+    from citeworthy.ranking.summary import summarise
 
-    own = [each.text for each in own_sentences(document.text[:_READ])]
-    if not document.title and len(whole := " ".join(own)) <= _LONG_ENOUGH:
-        return whole
-    chosen = [each for each in key_sentences(document) if each in own]
-    if len(chosen) == 2 and (short or len(" ".join(chosen)) > _LONG_ENOUGH):
-        return next(iter(set(key_sentences(document, limit=1)) & set(chosen)), chosen[0])
-    is_apart = len(chosen) == 2 and own.index(chosen[1]) != own.index(chosen[0]) + 1
-    return (" […] " if is_apart else " ").join(chosen)
+    return summarise(document, 1 if short else 2)
+
+
+def warning_of(store: Store, lead: Document) -> str:
+    """Why a lead is not to be cited, if its source is barred."""
+    verdict = store.verdicts.of(lead.url) if lead.url else None
+    return f"Not to be cited: {verdict}." if verdict and verdict.is_barred else ""
 
 
 def listed_articles(story: Target | None, shown: Iterable[Document]) -> list[Document]:

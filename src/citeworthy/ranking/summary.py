@@ -1,0 +1,78 @@
+"""An extractive summary: the whole sentences that tell a new reader what a document is about.
+
+A page wants a document's most citable sentence, wherever it stands. A summary must also make sense
+alone, so it leans to the opening and to the words of the headline.
+"""
+
+import re
+from itertools import islice
+
+from citeworthy.model.records import Document
+from citeworthy.ranking.pages.comparison import key_sentences
+from citeworthy.ranking.pages.features import ends_as_sentence, is_boilerplate
+from citeworthy.text.analyser import terms_of
+from citeworthy.text.languages import language_of
+from citeworthy.text.passages import Sentence, own_sentences
+
+_READ, _SENTENCES_READ = 12_000, 40
+_SHORTEST, _LONGEST = 30, 420
+_FULL_LENGTH, _OPENING = 80, 500
+_QUOTES = ("“", '"')
+_LEANS_BACK = re.compile(
+    r"\W*(?:this|that|these|those|it|they|he|she|his|her|their|but|and|so|also|however|then"
+    r"|instead|here|yes|no|thanks?|hi|hello|dear|agreed?)\b(?! (?:post|paper|proposal|article))",
+    re.IGNORECASE,
+)
+_ANNOUNCES = re.compile(
+    r"\b(?:in this (?:post|write-?up|paper|article)|propos|present|introduc|announc|releas|publish"
+    r"|disclos|shar(?:e|ing)\b)",
+    re.IGNORECASE,
+)
+# "LONDON (Reuters) - "
+_DATELINE = re.compile(
+    r"^[A-Z][\w .,/]{0,50}(?:\([\w .]{2,30}\) ?[-–—]{0,2}|[A-Z]{3} [-–—]{1,2}) (?=\S)"
+)
+
+
+def summarise(document: Document, most: int = 2) -> str:
+    """Its best sentence, and the next if `most` and the length allow; or a short post whole."""
+    own = list(islice(own_sentences(document.text[:_READ]), _SENTENCES_READ))
+    if not document.title and len(whole := " ".join(each.text for each in own)) <= _LONGEST:
+        return whole
+    places = [n for n, each in enumerate(own) if _can_be_quoted(each, document.title)]
+    if not places:
+        return ""
+    language, keys = language_of(document), key_sentences(document, limit=3)
+    title = set(terms_of(document.title[:_LONGEST], language))
+
+    def worth(rank: int) -> float:
+        text = own[places[rank]].text
+        shared = len(title.intersection(terms_of(text, language))) / max(len(title), 1)
+        bonus = 0.25 * (text in keys) + 0.3 * bool(_ANNOUNCES.search(text))
+        cost = 0.6 * bool(_LEANS_BACK.match(text)) + 0.4 * text.endswith("?")
+        cost += 0.7 * text.startswith(_QUOTES)
+        return shared + 1 / (1 + 0.3 * rank) + bonus - cost + min(len(text) / _FULL_LENGTH, 1)
+
+    best = places[max(range(len(places)), key=worth)]
+    summary = _DATELINE.sub("", own[best].text).lstrip("-–— ")
+    if most > 1 and best + 1 in places and len(summary) + len(own[best + 1].text) < _LONGEST:
+        between = document.text[own[best].end : own[best + 1].start]
+        # A quotation, a picture or code stood between them.
+        return summary + (" […] " if between.strip() else " ") + own[best + 1].text
+    return summary
+
+
+def opens_with_summary(document: Document) -> bool:
+    """Whether its opening has a full sentence that sums it up, and leans on nothing before it."""
+    summary = summarise(document, 1)
+    is_early = summary[:_SHORTEST] in " ".join(document.text[:_OPENING].split())
+    leans = _LEANS_BACK.match(summary) or summary.startswith(_QUOTES)
+    return len(summary) >= _FULL_LENGTH and is_early and not leans
+
+
+def _can_be_quoted(sentence: Sentence, title: str) -> bool:
+    text = sentence.text
+    is_whole = ends_as_sentence(sentence) and not text.endswith((":", "…", "..."))
+    is_whole &= text.count("“") == text.count("”") and text.count('"') % 2 == 0
+    is_prose = not sentence.is_heading and not is_boilerplate(sentence) and text != title
+    return is_whole and is_prose and _SHORTEST <= len(text) <= _LONGEST
