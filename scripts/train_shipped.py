@@ -20,7 +20,6 @@ from citeworthy.experiments.passages import TruePassages, analysed_cases
 from citeworthy.experiments.replay import temporary_store
 from citeworthy.experiments.shortlists import read_up_to_each
 from citeworthy.model.errors import refuse
-from citeworthy.pipeline.engine import Engine
 from citeworthy.pipeline.intake import Intake
 from citeworthy.pipeline.past_issues import record_past_issues
 from citeworthy.ranking.calibration import best_f1
@@ -65,7 +64,7 @@ def examples_before_test(folder: Path) -> Examples:
         intake.add_judgments(known(Judgment))
         intake.add_documents(known(Document), reject)
         with store.database.writing():
-            return Engine(store, RULE).labels.examples()
+            return intake.engine().labels.examples()
 
 
 def without_faint_likenesses(examples: Examples) -> Examples:

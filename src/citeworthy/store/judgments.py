@@ -151,10 +151,10 @@ class Judgments:
         latest = self.latest(target, document)
         return latest.grade if latest else None
 
-    def targets_judged_after(self, id: int, most: int) -> list[str]:
-        """The targets of the last few judgments that are in force and follow an event."""
-        query = "SELECT target FROM judgments WHERE number > ? ORDER BY number DESC LIMIT ?"
-        return list(dict.fromkeys(target for (target,) in self._execute(query, (id, most))))
+    def last_targets(self, most: int) -> list[str]:
+        """The targets of the last few judgments that are in force."""
+        query = "SELECT target FROM judgments ORDER BY number DESC LIMIT ?"
+        return list(dict.fromkeys(target for (target,) in self._execute(query, (most,))))
 
     def overruled_by(self, judgment: PendingJudgment) -> dict[int, bool]:
         """The number of each later judgment of the same pair, and whether it has been learned."""

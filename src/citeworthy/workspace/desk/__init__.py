@@ -186,7 +186,7 @@ class Desk:
         with store.database.reading():
             last, position = store.judgments.log.last_id(), store.state.position()
             mark = (last, position.trained_on, int(position.clock.now // HOUR))
-            targets = store.judgments.targets_judged_after(0, _TARGETS_RESCORED)
+            targets = store.judgments.last_targets(_TARGETS_RESCORED)
             if not targets or mark == store.state.get(RESCORED, tuple[int, int, int]):
                 return
         for target in (None, *targets):
