@@ -91,3 +91,29 @@ def test_queries_come_from_a_table_and_a_bad_one_is_told_by_its_line(workspace, 
 def test_a_query_must_suit_the_kind(workspace, kind, cause):
     with pytest.raises(InputError, match=cause):
         workspace.add([Target("t", kind, "Fruit", query="NOT pie")])
+
+
+def test_a_name_that_is_written_as_a_query_is_watched_as_one(workspace):
+    workspace.add(DOCUMENTS)
+    target = workspace.watch("battery AND recycl*")
+    assert (target.kind, target.query) == ("topic", "battery AND recycl*")
+    assert candidates(workspace) == ["0", "1", "2"]
+    assert workspace.edit(target.id, query="bin OR stall").name == "bin OR stall"
+    with pytest.raises(InputError, match="looks like a query"):
+        workspace.edit(target.id, query="")
+    with pytest.raises(InputError, match="looks like a query"):
+        workspace.watch("Cells", aliases=["cell OR battery"])
+
+
+@pytest.mark.parametrize("kind", ["entity", "topic"])
+def test_a_changed_query_finds_what_its_preview_told(workspace, kind):
+    workspace.add([Target("t", kind, "battery"), *DOCUMENTS])
+    before = candidates(workspace)
+    for query, expected in [("battery -bin", ["0", "1"]), ("title:grows OR bin", ["1", "2"])]:
+        preview = workspace.profiles.preview_query(query, "t")
+        assert sorted(each.document.id for each in preview.examples) == expected
+        assert workspace.target("t").query != query
+        workspace.edit("t", query=query)
+        assert sorted(shown(workspace)) == candidates(workspace) == expected
+    workspace.edit("t", query="")
+    assert candidates(workspace) == before

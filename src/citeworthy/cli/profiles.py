@@ -33,6 +33,10 @@ Contact = Annotated[
     str | None, typer.Option(help="Your email or web address, for Wikimedia. It is remembered.")
 ]
 Address = Annotated[str | None, typer.Option(metavar="URL", help='"" restores the default.')]
+QueryOption = Annotated[
+    str | None,
+    typer.Option(help="What finds a topic, or narrows an entity: 'battery AND recycl* -bin'."),
+]
 _RELATIONS_SHOWN = 12
 
 
@@ -51,6 +55,7 @@ def show(context: typer.Context, target: TargetName, as_json: Json = False, db: 
     if origin:
         when = f" as of {origin.as_of:%Y-%m-%d}" if origin.as_of else ""
         _row("Built from", f"{origin.title} ({origin.language}){when}")
+    _row("Query", " ".join(found.query.split()))
     _row("Words" if found.kind == "topic" else "Sure names", "; ".join(found.names))
     if found.kind == "topic":
         _row("Related", "; ".join(profile.related_terms) or "none learned yet")
@@ -110,24 +115,33 @@ def unban(context: typer.Context, target: TargetName, names: Names, db: Db = Non
 @app.command()
 def preview(
     context: typer.Context,
-    name: Annotated[str, typer.Argument(help="The name to try.")],
+    name: Annotated[str, typer.Argument(help="The name to try.")] = "",
+    query: QueryOption = None,
     target: Annotated[str | None, typer.Option(help="Tell what it adds to this target.")] = None,
     sure: Sure = False,
     as_json: Json = False,
     db: Db = None,
 ) -> None:
-    """Show what a name would match among the latest documents.
+    """Show what a name or query would match among the latest documents.
 
     Example: citeworthy watch preview Ada --target ada-lovelace
     """
+    if query is not None and name and target:
+        raise InputError("--query narrows either NAME or --target, not both")
+    if query is None and not name:
+        raise InputError("give a name to try, or --query")
     with open_workspace(context, db) as workspace:
-        tried = workspace.profiles.preview(name, target, sure=sure)
+        if query is None:
+            tried = workspace.profiles.preview(name, target, sure=sure)
+        else:
+            tried = workspace.profiles.preview_query(query, target, name=name)
     if as_json:
         print_json(tried)
         return
-    new = f"; {tried.new:,} of them by no other of its names" if target and tried.matched else ""
+    new = f"; {tried.new:,} of them would be new to {target}" if target and tried.matched else ""
+    tried_as = f"{name} with {query}" if name and query else tried.name
     latest = counted(tried.searched, "document")
-    print(plain(f"{tried.name} matches {tried.matched:,} of the latest {latest}{new}."))
+    print(plain(f"{tried_as} matches {tried.matched:,} of the latest {latest}{new}."))
     for example in tried.examples:
         found = example.passage
         print(

@@ -9,8 +9,9 @@ from citeworthy import Document, InputError, Kind, Target, Workspace, read_recor
 from citeworthy.cli import pages, profiles
 from citeworthy.cli.options import Db, Json, TargetName, given_time, open_workspace
 from citeworthy.cli.pages import PageOption
-from citeworthy.cli.profiles import AsOf, Contact, Dumps, Language
+from citeworthy.cli.profiles import AsOf, Contact, Dumps, Language, QueryOption
 from citeworthy.cli.terminal import counted, plain, print_json, reporting, warn
+from citeworthy.text.queries.targets import check_query
 
 app = typer.Typer(no_args_is_help=True, help="Add, list, show, edit or remove what you watch.")
 app.add_typer(profiles.app)
@@ -42,6 +43,7 @@ def add(
     url: Url = None,
     page: PageOption = None,
     examples: Examples = None,
+    query: QueryOption = None,
     kind: Annotated[Kind, KIND] = "entity",
     id: Annotated[str | None, typer.Option(help="Default: made from the name.")] = None,
     wikipedia: Annotated[
@@ -74,6 +76,8 @@ def add(
         raise InputError("an account cannot be a topic")
     if examples and kind != "topic":
         raise InputError("--example goes with --kind topic")
+    if query:
+        check_query(query, kind)
     own: dict[str, Any] = {"aliases": aliases or (), "description": description or ""}
     own |= {"url": url or "", "id": id}
     for file in (page, *(examples or ())):
@@ -102,8 +106,10 @@ def add(
                 name, name=display_name, on_progress=reporter.advance, **own
             )
         else:
-            own |= {"kind": kind, "examples": texts}
+            own |= {"kind": kind, "examples": texts, "query": query or ""}
             target = workspace.watch(name, on_progress=reporter.advance, **own)
+        if query and not target.query:
+            target = workspace.edit(target.id, query=query, on_progress=reporter.advance)
         if read:
             workspace.pages.set(target.id, read, on_progress=reporter.advance)
         reporter.clear()
@@ -130,6 +136,8 @@ def list_targets(context: typer.Context, as_json: Json = False, db: Db = None) -
         else:
             waiting = f"{unjudged.get(target.id, 0):>6,} unjudged"
             print(plain(f"{target.id:<{width}}  {target.kind:<6} {waiting}  {_names(target)}"))
+            if target.query:
+                print(plain(f"{'':<{width}}  query: {' '.join(target.query.split())}"))
     if not targets and not as_json:
         print('Nothing is watched yet. Try: citeworthy watch add "Ada Lovelace"')
 
@@ -147,6 +155,7 @@ def edit(
     url: Url = None,
     page: PageOption = None,
     examples: Examples = None,
+    query: QueryOption = None,
     kind: Annotated[Kind | None, KIND] = None,
     db: Db = None,
 ) -> None:
@@ -154,7 +163,7 @@ def edit(
 
     Example: citeworthy watch edit ada-lovelace --alias "Countess of Lovelace"
     """
-    changes = (name, aliases, dropped, description, url, page, examples, kind)
+    changes = (name, aliases, dropped, description, url, page, examples, query, kind)
     if all(given is None for given in changes):
         raise InputError("nothing to change: see citeworthy watch edit --help")
     with open_workspace(context, db) as workspace:
@@ -167,6 +176,7 @@ def edit(
                 add_aliases=aliases or (),
                 remove_aliases=dropped or (),
                 examples=examples and _read_examples(workspace, examples),
+                query=query,
                 description=description,
                 url=url,
                 on_progress=reporter.advance,
@@ -203,5 +213,12 @@ def _names(target: Target) -> str:
 def _confirm(verb: str, target: Target, workspace: Workspace) -> None:
     waiting = counted(workspace.unjudged().get(target.id, 0), "candidate")
     print(plain(f"{verb} {_names(target)} as {target.id}: {waiting} in the inbox."))
+    if target.query:
+        role = (
+            "It is a topic with the query"
+            if target.kind == "topic"
+            else "It is narrowed by the query"
+        )
+        print(plain(f"  {role}: {' '.join(target.query.split())}"))
     if target.id in workspace.pages.targets():
         pages.describe(workspace.pages.status(target.id))

@@ -171,9 +171,8 @@ def _settle_query(values: dict[str, Any]) -> None:
     query = values["query"] = values["query"].rstrip()
     if not query:
         return
-    if not values.get("name"):
+    if not values.get("name") and values.setdefault("kind", "topic") == "topic":
         values["name"] = " ".join(query[:_LONGEST_QUERY_AS_NAME].split())
-        values.setdefault("kind", "topic")
     try:
         check_query(query, values.get("kind", "entity"))
     except InputError as error:

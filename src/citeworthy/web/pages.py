@@ -6,7 +6,7 @@ from urllib.parse import urlencode
 
 from fastapi import APIRouter, Query, Request, Response
 
-from citeworthy.model.errors import InputError, NotFoundError
+from citeworthy.model.errors import InputError, NotFoundError, QueryError
 from citeworthy.model.publishing import Which
 from citeworthy.model.records import GRADES, Grade
 from citeworthy.model.results import Entry
@@ -129,6 +129,22 @@ def target(request: Request, workspace: Lent, id: str, name: str = "") -> Respon
         own_tags=workspace.tags.own(found.id),
         preview=workspace.profiles.preview(name, found.id, sure=True) if name.strip() else None,
         contact=workspace.profiles.configure().contact,
+    )
+
+
+@router.get("/query")
+def query(request: Request, workspace: Lent, id: str = "", query: str | None = None) -> Response:
+    """Trying a query, for a target or a new topic, and then saving it."""
+    found, preview, mistake = workspace.target(id) if id else None, None, None
+    if query is None:
+        query = found.query if found else ""
+    if query.strip():
+        try:
+            preview = workspace.profiles.preview_query(query, id or None)
+        except QueryError as error:
+            mistake = error
+    return render(
+        request, workspace, "query", target=found, query=query, preview=preview, mistake=mistake
     )
 
 

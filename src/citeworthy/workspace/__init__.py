@@ -31,6 +31,7 @@ from citeworthy.pipeline.retention import prune, pruned_so_far
 from citeworthy.store import Database, Store
 from citeworthy.store.inbox import Selection, StoredInbox
 from citeworthy.text.dates import DateOrder
+from citeworthy.text.queries.targets import looks_like_query, refuse_queries
 from citeworthy.workspace.desk import Desk
 from citeworthy.workspace.editions import Editions
 from citeworthy.workspace.judgments import Judgments
@@ -94,15 +95,20 @@ class Workspace:
         description: str = "",
         url: str = "",
         examples: Sequence[str] = (),
+        query: str = "",
         id: str | None = None,
         on_progress: OnProgress | None = None,
     ) -> Target:
         """Add a target and match it against the kept documents. The id comes from the name.
 
-        `examples` are texts on a topic's subject.
+        `examples` are texts on a topic's subject. A `query` gives a topic's candidates, or
+        narrows an entity's. A name that is written as a query is watched as a topic with it.
         """
+        if not query.strip() and kind != "story" and looks_like_query(name):
+            name, kind, query = "", "topic", name
+        refuse_queries(aliases)
         fields: dict[str, object] = {"aliases": aliases, "description": description, "url": url}
-        fields |= {"articles": _as_articles(examples, kind)}
+        fields |= {"articles": _as_articles(examples, kind), "query": query}
         target = checked(Target, {"id": id, "kind": kind, "name": name, **fields})
         with self._store.database.reading():
             if known := self._store.targets.get(target.id):
@@ -122,13 +128,14 @@ class Workspace:
         add_aliases: Sequence[str] = (),
         remove_aliases: Sequence[str] = (),
         examples: Sequence[str] | None = None,
+        query: str | None = None,
         description: str | None = None,
         url: str | None = None,
         on_progress: OnProgress | None = None,
     ) -> Target:
         """Change a target and match it again. Its id and judgments stay.
 
-        `examples` replace those of a topic.
+        `examples` replace those of a topic. A `query` of "" removes the one that it has.
         """
         current = self.target(target)
         for alias in remove_aliases:
@@ -138,11 +145,20 @@ class Workspace:
         aliases = [alias for alias in together if alias not in remove_aliases]
         fields = {"name": name, "kind": kind, "aliases": aliases, "description": description}
         changes: dict[str, object] = {
-            key: value for key, value in {**fields, "url": url}.items() if value is not None
+            key: value
+            for key, value in {**fields, "url": url, "query": query}.items()
+            if value is not None
         }
         if examples is not None and (examples or current.kind == "topic"):
             changes["articles"] = _as_articles(examples, kind or current.kind)
+        if query and name is None and current.name == " ".join(current.query.split()):
+            # It goes by its query, and so takes the new one's words.
+            changes["name"] = ""
         edited = checked(Target, msgspec.to_builtins(current) | changes)
+        is_name_new = edited.name != current.name or current.query
+        if is_name_new and not edited.query and edited.kind != "story":
+            refuse_queries([edited.name])
+        refuse_queries(add_aliases)
         self.add([edited], on_progress=on_progress)
         return edited
 

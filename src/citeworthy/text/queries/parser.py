@@ -3,9 +3,10 @@
 import re
 from functools import cache, lru_cache
 from itertools import product
-from typing import TYPE_CHECKING, Any, NoReturn, cast
+from typing import Any, NoReturn, cast
 
 import regex
+from lark import Lark, Token, UnexpectedInput
 
 from citeworthy.model.errors import QueryError
 from citeworthy.text.folding import fold
@@ -14,9 +15,6 @@ from citeworthy.text.languages import language_code
 from citeworthy.text.queries.syntax import And, Filter, Near, Not, Or, Phrase, Query, TextField
 from citeworthy.text.tokens import positional_tokens
 from citeworthy.text.urls import site_and_path
-
-if TYPE_CHECKING:
-    from lark import Lark, Token
 
 LONGEST, DEEPEST, FARTHEST, MOST_NEAR_PAIRS = 10_000, 20, 1_000, 2_500
 USUAL_DISTANCE = 10
@@ -62,9 +60,6 @@ def parse_query(text: str) -> Query:
         raise QueryError(text, LONGEST, cause)
     if unreadable := _UNREADABLE.search(text):
         raise QueryError(text[: unreadable.start()], unreadable.start(), "this is not valid text")
-    # Imported late: `--help` needs no parser.
-    from lark import UnexpectedInput
-
     try:
         tree = _parser().parse(text)
     except UnexpectedInput as error:
@@ -73,17 +68,15 @@ def parse_query(text: str) -> Query:
 
 
 @cache
-def _parser() -> "Lark":
-    from lark import Lark
-
+def _parser() -> Lark:
     return Lark(_GRAMMAR, start="any", parser="lalr", lexer="basic")
 
 
-def _syntax_error(text: str, error: Exception) -> tuple[int, str]:
+def _syntax_error(text: str, error: UnexpectedInput) -> tuple[int, str]:
     """The place and cause of what the parser refused."""
     found: Token | None = getattr(error, "token", None)
     if found is None:
-        return cast(Any, error).pos_in_stream, "this quotation mark is never closed"
+        return error.pos_in_stream or 0, "this quotation mark is never closed"
     place = len(text) if found.type == "$END" else _place(found)
     before = list(_parser().lex(text[:place]))
     if before and before[-1].type in _OPERATORS:
@@ -102,7 +95,7 @@ def _syntax_error(text: str, error: Exception) -> tuple[int, str]:
     return (_place(opened[-1]), "this bracket is never closed") if opened else (0, "it is empty")
 
 
-def _place(token: "Token") -> int:
+def _place(token: Token) -> int:
     return token.start_pos or 0
 
 
@@ -114,8 +107,8 @@ class _Builder:
         self._near_pairs = 0
 
     def build(self, node: Any, field: str, depth: int) -> Query:
-        if isinstance(node, str):
-            return self._term(cast("Token", node), field)
+        if isinstance(node, Token):
+            return self._term(node, field)
         rule, children = node.data, node.children
         if rule in ("any", "all"):
             clauses = tuple([self.build(child, field, depth) for child in children])
@@ -130,7 +123,7 @@ class _Builder:
         clause = self.build(inner, field, depth + 1)
         return Not(clause) if rule == "exclude" else clause
 
-    def _field(self, token: "Token", outer: str) -> str:
+    def _field(self, token: Token, outer: str) -> str:
         field = _FIELDS.get(token[:-1].lower())
         if field is None:
             known = "use title:, site:, author: or lang:, or put the words in quotes"
@@ -152,7 +145,7 @@ class _Builder:
             links.append(_any_of([Near(*pair, distance) for pair in product(lefts, rights)]))
         return links[0] if len(links) == 1 else And(tuple(links))
 
-    def _distance(self, token: "Token") -> int:
+    def _distance(self, token: Token) -> int:
         _, slash, number = token.partition("/")
         if not slash:
             return USUAL_DISTANCE
@@ -160,14 +153,14 @@ class _Builder:
             self._refuse(token, f"NEAR/ needs a number of words up to {FARTHEST:,}, as in NEAR/5")
         return int(number)
 
-    def _alternatives(self, side: Query, near: "Token") -> list[Phrase]:
+    def _alternatives(self, side: Query, near: Token) -> list[Phrase]:
         if isinstance(side, Or):
             return [each for clause in side.clauses for each in self._alternatives(clause, near)]
         if not isinstance(side, Phrase):
             self._refuse(near, "NEAR joins words, phrases, or brackets that hold only OR")
         return [side]
 
-    def _term(self, token: "Token", field: str) -> Query:
+    def _term(self, token: Token, field: str) -> Query:
         is_quoted = token.type == "PHRASE"
         written = token[1:-1] if is_quoted else str(token)
         if field == "site":
@@ -192,7 +185,7 @@ class _Builder:
             self._refuse(token, f"{token[:40]} has no letter or digit to look for")
         return _any_of([Phrase(words, cast(TextField, field)) for words in spellings])
 
-    def _check_bare(self, word: "Token") -> None:
+    def _check_bare(self, word: Token) -> None:
         """Other services' syntax would otherwise be taken for words, and match nothing."""
         if "://" in word:
             self._refuse(word, "write site: before an address")
@@ -203,14 +196,14 @@ class _Builder:
         if word[0] in "'‘‚" and word[-1].isalnum() and re.search(r"\w['’‘](?!\w)", self._text):
             self._refuse(word, 'a phrase needs double quotes, as in "solid state"')
 
-    def _site(self, token: "Token", written: str) -> str:
+    def _site(self, token: Token, written: str) -> str:
         bare = written.strip().lstrip("*.").rstrip("*")
         site = bare.lower() if bare.isalpha() else site_and_path(bare)
         if not site:
             self._refuse(token, "site: needs a site, such as example.org or example.org/news")
         return f"{site}/"
 
-    def _refuse(self, token: "Token", cause: str, offset: int = 0) -> NoReturn:
+    def _refuse(self, token: Token, cause: str, offset: int = 0) -> NoReturn:
         raise QueryError(self._text, _place(token) + offset, cause)
 
 

@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 
 from citeworthy.model.errors import InputError, QueryError
 from citeworthy.model.records import Kind, Target
-from citeworthy.text.queries.parser import parse_query
 from citeworthy.text.queries.syntax import matches_empty
 
 _SIGN_OF_QUERY = re.compile(
@@ -17,6 +16,9 @@ _AND = re.compile(r"\S\s+(?:AND|NEAR)\s+\S")
 
 def check_query(query: str, kind: Kind) -> None:
     """Raise InputError unless a target of this kind can have this query."""
+    # Imported late: it needs NumPy, and most commands read no query.
+    from citeworthy.text.queries.parser import parse_query
+
     if kind == "story":
         raise InputError("a story cannot have a query: watch it as a topic")
     if matches_empty(parse_query(query)) and kind == "topic":
@@ -28,6 +30,15 @@ def looks_like_query(name: str) -> bool:
     """Whether a name was meant as a query. "JOHNSON AND JOHNSON" and "E*TRADE" were not."""
     is_shouted = all(character.isupper() for character in name if character.isalpha())
     return bool(_SIGN_OF_QUERY.search(name) or (_AND.search(name) and not is_shouted))
+
+
+def refuse_queries(names: Iterable[str]) -> None:
+    """Raise InputError for a name that was meant as a query."""
+    if name := next(filter(looks_like_query, names), None):
+        raise InputError(
+            f"{name[:100]!r} looks like a query: give it as the target's query. "
+            "If it is a name, write it in small letters and without signs such as *"
+        )
 
 
 def notes_on_names(targets: Iterable[Target]) -> Iterator[str]:

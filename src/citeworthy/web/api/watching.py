@@ -28,6 +28,7 @@ def watch(
     description: Text = "",
     url: Text = "",
     examples: Annotated[tuple[str, ...], FIELD] = (),
+    query: Text = "",
     id: Optional = None,
 ) -> Target:
     """Watch an entity, topic or story in the kept documents too. `examples` are a topic's."""
@@ -38,6 +39,7 @@ def watch(
         description=description,
         url=url,
         examples=examples,
+        query=query,
         id=id,
     )
 
@@ -72,10 +74,11 @@ def edit(
     url: Optional = None,
     kind: Annotated[Kind | None, FIELD] = None,
     examples: Annotated[tuple[str, ...] | None, FIELD] = None,
+    query: Optional = None,
 ) -> Target:
     """Change a target. Its id and judgments stay."""
     return workspace.edit(
-        id, name=name, description=description, url=url, kind=kind, examples=examples
+        id, name=name, description=description, url=url, kind=kind, examples=examples, query=query
     )
 
 
@@ -112,6 +115,14 @@ def change_name(
 def preview(workspace: Lent, name: str, target: str | None = None, sure: bool = False) -> Preview:
     """What a name would match among the latest documents."""
     return workspace.profiles.preview(name, target, sure=sure)
+
+
+@router.get("/preview/query")
+def preview_query(
+    workspace: Lent, query: str, target: str | None = None, name: str = ""
+) -> Preview:
+    """What a query would match: as a target's, as that of an entity with a name, or by itself."""
+    return workspace.profiles.preview_query(query, target, name=name)
 
 
 @router.get("/target/timeline")

@@ -27,6 +27,8 @@ from citeworthy.workspace.profiles.topics import looks_like_topic, related_words
 
 if TYPE_CHECKING:
     from citeworthy.workspace import Workspace
+from citeworthy.text.queries.targets import check_query, looks_like_query, refuse_queries
+from citeworthy.workspace.profiles.queries import preview_query
 
 PREVIEW_DOCUMENTS = 5_000
 PREVIEW_CHARACTERS = 10_000_000
@@ -188,12 +190,13 @@ class Profiles:
 
     def looks_like_topic(self, target: Target) -> bool:
         """Whether an entity would probably find more as a topic, to go by its name."""
-        return looks_like_topic(target)
+        return not target.query and looks_like_topic(target)
 
     def add_variant(
         self, target: str, *names: str, sure: bool = False, on_progress: OnProgress | None = None
     ) -> Target:
         """Match more names, as weak evidence or if `sure` as aliases. This lifts any ban."""
+        refuse_queries(names)
         return self._edit(target, names, lambda t, name: with_name(t, name, sure=sure), on_progress)
 
     def ban(self, target: str, *names: str, on_progress: OnProgress | None = None) -> Target:
@@ -207,9 +210,26 @@ class Profiles:
         return self._edit(target, names, lambda t, name: without_ban(t, name, found), on_progress)
 
     def preview(self, name: str, target: str | None = None, *, sure: bool = False) -> Preview:
-        """What a name matches among the latest documents, as a variant or if `sure` an alias."""
+        """What a name matches among the latest documents, as a variant or if `sure` an alias.
+
+        One that is written as a query is tried as that.
+        """
+        if looks_like_query(name):
+            return self.preview_query(name, target)
         found = None if target is None else self._workspace.target(target)
         return preview(typed_name(name), found, self._latest_documents(), sure)
+
+    def preview_query(self, query: str, target: str | None = None, *, name: str = "") -> Preview:
+        """What a query matches among the latest documents. Nothing is saved.
+
+        It is tried as the query of `target`, or of an entity with this `name`, or of a new topic.
+        """
+        current = None if target is None else self._workspace.target(target)
+        trial = current or Target(
+            "trial", "entity" if name else "topic", typed_name(name or "trial")
+        )
+        check_query(query, trial.kind)
+        return preview_query(replace(trial, query=query), current, self._latest_documents())
 
     def configure(self, **changes: str | None) -> Services:
         """Change the given fields of `Services` and return them all. "" restores a default."""
