@@ -19,6 +19,7 @@ Batch: TypeAlias = list[tuple[int, Event]]
 
 FEWEST_FOR_WORKER = 400
 """A batch with so many new documents is taken as the sign of a long import."""
+# Enough to keep the worker busy while a batch is written.
 _BATCHES_AHEAD = 2
 
 
@@ -29,7 +30,7 @@ class ReadAhead:
         self._store = store
         self._preparer = preparer
         self._worker: Worker | None = None
-        self._waiting: deque[tuple[Batch, list[Document], Future[bytes] | None]] = deque()
+        self._waiting: deque[tuple[Batch, list[Document], list[Future[bytes]]]] = deque()
 
     def prepared(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         """The same batches, each once the preparer expects its documents."""
@@ -57,9 +58,7 @@ class ReadAhead:
             compare = self._store.history.is_empty(EXEMPLARS)
         if not self._worker and len(documents) >= FEWEST_FOR_WORKER and usable_cores() > 1:
             self._worker = self._start()
-        asked = (
-            self._worker.submit(documents, compare=compare) if self._worker and documents else None
-        )
+        asked = self._worker.submit(documents, compare=compare) if self._worker else []
         self._waiting.append((batch, documents, asked))
 
     def _start(self) -> "Worker":
@@ -73,13 +72,15 @@ class ReadAhead:
     def _finish(self, leaving: int = 0) -> Iterator[Batch]:
         while len(self._waiting) > leaving:
             batch, documents, asked = self._waiting.popleft()
-            answer = None
-            if self._worker and asked:
-                # The engine's libraries load while the worker starts.
-                for module in ("citeworthy.pipeline.engine", "lightgbm"):
-                    import_module(module)
-                answer = self._worker.result(asked)
             if documents:
-                preparer = self._preparer()
-                preparer.expect(documents, answer or preparer.ahead(documents))
+                self._expect(documents, asked)
             yield batch
+
+    def _expect(self, documents: list[Document], asked: list[Future[bytes]]) -> None:
+        preparer, answers = self._preparer(), []
+        if self._worker:
+            # The engine's libraries load while the worker starts.
+            for module in ("citeworthy.pipeline.engine", "lightgbm"):
+                import_module(module)
+            answers = self._worker.result(asked)
+        preparer.expect(documents, answers or preparer.ahead(documents))

@@ -17,6 +17,7 @@ from typing import IO, Any
 import msgspec
 import numpy as np
 
+from citeworthy.model.batching import batches
 from citeworthy.model.records import Document, Target
 from citeworthy.model.storage import Entries
 from citeworthy.pipeline.comparing_ahead import AheadComparer
@@ -40,16 +41,21 @@ class Worker:
         self._courier = ThreadPoolExecutor(1)
         self._courier.submit(self._ask, msgspec.msgpack.encode((targets, idf)))
 
-    def submit(self, documents: Sequence[Document], *, compare: bool) -> Future[bytes]:
+    def submit(self, documents: Sequence[Document], *, compare: bool) -> list[Future[bytes]]:
         """Ask for the next documents to be prepared, and perhaps compared with the entities."""
-        return self._courier.submit(self._ask, msgspec.json.encode((documents, compare)))
+        # In parts, since an import's batches grow and the worker's memory need not.
+        requests = (msgspec.json.encode((part, compare)) for part in batches(documents))
+        return [self._courier.submit(self._ask, request) for request in requests]
 
-    def result(self, asked: Future[bytes]) -> list[Prepared] | None:
-        """Wait for the answer. It is None if the process has died."""
+    def result(self, asked: list[Future[bytes]]) -> list[Prepared]:
+        """Wait for the answers, and empty `asked`. There are none if the process has died."""
+        prepared = []
         try:
-            return msgspec.msgpack.decode(asked.result(), type=list[Prepared], dec_hook=_to_array)
+            while asked:
+                prepared += _decode(asked.pop(0).result())
         except (OSError, EOFError):
-            return None
+            return []
+        return prepared
 
     def close(self) -> None:
         """End the process at once."""
@@ -98,6 +104,8 @@ def _from_array(array: Any) -> tuple[str, bytes]:
 def _to_array(_: type, encoded: Any) -> Any:
     return np.frombuffer(encoded[1], encoded[0])
 
+
+_decode = msgspec.msgpack.Decoder(list[Prepared], dec_hook=_to_array).decode
 
 if __name__ == "__main__":
     # Ctrl-C reaches both processes, and the first one ends this.

@@ -205,7 +205,8 @@ class EntitySimilarity(Observer):
                 self._index(self._watchlist.given[pair.target], self._current())
 
     def save(self) -> None:
-        """Write to the store."""
+        """Write to the store, and let go of the batch."""
+        self.preview(())
         self._idf.save()
         self._judged.save()
 
