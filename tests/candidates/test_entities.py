@@ -117,7 +117,7 @@ def test_a_repeat_of_what_was_cited_ranks_below_news(workspace):
     workspace.judge("j", "1", "vital")
     first, second = workspace.inbox(at_least="garbage")
     assert (first.document.text, second.document.text) == (news, repeat)
-    assert "repeats what you already cited" in [r.text for r in second.reasons if r.weight < 0]
+    assert "you have cited this news already" in [r.text for r in second.reasons if r.weight < 0]
 
 
 def bag_of(words):

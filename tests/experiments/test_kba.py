@@ -82,7 +82,7 @@ def test_a_chunk_cut_anywhere_keeps_what_came_before_and_says_so():
 def test_a_missing_extra_is_named(monkeypatch):
     streamcorpus._item_type.cache_clear()
     monkeypatch.setitem(sys.modules, "thriftpy2", None)
-    with pytest.raises(InputError, match=r"citeworthy\[kba\]"):
+    with pytest.raises(InputError, match=r"pip install .\.\[kba\]"):
         list(streamcorpus.read_chunk(io.BytesIO(item(0, "Text"))))
 
 

@@ -58,7 +58,7 @@ def test_late_targets_and_judgments_end_as_in_a_fresh_import(workspace, other, u
 
     workspace.upkeep.rebuild()
     assert workspace.assessments() == other.assessments()
-    assert workspace.inbox(search="verdict") == other.inbox(search="verdict") != []
+    assert workspace.inbox(search="Quill") == other.inbox(search="Quill") != []
     assert query(workspace, "SELECT name, sql FROM sqlite_master ORDER BY name") == schema
     for each in (workspace, other):
         each.add([doc(500, "Ada Quill has the verdict #tide", time=at(150))])

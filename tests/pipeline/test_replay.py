@@ -85,7 +85,7 @@ def test_a_judgment_is_unknown_until_after_its_time(tmp_path):
         folder = Stream([ADA], documents, judgments, "ignore").write(tmp_path / name)
         return [answer.score for answer in replay(folder)]
 
-    unjudged, judged = scores("a", []), scores("b", [Judgment("ada", "0", "garbage", at(0))])
+    unjudged, judged = scores("a", []), scores("b", [Judgment("ada", "0", "neutral", at(0))])
     assert judged[:2] == unjudged[:2]
     assert judged[2] < unjudged[2]
 

@@ -223,7 +223,7 @@ def test_what_silence_has_settled_goes_behind_what_is_new(workspace):
 def test_undo_within_the_grace_leaves_no_trace(workspace):
     workspace.add([ADA, *(doc(n, "Ada Quill", author="a") for n in range(4))])
     before = scores(workspace)
-    workspace.judge("ada", "0", "garbage", grace=True)
+    workspace.judge("ada", "0", "neutral", grace=True)
     assert scores(workspace)["ada", "1"] < before["ada", "1"]
     workspace.add([doc(4, "Nothing", time=at(3.01))])
     assert workspace.undo("ada", "0") is None
@@ -274,7 +274,7 @@ def test_trying_judgments_out_gives_what_learning_them_does(tmp_path):
 def test_the_inbox_learns_while_another_holds_the_write_lock(workspace):
     workspace.add([ADA, *(doc(n, "Ada Quill", author="a") for n in range(3))])
     before = scores(workspace)
-    workspace.judge("ada", "0", "garbage")
+    workspace.judge("ada", "0", "neutral")
     with closing(sqlite3.connect(workspace.path)) as writer:
         writer.execute("BEGIN IMMEDIATE")
         assert scores(workspace, wait=False)["ada", "1"] < before["ada", "1"]

@@ -24,7 +24,10 @@ class Preview:
     def updated(self) -> "Preview":
         """This preview with the latest judgments, or a new one if the store has changed."""
         store = self._store
-        judgments = sorted(store.judgments.pending(), key=lambda judgment: judgment.number)
+        # Imported ones keep the engine's order. The editor's follow, so that a new one comes last.
+        judgments = sorted(
+            store.judgments.pending(), key=lambda each: 0 if each.clock is None else each.number
+        )
         holds = self._basis == _basis(store) and self.judgments == judgments[: len(self.judgments)]
         preview = self if holds else Preview(store)
         for judgment in judgments[len(preview.judgments) :]:

@@ -210,6 +210,7 @@ class Judgments:
     def pending(self, before: float = inf, *, overdue: bool = False) -> list[PendingJudgment]:
         """The unlearned judgments of kept documents that are due before a time, in that order.
 
+        Imported ones of one time go by document, so that the order of imports changes nothing.
         An editor's judgment is not `overdue` until a document has followed it: so far, it can be
         withdrawn at no cost.
         """
@@ -219,7 +220,8 @@ class Judgments:
             FROM judgments j JOIN documents d ON d.id = j.document
             WHERE stage = 'ready' AND due < ?
             {f"AND coalesce(after_document < {_LAST_DOCUMENT}, true)" if overdue else ""}
-            ORDER BY due, j.number
+            ORDER BY due, clock IS NOT NULL, iif(clock IS NULL, d.number, j.number),
+                target, j.number
             """,
             (before,),
         )

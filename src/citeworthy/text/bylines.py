@@ -6,7 +6,6 @@ import regex
 
 from citeworthy.model.records import Document
 from citeworthy.text.folding import has_unspaced
-from citeworthy.text.tokens import words
 
 _BETWEEN_NAMES = regex.compile(r"[,;/&|()]|\b(?:and|by)\b", regex.IGNORECASE)
 _AGENCIES = {
@@ -109,4 +108,4 @@ def is_credited(document: Document, bylines: Iterable[str]) -> bool:
 
 
 def _closed_up(name: str) -> str:
-    return "".join(words(name)).replace("_", "")
+    return "".join(filter(str.isalnum, name.casefold()))

@@ -5,7 +5,6 @@ from collections import Counter, defaultdict
 from citeworthy.model.records import Article, Document, Target
 from citeworthy.store import Store
 from citeworthy.text.languages import is_common_word
-from citeworthy.text.tokens import tokens
 
 _TERMS_SHOWN = 30
 _CHARACTERS_READ = 20_000
@@ -37,6 +36,7 @@ def related_words(store: Store, topic: Target) -> tuple[str, ...]:
     # Imported late: they need NumPy.
     from citeworthy.pipeline.preview import Preview
     from citeworthy.text.analyser import analyse
+    from citeworthy.text.tokens import tokens
 
     with store.database.reading():
         topics = Preview(store).updated().stages.topics
