@@ -31,12 +31,13 @@ TIMED = (
     *("scan_queries", "beside_commit", "after_judgment"),
     *("large_store", "desk_busy", "replays", "tags_replay", "tags_speed", "live_jetstream"),
     "shortlists",
-    *("stories_speed", "models_speed", "profiles_dump", "upkeep_speed"),
+    *("pages_wikipedia", "stories_speed", "models_speed", "profiles_dump", "upkeep_speed"),
 )
 # These run two at a time, the longest first.
 UNTIMED = (
     *("models_memory", "quality", "upkeep_faults", "files_memory", "stories_ties"),
     *("tags_ties", "publishing_learn", "stories_forming"),
+    *("pages_passages", "pages_changes"),
 )
 
 

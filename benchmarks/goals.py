@@ -70,6 +70,15 @@ GOALS = {
         Goal("shortlist over six years", "Shortlist, times the inbox's time", MOST, 2, RATIO),
         Goal("shortlist in one week", "The same, 10,000 documents in its period", MOST, 2, RATIO),
     ],
+    "pages_passages": [
+        _score("wikipedia-sources", "hit@1", 0.55),
+        _score("wikipedia-sources", "hit@3", 0.75),
+        _score("wikipedia-sources", "known_auc", 0.82),
+    ],
+    "pages_changes": [Goal("changes right", '"May change" is right', LEAST, 0.8, SCORE)],
+    "pages_wikipedia": [
+        Goal("comparison", "Comparing with a long page, 99th percentile", MOST, 50, "{:,.0f} ms")
+    ],
     "stories_forming": [_score("news-events", "bcubed_f1", 0.90)],
     "tags_replay": [
         _score("congress", "hit@1", 0.60),
