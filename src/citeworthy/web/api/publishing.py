@@ -24,13 +24,16 @@ def export(
     since: Day | Literal[""] = "",
     dates: DateStyle | None = None,
 ) -> Response:
-    """The cited or the suggested documents, as a file."""
+    """The cited or the suggested documents, as a file. `Citeworthy-Documents` counts them."""
     start = midnight(since) if since else None
     file = workspace.publishing.export(
         format, target=target or None, which=which, since=start, wait=False, dates=dates
     )
-    disposition = {"Content-Disposition": f'attachment; filename="{file.filename}"'}
-    return Response(file.content, headers=disposition, media_type=file.media_type)
+    headers = {
+        "Content-Disposition": f'attachment; filename="{file.filename}"',
+        "Citeworthy-Documents": str(file.count),
+    }
+    return Response(file.content, headers=headers, media_type=file.media_type)
 
 
 @router.get("/reference")

@@ -6,12 +6,18 @@ export const root = document.documentElement.dataset.root;
 export async function api(call, values = {}, file = null) {
   const [method, path] = call.split(" ");
   const inQuery = file || method === "GET" || method === "DELETE";
-  const response = await reach(`${root}/api${path}${inQuery ? `?${new URLSearchParams(values)}` : ""}`, {
+  const response = await reachApi(`${root}/api${path}${inQuery ? `?${new URLSearchParams(values)}` : ""}`, {
     method,
     body: file ?? (inQuery ? null : JSON.stringify(values)),
     headers: { "Content-Type": file ? "application/octet-stream" : "application/json" },
   });
-  if (response.ok) return response.json();
+  return response.json();
+}
+
+/** The response to a request of the API. A failure throws. */
+export async function reachApi(path, options) {
+  const response = await reach(path, options);
+  if (response.ok) return response;
   const isJson = response.headers.get("Content-Type") === "application/json";
   const failure = isJson ? await response.json() : { error: await response.text() };
   throw Object.assign(new Error(failure.error), failure);
@@ -52,7 +58,7 @@ export function say(message, { undoable = false, failed = false } = {}) {
 
 export const complain = (error) => say(error.message, { failed: true });
 export const sentence = (text) => text.charAt(0).toUpperCase() + text.slice(1);
-export const counted = (number, noun) => `${number.toLocaleString("en")} ${noun}${number === 1 ? "" : "s"}`;
+export const counted = (number, one, many = `${one}s`) => `${number.toLocaleString("en")} ${number === 1 ? one : many}`;
 export const make = (tag, properties, ...children) => {
   const element = Object.assign(document.createElement(tag), properties);
   element.append(...children);

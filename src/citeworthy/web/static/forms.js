@@ -1,20 +1,30 @@
 // Forms and buttons with `data-call` make that call, and then show the page as it has become.
 import { api, complain, counted, fetchPage, make, root, say, sentence } from "./common.js";
+import { download } from "./downloads.js";
 import { offerUndo } from "./entries.js";
+import { renewLiveParts, showPage } from "./refresh.js";
+import { reports } from "./reports.js";
 import "./site.js";
 
 const LARGEST_FILE = 50e6;
 
-export async function submit(form, submitter) {
-  if (form.ariaBusy) return;
-  form.querySelector(".outcome")?.remove();
-  form.ariaBusy = "true";
-  try {
+export function submit(form, submitter) {
+  return attempt(form, async () => {
     const { file, ...values } = valuesOf(form);
     if (file?.size > LARGEST_FILE) throw new Error("a file may be 50 MB at most");
     if (file?.size === 0) throw new Error("that file is empty");
     if (file) values.name = file.name;
     await finish(form, await api(submitter?.dataset.instead ?? form.dataset.call, values, file));
+  }, submitter);
+}
+
+/** Do a form's work, one at a time, and show any failure in the form. */
+export async function attempt(form, work, submitter = null) {
+  if (form.ariaBusy) return;
+  form.querySelector(".outcome")?.remove();
+  form.ariaBusy = "true";
+  try {
+    await work();
   } catch (error) {
     const choices = (error.choices ?? []).map(({ title, description }) => {
       const onclick = () => {
@@ -40,6 +50,8 @@ export async function press(button) {
   } finally {
     button.ariaBusy = null;
   }
+  // A row may have a failure to show too, as that of a digest has.
+  if (button.isConnected && button.closest("[data-live]")) renewLiveParts().catch(() => {});
 }
 
 function valuesOf(form) {
@@ -52,30 +64,43 @@ function valuesOf(form) {
 
 async function finish(element, answer) {
   const { call, then, done } = element.dataset;
-  if (then === "learned") return report(element, ...learned(answer));
   if (then === "target") return location.assign(`${root}/target?${new URLSearchParams({ id: answer.id })}`);
   if (then?.startsWith("/") && root + then !== location.pathname) return location.assign(root + then);
-  const controls = () => [...document.querySelectorAll("main :is(button, input, select, summary, a)")];
-  const place = controls().indexOf(document.activeElement);
-  const page = await fetchPage();
-  for (const part of ["main", ".side"]) document.querySelector(part).replaceWith(page.querySelector(part));
-  document.title = page.title;
-  // Someone at the keyboard goes on from about where they were.
-  (controls()[place] ?? document.querySelector("main")).focus({ preventScroll: true });
-  if (then === "sent") say(answer.count ? `Sent ${counted(answer.count, "document")}.` : "Nothing is new.");
+  const told = await reports[then]?.(answer);
+  showPage(await fetchPage(), element);
+  if (told) report(document.getElementById(element.getAttribute("id")) ?? document.querySelector("main"), ...told);
+  else if (then === "sent") say(answer.count ? `Sent ${counted(answer.count, "document")}.` : "Nothing is new.");
   else if (call === "POST /judgments") offerUndo(answer, done);
   else say(done ?? "Done.");
 }
 
-function learned({ links, placed, unplaced, notes, passed_over: passedOver }) {
-  const added = placed.filter(({ outcome }) => outcome === "new").length;
-  const lines = [`Learned ${counted(added, "new citation")} from ${counted(links, "link")}.`, ...notes];
-  if (passedOver) lines.push(`It did not link to ${counted(passedOver, "other document")} of those days: the ranking learns from that too.`);
-  if (unplaced.length) lines.push(`${counted(unplaced.length, "link")} could not be placed:`);
-  const causes = unplaced.slice(0, 500).map(({ url, cause }) => make("li", {}, `${url}: ${cause}`));
-  return [...lines.map((line) => make("p", {}, sentence(line))), make("ul", {}, ...causes)];
-}
-
-function report(form, ...children) {
+export function report(form, ...children) {
   form.append(make("div", { className: "outcome", role: "alert" }, ...children));
 }
+
+/** Show a preview without leaving the page, so that a failure costs nothing that was typed. */
+async function preview(form, address) {
+  const page = await fetchPage(address);
+  const failure = page.querySelector(".error-page .empty p");
+  if (failure) throw new Error(failure.textContent);
+  history.replaceState(null, "", address);
+  showPage(page, form);
+  (document.getElementById(address.hash.slice(1)) ?? document.body).scrollIntoView();
+}
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (!form.matches("main form[action]:not([method], [role=search])")) return;
+  event.preventDefault();
+  const address = new URL(form.getAttribute("action"), location.href);
+  address.search = new URLSearchParams(new FormData(form, event.submitter));
+  attempt(form, () => (address.pathname.startsWith(`${root}/api/`) ? download(address) : preview(form, address)));
+});
+
+// A field with `data-when="NAME VALUE..."` is offered only while the menu NAME has such a value.
+document.addEventListener("change", ({ target }) => {
+  for (const part of target.form?.querySelectorAll(`[data-when^="${CSS.escape(target.name)} "]`) ?? []) {
+    part.hidden = !part.dataset.when.split(" ").slice(1).includes(target.value);
+    part.querySelector("input, select").disabled = part.hidden;
+  }
+});

@@ -1,0 +1,30 @@
+// What a form says of an answer that takes more than a word, by the form's `data-then`.
+import { api, counted, make, sentence } from "./common.js";
+
+const MOST_LISTED = 500;
+
+const line = (text, className = "") => make("p", { className }, sentence(text));
+const list = (texts) => make("ul", {}, ...texts.slice(0, MOST_LISTED).map((text) => make("li", {}, text)));
+
+export const reports = {
+  learned({ links, placed, unplaced, notes, passed_over: passedOver }) {
+    const added = placed.filter(({ outcome }) => outcome === "new").length;
+    const lines = [`Learned ${counted(added, "new citation")} from ${counted(links, "link")}.`, ...notes];
+    if (passedOver) lines.push(`It did not link to ${counted(passedOver, "other document")} of those days: the ranking learns from that too.`);
+    if (unplaced.length) lines.push(`${counted(unplaced.length, "link")} could not be placed:`);
+    return [...lines.map((text) => line(text)), list(unplaced.map(({ url, cause }) => `${url}: ${cause}`))];
+  },
+
+  async followed({ id, name }) {
+    const status = (await api("GET /sources", { counts: false })).find(({ source }) => source.id === id);
+    if (!status?.error) return [line(`Added ${name}.`)];
+    return [line(`Added ${name}, but it could not be read: ${status.error}. It will be tried again.`, "error")];
+  },
+
+  subscribed({ added, known, left_out: leftOut }) {
+    const summary = added.length ? `Added ${counted(added.length, "source")}.` : "No source was added.";
+    const already = known ? ` ${known.toLocaleString("en")} of those listed ${known === 1 ? "was" : "were"} followed already.` : "";
+    if (!leftOut.length) return [line(summary + (already || (added.length ? "" : " The file lists no feeds.")))];
+    return [line(summary + already), line(`${counted(leftOut.length, "entry", "entries")} left out:`, "error"), list(leftOut)];
+  },
+};
