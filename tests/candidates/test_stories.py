@@ -74,7 +74,7 @@ def test_fingerprints_are_the_same_with_and_without_a_wording(quoted):
     assert found == Shingles("A headline", text).fingerprints != []
 
 
-def test_a_storys_likeness_is_the_cosine_with_the_sum_of_its_articles(store):
+def test_a_storys_similarity_is_the_cosine_with_the_sum_of_its_articles(store):
     rng, idf = random.Random(1), DocumentFrequencies(store.history, "test", prior=22)
     texts = [{t: rng.uniform(1, 3) for t in rng.sample(range(1, 80), 25)} for _ in range(6)]
     for text in texts:
@@ -97,15 +97,15 @@ def test_a_storys_likeness_is_the_cosine_with_the_sum_of_its_articles(store):
         assert shared == len(total.keys() & query.keys())
 
 
-def test_rarity_is_the_same_after_old_articles_fade_and_after_a_restart(store):
-    terms, idf = np.array([1, 2]), DocumentFrequencies(store.history, "test", prior=22)
+def test_idf_is_the_same_after_old_articles_fade_and_after_a_restart(store):
+    terms, counts = np.array([1, 2]), DocumentFrequencies(store.history, "test", prior=22)
     for number in range(1, 50_002):
-        idf.add(terms[: 1 + (number % 100 == 0)])
-    idf.save()
+        counts.add(terms[: 1 + (number % 100 == 0)])
+    counts.save()
     expected = [1 - log(count + 1) / log(25_023) for count in (25_001, 250)]
-    assert idf.rarity(terms).tolist() == pytest.approx(expected, abs=1e-5)
+    assert counts.idf(terms).tolist() == pytest.approx(expected, abs=1e-5)
     reopened = DocumentFrequencies(store.history, "test", prior=22)
-    assert (reopened.rarity(terms) == idf.rarity(terms)).all()
+    assert (reopened.idf(terms) == counts.idf(terms)).all()
 
 
 def test_the_index_ranks_by_dot_product_though_terms_share_rows(store):

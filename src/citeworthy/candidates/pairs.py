@@ -98,7 +98,7 @@ class Pair:
         self.target = target
         self.mentions = mentions
         self.ties = ties
-        # Set when its outcome is taught, and None for silence.
+        # Set when its label is taught, and None for silence.
         self.grade: Grade | None = None
         self.is_member = self.document.story == target or any(map(_IS_MEMBER, ties))
         self.is_named = self.is_member or not all(map(_IS_WEAK, mentions))

@@ -54,7 +54,7 @@ class DocumentFrequencies:
         self._counts.put(slots, running._counts.values[slots])
         return True
 
-    def rarity(self, hashes: Hashes) -> Weights:
+    def idf(self, hashes: Hashes) -> Weights:
         """Each term's IDF, scaled to run from near 0 (in all documents) to 1 (in none)."""
         counts = self._counts.values.take(hashes & _MASK)
         idf: Weights = 1 - np.log1p(counts) / log(self.documents + self._prior)
@@ -120,4 +120,4 @@ class TermIdf:
 
     @cached_property
     def _factors(self) -> Weights:
-        return self._held.rarity(np.arange(SLOTS)) + np.float32(0.01)
+        return self._held.idf(np.arange(SLOTS)) + np.float32(0.01)

@@ -48,7 +48,7 @@ class Table(Generic[V]):
             stored = self._storage.load(self._name, key)
             cached = (stored[0], self._decode(stored[1])) if stored else (now, self._blank())
             self._cache[key] = cached
-        # Expiry is decided here, so it does not matter when the shelf is swept.
+        # Expiry is decided here, so it does not matter when the store is swept.
         return cached[1] if cached[0] >= now else self._blank()
 
     def edit(self, key: str, now: float) -> V:
@@ -63,7 +63,7 @@ class Table(Generic[V]):
         return entry
 
     def save(self) -> None:
-        """Write the changed entries to the shelf."""
+        """Write the changed entries to the store."""
         changed = ((key, *self._cache[key]) for key in self._changed)
         encode = msgspec.msgpack.encode
         self._storage.save(self._name, ((key, ends, encode(entry)) for key, ends, entry in changed))

@@ -5,20 +5,20 @@ from math import log, nan
 from msgspec import Struct
 
 RECENT = 5
-# Each outcome weighs this much less than the next, so a tally spans some hundreds of them.
+# Each label weighs this much less than the next, so a tally spans some hundreds of them.
 _FADE = 0.997
-_PRIOR_OUTCOMES = 3
+_PRIOR_LABELS = 3
 
 
 class Tally(Struct, array_like=True):
-    """Fading counts of outcomes, and the latest few by document number."""
+    """Fading counts of labels, and the latest few by document number."""
 
     judged: float = 0.0
     cited: float = 0.0
     recent: dict[int, bool] = {}
 
     def add(self, document: int, hit: bool, before: bool | None) -> None:
-        """Count an outcome. `before` is the outcome that it corrects, if any."""
+        """Count a label. `before` is the label that it corrects, if any."""
         if before is None:
             self.judged = self.judged * _FADE + 1
             self.cited = self.cited * _FADE + hit
@@ -32,12 +32,12 @@ class Tally(Struct, array_like=True):
 
     @property
     def recent_share(self) -> float:
-        """The share cited among the latest outcomes."""
+        """The share cited among the latest labels."""
         return sum(self.recent.values()) / len(self.recent) if self.recent else nan
 
     def rate(self, usual: float) -> float:
-        """The share cited, drawn towards the `usual` one while outcomes are few."""
-        return (self.cited + _PRIOR_OUTCOMES * usual) / (self.judged + _PRIOR_OUTCOMES)
+        """The share cited, drawn towards the `usual` one while labels are few."""
+        return (self.cited + _PRIOR_LABELS * usual) / (self.judged + _PRIOR_LABELS)
 
 
 class Record(Struct, gc=False):

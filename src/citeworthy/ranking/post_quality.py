@@ -18,7 +18,7 @@ _READ = 3_000
 _ARTICLES_READ = 5
 _USUAL_TERMS, _ENOUGH_TERMS = 12, 20
 _WHOLE_ARTICLE = 100
-_SURE_LIKENESS = 0.4
+_SURE_SIMILARITY = 0.4
 _HANDLE_OR_TAG = re.compile(r"(?<!\w)[@#]\w+")
 # Bots post an article's first words, cut off; a manual repost is somebody else's words.
 _SECOND_HAND = re.compile(r"(?:\.\.\.|…)\W{0,4}$|\b[RM]T\b|@\w+:")
@@ -87,4 +87,4 @@ class _StoryTerms:
         # Shared words also tie in posts on another bill or storm. Those lack the headline's.
         share = len(terms & self.headline) / max(len(self.headline), 1)
         doubt = 3.0 * max(0.75 - share, 0.0) + 1.0 * phrases.isdisjoint(self.headline_phrases)
-        return 1.5 * log(min(max(surest.strength, 0.1) / _SURE_LIKENESS, 1.0)) - doubt
+        return 1.5 * log(min(max(surest.strength, 0.1) / _SURE_SIMILARITY, 1.0)) - doubt

@@ -1,7 +1,7 @@
 """An extractive summary: the whole sentences that tell a new reader what a document is about.
 
 A page wants a document's most citable sentence, wherever it stands. A summary must also make sense
-alone, so it leans to the opening and to the words of the headline.
+alone, so it favours the opening and the words of the headline.
 """
 
 import re
@@ -18,7 +18,7 @@ _READ, _SENTENCES_READ = 12_000, 40
 _SHORTEST, _LONGEST = 30, 420
 _FULL_LENGTH, _OPENING = 80, 500
 _QUOTES = ("“", '"')
-_LEANS_BACK = re.compile(
+_ANAPHORA = re.compile(
     r"\W*(?:this|that|these|those|it|they|he|she|his|her|their|but|and|so|also|however|then"
     r"|instead|here|yes|no|thanks?|hi|hello|dear|agreed?)\b(?! (?:post|paper|proposal|article))",
     re.IGNORECASE,
@@ -49,7 +49,7 @@ def summarise(document: Document, most: int = 2) -> str:
         text = own[places[rank]].text
         shared = len(title.intersection(terms_of(text, language))) / max(len(title), 1)
         bonus = 0.25 * (text in keys) + 0.3 * bool(_ANNOUNCES.search(text))
-        cost = 0.6 * bool(_LEANS_BACK.match(text)) + 0.4 * text.endswith("?")
+        cost = 0.6 * bool(_ANAPHORA.match(text)) + 0.4 * text.endswith("?")
         cost += 0.7 * text.startswith(_QUOTES)
         return shared + 1 / (1 + 0.3 * rank) + bonus - cost + min(len(text) / _FULL_LENGTH, 1)
 
@@ -63,11 +63,11 @@ def summarise(document: Document, most: int = 2) -> str:
 
 
 def opens_with_summary(document: Document) -> bool:
-    """Whether its opening has a full sentence that sums it up, and leans on nothing before it."""
+    """Whether its opening has a full sentence that sums it up, and needs nothing before it."""
     summary = summarise(document, 1)
     is_early = summary[:_SHORTEST] in " ".join(document.text[:_OPENING].split())
-    leans = _LEANS_BACK.match(summary) or summary.startswith(_QUOTES)
-    return len(summary) >= _FULL_LENGTH and is_early and not leans
+    needs_context = _ANAPHORA.match(summary) or summary.startswith(_QUOTES)
+    return len(summary) >= _FULL_LENGTH and is_early and not needs_context
 
 
 def _can_be_quoted(sentence: Sentence, title: str) -> bool:

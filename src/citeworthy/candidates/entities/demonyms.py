@@ -1,6 +1,6 @@
 """What the people of a place are called in English, other than "-ian" for "-ia"."""
 
-PEOPLES = dict(
+DEMONYMS = dict(
     pair.replace("_", " ").split(":")
     for pair in """
     Afghanistan:Afghan Africa:African Alaska:Alaskan Alberta:Albertan America:American

@@ -5,7 +5,7 @@ from typing import TypeAlias
 
 import regex
 
-from citeworthy.candidates.entities.demonyms import PEOPLES
+from citeworthy.candidates.entities.demonyms import DEMONYMS
 from citeworthy.model.names import Case, Guess
 from citeworthy.text.folding import fold, is_acronym
 from citeworthy.text.languages import is_common_word
@@ -159,8 +159,8 @@ def _inflections(words: list[str]) -> Iterator[Guessed]:
         return
     quarter = f"{words[0]} " if len(words) > 1 and fold(words[0]) in _QUARTERS else ""
     place = name.removeprefix(quarter)
-    if place in PEOPLES or (place == last and last.istitle() and last.endswith("ia")):
-        people = quarter + PEOPLES.get(place, f"{place}n")
+    if place in DEMONYMS or (place == last and last.istitle() and last.endswith("ia")):
+        people = quarter + DEMONYMS.get(place, f"{place}n")
         yield people, "initial", "people"
         if not people.endswith(("ese", "sh", "ch", "ss", "ic")):
             yield f"{people}s", "initial", "people"

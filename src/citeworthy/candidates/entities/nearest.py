@@ -22,7 +22,7 @@ _MOST_REVISITED = 20_000
 
 
 class Net(NamedTuple):
-    """To how many entities a document may be tied: by likeness from a cosine, name or thread."""
+    """To how many entities a document may be tied: by similarity from a cosine, name or thread."""
 
     most: int
     least: float

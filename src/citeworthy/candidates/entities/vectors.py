@@ -23,22 +23,22 @@ _LEAD_CHARACTERS = 300
 
 
 class EntityVector(NamedTuple):
-    """A target's own words, weighed by their rarity. The shares of the `name` add up to 1."""
+    """A target's own words, weighed by IDF. The shares of the `name` add up to 1."""
 
     name: Terms
     described: Terms
 
     @classmethod
-    def of(cls, target: Target, rarity: TermIdf) -> "EntityVector":
+    def of(cls, target: Target, idf: TermIdf) -> "EntityVector":
         """The terms of a target's name, and of all that describes it."""
-        name, every = map(rarity.weigh_terms, own_terms(target))
+        name, every = map(idf.weigh_terms, own_terms(target))
         if len(every) > MOST_TERMS:
             every = dict(sorted(every.items(), key=lambda each: -each[1])[:MOST_TERMS])
         return cls({term: weight * weight for term, weight in name.items()}, every)
 
 
 class DocumentVector:
-    """A document's words, weighed by their rarity. The shares of the `headline` add up to 1."""
+    """A document's words, weighed by IDF. The shares of the `headline` add up to 1."""
 
     def __init__(self, analysis: Analysis, bag: SparseVector) -> None:
         self.bag = bag

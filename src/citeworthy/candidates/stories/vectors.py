@@ -28,14 +28,14 @@ class StoryVector(NamedTuple):
 class Weigher:
     """Weighs, adds and compares terms by their present IDF."""
 
-    def __init__(self, idf: DocumentFrequencies) -> None:
-        self._idf = idf
+    def __init__(self, frequencies: DocumentFrequencies) -> None:
+        self._frequencies = frequencies
         # Blank between calls. To find terms here is several times quicker than to search for them.
         self._spread = np.zeros(_SLOTS, np.float32)
 
     def weigh(self, terms: Hashes, amounts: Weights) -> StoryVector:
         """The heaviest of some distinct terms."""
-        weights = amounts * self._idf.rarity(terms)
+        weights = amounts * self._frequencies.idf(terms)
         kept = (-weights).argsort(kind="stable")[:_KEPT]
         weights = weights.take(kept)
         length = sqrt(np.add.reduce(weights * weights)) or 1.0

@@ -62,7 +62,7 @@ class Candidates:
     def evidence(self, tag: int) -> list[int]:
         """Earlier posts with a tag: similar ones, then the author's own, then the latest."""
         near = self._near.tags == tag
-        similar = self._near.posts[near][np.argsort(-self._likeness[near], kind="stable")]
+        similar = self._near.posts[near][np.argsort(-self._similarity[near], kind="stable")]
         posts = self._index.tags[tag].posts
         end = bisect_left(posts, self._before)
         own = self._own.posts[self._own.tags == tag][::-1]
@@ -114,11 +114,11 @@ class Candidates:
         firsts = _run_starts(found.posts)
         posts, ages = found.posts[firsts], ages[firsts]
         overlap = np.add.reduceat((shares / (shares.sum() + _TINY))[found.terms], firsts)
-        likeness = overlap * np.sqrt((len(terms) + 10) / (index.lengths(posts) + 10))
-        best = _top(likeness * (1 + 1 / (1 + ages / (3 * DAY))), _NEIGHBOURS)
+        similarity = overlap * np.sqrt((len(terms) + 10) / (index.lengths(posts) + 10))
+        best = _top(similarity * (1 + 1 / (1 + ages / (3 * DAY))), _NEIGHBOURS)
         which, tags = index.uses(posts[best])
         self._near = Uses(posts[best][which], tags, ages[best][which])
-        self._likeness = likeness[best][which]
+        self._similarity = similarity[best][which]
 
     def _find_kinship(self) -> Floats:
         """For each recent use, how much its author's tags are like those of the post's author."""
@@ -144,7 +144,7 @@ class Candidates:
         counts = np.array([self._count(tag) for tag in self._spelled], float)
         letters = np.array([len(self._index.tags[tag].identity) for tag in self._spelled], float)
         votes = (
-            (0.4, near.tags, self._likeness**3 * (0.2 + 1 / (1 + near.ages / (7 * DAY)))),
+            (0.4, near.tags, self._similarity**3 * (0.2 + 1 / (1 + near.ages / (7 * DAY)))),
             (0.25, shared.tags, by_term * (0.2 + 1 / (1 + shared.ages / (7 * DAY)))),
             (0.15, own.tags, 1 / (1 + own.ages / (7 * DAY))),
             (0.1, recent.tags, fresh * (1 + self._followed)),
@@ -196,19 +196,19 @@ class Candidates:
         }
 
     def _of_neighbours(self) -> dict[str, Floats]:
-        slots, likeness, ages = self._slots[self._near.tags], self._likeness, self._near.ages
+        slots, similarity, ages = self._slots[self._near.tags], self._similarity, self._near.ages
         is_own = (self._index.authors(self._near.posts) == self._author) & (self._author != NOBODY)
-        squares = likeness**2
+        squares = similarity**2
         votes = self._sum(slots, squares)
         return {
             "votes": votes,
             "vote_share": votes / (squares.sum() + _TINY),
             "neighbours": self._sum(slots),
-            "nearest": self._max(slots, likeness),
+            "nearest": self._max(slots, similarity),
             "fresh_votes": self._sum(slots, squares / (1 + ages / DAY)),
-            "fresh_nearest": self._max(slots, likeness / (1 + ages / (2 * DAY))),
+            "fresh_nearest": self._max(slots, similarity / (1 + ages / (2 * DAY))),
             "own_votes": self._sum(slots, squares * is_own),
-            "own_nearest": self._max(slots, likeness * is_own),
+            "own_nearest": self._max(slots, similarity * is_own),
         }
 
     def _of_terms(self, uses: Floats) -> dict[str, Floats]:

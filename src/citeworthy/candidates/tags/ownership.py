@@ -99,7 +99,7 @@ class Ownership:
     def judge(
         self, target: str, tags: Iterable[str], cited: float, usual: float, now: float
     ) -> None:
-        """Count an outcome for a post with these tags."""
+        """Count a label for a post with these tags."""
         for tag in tags:
             record = self._yields.edit(f"tag\n{target}\n{tag}", now)
             record.cited += cited
@@ -127,7 +127,7 @@ class Ownership:
         return sorted(found, key=lambda own: (-own.posts, own.tag))
 
     def save(self) -> None:
-        """Write what has changed to the shelf."""
+        """Write what has changed to the store."""
         for table in (self._usage, self._claims, self._yields):
             table.save()
 

@@ -281,7 +281,7 @@ class TopicMatcher(Observer):
             self._latest = None
 
     def _idf(self, terms: Hashes) -> Weights:
-        return self._held.rarity(terms) + np.float32(0.01)
+        return self._held.idf(terms) + np.float32(0.01)
 
     def _weigh(self, analysis: Analysis) -> SparseVector:
         return analysis.bag.unit(self._idf(analysis.bag.terms))
@@ -289,5 +289,5 @@ class TopicMatcher(Observer):
     def _stream_shares(self, terms: Hashes) -> NDArray[np.float64]:
         """The share of the stream's documents that hold each term."""
         documents = self._held.documents + 2
-        counts = np.power(documents, 1 - self._held.rarity(terms), dtype=np.float64) - 1
+        counts = np.power(documents, 1 - self._held.idf(terms), dtype=np.float64) - 1
         return np.asarray((counts + 0.5) / documents + _SHARE_FLOOR)

@@ -65,7 +65,7 @@ def _conditions(e: Evidence) -> tuple[bool, ...]:
         bool(e.document.author),
         is_entity and bool(e.cited.kept),
         is_entity and bool(e.wrong.kept),
-        e.senses.marks > 0,
+        e.centroids.marks > 0,
     )
 
 

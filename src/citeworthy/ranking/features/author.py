@@ -14,7 +14,7 @@ _LAST_POSTS = latest("author", "this author's last post", "this author's last {}
 
 @feature(_LAST_POSTS, trend=1, learned=True, when="has_author")
 def author_recently_cited(e: Evidence) -> float:
-    """Share cited among the author's last five outcomes."""
+    """Share cited among the author's last five labels."""
     return e.record.author.recent_share if e.record.author else nan
 
 

@@ -37,7 +37,7 @@ class Evidence:
         self.activity = history.target(target.id).at(pair.arrival.time)
         self.record = history.record(pair)
         self._resemblance: Resemblance | None = None
-        self.senses = statistics.namesakes.senses(target.id)
+        self.centroids = statistics.namesakes.centroids(target.id)
         if target.kind == "entity":
             similarity = statistics.similarity
             self.cited = similarity.judged(target.id, "cited")

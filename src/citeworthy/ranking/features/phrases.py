@@ -59,18 +59,18 @@ def span(seconds: float) -> str:
 
 
 def latest(subject: str, one: str, several: str) -> Say:
-    """For a subject's latest outcomes, as in "3 of this author's last 5 posts were cited"."""
+    """For a subject's latest labels, as in "3 of this author's last 5 posts were cited"."""
 
     def say(_: float, values: Values) -> Phrase | None:
-        outcomes = round(values[f"{subject}_recent"])
-        if not outcomes:
+        labels = round(values[f"{subject}_recent"])
+        if not labels:
             return None
         share = values[f"{subject}_recently_cited"]
-        cited, side = round(share * outcomes), (share >= _OFTEN) - (share == 0)
-        if outcomes == 1:
+        cited, side = round(share * labels), (share >= _OFTEN) - (share == 0)
+        if labels == 1:
             return Phrase(f"{one} was {'cited' if cited else 'passed over'}", side)
         verb = "were" if cited > 1 else "was"
-        return Phrase(f"{cited or 'none'} of {several.format(outcomes)} {verb} cited", side)
+        return Phrase(f"{cited or 'none'} of {several.format(labels)} {verb} cited", side)
 
     return say
 

@@ -116,7 +116,7 @@ def novelty(e: Evidence) -> float:
     bands("closer to other targets of yours", 0.5, None, 0.99, "closest to this target"), trend=1
 )
 def best_fit(e: Evidence) -> float:
-    """Its likeness to this entity over that to the entity which it resembles most."""
+    """Its similarity to this entity over that to the entity which it resembles most."""
     return e.resemblance.fit
 
 

@@ -44,9 +44,9 @@ def profile_overlap(e: Evidence) -> float:
     own, profile = e.analysis.hashes, _profile_hashes(e.target)
     if not len(own) or not len(profile):
         return nan
-    weights = e.history.words_seen.rarity(own) ** 2
+    weights = e.history.words_seen.idf(own) ** 2
     shared = profile[np.searchsorted(profile, own) % len(profile)] == own
-    profile_weight = (e.history.words_seen.rarity(profile) ** 2).sum()
+    profile_weight = (e.history.words_seen.idf(profile) ** 2).sum()
     return float(weights[shared].sum() / np.sqrt(weights.sum() * profile_weight + 1e-9))
 
 
@@ -103,9 +103,9 @@ def target_cited(e: Evidence) -> float:
 @feature(bands(_LIKE_MARKED, -0.1, None), trend=1, learned=True, when="has_marks")
 def unlike_marks(e: Evidence) -> float:
     """How much more it is like the target's other documents than like its garbage, in log-odds."""
-    senses, contrast = e.senses, e.statistics.namesakes.contrast(e.pair)
+    centroids, contrast = e.centroids, e.statistics.namesakes.contrast(e.pair)
     # To be unlike the namesake is no reason to cite, unless it is to be like the citations.
-    confidence = senses.marks / (senses.marks + 1) if contrast > 0 else senses.cited_share
+    confidence = centroids.marks / (centroids.marks + 1) if contrast > 0 else centroids.cited_share
     return -_CONTRAST_TO_LOGIT * confidence * contrast
 
 
@@ -115,7 +115,7 @@ def namesake(e: Evidence) -> float:
     described = like_description(e) if e.target.kind == "entity" else 0.0
     if e.target.kind == "topic":
         described = e.statistics.topics.match(e.pair).score
-    return e.statistics.namesakes.contrast(e.pair) > e.senses.threshold(described)
+    return e.statistics.namesakes.contrast(e.pair) > e.centroids.threshold(described)
 
 
 @feature(bands(None, 0.01, "carries a hashtag of this target's"), trend=1, when="is_tied")

@@ -12,9 +12,9 @@ feature = partial(declare_feature, "vocabulary")
 
 @feature(bands("uses familiar words", 0.3, None, 0.5, "uses words seldom seen in this stream"))
 def rarity(e: Evidence) -> float:
-    """Mean rarity of its words among earlier candidates."""
+    """Mean IDF of its words among earlier candidates."""
     hashes = e.analysis.hashes
-    return float(e.history.words_seen.rarity(hashes).sum()) / len(hashes) if len(hashes) else nan
+    return float(e.history.words_seen.idf(hashes).sum()) / len(hashes) if len(hashes) else nan
 
 
 @feature(

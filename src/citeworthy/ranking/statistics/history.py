@@ -141,7 +141,7 @@ class History(Observer):
 
     def weighted(self, hashes: Hashes) -> Weights:
         """A weight for each word by its IDF, at a length of 1."""
-        idf = self.words_seen.rarity(hashes) + np.float32(0.1)
+        idf = self.words_seen.idf(hashes) + np.float32(0.1)
         weights: Weights = idf / np.sqrt((idf * idf).sum() or np.float32(1))
         return weights
 
@@ -176,6 +176,6 @@ class History(Observer):
 
 @cache
 def _blank(*has: bool) -> Record:
-    """The record before any outcome, of a document with or without author, source and thread."""
+    """The record before any label, of a document with or without author, source and thread."""
     author, source, thread = (Tally() if each else None for each in has)
     return Record(Tally(), Tally(), Tally(), author, author, source, thread)

@@ -39,7 +39,7 @@ _CHANCE_SIMILARITY = 0.03
 _PRIOR_OTHERS, _SHARE_OF_COHESION = 3, 0.7
 # Candidates that resemble the marks add to them a little, up to four times the marks' own weight.
 _LOOKALIKE_WEIGHT, _MOST_LOOKALIKES = 0.2, 4.0
-# One mark hides nothing, three hide close matches, and ten whatever leans their way.
+# One mark hides nothing, three hide close matches, and ten whatever is nearer to them.
 _THRESHOLD_FOR_ONE, _FOR_DESCRIPTION, _LEAST_THRESHOLD = 2.5, 15.0, 0.004
 _MANY_MARKS = 10
 
@@ -63,7 +63,7 @@ class Centroid(Struct, array_like=True):
             self.sums = dict(nlargest(_TERMS_KEPT, self.sums.items(), key=lambda each: each[1]))
 
 
-class Senses(Struct, array_like=True):
+class Centroids(Struct, array_like=True):
     """A target's documents by what is known of them. `others` is empty until the first mark.
 
     `cohesion` is how similar a newly marked document has been to those marked before it.
@@ -138,33 +138,33 @@ class Namesakes(Observer):
         self._stream = stream
         self._tf_idf = tf_idf
         self._latest_candidates = latest_candidates
-        self._senses = Table(
-            storage, EXEMPLARS, Senses, keep_days=float("inf"), cached=FOR_EACH_TARGET
+        self._centroids = Table(
+            storage, EXEMPLARS, Centroids, keep_days=float("inf"), cached=FOR_EACH_TARGET
         )
         self._latest: tuple[Pair, Terms] | None = None
 
-    def senses(self, target: str) -> Senses:
+    def centroids(self, target: str) -> Centroids:
         """What is known of a target's documents."""
-        return self._senses.get(f"senses\n{target}", self._stream.now)
+        return self._centroids.get(f"senses\n{target}", self._stream.now)
 
     def contrast(self, pair: Pair) -> float:
         """How much more a document is like the target's marked ones than like its others."""
-        return self.senses(pair.target).contrast(pair.arrival.number, self._vector(pair))
+        return self.centroids(pair.target).contrast(pair.arrival.number, self._vector(pair))
 
     def see(self, arrival: Arrival, pairs: Sequence[Pair]) -> None:
         """Add a new candidate to the others of each target that has marks."""
         for pair in pairs:
-            if self.senses(pair.target).marks:
-                senses, vector = self._edit(pair.target), self._vector(pair)
-                has_room = senses.wrong.documents < (1 + _MOST_LOOKALIKES) * senses.marks
-                if has_room and senses.contrast(arrival.number, vector) > senses.threshold():
-                    senses.wrong.add(vector, _LOOKALIKE_WEIGHT)
-                senses.add_other(arrival.number, vector)
+            if self.centroids(pair.target).marks:
+                centroids, vector = self._edit(pair.target), self._vector(pair)
+                has_room = centroids.wrong.documents < (1 + _MOST_LOOKALIKES) * centroids.marks
+                if has_room and centroids.contrast(arrival.number, vector) > centroids.threshold():
+                    centroids.wrong.add(vector, _LOOKALIKE_WEIGHT)
+                centroids.add_other(arrival.number, vector)
 
     def learn_grade(self, pair: Pair) -> None:
         """Take in a mark or a citation, or the correction of a mark."""
         number = pair.arrival.number
-        was_marked = number in self.senses(pair.target).marked
+        was_marked = number in self.centroids(pair.target).marked
         if pair.grade == "garbage" and not was_marked:
             self._mark(pair)
         elif pair.grade != "garbage" and was_marked:
@@ -174,32 +174,32 @@ class Namesakes(Observer):
 
     def save(self) -> None:
         """Write what has changed to the store."""
-        self._senses.save()
+        self._centroids.save()
 
     def _mark(self, pair: Pair) -> None:
-        senses = self._edit(pair.target)
-        if not senses.marks:
+        centroids = self._edit(pair.target)
+        if not centroids.marks:
             for other in self._latest_candidates(pair.target, _CANDIDATES_READ):
-                senses.add_other(other.arrival.number, self._vector(other))
+                centroids.add_other(other.arrival.number, self._vector(other))
         else:
-            similarity, _ = senses.similarities(self._vector(pair))
-            senses.cohesion += (similarity - senses.cohesion) / senses.marks
-        senses.marks += 1
-        senses.marked = [*senses.marked, pair.arrival.number][-_MARKS_REMEMBERED:]
-        senses.wrong.add(self._vector(pair))
-        senses.others.add(self._vector(pair), -1)
+            similarity, _ = centroids.similarities(self._vector(pair))
+            centroids.cohesion += (similarity - centroids.cohesion) / centroids.marks
+        centroids.marks += 1
+        centroids.marked = [*centroids.marked, pair.arrival.number][-_MARKS_REMEMBERED:]
+        centroids.wrong.add(self._vector(pair))
+        centroids.others.add(self._vector(pair), -1)
 
     def _unmark(self, pair: Pair) -> None:
-        senses = self._edit(pair.target)
-        senses.marks -= 1
-        senses.marked.remove(pair.arrival.number)
-        senses.wrong.add(self._vector(pair), -1)
-        senses.others.add(self._vector(pair))
-        if not senses.marks:
-            senses.wrong, senses.others, senses.counted = Centroid(), Centroid(), None
+        centroids = self._edit(pair.target)
+        centroids.marks -= 1
+        centroids.marked.remove(pair.arrival.number)
+        centroids.wrong.add(self._vector(pair), -1)
+        centroids.others.add(self._vector(pair))
+        if not centroids.marks:
+            centroids.wrong, centroids.others, centroids.counted = Centroid(), Centroid(), None
 
-    def _edit(self, target: str) -> Senses:
-        return self._senses.edit(f"senses\n{target}", self._stream.now)
+    def _edit(self, target: str) -> Centroids:
+        return self._centroids.edit(f"senses\n{target}", self._stream.now)
 
     def _vector(self, pair: Pair) -> Terms:
         """The document's main terms by TF-IDF, and the context of the name."""
