@@ -36,6 +36,7 @@ TIMED = (
 # These run two at a time, the longest first.
 UNTIMED = (
     *("models_memory", "quality", "upkeep_faults", "files_memory", "stories_ties"),
+    "namesakes",
     *("tags_ties", "publishing_learn", "stories_forming"),
     *("pages_passages", "pages_changes"),
 )

@@ -53,13 +53,15 @@ class Row(NamedTuple):
 
 
 ROWS = [
-    Row(Replay("reuters"), ("ap", "f1", "candidate_recall")),
+    Row(Replay("reuters"), ("ap", "f1", "candidate_recall", "hits_shown")),
     Row(Replay("reuters", withheld=True), ("ap", "f1")),
-    Row(Replay("optech-topics"), ("ap", "f1", "candidate_recall")),
-    Row(Replay("replab"), ("accuracy", "ap", "candidate_recall")),
-    Row(Replay("replab"), ("accuracy",), "tuning half"),
-    Row(Replay("replab"), ("accuracy",), "held-out half"),
-    Row(Replay("wikinews"), ("ap", "f1", "candidate_recall")),
+    Row(Replay("reuters-subjects"), ("mean_ap", "f1", "hits_shown")),
+    Row(Replay("reuters-subjects", withheld=True), ("mean_ap", "f1", "hits_shown")),
+    Row(Replay("optech-topics"), ("ap", "f1", "candidate_recall", "hits_shown")),
+    Row(Replay("replab"), ("accuracy", "ap", "candidate_recall", "hits_shown", "misses_shown")),
+    Row(Replay("replab"), ("accuracy", "hits_shown", "misses_shown"), "tuning half"),
+    Row(Replay("replab"), ("accuracy", "hits_shown", "misses_shown"), "held-out half"),
+    Row(Replay("wikinews"), ("ap", "f1", "candidate_recall", "hits_shown")),
     Row(Replay("optech-threads"), ("ap", "f1")),
     Row(Replay("optech-threads"), ("ap", "f1"), "replies alone"),
     Row(Replay("blog-comments"), ("ap", "f1")),
@@ -73,7 +75,11 @@ ROWS = [
 
 def measures_of(marked: Marked, weights: np.ndarray) -> dict[str, float]:
     measures = marked.measures(weights)
-    return measures | {"pairs_a_hit": measures["pairs"] / measures["positives"]}
+    misses = weights * ~marked.hits
+    return measures | {
+        "pairs_a_hit": measures["pairs"] / measures["positives"],
+        "misses_shown": misses @ marked.shown / max(misses.sum(), 1),
+    }
 
 
 def with_intervals(marked: Marked, groups: dict[str, str]) -> dict[str, tuple[float, ...]]:

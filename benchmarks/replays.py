@@ -29,6 +29,7 @@ class Replay(NamedTuple):
 BY_LIMIT = {
     "first": [Replay("reuters"), Replay("reuters", withheld=True), Replay("optech-threads")],
     "entities": [Replay("optech-topics"), Replay("replab"), Replay("wikinews")],
+    "topics": [Replay("reuters-subjects"), Replay("reuters-subjects", withheld=True)],
     "comments": [Replay("blog-comments")],
 }
 
