@@ -13,13 +13,13 @@ from PIL import Image
 from playwright.sync_api import sync_playwright
 
 from citeworthy import Workspace
-from citeworthy.sample import load_sample
+from citeworthy.sample.demo import load_demo
 
 sys.path.append(str(Path(__file__).parents[1]))
 from tests.support.desks import CHROMIUM_OPTIONS, serving
 
 with TemporaryDirectory() as scratch, Workspace(Path(scratch, "demo.db")) as workspace:
-    load_sample(workspace)
+    load_demo(workspace)
     with serving(workspace.path, is_demo=True) as url, sync_playwright() as playwright:
         chromium = shutil.which("chromium")
         browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_OPTIONS)

@@ -15,7 +15,7 @@ import typer
 from citeworthy import InputError, Workspace
 from citeworthy.cli.options import Db, open_workspace
 from citeworthy.connectors.http.tokens import load_token
-from citeworthy.sample import load_sample
+from citeworthy.sample.demo import copy_sample, load_demo
 from citeworthy.web.access import Access
 
 if TYPE_CHECKING:
@@ -57,11 +57,18 @@ def demo(
     port: Port = 0,
     in_browser: Open = True,
     db: Annotated[Path | None, typer.Option(help="Keep the sample in this new workspace.")] = None,
+    copy_to: Annotated[
+        Path | None, typer.Option(help="Only copy the sample's files to this new folder.")
+    ] = None,
 ) -> None:
     """Serve the desk on a small fictional sample. It stays off the network.
 
     Example: citeworthy demo --port 8000 --no-open
     """
+    if copy_to:
+        copy_sample(copy_to)
+        print(f"The sample's files are in {copy_to}.")
+        return
     from citeworthy.web.server import DeskServer
 
     kept = db or context.obj
@@ -71,7 +78,7 @@ def demo(
         path = kept or Path(scratch, "demo.db")
         server = DeskServer(path, Access(), port, is_demo=True)
         with Workspace(path) as workspace:
-            load_sample(workspace)
+            load_demo(workspace)
         print("A fictional sample. Every name and event in it is invented.")
         _run(server, in_browser)
 

@@ -170,7 +170,12 @@ class Intake:
                 f"documents whose id a different one has: {renamed:,}. "
                 "They are kept too, with # and a code after the id"
             )
-        if out_of_order:
+        if out_of_order and self.store.repairs.due().misdated:
+            self.report.notes.append(
+                "a date far ahead of those around it was taken for a typing mistake. "
+                "Its document keeps that date, and the others are graded by their own"
+            )
+        elif out_of_order:
             self.report.notes.append(
                 f"documents older than one already read, or dated far ahead: {out_of_order:,}. "
                 "They were graded as of their arrival"
