@@ -163,8 +163,9 @@ class Period(Struct, frozen=True):
 class Uptake(Struct, frozen=True):
     """What became of the candidates of some days, by their grade at arrival.
 
-    Of those `suggested`, some were `accepted`, some `declined`, and the rest are not judged yet.
-    `missed` ones were cited without having been suggested.
+    Of those `suggested`, some were `accepted` or `declined` by a judgment, some `passed_over` in
+    silence, and the rest still wait. `missed` ones were cited without having been suggested, and
+    the `unmatched` among them were never candidates. `judged` counts all pairs with a judgment.
     """
 
     start: date
@@ -173,6 +174,9 @@ class Uptake(Struct, frozen=True):
     accepted: int
     declined: int
     missed: int
+    unmatched: int = 0
+    passed_over: int = 0
+    judged: int = 0
 
 
 class Reliance(Struct, frozen=True):

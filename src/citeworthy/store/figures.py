@@ -7,22 +7,31 @@ from citeworthy.model.results import Yield
 
 LATEST = 50_000
 
-# Silence that has settled counts as a judgment against.
 _ANSWERED = """
-SELECT a.grade AS suggested, a.made, d.number, d.dated, d.record, coalesce(
-    (SELECT grade FROM standing j WHERE j.document = d.id AND j.target = a.target),
-    (SELECT 'neutral' FROM outcomes o WHERE o.document = a.document AND o.target = a.target)
-) AS given
+SELECT a.grade AS suggested, d.number, d.dated, d.record,
+    (SELECT grade FROM standing j WHERE j.document = d.id AND j.target = a.target) AS given
 FROM ({} LIMIT :latest) a CROSS JOIN documents d ON d.number = a.document
 """
 _OF_ALL = _ANSWERED.format("SELECT * FROM assessments ORDER BY number DESC")
 _OF_TARGET = _ANSWERED.format(
     "SELECT * FROM assessments WHERE target = :target ORDER BY document DESC"
 )
-_OF_GIVEN = _ANSWERED.format(
-    "SELECT a.* FROM assessments a CROSS JOIN targets t ON t.id = a.target"
-    " WHERE NOT formed ORDER BY number DESC"
-)
+# Every judgment counts, however old, and whether or not its document was ever a candidate.
+_JUDGED = """
+SELECT coalesce(a.made, d.arrival) AS made, a.grade AS suggested, j.grade AS given, 0 AS silent
+FROM standing j CROSS JOIN targets t ON t.id = j.target CROSS JOIN documents d ON d.id = j.document
+LEFT JOIN assessments a ON a.document = d.number AND a.target = j.target WHERE watched
+"""
+_UNJUDGED = """
+SELECT a.made, a.grade, NULL,
+    EXISTS (SELECT 1 FROM outcomes o WHERE o.document = a.document AND o.target = a.target)
+    OR EXISTS (SELECT 1 FROM passed_over p WHERE p.document = d.id AND p.target = a.target)
+FROM (
+    SELECT a.* FROM assessments a CROSS JOIN targets t ON t.id = a.target
+    WHERE watched AND NOT formed ORDER BY number DESC LIMIT :latest
+) a CROSS JOIN documents d ON d.number = a.document
+WHERE NOT EXISTS (SELECT 1 FROM judgments j WHERE j.document = d.id AND j.target = a.target)
+"""
 
 
 def _is_hit(column: str) -> str:
@@ -49,17 +58,17 @@ class Figures:
             {**self._values, "target": target, "now": now},
         ).fetchall()
 
-    def uptake_by_day(self) -> list[tuple[int, int, int, int, int]]:
-        """Each day of arrival, with the numbers suggested, accepted, declined and missed."""
+    def uptake_by_day(self) -> list[tuple[int, ...]]:
+        """Each day of arrival that has anything to count, with the counts of an `Uptake`."""
         return self._execute(
             f"""
-            WITH pairs AS MATERIALIZED (SELECT made, suggested, given FROM ({_OF_GIVEN}))
             SELECT CAST(made / :day AS INTEGER) AS day, sum(shown), sum(shown AND cited),
-                sum(shown AND judged AND NOT cited), sum(cited AND NOT shown)
+                sum(shown AND judged AND NOT cited), sum(cited AND NOT shown),
+                sum(cited AND suggested IS NULL), sum(shown AND silent), sum(judged)
             FROM (
-                SELECT made, {_is_hit("suggested")} AS shown, {_is_hit("given")} AS cited,
-                    given IS NOT NULL AS judged FROM pairs
-            ) GROUP BY day ORDER BY day
+                SELECT *, {_is_hit("suggested")} AS shown, {_is_hit("given")} AS cited,
+                    given IS NOT NULL AS judged FROM ({_JUDGED} UNION ALL {_UNJUDGED})
+            ) WHERE shown OR judged GROUP BY day ORDER BY day
             """,
             self._values,
         ).fetchall()

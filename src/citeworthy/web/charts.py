@@ -34,7 +34,8 @@ class Chart(Struct, frozen=True):
     @property
     def period(self) -> str:
         """What one bar stands for."""
-        return {1: "day", 7: "week"}.get(self.days, f"{self.days // 7} weeks")
+        longer = f"{self.days // 364} years" if self.days > 364 else f"{self.days // 7} weeks"
+        return {1: "day", 7: "week", 91: "quarter", 364: "year"}.get(self.days, longer)
 
 
 def timeline_chart(periods: Sequence[Period]) -> Chart | None:
@@ -46,9 +47,15 @@ def timeline_chart(periods: Sequence[Period]) -> Chart | None:
 
 def uptake_chart(periods: Sequence[Uptake]) -> Chart | None:
     """The suggestions, by what became of them."""
+    answered = [(p.accepted, p.declined, p.passed_over) for p in periods]
     columns = [
-        Column(p.start, (p.accepted, p.declined, p.suggested - p.accepted - p.declined))
-        for p in periods
+        Column(p.start, (*counts, p.suggested - sum(counts)))
+        for p, counts in zip(periods, answered, strict=True)
     ]
-    series = (("good", "Accepted"), ("bad", "Declined"), ("plain", "Not judged yet"))
+    series = (
+        ("good", "Accepted"),
+        ("bad", "Declined"),
+        ("passed", "Passed over"),
+        ("plain", "Not judged yet"),
+    )
     return Chart(series, columns, periods[0].days) if any(p.suggested for p in periods) else None

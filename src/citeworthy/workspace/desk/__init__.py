@@ -1,7 +1,6 @@
 """`Workspace.desk`. It is imported at every start, so heavy libraries are imported late."""
 
-from collections.abc import Sequence
-from datetime import UTC, date, datetime, timedelta
+from datetime import UTC, datetime
 from functools import cached_property
 from typing import TYPE_CHECKING, get_args
 
@@ -19,14 +18,13 @@ from citeworthy.store.passed_over import PassedOver
 from citeworthy.store.search import SearchIndex
 from citeworthy.store.state import RESCORED
 from citeworthy.text.urls import site_of
+from citeworthy.workspace.desk.periods import gather
 
 if TYPE_CHECKING:
     from citeworthy.workspace.desk.inbox import Inbox
 
 _ROWS_EXPLAINED = 150
 _TARGETS_RESCORED = 3
-_LENGTHS = (1, 7, 14, 28)
-_EPOCH = date(1970, 1, 1)
 
 
 class Desk:
@@ -128,7 +126,7 @@ class Desk:
                 raise NotFoundError(f"the {kind} {name!r} is not muted")
 
     def timeline(self, target: str, *, periods: int = 90) -> list[Period]:
-        """A target's candidates over time, garbage aside; an entity's up to the stream's clock."""
+        """A target's candidates over time, garbage aside; an entity's up to now, unless all are old."""
         from citeworthy.ranking.statistics.bursts import burst_levels
 
         with self._store.database.reading():
@@ -144,11 +142,11 @@ class Desk:
         ]
 
     def uptake(self, *, periods: int = 40) -> list[Uptake]:
-        """What became of the suggestions for the editor's own targets, over time."""
+        """What became of the suggestions for the watched targets, over time."""
         with self._store.database.reading():
             now = self._store.state.position().clock.now
             days = self._figures().uptake_by_day()
-        gathered = gather(days, int(now / DAY), periods)
+        gathered = gather(days, int(now / DAY), periods, keep_strays=True)
         return [Uptake(start, length, *sums) for start, length, sums in gathered]
 
     def reliance(self) -> list[Reliance]:
@@ -214,24 +212,3 @@ def _checked_mute(kind: MuteKind, name: str) -> Mute:
     if kind not in get_args(MuteKind) or not name.strip():
         raise InputError("name a site, a source or an author to mute")
     return Mute(kind, name)
-
-
-def gather(
-    days: Sequence[tuple[int, ...]], last: int, most: int
-) -> list[tuple[date, int, list[int]]]:
-    """Each period's first day, length and sums, from rows of a day and its counts, up to `last`.
-
-    Periods are as short as they can be with all the days in `most` of them; older days drop out.
-    """
-    if not days:
-        return []
-    last = max(last, days[-1][0])
-    span = last - days[0][0] + 1
-    length = next((n for n in _LENGTHS if span <= n * most), _LENGTHS[-1])
-    sums = [[0] * (len(days[0]) - 1) for _ in range(min(most, -(-span // length)))]
-    first = last + 1 - length * len(sums)
-    for day, *counts in days:
-        if day >= first:
-            place = (day - first) // length
-            sums[place] = [a + b for a, b in zip(sums[place], counts, strict=True)]
-    return [(_EPOCH + timedelta(first + n * length), length, row) for n, row in enumerate(sums)]
