@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from citeworthy import GRADES, Document, InputError, Judgment, NotFoundError, Target, Workspace
 from citeworthy.model.records import Account, Deletion
 from citeworthy.sample import load_sample
-from citeworthy.workspace.desk import gather
 from citeworthy.workspace.desk.inbox import varied
+from citeworthy.workspace.desk.periods import gather
 from tests.support.streams import ADA, at, doc, make_stream
 
 BO = Target("bo", "entity", "Bo Marlin")
@@ -305,7 +305,7 @@ def test_a_misdated_document_does_not_break_the_timeline(workspace):
 
 
 @given(st.dictionaries(st.integers(0, 1000), st.integers(1, 9), min_size=1), st.integers(36, 90))
-def test_gathering_days_loses_none_that_fit(counts, most):
-    periods = gather(sorted(counts.items()), 1000, most)
+def test_gathering_days_loses_none(counts, most):
+    periods = gather(sorted(counts.items()), 1000, most, keep_strays=True)
     assert len(periods) <= most
     assert sum(sums[0] for *_, sums in periods) == sum(counts.values())

@@ -126,7 +126,7 @@ class Desk:
                 raise NotFoundError(f"the {kind} {name!r} is not muted")
 
     def timeline(self, target: str, *, periods: int = 90) -> list[Period]:
-        """A target's candidates over time, garbage aside; an entity's up to now, unless all are old."""
+        """A target's candidates over time, garbage aside."""
         from citeworthy.ranking.statistics.bursts import burst_levels
 
         with self._store.database.reading():
