@@ -42,6 +42,31 @@ def test_a_byline_is_divided_into_people_and_an_agency(byline, authors, agency):
     assert (found["authors"], found["agency"]) == (authors, agency)
 
 
+@pytest.mark.parametrize(
+    ("host", "stated", "publication"),
+    [
+        ("edition.cnn.com", [], "CNN"),
+        ("notcnn.com", [], "notcnn.com"),
+        ("www.tribune.test", ["Harbour Tribune"], "Harbour Tribune"),
+        ("tribune.test", ["Harbour Tribune", "Inland Tribune"], "tribune.test"),
+        ("platform.test", ["Ada's Letters"], "platform.test"),
+    ],
+)
+def test_a_page_that_gives_only_its_host_has_the_name_known_for_it(
+    workspace, host, stated, publication
+):
+    bare = doc(9, "Words.", title="Pier shut", url=f"https://{host}/pier")
+    named = [
+        doc(n, f"Words {n}.", url=f"https://{host}/{n}", publication=name)
+        for n, name in enumerate(stated)
+    ]
+    workspace.add([*named, bare])
+    references = workspace.publishing.references
+    assert references.cite(bare).site == references.publication(bare) == publication
+    references.name_site(host, "My Name")
+    assert references.cite(bare).site == references.publication(bare) == "My Name"
+
+
 def test_an_agency_is_named_by_a_dateline_but_not_on_its_own_site():
     text = "LISBON, May 3 (Reuters) - The pier is shut."
     assert fields(text)["agency"] == "Reuters"

@@ -1,6 +1,6 @@
 """`citeworthy shortlist` and `citeworthy edition`."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 from shlex import join, quote
 from shutil import get_terminal_size
@@ -32,7 +32,7 @@ from citeworthy.formats.exports.editions import (
 from citeworthy.model.publishing import DateStyle
 from citeworthy.model.records import author_of
 from citeworthy.text.passages import opening
-from citeworthy.text.urls import site_of
+from citeworthy.text.urls import clean_url
 
 app = typer.Typer()
 group = typer.Typer()
@@ -70,6 +70,7 @@ def shortlist(
             until=given_end("--until", until),
             everything=everything,
         )
+        outlet = _outlets(workspace, found.items)
     if as_json:
         for item in found.items:
             print_json(item)
@@ -82,7 +83,7 @@ def shortlist(
         return
     print(f"{len(found.items):,} of {counted(found.total, 'item')}, {period}\n")
     for place, item in enumerate(found.items, 1):
-        _show_item(place, item)
+        _show_item(place, item, outlet)
     options = [w for pair in (("--since", since), ("--until", until)) if pair[1] for w in pair]
     same = join([*map(str, options), *["--everything"] * bool(everything)])
     print(plain(f"For the next edition: citeworthy edition keep|drop DOCUMENT... {same}".strip()))
@@ -110,6 +111,7 @@ def show(
     """Show the draft, or a closed edition."""
     with open_workspace(context, db) as workspace:
         found = workspace.editions.draft() if number is None else workspace.editions.get(number)
+        outlet = _outlets(workspace, found.items)
     if as_json:
         print_json(found)
         return
@@ -120,7 +122,7 @@ def show(
         if item.section != section:
             section = item.section
             typer.secho(plain(section) + "\n", underline=True)
-        _show_item(place, item)
+        _show_item(place, item, outlet)
     for document in found.dropped:
         print(plain(f"Dropped: {opening(document.title or document.text, 60)} ({document.id})"))
     if not found.items:
@@ -383,11 +385,11 @@ def _outline(draft: Edition) -> None:
         print(plain(f"{place:>2}. {headline} ({item.lead.id})"))
 
 
-def _show_item(place: int, item: ShortlistItem | EditionItem) -> None:
+def _show_item(place: int, item: ShortlistItem | EditionItem, outlet: Mapping[str, str]) -> None:
     is_offered = isinstance(item, ShortlistItem)
     mark = " [kept]" if isinstance(item, ShortlistItem) and item.kept else ""
     typer.secho(plain(f"{place:>2}. {opening(item.headline, 160)}{mark}"), bold=True)
-    lines = [_byline(item.lead), item.warning, item.summary and f"“{item.summary}”"]
+    lines = [_byline(item.lead, outlet), item.warning, item.summary and f"“{item.summary}”"]
     if isinstance(item, EditionItem):
         lines.append(item.note and f"Note: {item.note}")
     else:
@@ -397,26 +399,28 @@ def _show_item(place: int, item: ShortlistItem | EditionItem) -> None:
             texts = [reason.text for reason in item.reasons if (reason.weight > 0) == helps]
             lines.append(f"{sign} {'; '.join(texts)}" if texts else "")
     if is_offered and item.coverage:
-        lines.append("More: " + ", ".join(_outlet(each) for each in item.coverage))
+        lines.append("More: " + ", ".join(outlet[each.id] for each in item.coverage))
     print(*_wrapped(lines, _INDENT), sep="\n")
     further = (*item.posts, *(() if is_offered else item.coverage))
     # Never wrapped, so that they can be copied.
     for line in (
-        *(f"also {_byline(each)} · document {quote(each.id)}" for each in further),
-        *filter(None, [item.lead.url]),
+        *(f"also {_byline(each, outlet)} · document {quote(each.id)}" for each in further),
+        *filter(None, [clean_url(item.lead.url)]),
         f"document {quote(item.lead.id)}",
     ):
         typer.secho(_INDENT + plain(line), dim=True)
     print()
 
 
-def _outlet(document: Document) -> str:
-    return document.publication or document.source or site_of(document.url)
+def _outlets(workspace: Workspace, items: Iterable[ShortlistItem | EditionItem]) -> dict[str, str]:
+    """Each document's publication, by its id, as an export will name it."""
+    documents = (each for item in items for each in (item.lead, *item.posts, *item.coverage))
+    return {each.id: workspace.publishing.references.publication(each) for each in documents}
 
 
-def _byline(document: Document) -> str:
+def _byline(document: Document, outlet: Mapping[str, str]) -> str:
     day = "" if document.undated else f"{document.time:%Y-%m-%d}"
-    return " · ".join(filter(None, (author_of(document), _outlet(document), day)))
+    return " · ".join(filter(None, (author_of(document), outlet[document.id], day)))
 
 
 def _wrapped(lines: Iterable[str], indent: str) -> list[str]:

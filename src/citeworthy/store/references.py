@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from sqlite3 import Connection
 
+_DOCUMENTS_ASKED = 100
+
 
 class StoredReferences:
     """Queries on `corrections`, `site_names` and `archived_copies`."""
@@ -33,6 +35,16 @@ class StoredReferences:
             if row := self._execute(query, (".".join(labels[start:]),)).fetchone():
                 return str(row[0])
         return ""
+
+    def stated_names(self, host: str) -> list[str]:
+        """The names that some of the documents at a host give for their publication."""
+        rows = self._execute(
+            "SELECT DISTINCT name FROM (SELECT json_extract(record, '$.publication') AS name"
+            " FROM documents WHERE address >= ? AND address < ? LIMIT ?) WHERE name != ''",
+            # "0" is the character after "/".
+            (f"https://{host}/", f"https://{host}0", _DOCUMENTS_ASKED),
+        )
+        return [name for (name,) in rows]
 
     def name_site(self, site: str, name: str) -> None:
         """Keep a site's name, or with "" forget it."""

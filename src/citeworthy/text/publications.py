@@ -53,7 +53,7 @@ def names_site(name: str, host: str, publication: str = "") -> bool:
         is_short = len(name.split()) <= len(publication.split()) + 1
         if key == known or (is_short and len(known) > 2 and key.startswith(known)):
             return True
-    initials = "".join(word[0] for word in regex.findall(r"\w+", fold(name)))
+    initials = fold("".join(word[0] for word in regex.findall(r"\w+", name.removeprefix("The "))))
     labels = {_key(label) for label in [host, *host.split(".")[:-1]]} - {"co", "com", "org", "news"}
     return key in labels or (len(initials) > 2 and initials in labels)
 
@@ -85,6 +85,19 @@ def best_name(names: Iterable[str], host: str) -> str:
     # "the Guardian" in one place is "The Guardian" in another.
     spellings = [name for name in given if name == first[:1].upper() + first[1:]]
     return platform_name(host) or next(iter(spellings), first).removeprefix("www.")
+
+
+def sole_name(names: Iterable[str], host: str) -> str:
+    """The one name that a host's pages give, if the host is named after it; else "".
+
+    A blog platform or an aggregator serves other publications' pages.
+    """
+    proper = sorted({name for name in names if name.strip() and not _is_makeshift(name)})
+    if len(set(map(_key, proper))) != 1:
+        return ""
+    words = set(map(fold, regex.findall(r"\w{4,}", proper[0]))) - {"news", "blog"}
+    is_namesake = names_site(proper[0], host) or not words.isdisjoint(re.split("[.-]", host)[:-1])
+    return proper[0] if is_namesake else ""
 
 
 def name_in_feed_title(title: str, host: str) -> str:

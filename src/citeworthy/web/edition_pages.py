@@ -28,6 +28,7 @@ def edition(
         draft=workspace.editions.draft(),
         closed=workspace.editions.closed()[:1],
         formats=EDITION_FORMATS,
+        publication=workspace.publishing.references.publication,
         more=min(limit + _ITEMS, MOST_ENTRIES) if limit < min(shortlist.total, MOST_ENTRIES) else 0,
     )
 

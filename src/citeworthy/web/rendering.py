@@ -11,6 +11,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from citeworthy.formats.exports import FORMATS
+from citeworthy.formats.exports.citations import publication_of
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.records import Document, Grade, Target, Tie, author_of
 from citeworthy.model.results import ADVICE
@@ -34,6 +35,7 @@ _GROUNDS = {
     "quote": "quotes a post about it",
     "thread": "is in a thread about it",
     "query": "matches the query",
+    "topic": "is on the subject",
     "similar": "uses similar words",
     "author": "is by someone who writes about it",
 }
@@ -99,11 +101,11 @@ def _has_subject_of(document: Document, target: Target) -> bool:
 
 
 def _in_words(labels: dict[Grade, str], target: Target) -> dict[Grade, str]:
-    return labels | {"garbage": "Off topic"} if target.kind == "story" else labels
+    return labels | {"garbage": "Off topic"} if target.kind != "entity" else labels
 
 
 def _grounds(ties: Iterable[Tie]) -> str:
-    said = (f"has {t.detail}" if t.how == "tag" else _GROUNDS.get(t.how, t.how) for t in ties)
+    said = (f"has {t.detail}" if t.how == "tag" else _GROUNDS[t.how] for t in ties)
     return f"Here because it {' and '.join(dict.fromkeys(said))}"
 
 
@@ -150,6 +152,7 @@ _TEMPLATES.filters |= {
     "web": _web,
     "site": site_of,
     "author": author_of,
+    "publication": publication_of,
     "grounds": _grounds,
     "day": _day,
     "last_day": lambda end: (end - timedelta(seconds=1)).astimezone().date(),

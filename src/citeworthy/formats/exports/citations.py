@@ -15,6 +15,7 @@ from citeworthy.model.publishing import DateStyle
 from citeworthy.model.records import Document, Grade, Target, is_post
 from citeworthy.text.bylines import agency_named
 from citeworthy.text.languages import detect_language
+from citeworthy.text.newspapers import newspaper_at
 from citeworthy.text.passages import opening
 from citeworthy.text.publications import is_host, platform_name, visible, without_site
 from citeworthy.text.urls import clean_url, is_web_url, site_of, without_login
@@ -141,7 +142,7 @@ def cite(document: Document, passage: str = "", publication: str = "") -> Citati
     """
     # A private feed's relative links inherit its password.
     url, account = without_login(link(clean_url(document.url))), document.account
-    host, stated = site_cited(document), _publication(document)
+    host, stated = site_cited(document), publication_of(document)
     headline = visible(one_line(document.title[: 8 * _TITLE_LENGTH]))
     for name in dict.fromkeys((stated, publication or stated)):
         headline = without_site(headline, host, name)
@@ -229,8 +230,9 @@ def _language(document: Document, title: str) -> str:
     return stated
 
 
-def _publication(document: Document) -> str:
-    """A source's address may hold a subscriber's key, so only a name or a host is ever given."""
+def publication_of(document: Document) -> str:
+    """The publication's name, or else its host: a source's address may hold a subscriber's key."""
     source = "" if "://" in document.source or document.source == "mail" else document.source
     name = (document.publication or source or site_cited(document)).removeprefix("www.")
-    return one_line(visible(platform_name(name) or (is_host(name) and agency_named(name)) or name))
+    known = is_host(name) and (agency_named(name) or newspaper_at(name))
+    return one_line(visible(platform_name(name) or known or name))

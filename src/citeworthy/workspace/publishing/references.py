@@ -5,7 +5,13 @@ from contextlib import suppress
 from typing import TYPE_CHECKING, get_args
 
 from citeworthy.formats.exports import date_style_of, format_named
-from citeworthy.formats.exports.citations import Citation, cite, one_line, site_cited
+from citeworthy.formats.exports.citations import (
+    Citation,
+    cite,
+    one_line,
+    publication_of,
+    site_cited,
+)
 from citeworthy.formats.exports.corrections import LONGEST_FIELD, corrected, fields_of
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import InputError, NetworkError, NotFoundError, WorkspaceError
@@ -13,6 +19,7 @@ from citeworthy.model.publishing import DateStyle, Reference
 from citeworthy.model.records import DAY, Document
 from citeworthy.store import Store
 from citeworthy.store.references import StoredReferences
+from citeworthy.text.publications import is_host, sole_name
 from citeworthy.text.urls import site_of
 
 if TYPE_CHECKING:
@@ -38,6 +45,12 @@ class References:
         with self._database.reading():
             corrections = self._stored.corrections(document.id)
             return self._corrected(document, passage, corrections)
+
+    def publication(self, document: Document) -> str:
+        """The name that a document's citation gives its publication."""
+        with self._database.reading():
+            own = self._stored.corrections(document.id).get("publication")
+            return own or self._site_name(document) or publication_of(document)
 
     def write(
         self,
@@ -155,9 +168,17 @@ class References:
             return citation if is_set else self._archived(citation)
 
     def _corrected(self, document: Document, passage: str, corrections: dict[str, str]) -> Citation:
-        citation = cite(document, passage, self._stored.site_name(site_cited(document)))
+        citation = cite(document, passage, self._site_name(document))
         citation = corrected(citation, corrections)
         return citation if "archive_url" in corrections else self._archived(citation)
+
+    def _site_name(self, document: Document) -> str:
+        """The editor's name for a site; or, if the document gives none, what its others say."""
+        host = site_cited(document)
+        name = self._stored.site_name(host)
+        if name or not is_host(publication_of(document)):
+            return name
+        return one_line(sole_name(self._stored.stated_names(host), host))
 
     def _archived(self, citation: Citation) -> Citation:
         with suppress(InputError):
