@@ -98,6 +98,7 @@ from citeworthy.model.sources import (
     SourceCheck,
     SourceOptions,
     SourceStatus,
+    Subscribed,
 )
 from citeworthy.model.stories import Coverage, Pick, Story
 from citeworthy.model.tags import OwnTag, Recovered, Suggestion
@@ -185,6 +186,7 @@ __all__ = [
     "SourceStatus",
     "Status",
     "Story",
+    "Subscribed",
     "Suggestion",
     "Target",
     "Tie",

@@ -49,7 +49,7 @@ def test_a_feed_is_found_from_its_site(workspace, server):
     added = workspace.sources.add(server.url)
     assert (added.name, added.address) == ("The Daily", server.url + "/news")
     assert workspace.sources.add(server.url + "/plain").address == server.url + "/feed"
-    with pytest.raises(InputError, match="already source 1"):
+    with pytest.raises(InputError, match="already, as source 1"):
         workspace.sources.add(server.url + "/news")
     with pytest.raises(InputError, match="found no feed"):
         workspace.sources.add(server.url + "/deep/none")
@@ -231,7 +231,7 @@ def test_the_commands(server, tmp_path):
         ("file:///notes.xml", {}, "not a web address"),
         ("http://127.0.0.1:9", {"tag": "a"}, "tag is not for a feed"),
         ("http://127.0.0.1:9", {"every": 0}, "every"),
-        ("mastodon", {}, "name the Mastodon server"),
+        ("mastodon", {}, "its Mastodon server"),
         ("mastodon", {"server": "127.0.0.1:9", "list": "1"}, "needs your token"),
         ("mastodon", {"server": "127.0.0.1:9", "token_env": "s3-cret"}, "not the token$"),
         ("x", {"server": "127.0.0.1:9", "query": "a"}, "--cap"),

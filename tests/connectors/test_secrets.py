@@ -81,7 +81,7 @@ def test_a_login_follows_a_feed_on_its_site_and_can_be_changed(workspace, server
     server["/feed"], server["/new"] = redirect(f"{server.url}/new", 301), rss(item(1))
     first, second = (server.url.replace("://", f"://kim:{word}@") + "/feed" for word in "ab")
     assert workspace.sources.add(first).id == workspace.sources.add(second).id
-    with pytest.raises(InputError, match="already source 1"):
+    with pytest.raises(InputError, match="already, as source 1"):
         workspace.sources.add(second)
     workspace.sources.follow(once=True)
     assert server.requests[-1].headers["Authorization"] == "Basic a2ltOmI="

@@ -194,6 +194,7 @@ def test_opml_with_folders_repeats_and_a_bare_ampersand():
     assert parse_opml(opml.encode("latin-1")) == [
         Subscription("https://a.test/?x=1&copy=2", "Café"),
         Subscription("http://b.test/rss", "B"),
+        Subscription("file:///notes"),
     ]
     for other in (page().encode(), b""):
         with pytest.raises(InputError, match="not an OPML"):

@@ -180,7 +180,7 @@ def test_the_order_of_day_and_month_comes_from_the_column_or_the_user(read):
     assert read(table + "2,13/02/2024,b\n")[0][0].time.month == 2
     assert read(table + "2,02/13/2024,b\n")[0][0].time.month == 1
     assert read(table, dates="day-first")[0][0].time.month == 2
-    with pytest.raises(InputError, match=r"line 2: the date '01/02/2024' is ambiguous.*--dates"):
+    with pytest.raises(InputError, match=r"line 2: the date '01/02/2024' is ambiguous.*day-first"):
         read(table)
 
 

@@ -80,8 +80,9 @@ def test_a_preview_tells_what_a_name_adds(workspace, watch, ada, monkeypatch):
 def test_the_contact_is_given_once(workspace, watch, server):
     serve_wiki(server, workspace)
     watch("services", "--contact", "")
-    with pytest.raises(InputError, match="--contact"):
+    with pytest.raises(InputError, match="as the contact") as raised:
         watch("add", "London", "--wikipedia")
+    assert "--contact" in raised.value.hint
     watch("add", "London", "--wikipedia", "--contact", "me@example.org")
     assert "English mathematician" in watch("add", "Ada Lovelace", "--wikipedia")
     watch("refresh", "ada-lovelace", "--as-of", "1 January 2012")

@@ -91,7 +91,8 @@ def main() -> None:
     try:
         app(prog_name="citeworthy")
     except (CiteworthyError, OSError) as error:
-        warn(f"error: {error}")
+        hint = error.hint if isinstance(error, CiteworthyError) else ""
+        warn(f"error: {error}" + f"; {hint}" * bool(hint))
         sys.exit(1)
     except Exception as error:
         if os.environ.get("CITEWORTHY_DEBUG"):

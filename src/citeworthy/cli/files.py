@@ -12,6 +12,7 @@ from citeworthy.cli.options import Dates, Db, open_workspace, require_files
 from citeworthy.cli.output import write_lines
 from citeworthy.cli.terminal import Reporter, counted, reporting, warn
 from citeworthy.formats.archives import STANDARD_INPUT
+from citeworthy.formats.fields import named_columns
 from citeworthy.formats.files import open_files, records_in
 from citeworthy.formats.reading import Carried, File, Reading
 
@@ -100,17 +101,6 @@ def named_or_piped(inputs: Sequence[Path | str] | None) -> list[str]:
 
 def _paths(inputs: list[Path] | None) -> list[Path]:
     return list(map(Path, named_or_piped(inputs)))
-
-
-def named_columns(given: list[str] | None) -> dict[str, str]:
-    """The heading that each --column gives to a field."""
-    columns = {}
-    for each in given or ():
-        field, _, heading = each.partition("=")
-        if not heading.strip():
-            raise InputError(f"--column {each}: write FIELD=HEADING, as in text=Message")
-        columns[field] = heading
-    return columns
 
 
 def _records(files: list[File], kind: str, reading: Reading, reporter: Reporter) -> Iterator[Any]:

@@ -99,8 +99,10 @@ def add(
     is_service = "://" in address or address.lower() in ("bluesky", "mastodon", "x")
     with open_workspace(context, db, create=True) as workspace:
         if not is_service and (address.lower().endswith(".opml") or Path(address).is_file()):
-            added = workspace.sources.add_opml(Path(address).read_bytes(), options=options)
-            print(plain(f"Added {counted(len(added), 'new feed')} from {address}."))
+            listed = workspace.sources.import_opml(Path(address).read_bytes(), options=options)
+            for entry in listed.left_out:
+                warn(f"warning: left out {entry}")
+            print(plain(f"Added {counted(len(listed.added), 'new feed')} from {address}."))
             return
         source = workspace.sources.add(address, name=name, options=options)
         [status] = [

@@ -6,11 +6,12 @@ from typing import Annotated
 import typer
 
 from citeworthy import InputError, Target
-from citeworthy.cli.files import ColumnNames, LearnFromX, named_columns, named_or_piped
+from citeworthy.cli.files import ColumnNames, LearnFromX, named_or_piped
 from citeworthy.cli.options import Dates, Out
 from citeworthy.cli.output import write_bytes
 from citeworthy.cli.terminal import counted, reporting, warn
 from citeworthy.formats.archives import STANDARD_INPUT
+from citeworthy.formats.fields import named_columns
 from citeworthy.formats.files import open_files, records_in
 from citeworthy.formats.reading import Reading
 from citeworthy.pipeline.scan.scan import Scan

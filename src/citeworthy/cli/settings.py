@@ -115,12 +115,7 @@ def _describe_stories(settings: Settings) -> str:
 
 def _languages(given: str, unset: tuple[str, ...]) -> list[str]:
     codes = list(dict.fromkeys(re.findall(r"[^\s,;]+", given.lower())))
-    if len(codes) == 1 and codes[0] in unset:
-        return []
-    for code in codes:
-        if not re.fullmatch(r"[a-z]{2,3}([-_]\w+)*", code):
-            raise InputError(f"{code!r} is not a language code, such as en or de")
-    return codes
+    return [] if len(codes) == 1 and codes[0] in unset else codes
 
 
 def _days(given: str) -> float:

@@ -58,11 +58,23 @@ def interpret(address: str, options: SourceOptions) -> Source:
     except msgspec.ValidationError as error:
         raise InputError(plain_cause(error)) from None
     if kind == "feed":
-        url = _web_address(re.sub(r"^feed:(//)?", "", address))
-        return Source(
-            kind=kind, name=site_of(url), address=url, options=replace(options, server=url)
-        )
+        return _feed(_web_address(re.sub(r"^feed:(//)?", "", address)), options)
     return {"bluesky": _bluesky, "mastodon": _mastodon, "x": _x}[kind](options)
+
+
+def mistake_in_listed(address: str) -> str:
+    """Why an address in a list of feeds cannot be followed as one, or "" if it can."""
+    if not address:
+        return "it has no address"
+    if not is_web_url(address) or " " in site_of(address):
+        return f"{_without_login(address)!r} is not a web address"
+    return "it is a Bluesky profile: add it by itself" if _PROFILE.fullmatch(address) else ""
+
+
+def as_given(source: Source) -> Source:
+    """A feed's source at the address that the user gave, which may be that of its site."""
+    is_given = source.kind == "feed" and source.options.server
+    return replace(source, address=source.options.server) if is_given else source
 
 
 def identity(source: Source) -> tuple[object, ...]:
@@ -86,6 +98,10 @@ def without_secrets(source: Source) -> Source:
             options, server=redacted(options.server), appview=redacted(options.appview)
         ),
     )
+
+
+def _feed(url: str, options: SourceOptions) -> Source:
+    return Source(kind="feed", name=site_of(url), address=url, options=replace(options, server=url))
 
 
 def _bluesky(options: SourceOptions) -> Source:
@@ -117,7 +133,10 @@ def _bluesky(options: SourceOptions) -> Source:
 
 def _mastodon(options: SourceOptions) -> Source:
     if not options.server:
-        raise InputError("name the Mastodon server, as in: --server mastodon.social --tag opendata")
+        raise InputError(
+            "name a hashtag and its Mastodon server, as in #opendata@mastodon.social",
+            hint="or give --server",
+        )
     if options.list and (options.tag or options.local):
         raise InputError("a list goes with neither a tag nor the local timeline")
     options = _with_token(options)
@@ -132,7 +151,10 @@ def _mastodon(options: SourceOptions) -> Source:
 
 def _x(options: SourceOptions) -> Source:
     if not options.query.strip():
-        raise InputError("X needs something to search for: give --query")
+        raise InputError(
+            "X needs a search, a monthly cap and your token, so it is added in the terminal",
+            hint="give --query",
+        )
     if len(options.query) > _LONGEST_QUERY:
         raise InputError(
             f"X takes a query of at most {_LONGEST_QUERY} characters, and this one has "
@@ -167,7 +189,11 @@ def _web_address(typed: str) -> str:
         r"[.:]", urlsplit(url).netloc if host else ""
     )
     if not host or " " in host or is_bare_word:
-        # A mistake in a password, such as a bare /, hides where the host begins.
-        shown = redacted(re.sub(r"(?<=://).*@|^[^/]*:.*@", "…@", typed))
+        shown = _without_login(typed)
         raise InputError(f"{shown!r} is not a web address, nor one of bluesky, mastodon and x")
     return url
+
+
+def _without_login(typed: str) -> str:
+    # A mistake in a password, such as a bare /, hides where the host begins.
+    return redacted(re.sub(r"(?<=://).*@|^[^/]*:.*@", "…@", typed))

@@ -1,7 +1,7 @@
 """Finding a site's feed, polling it, and paging back when it has turned over."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Generator, Iterator, Mapping
 from datetime import UTC, datetime
 from urllib.parse import urljoin
 
@@ -66,9 +66,9 @@ class FeedCursor(msgspec.Struct, frozen=True, omit_defaults=True):
     gap_time: float = 0.0
 
 
-def locate(client: Client, address: str) -> tuple[str, Reply, Feed]:
+def locate(client: Client, address: str, trusted: str) -> tuple[str, Reply, Feed]:
     """The feed at an address, or else of the site there. Raises InputError if it has none."""
-    page = _fetch(client, address, address)
+    page = _fetch(client, address, trusted)
     try:
         return (page.url if page.moved else address, page, _parsed(page))
     except InputError:
@@ -77,7 +77,7 @@ def locate(client: Client, address: str) -> tuple[str, Reply, Feed]:
     usual = [urljoin(page.url, place) for place in _USUAL_PLACES]
     for url in announced[:_ANNOUNCED_TRIED] or usual:
         try:
-            reply = _fetch(client, url, address)
+            reply = _fetch(client, url, trusted)
             return (reply.url if reply.moved else url, reply, _parsed(reply))
         except (InputError, NetworkError) as error:
             if articles.is_transient(error) or isinstance(error, PrivateAddressError):
@@ -112,13 +112,12 @@ class FeedPoll(Task):
 
     def run(self) -> Iterator[Batch]:
         """Poll once. The validators are saved last, when all that they stand for is stored."""
-        address = self.source.address
-        if self._cursor.searching:
-            address, reply, _ = locate(self.context.client, address)
-            self._cursor = FeedCursor()
-            yield Batch(address=address, cursor=self._cursor)
-        else:
-            reply = self._poll(address)
+        try:
+            reply = (yield from self._search()) if self._cursor.searching else self._poll()
+        except StatusError as error:
+            if error.status == 410:
+                raise GoneError(f"{error}: the feed has ended, and was paused") from None
+            raise
         pace, known, now = self._cursor.pace, self._cursor.wordings, wall_clock.now()
         entries: list[Document] = []
         if reply.status != 304:
@@ -220,15 +219,17 @@ class FeedPoll(Task):
             self._cursor = replace(self._cursor, retry_articles_at=wall_clock.now() + wait)
         return found
 
-    def _poll(self, address: str) -> Reply:
+    def _search(self) -> Generator[Batch, None, Reply]:
+        address, reply, feed = locate(self.context.client, self.source.address, self.options.server)
+        self._cursor = FeedCursor()
+        title = text_without(feed.title, {*self._secrets, *secrets_in(address)})
+        yield Batch(address=address, title=title[:200], cursor=self._cursor)
+        return reply
+
+    def _poll(self) -> Reply:
         known = {"If-None-Match": self._cursor.etag, "If-Modified-Since": self._cursor.modified}
-        try:
-            validators = {name: value for name, value in known.items() if value}
-            return _fetch(self.context.client, address, self.options.server, validators)
-        except StatusError as error:
-            if error.status == 410:
-                raise GoneError(f"{error}: the feed has ended, and was paused") from None
-            raise
+        validators = {name: value for name, value in known.items() if value}
+        return _fetch(self.context.client, self.source.address, self.options.server, validators)
 
     def _changes(self, feed: Feed) -> Iterator[Batch]:
         before = self._cursor.wordings

@@ -11,6 +11,7 @@ from email.policy import SMTP
 from email.utils import formatdate
 from urllib.parse import unquote, urlsplit
 
+from citeworthy.connectors.http.failures import plain_cause
 from citeworthy.connectors.http.tokens import load_token
 from citeworthy.formats.exports.citations import Listing, one_line
 from citeworthy.formats.exports.markup import html, plain_text
@@ -32,7 +33,8 @@ class Mailbox:
         if not server:
             raise InputError(
                 "no mail server is set: put one such as smtp://user@mail.example.org:587 "
-                "in CITEWORTHY_SMTP, or give it with --smtp"
+                "in the environment variable CITEWORTHY_SMTP",
+                hint="or give it with --smtp",
             )
         try:
             parts = urlsplit(server if "://" in server else f"smtp://{server}")
@@ -125,4 +127,4 @@ def _cause(error: Exception) -> str:
         said = error.smtp_error
         text = said.decode(errors="replace") if isinstance(said, bytes) else said
         return one_line(f"{error.smtp_code} {text}")
-    return str(error)
+    return plain_cause(error)

@@ -57,8 +57,10 @@ class _MastodonTask(Task):
         except StatusError as error:
             if error.status in (401, 422) and not self._token:
                 is_public = not (self.options.tag or self.options.list)
-                hint = ", or try a hashtag with --tag" * is_public
-                raise InputError(f"{error}: it wants a token; see --token-file{hint}") from None
+                instead = ", or a hashtag to follow" * is_public
+                raise InputError(
+                    f"{error}: it wants a token{instead}", hint="see --token-file and --tag"
+                ) from None
             raise
         self.rest_until = exhausted_until(reply.headers, wall_clock.now(), _REQUESTS_SPARED)
         return reply

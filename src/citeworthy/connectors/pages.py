@@ -111,7 +111,8 @@ class PageFetcher:
         else:
             raise ContactNeededError(
                 "Wikimedia asks for a way to reach whoever reads from it: "
-                "give an email or web address with citeworthy watch services --contact"
+                "give an email or web address as the contact",
+                hint="run citeworthy watch services --contact ADDRESS",
             )
         return self._apis.setdefault(address, Api(client, name, address))
 

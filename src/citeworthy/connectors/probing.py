@@ -28,7 +28,7 @@ def probe(source: Source) -> Probed:
         if source.kind != "feed":
             return Probed(with_dids(client, source))
         try:
-            address, _, feed = locate(client, source.address)
+            address, _, feed = locate(client, source.address, source.address)
         except NetworkError as error:
             if not is_transient(error):
                 raise InputError(f"cannot add it: {error}") from None
@@ -45,7 +45,9 @@ def with_dids(client: Client, source: Source) -> Source:
     if not handles:
         return source
     if not options.appview:
-        raise InputError("with a Jetstream of your own, give accounts as DIDs, or give --appview")
+        raise InputError(
+            "with a Jetstream of your own, give accounts as DIDs", hint="or give --appview"
+        )
     profiles = look_up(client, options.appview, handles)
     dids = {account.handle.lower(): did for did, account in profiles.items()}
     if unknown := [handle for handle in handles if handle not in dids]:

@@ -29,6 +29,7 @@ class Batch(Struct, frozen=True, kw_only=True):
 
     `keys` maps document ids to the service's own keys; `gone` and `checked` list such keys.
     `healthy` records a success while the task goes on. A `notice` of None leaves the last one.
+    `address` is where a feed was found or has moved, and `title` what a found one calls itself.
     """
 
     events: Sequence[Event] = ()
@@ -40,6 +41,7 @@ class Batch(Struct, frozen=True, kw_only=True):
     checked: Sequence[str] = ()
     accounts: Mapping[str, Account | None] = {}
     address: str = ""
+    title: str = ""
     notice: str | None = None
     healthy: bool = False
 

@@ -13,7 +13,15 @@ from pathlib import Path, PurePosixPath
 from tempfile import mkdtemp
 from typing import IO, TypeAlias
 
-from citeworthy.formats.streams import DamageError, Input, Pipe, scratch_file, swells, too_swollen
+from citeworthy.formats.streams import (
+    DamageError,
+    Input,
+    Pipe,
+    Upload,
+    scratch_file,
+    swells,
+    too_swollen,
+)
 from citeworthy.model.errors import InputError
 
 STANDARD_INPUT = "-"
@@ -28,6 +36,8 @@ _PAGE = re.compile(r"\.html?$")
 
 def gather(path: str | os.PathLike[str]) -> list[Input]:
     """The inputs at a path, in order of name. Raises InputError if it cannot be opened."""
+    if isinstance(path, Upload):
+        return opened_up(path.as_input())
     if str(path) == STANDARD_INPUT:
         return opened_up(Pipe("standard input", sys.stdin.buffer))
     if not Path(path).is_dir():
@@ -117,8 +127,8 @@ def _inputs(source: Input, openers: _Openers, *, found: bool = True) -> list[Inp
         def beside(name: str) -> Input | None:
             return member(path.with_name(name)) if path.with_name(name) in by_path else None
 
-        name = f"{source.name}/{path}"
-        return Input(name, by_path[path], source.saved, found=found, beside=beside)
+        name, origin = f"{source.name}/{path}", source.origin and f"{source.origin}/{path}"
+        return Input(name, by_path[path], source.saved, found=found, origin=origin, beside=beside)
 
     return list(map(member, by_path))
 

@@ -35,8 +35,10 @@ def recognise(source: Input, reading: Reading, expect: type[Record] | None = Non
     # Markup may be in UTF-16, whose ASCII shows through once the zeros are gone.
     narrow = text.lstrip("\ufffd").replace("\0", "")
     if _WORKSPACE.match(head):
-        how = "citeworthy restore FILE --db NEW.db"
-        raise UnrecognisedError(f"{source.name} holds a whole workspace, which is for: {how}")
+        raise UnrecognisedError(
+            f"{source.name} holds a whole workspace, which is restored and not imported",
+            hint="run citeworthy restore FILE --db NEW.db",
+        )
     if _WARC.match(text):
         return loaders.warc(source, reading)
     if _MBOX.match(text) or _is_message(text):
@@ -73,8 +75,10 @@ def _is_message(text: str) -> bool:
 def _markup_file(source: Input, head: bytes, text: str, reading: Reading) -> File | None:
     root = found[1].lower() if (found := _ROOT.search(text)) else ""
     if root == "mediawiki":
-        how = "citeworthy watch add NAME --dump FILE"
-        raise UnrecognisedError(f"{source.name} is a Wikipedia dump, which is for targets: {how}")
+        raise UnrecognisedError(
+            f"{source.name} is a Wikipedia dump, which gives profiles of targets and no documents",
+            hint="run citeworthy watch add NAME --dump FILE",
+        )
     if root == "opml":
         return File(source, ("sources",))
     if edition := loaders.techmeme(source, head, reading, is_feed=root == "rss"):

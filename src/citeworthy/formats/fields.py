@@ -1,7 +1,7 @@
 """From a row of named values, in whatever format, to a checked record."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from typing import Any, TypeAlias, TypeVar, get_type_hints
@@ -25,7 +25,6 @@ Columns: TypeAlias = Mapping[str, str]
 KINDS = (Document, Target, Judgment, Follow, Like)
 EXPECTED_FIELDS = (
     "documents need id, time and text; targets need name; judgments need target, document and grade"
-    ". Name other columns like this: --column text=Message"
 )
 
 _SYNONYMS = {
@@ -69,6 +68,17 @@ def field_names(headings: tuple[str, ...]) -> list[str]:
             plain[index] = meant
             taken.add(meant)
     return plain
+
+
+def named_columns(given: Iterable[str] | None) -> dict[str, str]:
+    """The heading for each field, from choices such as "text=Message"."""
+    columns = {}
+    for each in given or ():
+        field, _, heading = each.partition("=")
+        if not heading.strip():
+            raise InputError(f"the column {each!r}: write FIELD=HEADING, as in text=Message")
+        columns[field] = heading
+    return columns
 
 
 def checked_columns(columns: Columns) -> Columns:

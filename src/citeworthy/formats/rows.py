@@ -113,11 +113,13 @@ def no_rows(source: Input, head: bytes, reading: Reading) -> UnrecognisedError:
     if field := lacking_column("".join(text.lstrip().splitlines()[:1]), reading.columns):
         return UnrecognisedError(
             f"{source.name}, line {line}: documents need id, time and text, and no column is "
-            f"headed {field!r}; name the one that holds it with --column {field}=HEADING"
+            f"headed {field!r}; name the column that holds it, as {field}=HEADING",
+            hint="the option is --column",
         )
     return UnrecognisedError(
         f"{source.name}, line {line}: expected a feed, page, archive or saved posts, "
-        f"JSON objects or a CSV header; {EXPECTED_FIELDS}"
+        f"JSON objects or a CSV header; {EXPECTED_FIELDS}. Name other columns as text=Message",
+        hint="the option is --column",
     )
 
 

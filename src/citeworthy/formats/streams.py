@@ -6,6 +6,7 @@ import tempfile
 import weakref
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cache
 from pathlib import Path, PurePosixPath
@@ -30,7 +31,8 @@ class DamageError(InputError):
 class Input:
     """Something that can be read from its start more than once.
 
-    It is `found` if it lay in a folder or an archive, and the user did not name it.
+    It is `found` if it lay in a folder or an archive, and the user did not name it. Its `origin`
+    tells it from other files in later imports; a pipe has none.
     """
 
     def __init__(
@@ -40,11 +42,13 @@ class Input:
         saved: datetime,
         *,
         found: bool = False,
+        origin: str = "",
         beside: Callable[[str], "Input | None"] = lambda _: None,
     ) -> None:
         self.name = name
         self.saved = min(saved, wall_clock.utc())
         self.found = found
+        self.origin = origin
         self.beside = beside
         self.opener = opener
 
@@ -62,7 +66,8 @@ class Input:
             other = path.with_name(name)
             return cls.of_file(other) if other.is_file() else None
 
-        return cls(str(path), lambda: path.open("rb"), saved, found=found, beside=beside)
+        name, origin = str(path), str(path.resolve())
+        return cls(name, lambda: path.open("rb"), saved, found=found, origin=origin, beside=beside)
 
     @property
     def base_name(self) -> str:
@@ -97,6 +102,25 @@ class Input:
 
     def last_pass(self) -> None:
         """Tells that the next reading is the last."""
+
+
+@dataclass(frozen=True)
+class Upload:
+    """A file that was sent from elsewhere. It lies at `path`, but goes by its own `name`."""
+
+    name: str
+    path: Path
+
+    def __fspath__(self) -> str:
+        return str(self.path)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def as_input(self) -> Input:
+        """Uploads of one name have one origin, wherever each was put."""
+        kept = Input.of_file(self.path)
+        return Input(self.name, kept.opener, kept.saved, origin=f"upload:{self.name}")
 
 
 class Pipe(Input):

@@ -7,7 +7,14 @@ from msgspec import Struct
 
 
 class CiteworthyError(Exception):
-    """The root of every error that Citeworthy raises on purpose."""
+    """The root of every error that Citeworthy raises on purpose.
+
+    The message fits every interface. `hint` goes on from it, with the terminal's option or command.
+    """
+
+    def __init__(self, *args: object, hint: str = "") -> None:
+        super().__init__(*args)
+        self.hint = hint
 
 
 class InputError(CiteworthyError):

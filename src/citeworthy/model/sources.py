@@ -71,6 +71,17 @@ class SourceStatus(Struct, frozen=True):
         return self.cited / self.documents if self.documents else 0.0
 
 
+class Subscribed(Struct, frozen=True):
+    """What an OPML file brought: the new sources, and how many were followed already.
+
+    `left_out` names each entry that cannot be followed, with the cause.
+    """
+
+    added: tuple[Source, ...]
+    known: int
+    left_out: tuple[str, ...]
+
+
 class Followed(Struct, frozen=True):
     """What `follow` brought. `failing` names the sources whose last attempt failed."""
 

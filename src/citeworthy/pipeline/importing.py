@@ -4,7 +4,7 @@ Targets go first and documents last, so that each document meets all that was kn
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence, Sized
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias, get_args
 
@@ -15,10 +15,11 @@ from citeworthy.formats.fields import Columns
 from citeworthy.formats.files import AnyPath, open_files
 from citeworthy.formats.ordering import oldest_first
 from citeworthy.formats.reading import Carried, File, Numbered, Reading, ignore, plural
-from citeworthy.formats.streams import LARGEST_WHOLE, Pipe
+from citeworthy.formats.streams import LARGEST_WHOLE
 from citeworthy.model.errors import OnProblem, Problem
 from citeworthy.model.records import Document, Follow, Judgment, Like, Settings, Target
 from citeworthy.model.results import Imported
+from citeworthy.model.sources import Subscribed
 from citeworthy.pipeline.ids import IdScope, JudgmentRouter, Reject
 from citeworthy.pipeline.intake import Intake, OnProgress
 from citeworthy.pipeline.past_issues import issues_of, record_past_issues
@@ -34,7 +35,7 @@ _PLACES_IN_A_FILE = 2**40
 
 def import_paths(
     store: Store,
-    add_opml: Callable[..., Sized],
+    import_opml: Callable[..., Subscribed],
     paths: Sequence[AnyPath],
     *,
     dates: DateOrder | None,
@@ -60,10 +61,11 @@ def import_paths(
                 record_past_issues(store, issues_of(dataset, dataset.records(Judgment, ignore)))
     _feed_files(intake, files, on_problem)
     if lists := [file.source for file in files if file.holds == ("sources",)]:
-        added = sum(
-            len(add_opml(each.whole(LARGEST_WHOLE, on_problem), by_hand=not each.found))
-            for each in lists
-        )
+        added = 0
+        for each in lists:
+            listed = import_opml(each.whole(LARGEST_WHOLE, on_problem), by_hand=not each.found)
+            added += len(listed.added)
+            notes += [f"left out of {each.name}: {entry}" for entry in listed.left_out]
         notes.append(f"feeds added as sources: {added:,}")
     notes += reading.notes()
     with store.database.reading():
@@ -125,7 +127,7 @@ def _feed_files(intake: Intake, files: Sequence[File], on_problem: OnProblem) ->
     target_ids: dict[str, str] = {}
     for file in files:
         if file.holds == ("targets",):
-            merge = TargetMerge(intake.store, _lasting_name(file))
+            merge = TargetMerge(intake.store, file.source.origin)
             intake.add_targets(file.read(), _in(file.source.name, on_problem), merge)
             target_ids |= merge.ids
     if editions:
@@ -195,8 +197,3 @@ def _retargeted(records: Numbered, target_ids: Mapping[str, str]) -> Numbered:
 
 def _folder(file: File) -> str:
     return str(Path(file.source.name).parent)
-
-
-def _lasting_name(file: File) -> str:
-    """What tells a file from others in later imports. A pipe has no such name."""
-    return "" if isinstance(file.source, Pipe) else str(Path(file.source.name).resolve())

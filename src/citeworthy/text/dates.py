@@ -47,7 +47,7 @@ def ambiguity(text: str) -> str:
     """The message for a date that `needs_order`."""
     return (
         f"the date {text!r} is ambiguous: write it as YYYY-MM-DD, "
-        "or pass --dates day-first or --dates month-first"
+        "or set 'dates' to day-first or month-first"
     )
 
 

@@ -11,11 +11,12 @@ from starlette.exceptions import HTTPException
 
 from citeworthy.model.errors import CiteworthyError, NetworkError, NotFoundError, WorkspaceError
 from citeworthy.model.profiles import AmbiguousError
-from citeworthy.web import edition_pages, pages
+from citeworthy.web import edition_pages, pages, setup_pages
 from citeworthy.web.access import Access
 from citeworthy.web.api import ROUTERS
 from citeworthy.web.api.routing import Failure, as_json, describe
 from citeworthy.web.guard import Guard
+from citeworthy.web.imports import Imports
 from citeworthy.web.pool import WorkspacePool
 from citeworthy.web.rendering import render_bare
 
@@ -40,8 +41,9 @@ def create_app(path: Path, access: Access | None = None, *, is_demo: bool = Fals
         redirect_slashes=False,
     )
     app.state.pool, app.state.access = WorkspacePool(path), access
+    app.state.imports = Imports(path)
     app.state.is_demo, app.state.failures = is_demo, {}
-    for router in (*ROUTERS, pages.router, edition_pages.router):
+    for router in (*ROUTERS, pages.router, edition_pages.router, setup_pages.router):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
     app.add_middleware(Guard, access=access)

@@ -15,6 +15,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from citeworthy.web.access import Access
 
 LARGEST_UPLOAD = 50_000_000
+LARGEST_IMPORT = 2_000_000_000
 GUESSES_A_MINUTE = 10
 FEED_PATH = "/feed.atom"
 
@@ -127,6 +128,8 @@ def _password_in(authorization: str) -> bytes:
 def _too_large(request: Request) -> Response | None:
     if "transfer-encoding" in request.headers:
         return PlainTextResponse("A request's body needs a Content-Length.", 411)
-    if int(request.headers.get("content-length", 0)) > LARGEST_UPLOAD:
-        return PlainTextResponse(f"A file may be {LARGEST_UPLOAD // 10**6} MB at most.", 413)
+    # Only an import is written to disk as it comes.
+    largest = LARGEST_IMPORT if request.scope["path"] == "/api/imports" else LARGEST_UPLOAD
+    if int(request.headers.get("content-length", 0)) > largest:
+        return PlainTextResponse(f"A file may be {largest // 10**6:,} MB at most.", 413)
     return None

@@ -6,6 +6,7 @@ from urllib.parse import urlencode
 
 from fastapi import APIRouter, Query, Request, Response
 
+from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import InputError, NotFoundError, QueryError
 from citeworthy.model.publishing import Which
 from citeworthy.model.records import GRADES, Grade
@@ -210,6 +211,7 @@ def sources(request: Request, workspace: Lent) -> Response:
         workspace,
         "sources",
         sources=sorted(workspace.sources.list(), key=lambda each: each.state != "failing"),
+        now=wall_clock.utc(),
         yields=workspace.desk.yields(),
         mutes=workspace.desk.mutes(),
         marked=workspace.pages.verdicts.marked(),

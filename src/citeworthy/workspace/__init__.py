@@ -1,5 +1,6 @@
 """The public API. The command line only calls this and the functions that the package exports."""
 
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import UTC, datetime
 from pathlib import Path
@@ -44,6 +45,7 @@ from citeworthy.workspace.tags import Tags
 from citeworthy.workspace.upkeep import Upkeep
 
 _MOST_EXAMPLES, _LONGEST_EXAMPLE = 100, 20_000
+_LANGUAGE_CODE = re.compile(r"[A-Za-z]{2,3}([-_]\w+)*")
 
 
 def default_path() -> Path:
@@ -222,7 +224,7 @@ class Workspace:
         self.upkeep.rebuild_if_due(repair=False)
         report = import_paths(
             self._store,
-            self.sources.add_opml,
+            self.sources.import_opml,
             paths,
             dates=dates,
             columns=columns,
@@ -347,6 +349,9 @@ class Workspace:
 
         A change to the first three relearns from the judgments.
         """
+        for code in (*(story_languages or ()), *(reading_languages or ())):
+            if not _LANGUAGE_CODE.fullmatch(code):
+                raise InputError(f"{code!r} is not a language code, such as en or de")
         fields = {"positive": positive, "unjudged": unjudged, "settle_days": settle_days}
         fields |= {"form_stories": form_stories, "story_hours": story_hours}
         given = {

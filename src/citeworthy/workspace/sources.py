@@ -3,12 +3,21 @@
 import builtins
 from collections.abc import Callable
 from datetime import UTC, datetime
+from math import ceil
 from threading import Event
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from citeworthy.connectors.addresses import SMALLEST_CAP, identity, interpret, without_secrets
+from citeworthy.connectors.addresses import (
+    SMALLEST_CAP,
+    as_given,
+    identity,
+    interpret,
+    mistake_in_listed,
+    without_secrets,
+)
+from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import InputError, NotFoundError, WorkspaceError
 from citeworthy.model.records import GRADES
 from citeworthy.model.sources import (
@@ -19,19 +28,21 @@ from citeworthy.model.sources import (
     SourceOptions,
     SourceState,
     SourceStatus,
+    Subscribed,
 )
 from citeworthy.pipeline.intake import OnProgress
 from citeworthy.store import Store
 from citeworthy.store.lock import process_lock
 from citeworthy.store.sources import SourceTables
 from citeworthy.text.secrets import redacted, secrets_in
-from citeworthy.text.urls import canonical_url
+from citeworthy.text.urls import canonical_url, site_of
 
 if TYPE_CHECKING:
     from citeworthy.workspace import Workspace
 
 _DEFAULTS = SourceOptions()
 _MAIN_TASK = "posts"
+_LONGEST_NAME = 200
 _ASK_FOR_TURN_EVERY = 0.5
 
 
@@ -74,49 +85,56 @@ class Sources:
         found = probe(interpret(address, options))
         source = replace(found.source, name=name.strip() or found.source.name)
         with self._store.database.writing():
-            for known in self._tables.all():
-                if identity(known) == identity(source):
-                    kept = replace(
-                        known.options if options == _DEFAULTS else source.options,
-                        server=known.options.server or source.options.server,
-                    )
-                    changed = replace(known, name=name.strip() or known.name, options=kept)
-                    if set(secrets_in(source.address)) - set(secrets_in(known.address)):
-                        # It has a new password.
-                        kept = replace(kept, server=source.options.server)
-                        changed = replace(changed, address=source.address, options=kept)
-                    if changed == known:
-                        shown = without_secrets(known).name
-                        raise InputError(f"{shown} is already source {known.id}")
-                    self._tables.put(changed)
-                    self._make_due(known)
-                    return without_secrets(changed)
+            if known := self._same_as(source, is_resolved=found.cursor is None):
+                changed = _updated(known, source, keep_options=options == _DEFAULTS)
+                changed = replace(changed, name=name.strip() or changed.name)
+                if changed == known:
+                    shown = without_secrets(known).name
+                    raise InputError(f"{shown} is followed already, as source {known.id}")
+                self._tables.put(changed)
+                self._make_due(known)
+                return without_secrets(changed)
             source = self._tables.add(source)
             if found.cursor:
                 self._tables.put_cursor(source.id, _MAIN_TASK, found.cursor)
                 self._tables.put_health(source.id, _MAIN_TASK, found.health)
         return without_secrets(source)
 
-    def add_opml(
+    def import_opml(
         self, content: bytes, *, options: SourceOptions = _DEFAULTS, by_hand: bool = True
-    ) -> builtins.list[Source]:
-        """Add the feeds of an OPML file without asking them, and return those that are new.
+    ) -> Subscribed:
+        """Add the feeds of an OPML file without asking them. A home page is searched when read.
 
         Unless the user chose the file `by_hand`, its feeds may not be on a private network.
         """
+        from citeworthy.connectors.feeds import FeedCursor
         from citeworthy.formats.readers.subscriptions import parse_opml
 
-        listed = [(interpret(each.url, options), each.title) for each in parse_opml(content)]
-        added = []
+        listed, left_out, added = [], [], []
+        for each in parse_opml(content):
+            if mistake := mistake_in_listed(each.url):
+                is_named = each.title and each.title != each.url
+                left_out.append(f"{each.title}: {mistake}" if is_named else mistake)
+            else:
+                listed.append((interpret(each.url, options), each.title))
         with self._store.database.writing():
-            known = set(map(identity, self._tables.all()))
+            known = {identity(form) for s in self._tables.all() for form in (s, as_given(s))}
             for source, title in listed:
                 if identity(source) not in known:
                     known.add(identity(source))
                     given = source.options if by_hand else replace(source.options, server="")
-                    named = replace(source, name=title or source.name, options=given)
-                    added.append(without_secrets(self._tables.add(named)))
-        return added
+                    new = self._tables.add(
+                        replace(source, name=title or source.name, options=given)
+                    )
+                    self._tables.put_cursor(new.id, _MAIN_TASK, FeedCursor(searching=True))
+                    added.append(without_secrets(new))
+        return Subscribed(tuple(added), len(listed) - len(added), tuple(left_out))
+
+    def add_opml(
+        self, content: bytes, *, options: SourceOptions = _DEFAULTS, by_hand: bool = True
+    ) -> builtins.list[Source]:
+        """As `import_opml`, but it returns only the new sources."""
+        return [*self.import_opml(content, options=options, by_hand=by_hand).added]
 
     def list(self, *, counts: bool = True) -> builtins.list[SourceStatus]:
         """Each source, in the order added. Without `counts`, `candidates` and `cited` are 0."""
@@ -171,6 +189,32 @@ class Sources:
             self._make_due(found)
         return without_secrets(found)
 
+    def rename(self, source: int | str, name: str) -> Source:
+        """Give a source another name."""
+        name = " ".join(name.split())
+        if not 0 < len(name) <= _LONGEST_NAME:
+            raise InputError(f"a source's name needs 1 to {_LONGEST_NAME} characters")
+        with self._store.database.writing():
+            self._tables.put(found := replace(self._find(source), name=name))
+        return without_secrets(found)
+
+    def try_now(self, source: int | str) -> Source:
+        """Have whoever follows the workspace read a source without waiting for its turn.
+
+        Raises InputError if it is paused, or if its host has asked to be left alone for now.
+        """
+        with self._store.database.writing():
+            found = self._find(source)
+            shown = without_secrets(found)
+            if found.paused:
+                raise InputError(f"{shown.name} is paused; resume it first")
+            health = self._tables.healths().get(found.id, {}).get(_MAIN_TASK, Health())
+            if (minutes := ceil((health.rest_until - wall_clock.now()) / 60)) > 0:
+                wait = f"{minutes:,} more minute{'s' * (minutes > 1)}"
+                raise InputError(f"{shown.name} has asked not to be read for {wait}")
+            self._make_due(found)
+        return shown
+
     def follow(
         self,
         stop: Event | None = None,
@@ -207,6 +251,14 @@ class Sources:
             stop.wait(_ASK_FOR_TURN_EVERY)
         return Followed()
 
+    def _same_as(self, source: Source, *, is_resolved: bool) -> Source | None:
+        """The known source that this is. Either may be a site whose feed is still to be found."""
+        sources, given = self._tables.all(), identity(as_given(source))
+        same = [each for each in sources if identity(each) == identity(source)] or [
+            each for each in sources if identity(each if is_resolved else as_given(each)) == given
+        ]
+        return same[0] if same else None
+
     def _make_due(self, source: Source) -> None:
         for name, health in self._tables.healths().get(source.id, {}).items():
             self._tables.put_health(source.id, name, replace(health, due=0.0))
@@ -226,8 +278,25 @@ class Sources:
             ids = ", ".join(str(source.id) for source in found)
             raise InputError(f"{text!r} could be any of the sources {ids}; give the number")
         if not found:
-            raise NotFoundError(f"there is no source {text!r}; see citeworthy source list")
+            raise NotFoundError(f"there is no source {text!r}", hint="see citeworthy source list")
         return found[0]
+
+
+def _updated(known: Source, again: Source, *, keep_options: bool) -> Source:
+    """A source that is added again, with any new options, password or feed."""
+    options = known.options if keep_options else again.options
+    changed = replace(
+        known, options=replace(options, server=known.options.server or again.options.server)
+    )
+    if set(secrets_in(again.address)) - set(secrets_in(known.address)):
+        options = replace(options, server=again.options.server)
+        return replace(changed, address=again.address, options=options)
+    if identity(known) == identity(as_given(again)) != identity(again):
+        is_unnamed = known.name == site_of(known.address)
+        return replace(
+            changed, address=again.address, name=again.name if is_unnamed else known.name
+        )
+    return changed
 
 
 def _instant(time: float) -> datetime | None:

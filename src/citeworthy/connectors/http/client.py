@@ -16,6 +16,7 @@ from urllib.parse import unquote
 import httpx
 import msgspec
 
+from citeworthy.connectors.http.failures import plain_cause
 from citeworthy.connectors.http.guard import PublicTransport, is_proxied, public_addresses
 from citeworthy.connectors.http.rate_limits import RateLimiter, exhausted_until, retry_time
 from citeworthy.connectors.http.tokens import bearer
@@ -273,7 +274,7 @@ def _as_network_error(url: str | httpx.URL) -> Iterator[None]:
     try:
         yield
     except (httpx.ConnectError, httpx.ConnectTimeout) as error:
-        raise UnreachedError(f"cannot connect to {host}: {error}") from None
+        raise UnreachedError(f"cannot connect to {host}: {plain_cause(error)}") from None
     except httpx.TimeoutException:
         raise NetworkError(f"{host} did not answer in time") from None
     except (httpx.InvalidURL, UnicodeError):

@@ -17,6 +17,7 @@ from websockets.sync.client import ClientConnection, connect
 from websockets.typing import Subprotocol
 
 from citeworthy.connectors.http.client import user_agent
+from citeworthy.connectors.http.failures import plain_cause
 from citeworthy.connectors.http.guard import is_proxied, public_addresses
 from citeworthy.connectors.http.rate_limits import retry_time
 from citeworthy.connectors.http.tokens import bearer
@@ -112,4 +113,4 @@ def open_websocket(
         ) as connection:
             yield WebSocket(connection, host)
     except (OSError, WebSocketException) as error:
-        raise NetworkError(f"cannot connect to {host}: {error}") from None
+        raise NetworkError(f"cannot connect to {host}: {plain_cause(error)}") from None

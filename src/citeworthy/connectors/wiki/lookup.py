@@ -44,7 +44,8 @@ def from_wikipedia(
     if not services.contact:
         raise ContactNeededError(
             "Wikimedia asks for a way to reach whoever makes the requests: give an email or web "
-            "address once, with --contact. It is kept in this workspace and sent only to them"
+            "address once, as the contact. It is kept in this workspace and sent only to them",
+            hint="the option is --contact",
         )
     editions: dict[str, Wikipedia] = {}
     with Client(contact=services.contact) as client:

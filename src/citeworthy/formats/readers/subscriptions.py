@@ -25,7 +25,10 @@ class Subscription(Struct, frozen=True):
 
 
 def parse_opml(data: bytes) -> list[Subscription]:
-    """Every feed in an OPML file, in folders too, each once. Raises InputError for other files."""
+    """Every feed in an OPML file, or the home page that stands for it, in folders too, each once.
+
+    An address is as the file has it, and may be none at all. Raises InputError for other files.
+    """
     check_size(data)
     data = convert_to_utf8({}, data, {})
     if nests_deeper(data, DEEPEST):
@@ -37,8 +40,13 @@ def parse_opml(data: bytes) -> list[Subscription]:
     return _subscriptions(
         (re.sub(r"^feed://", "http://", url).removeprefix("feed:"), outline)
         for _, outline in elements
-        if (url := outline.get("xmlurl", "").strip())
+        if (url := _address_in(outline)) or outline.get("type", "").lower() in ("rss", "atom")
     )
+
+
+def _address_in(outline: dict[str, str]) -> str:
+    given = (outline.get(name, "").strip() for name in ("xmlurl", "htmlurl", "url"))
+    return next(filter(None, given), "")
 
 
 def discover_feeds(page: bytes, address: str) -> list[Subscription]:
@@ -47,10 +55,11 @@ def discover_feeds(page: bytes, address: str) -> list[Subscription]:
     bases = (web_link(each.get("href", ""), address) for tag, each in elements if tag == "base")
     base = next(bases, "") or address
     return _subscriptions(
-        (web_link(link.get("href", ""), base), link)
+        (url, link)
         for _, link in elements
         if "alternate" in link.get("rel", "").lower().split()
         and _FEED_TYPES.match(link.get("type", "").strip())
+        and (url := web_link(link.get("href", ""), base))
     )
 
 
@@ -60,8 +69,8 @@ def _elements(data: bytes, *tags: str) -> list[tuple[str, dict[str, str]]]:
 
 
 def _subscriptions(found: Iterable[tuple[str, dict[str, str]]]) -> list[Subscription]:
-    titles: dict[str, str] = {}
+    distinct: dict[str, Subscription] = {}
     for url, attributes in found:
-        if web_link(url):
-            titles.setdefault(url, attributes.get("title") or attributes.get("text", ""))
-    return [Subscription(url, title.strip()) for url, title in titles.items()]
+        title = (attributes.get("title") or attributes.get("text", "")).strip()
+        distinct.setdefault(url or title, Subscription(url, title))
+    return list(distinct.values())

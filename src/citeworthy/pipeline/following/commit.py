@@ -10,6 +10,7 @@ from citeworthy.pipeline.admission import Admission
 from citeworthy.store import Store
 from citeworthy.store.accounts import Accounts
 from citeworthy.store.sources import SourceTables
+from citeworthy.text.urls import site_of
 
 
 def commit_batch(
@@ -48,7 +49,9 @@ def commit_batch(
     if batch.cursor is not None:
         tables.put_cursor(source.id, task, batch.cursor)
     if batch.address:
-        tables.put(replace(source, address=batch.address))
+        is_unnamed = batch.title and source.name == site_of(source.address)
+        name = batch.title if is_unnamed else source.name
+        tables.put(replace(source, address=batch.address, name=name))
     if batch.notice is not None:
         tables.put_notice(source.id, batch.notice)
 

@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from msgspec import Struct
 from msgspec.structs import replace
 
-from citeworthy.connectors.addresses import without_secrets
+from citeworthy.connectors.addresses import identity, without_secrets
 from citeworthy.connectors.articles import ArticleFetcher
 from citeworthy.connectors.http.client import Client
 from citeworthy.connectors.registry import tasks_for
@@ -229,6 +229,8 @@ class Follower:
             if source is None or source.paused:
                 self._cancel(job)
                 return
+            if batch.address and self._drop_if_twin(job, replace(source, address=batch.address)):
+                return
             commit_batch(self._store, admission, source, job.kind.name, batch)
             if batch.healthy:
                 self._record_health(job, Health(last_success=wall_clock.now()))
@@ -238,6 +240,20 @@ class Follower:
         if batch.notice and self._notices.get(source.id) != batch.notice:
             self._notices[source.id] = batch.notice
             self._tell(f"{job.source.name}: {batch.notice}")
+
+    def _drop_if_twin(self, job: _Job, found: Source) -> bool:
+        """Remove a source that has brought nothing, if its feed turns out to be another's."""
+        others = (each for each in self._tables.all() if each.id != found.id)
+        twin = next((each for each in others if identity(each) == identity(found)), None)
+        if twin is None or self._tables.totals()[found.id][0]:
+            return False
+        self._cancel(job)
+        self._tables.remove(found.id)
+        self._jobs = {key: each for key, each in self._jobs.items() if each is not job}
+        notice = f"{job.source.name} turned out to be this same feed, and is not followed twice"
+        self._tables.put_notice(twin.id, notice)
+        self._tell(f"{without_secrets(twin).name}: {notice}")
+        return True
 
     def _fail(self, job: _Job, error: Exception) -> None:
         self._cancel(job)

@@ -1,6 +1,15 @@
 """The JSON API. Ids travel in the query or the body, never the path: most are web addresses."""
 
-from citeworthy.web.api import editions, pages, publishing, reading, sources, watching
+from citeworthy.web.api import (
+    editions,
+    imports,
+    pages,
+    publishing,
+    reading,
+    services,
+    sources,
+    watching,
+)
 
 ROUTERS = (
     reading.router,
@@ -8,5 +17,7 @@ ROUTERS = (
     pages.router,
     watching.router,
     sources.router,
+    imports.router,
+    services.router,
     publishing.router,
 )

@@ -158,6 +158,12 @@ def configure(
     positive: Annotated[Literal["useful", "vital"] | None, FIELD] = None,
     unjudged: Annotated[Literal["ignore", "negative"] | None, FIELD] = None,
     settle_days: Annotated[float | None, FIELD] = None,
+    reading_languages: Annotated[list[str] | None, FIELD] = None,
 ) -> Settings:
-    """Change what counts as a hit and as a miss. The ranker learns again from the judgments."""
-    return workspace.configure(positive=positive, unjudged=unjudged, settle_days=settle_days)
+    """Change what counts as a hit and a miss, after which the ranker learns again, or languages."""
+    return workspace.configure(
+        positive=positive,
+        unjudged=unjudged,
+        settle_days=settle_days,
+        reading_languages=reading_languages,
+    )

@@ -3,6 +3,7 @@ import { api, complain, say } from "./common.js";
 import "./drafts.js";
 import { current, dismiss, judge, lookForNews, move, mute, rerank, select, undo } from "./entries.js";
 import { press, submit } from "./forms.js";
+import "./imports.js";
 
 const help = document.getElementById("help");
 const keysOn = document.getElementById("keys-on");

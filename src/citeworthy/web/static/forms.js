@@ -55,10 +55,12 @@ export async function press(button) {
 }
 
 function valuesOf(form) {
-  const values = Object.fromEntries(new FormData(form));
+  const data = new FormData(form);
+  const values = Object.fromEntries(data);
   for (const field of form.querySelectorAll("[data-list]")) {
-    values[field.name] = field.value.split("\n").map((line) => line.trim()).filter(Boolean);
+    values[field.name] = field.value.split(field.matches("textarea") ? "\n" : /[\s,;]/).map((each) => each.trim()).filter(Boolean);
   }
+  for (const { name } of form.querySelectorAll("[data-many]")) values[name] = data.getAll(name);
   return values;
 }
 

@@ -91,7 +91,9 @@ class Pages:
             state, latest = self._stored.state(found.id), self._stored.latest(found.id)
             times = self._stored.times(found.id)
         if state is None or latest is None:
-            raise NotFoundError(f"{found.name!r} has no page; give it one with watch edit --page")
+            raise NotFoundError(
+                f"{found.name!r} has no page", hint="give it one with watch edit --page"
+            )
         page = parsed(latest)
         counts = (len(page.sections) - 1, len(page.sentences), len(page.references))
         facts = (latest.version.markup, times, state.checked, state.error, *counts)

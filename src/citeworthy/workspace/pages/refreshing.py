@@ -99,7 +99,8 @@ class Refresher:
             if now < _LEAST_SHARE_KEPT * before:
                 raise InputError(
                     f"{fetched.source} came with {now} sentences in place of {before}; "
-                    "if that is right, set it again with watch edit --page"
+                    "if that is right, give the page's address again",
+                    hint="the command is watch edit --page",
                 )
         return read
 

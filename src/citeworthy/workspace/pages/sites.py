@@ -194,4 +194,6 @@ def _read_member(path: str, file: Input) -> ReadPage:
 
 def _check_count(pages: Sized) -> None:
     if len(pages) > MOST_PAGES:
-        raise InputError(f"it has over {MOST_PAGES:,} pages; choose some of them with --only")
+        raise InputError(
+            f"it has over {MOST_PAGES:,} pages; choose a part of it", hint="the option is --only"
+        )
