@@ -21,6 +21,7 @@ from citeworthy.model.editions import (
     Shortlist,
     ShortlistItem,
 )
+from citeworthy.model.editors import ApiToken, Editor, NewToken
 from citeworthy.model.errors import (
     CiteworthyError,
     InputError,
@@ -29,7 +30,7 @@ from citeworthy.model.errors import (
     Problem,
     WorkspaceError,
 )
-from citeworthy.model.judgments import JudgmentEvent
+from citeworthy.model.judgments import ConflictError, JudgmentEvent
 from citeworthy.model.pages import (
     Comparison,
     Finding,
@@ -111,12 +112,14 @@ __all__ = [
     "GRADES",
     "Account",
     "AmbiguousError",
+    "ApiToken",
     "Article",
     "Assessment",
     "Built",
     "Choice",
     "CiteworthyError",
     "Comparison",
+    "ConflictError",
     "ContactNeededError",
     "Copy",
     "Coverage",
@@ -129,6 +132,7 @@ __all__ = [
     "Edition",
     "EditionItem",
     "EditionSummary",
+    "Editor",
     "Entries",
     "Entry",
     "Export",
@@ -148,6 +152,7 @@ __all__ = [
     "Mention",
     "Mute",
     "NetworkError",
+    "NewToken",
     "NotFoundError",
     "Origin",
     "OwnTag",

@@ -29,10 +29,12 @@ def other(tmp_path):
 
 def test_every_table_is_either_dumped_or_rebuilt(workspace):
     passing = {
+        "api_tokens",
         "engine_changes",
         "digest_readers",
         "receipts",
         "revised",
+        "sessions",
         "sqlite_sequence",
         "state",
         "strays",

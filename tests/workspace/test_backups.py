@@ -81,6 +81,7 @@ def busy(tmp_path_factory):
         workspace.editions.keep("101")
         workspace.editions.exports.set_template("markdown", "{{ title }}")
         workspace.desk.dismiss(before=at(103))
+        workspace.editors.add("Ann", None)
         workspace.upkeep.rebuild()
         assert all(tables(workspace).values())
         yield workspace

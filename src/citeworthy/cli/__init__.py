@@ -14,6 +14,7 @@ from citeworthy import CiteworthyError
 from citeworthy.cli import (
     editing,
     editions,
+    editors,
     files,
     following,
     kba,
@@ -59,6 +60,8 @@ for area in (
     kba,
 ):
     app.add_typer(area.app)
+app.add_typer(editors.app, name="editor")
+app.add_typer(editors.tokens, name="token")
 app.add_typer(study.app, name="study")
 
 

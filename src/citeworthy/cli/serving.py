@@ -15,6 +15,7 @@ import typer
 from citeworthy import InputError, Workspace
 from citeworthy.cli.options import Db, open_workspace
 from citeworthy.connectors.http.tokens import load_token
+from citeworthy.model.editors import SESSION_HOURS
 from citeworthy.sample.demo import copy_sample, load_demo
 from citeworthy.web.access import Access
 
@@ -33,19 +34,38 @@ def serve(
     port: Port = 8642,
     host: Annotated[str, typer.Option(help="The interface to listen on.")] = "127.0.0.1",
     url: Annotated[str, typer.Option(help="The desk's address behind a reverse proxy.")] = "",
+    trusted_proxy: Annotated[
+        list[str] | None,
+        typer.Option(metavar="ADDRESS", help="The proxy's address or network. Can be repeated."),
+    ] = None,
+    user_header: Annotated[
+        str, typer.Option(metavar="HEADER", help="Take the editor's name from the proxy's header.")
+    ] = "",
+    session_hours: Annotated[float, typer.Option(help="How long a sign-in lasts.")] = SESSION_HOURS,
+    editor: Annotated[
+        str, typer.Option(envvar="CITEWORTHY_EDITOR", help="Your name, at a desk with no login.")
+    ] = "",
     in_browser: Open = True,
     db: Db = None,
 ) -> None:
     """Follow the sources, send the digests, and serve the desk.
 
-    With --host or --url it needs a password, in $CITEWORTHY_PASSWORD or in a private file that
-    $CITEWORTHY_PASSWORD_FILE names.
+    With --host or --url it needs a login: named editors (`editor add`), --user-header, or a shared
+    password in $CITEWORTHY_PASSWORD or in a private file that $CITEWORTHY_PASSWORD_FILE names.
 
     Example: citeworthy serve --port 8000
     """
     from citeworthy.web.server import DeskServer
 
-    access = Access(host, url, load_token("CITEWORTHY_PASSWORD"))
+    access = Access(
+        host,
+        url,
+        load_token("CITEWORTHY_PASSWORD"),
+        proxies=trusted_proxy or (),
+        user_header=user_header,
+        session_hours=session_hours,
+        editor=editor,
+    )
     with open_workspace(context, db, create=True) as workspace:
         path = workspace.path
     _run(DeskServer(path, access, port), in_browser)

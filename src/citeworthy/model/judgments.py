@@ -4,6 +4,7 @@ from datetime import datetime
 
 from msgspec import Struct
 
+from citeworthy.model.errors import CiteworthyError
 from citeworthy.model.records import Grade
 
 
@@ -22,3 +23,12 @@ class JudgmentEvent(Struct, frozen=True):
     time: datetime
     batch: str | None = None
     withdraws: int | None = None
+
+
+class ConflictError(CiteworthyError):
+    """A pair has a judgment that the editor had not seen: the one that is `standing`."""
+
+    def __init__(self, standing: JudgmentEvent) -> None:
+        by = f" by {standing.editor}" if standing.editor else ""
+        super().__init__(f"that document has been judged {standing.grade}{by} meanwhile")
+        self.standing = standing

@@ -70,6 +70,14 @@ class JudgmentLog:
         """The judgments of a batch that are not withdrawn, in order."""
         return self._where(f"batch = ? AND +{_IN_FORCE} ORDER BY id", batch)
 
+    def up_to(self, judgment: LoggedEvent) -> list[LoggedEvent]:
+        """A judgment and its editor's earlier ones of the pair that are in force, in order."""
+        of_pair = "SELECT number FROM judgments WHERE document = ? AND target = ?"
+        return self._where(
+            f"id IN ({of_pair}) AND editor = ? AND (made, id) <= (?, ?) ORDER BY made, id",
+            *(judgment.document, judgment.target, judgment.editor, judgment.made, judgment.id),
+        )
+
     def any_withdrawal_after(self, id: int) -> bool:
         """Whether a judgment has been withdrawn since an event."""
         return bool(self._where("id > ? AND +grade IS NULL LIMIT 1", id))

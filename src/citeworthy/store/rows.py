@@ -245,6 +245,13 @@ class _ChosenCopy(_Row, tag="chosen_copies"):
     document: str
 
 
+class _Editor(_Row, tag="editors"):
+    """Without their password's hash, feed key, sessions and tokens: a dump holds no secret."""
+
+    name: str
+    added: float
+
+
 Row: TypeAlias = (
     _Target
     | _TargetImport
@@ -279,6 +286,7 @@ Row: TypeAlias = (
     | _SiteVerdict
     | _SourceList
     | _ChosenCopy
+    | _Editor
 )
 TABLES = {
     kind.__struct_config__.tag: kind.__struct_fields__

@@ -8,19 +8,35 @@ from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
+from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
-from citeworthy.model.errors import CiteworthyError, NetworkError, NotFoundError, WorkspaceError
+from citeworthy.model.errors import (
+    CiteworthyError,
+    InputError,
+    NetworkError,
+    NotFoundError,
+    WorkspaceError,
+)
+from citeworthy.model.judgments import ConflictError
 from citeworthy.model.profiles import AmbiguousError
-from citeworthy.web import edition_pages, pages, setup_pages
+from citeworthy.web import edition_pages, login, pages, setup_pages
 from citeworthy.web.access import Access
 from citeworthy.web.api import ROUTERS
 from citeworthy.web.api.routing import Failure, as_json, describe
+from citeworthy.web.authentication import Authenticator
 from citeworthy.web.guard import Guard
 from citeworthy.web.imports import Imports
 from citeworthy.web.pool import WorkspacePool
 from citeworthy.web.rendering import render_bare
+from citeworthy.web.throttle import TooManyGuessesError
 
-_STATUSES = {NotFoundError: 404, NetworkError: 502, WorkspaceError: 503}
+_STATUSES = {
+    NotFoundError: 404,
+    ConflictError: 409,
+    TooManyGuessesError: 429,
+    NetworkError: 502,
+    WorkspaceError: 503,
+}
 
 
 class _Desk(FastAPI):
@@ -31,6 +47,16 @@ class _Desk(FastAPI):
 def create_app(path: Path, access: Access | None = None, *, is_demo: bool = False) -> FastAPI:
     """The desk as an ASGI application, without the background work."""
     access = access or Access()
+    authenticator = Authenticator(path, access)
+    if access.is_shared and not (
+        access.password or access.user_header or authenticator.has_editors()
+    ):
+        authenticator.close()
+        raise InputError(
+            "serving beyond this machine needs a password: add an editor with "
+            "`citeworthy editor add NAME`, or set a shared one in CITEWORTHY_PASSWORD, "
+            "or in a private file that CITEWORTHY_PASSWORD_FILE names"
+        )
     # FastAPI's own documentation pages load their scripts from other sites.
     app = _Desk(
         title="Citeworthy",
@@ -43,9 +69,14 @@ def create_app(path: Path, access: Access | None = None, *, is_demo: bool = Fals
     app.state.pool, app.state.access = WorkspacePool(path), access
     app.state.imports = Imports(path)
     app.state.is_demo, app.state.failures = is_demo, {}
-    for router in (*ROUTERS, pages.router, edition_pages.router, setup_pages.router):
+    app.state.authenticator = authenticator
+    for router in (*ROUTERS, pages.router, edition_pages.router, setup_pages.router, login.router):
         app.include_router(router)
     app.mount("/static", StaticFiles(directory=Path(__file__).with_name("static")))
+    # The last added is the first that a request meets.
+    app.add_middleware(login.RequireLogin, authenticator=authenticator)
+    proxies = [str(network) for network in access.proxies] or ["127.0.0.1", "::1"]
+    app.add_middleware(ProxyHeadersMiddleware, trusted_hosts=proxies)
     app.add_middleware(Guard, access=access)
     for kind in (CiteworthyError, RequestValidationError, HTTPException, UnicodeEncodeError):
         app.add_exception_handler(kind, _tell)
@@ -65,4 +96,6 @@ def _tell(request: Request, error: Exception) -> Response:
         return render_bare(request, "error", status, message=message)
     if isinstance(error, AmbiguousError):
         return as_json(Failure(error.cause, error.choices), status)
+    if isinstance(error, ConflictError):
+        return as_json(Failure(message, standing=error.standing), status)
     return as_json(Failure(message), status)

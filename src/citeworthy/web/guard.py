@@ -1,10 +1,6 @@
 """What every request must pass, and the headers that every answer gets."""
 
-from base64 import b64decode
-from collections import Counter
-from hmac import compare_digest
 from html import escape
-from time import monotonic
 from urllib.parse import quote
 
 from starlette.datastructures import MutableHeaders
@@ -16,7 +12,6 @@ from citeworthy.web.access import Access
 
 LARGEST_UPLOAD = 50_000_000
 LARGEST_IMPORT = 2_000_000_000
-GUESSES_A_MINUTE = 10
 FEED_PATH = "/feed.atom"
 
 _HEADERS = {
@@ -36,17 +31,14 @@ _REFUSAL = (
     '<meta name="color-scheme" content="light dark"><title>Citeworthy</title>'
     '<p>Requests from other sites are refused. <a href="{}">Open the desk</a></p></html>'
 )
-_PROXY_HEADERS = ("forwarded", "x-forwarded-for", "x-forwarded-host", "x-real-ip")
 
 
 class Guard:
-    """ASGI middleware."""
+    """ASGI middleware that refuses other hosts, other sites and large uploads."""
 
     def __init__(self, app: ASGIApp, access: Access) -> None:
         self._app = app
         self._access = access
-        self._guesses: Counter[str] = Counter()
-        self._counted_since = monotonic()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -61,7 +53,9 @@ class Guard:
             await send(message)
 
         request = Request(scope)
-        refusal = self._stranger(request) or self._unproven(request) or _too_large(request)
+        # Further in, `client` is whoever a proxy says that it speaks for.
+        request.state.peer = request.client.host if request.client else ""
+        refusal = self._stranger(request) or _too_large(request)
         return await (refusal or self._app)(scope, receive, send_with_headers)
 
     def _stranger(self, request: Request) -> Response | None:
@@ -71,58 +65,21 @@ class Guard:
             return PlainTextResponse(
                 "Unknown host. Behind a proxy, start the desk with --url.", 403
             )
-        if not access.password and any(name in headers for name in _PROXY_HEADERS):
-            return PlainTextResponse("Behind a proxy, the desk needs --url and a password.", 403)
         page = headers.get("origin") or headers.get("referer")
         is_foreign = headers.get("sec-fetch-site", "none") not in ("none", "same-origin")
         if is_foreign or (page and not access.is_own_page(page, host)):
             # Even a link: a page that opened the desk under one's typing would have it judge.
-            address = escape(access.prefix + _page_asked_for(request))
+            address = escape(access.prefix + page_asked_for(request))
             return HTMLResponse(_REFUSAL.format(address), 403)
         return None
 
-    def _unproven(self, request: Request) -> Response | None:
-        access = self._access
-        if not access.password:
-            return None
-        key = request.query_params.get("key", "")
-        if request.scope["path"] == FEED_PATH and _same(key.encode(), access.feed_key):
-            return None
-        if monotonic() - self._counted_since > 60:
-            self._guesses.clear()
-            self._counted_since = monotonic()
-        client = request.client.host if request.client else ""
-        if self._guesses[client] >= GUESSES_A_MINUTE:
-            message = "Too many wrong passwords. Try again in a minute."
-            return PlainTextResponse(message, 429, {"Retry-After": "60"})
-        if authorization := request.headers.get("authorization"):
-            if _same(_password_in(authorization), access.password):
-                return None
-            self._guesses[client] += 1
-        challenge = {"WWW-Authenticate": 'Basic realm="Citeworthy", charset="UTF-8"'}
-        return PlainTextResponse("Give the desk's password, with any user name.", 401, challenge)
 
-
-def _page_asked_for(request: Request) -> str:
+def page_asked_for(request: Request) -> str:
     """Where a followed link was to lead, or the inbox if that is no page."""
     path, query = request.scope["path"].lstrip("/"), request.scope["query_string"]
     if request.method != "GET" or path.startswith("api/"):
         return "/"
     return f"/{quote(path)}" + (f"?{quote(query, safe='%&=+')}" if query else "")
-
-
-def _same(given: bytes, secret: str) -> bool:
-    return compare_digest(given, secret.encode())
-
-
-def _password_in(authorization: str) -> bytes:
-    scheme, _, credentials = authorization.partition(" ")
-    if scheme.lower() == "bearer":
-        return credentials.encode("latin-1")
-    try:
-        return b64decode(credentials).partition(b":")[2]
-    except ValueError:
-        return b""
 
 
 def _too_large(request: Request) -> Response | None:

@@ -50,6 +50,8 @@ class WorkspacePool:
 
 def _borrow(request: Request) -> Iterator[Workspace]:
     with request.app.state.pool.lend() as workspace:
+        # Read first, so that a page which follows judgments from here on misses none.
+        request.state.last_event = workspace.judgments.last_id()
         yield workspace
 
 

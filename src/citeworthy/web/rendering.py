@@ -18,6 +18,7 @@ from citeworthy.model.results import ADVICE
 from citeworthy.text.passages import opening
 from citeworthy.text.urls import site_of
 from citeworthy.web.access import origin_of
+from citeworthy.web.authentication import ANONYMOUS, visitor_of
 from citeworthy.web.guard import FEED_PATH
 from citeworthy.workspace import Workspace
 
@@ -58,13 +59,15 @@ def render(request: Request, workspace: Workspace, page: str, **values: Any) -> 
 
 def render_bare(request: Request, page: str, status: int = 200, **values: Any) -> HTMLResponse:
     """A page that asks nothing of the workspace."""
-    state = request.app.state
+    state, visitor = request.app.state, visitor_of(request)
     shared = {
         "page": page,
         "link": partial(_link, state.access.prefix),
         "feed": partial(feed_address, request),
         "is_demo": state.is_demo,
-        "failures": state.failures.copy(),
+        "visitor": visitor,
+        "last_event": getattr(request.state, "last_event", None),
+        "failures": {} if visitor is ANONYMOUS else state.failures.copy(),
         "targets": [],
         "beside": [],
         "waiting": {},
@@ -78,7 +81,8 @@ def feed_address(request: Request, target: str | None, which: str, *, key: bool 
     """The whole address of an Atom feed."""
     access = request.app.state.access
     root = access.url or f"{request.url.scheme}://{request.url.netloc}"
-    return _link(root, FEED_PATH, target=target, which=which, key=access.feed_key if key else "")
+    feed_key = visitor_of(request).feed_key if key else ""
+    return _link(root, FEED_PATH, target=target, which=which, key=feed_key)
 
 
 def _link(root: str, path: str, /, **query: object) -> str:

@@ -38,6 +38,8 @@ class DeskServer:
             self._app,
             log_level="warning",
             ws="none",
+            # The application does this itself, once it has noted who really connected.
+            proxy_headers=False,
             server_header=False,
             timeout_graceful_shutdown=5,
         )
@@ -57,6 +59,7 @@ class DeskServer:
             sys.setswitchinterval(usual)
             self._socket.close()
             state.pool.close()
+            state.authenticator.close()
 
     def stop(self) -> None:
         """Make `run` return, from another thread."""

@@ -35,6 +35,7 @@ from citeworthy.text.dates import DateOrder
 from citeworthy.text.queries.targets import looks_like_query, refuse_queries
 from citeworthy.workspace.desk import Desk
 from citeworthy.workspace.editions import Editions
+from citeworthy.workspace.editors import Editors
 from citeworthy.workspace.judgments import Judgments
 from citeworthy.workspace.pages import Pages
 from citeworthy.workspace.profiles import Profiles
@@ -69,6 +70,7 @@ class Workspace:
         self._store = Store(Database(self.path))
         self.desk = Desk(self._store)
         self.judgments = Judgments(self, self._store)
+        self.editors = Editors(self._store)
         self.sources = Sources(self, self._store)
         self.profiles = Profiles(self, self._store)
         self.pages = Pages(self, self._store)
@@ -273,14 +275,24 @@ class Workspace:
         return self.desk.inbox.entries(selection, min(limit, 10**9), at_least, part)
 
     def judge(
-        self, target: str, document: str, grade: Grade, *, editor: str = "", grace: bool = False
+        self,
+        target: str,
+        document: str,
+        grade: Grade,
+        *,
+        editor: str = "",
+        grace: bool = False,
+        seen: int | None = None,
     ) -> JudgmentEvent:
         """Grade a kept document for a target. A later judgment overrules an earlier one.
 
         It counts in the inbox at once. With `grace`, as at the desk, the documents of the next ten
         minutes are graded without it, which keeps a prompt undo quick.
+
+        `seen` is the id of the pair's judgment that the editor knows of, or 0 for none. If another
+        stands by now, nothing is recorded and ConflictError is raised.
         """
-        return self.judgments.record(target, document, grade, editor=editor, grace=grace)
+        return self.judgments.record(target, document, grade, editor=editor, grace=grace, seen=seen)
 
     def undo(
         self,

@@ -1,8 +1,10 @@
 """The JSON API. Ids travel in the query or the body, never the path: most are web addresses."""
 
 from citeworthy.web.api import (
+    account,
     editions,
     imports,
+    judging,
     pages,
     publishing,
     reading,
@@ -13,6 +15,7 @@ from citeworthy.web.api import (
 
 ROUTERS = (
     reading.router,
+    judging.router,
     editions.router,
     pages.router,
     watching.router,
@@ -20,4 +23,5 @@ ROUTERS = (
     imports.router,
     services.router,
     publishing.router,
+    account.router,
 )

@@ -9,6 +9,7 @@ from citeworthy.formats.exports.editions import EDITION_FORMATS
 from citeworthy.model.editions import Edition, EditionSummary, Shortlist
 from citeworthy.model.publishing import DateStyle
 from citeworthy.web.api.routing import FIELD, Routes, Text
+from citeworthy.web.authentication import EditorName
 from citeworthy.web.filters import MOST_ENTRIES, Day, midnight
 from citeworthy.web.pool import Lent
 
@@ -164,12 +165,12 @@ def editions(workspace: Lent) -> list[EditionSummary]:
 
 
 @router.post("/editions")
-def close_edition(workspace: Lent) -> Edition:
+def close_edition(workspace: Lent, editor: EditorName) -> Edition:
     """Close the draft, recording what it cites and passes over."""
-    return workspace.editions.close()
+    return workspace.editions.close(editor=editor)
 
 
 @router.delete("/editions")
-def reopen_edition(workspace: Lent, number: Number = None) -> Edition:
+def reopen_edition(workspace: Lent, editor: EditorName, number: Number = None) -> Edition:
     """Undo the closing of an edition, by default the last closed. It is the draft again."""
-    return workspace.editions.reopen(number)
+    return workspace.editions.reopen(number, editor=editor)

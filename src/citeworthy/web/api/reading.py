@@ -1,17 +1,14 @@
-"""Reading and judging."""
+"""The inbox, stories, mutes and figures."""
 
 from typing import Annotated, Literal
 
 from fastapi import Query
 from msgspec import Struct
 
-from citeworthy.model.errors import InputError
-from citeworthy.model.judgments import JudgmentEvent
-from citeworthy.model.records import GRADES, Document, Grade, Settings
+from citeworthy.model.records import Document, Settings
 from citeworthy.model.results import (
     Dismissal,
     Entry,
-    Judged,
     Mute,
     MuteKind,
     Reliance,
@@ -20,10 +17,10 @@ from citeworthy.model.results import (
 )
 from citeworthy.model.stories import Story
 from citeworthy.web.api.routing import FIELD, Routes, Text
-from citeworthy.web.filters import MOST_ENTRIES, PAGE, Day, Filters, midnight
+from citeworthy.web.filters import Day, Filters, midnight
 from citeworthy.web.pool import Lent
 
-router = Routes("Reading and judging")
+router = Routes("Reading")
 
 
 class Quality(Struct):
@@ -75,39 +72,6 @@ def undo_dismissal(workspace: Lent, step: int | None = None) -> Dismissal:
 def document(workspace: Lent, id: str) -> Document:
     """One document, with its whole text."""
     return workspace.document(id)
-
-
-@router.post("/judgments")
-def judge(
-    workspace: Lent, target: Text, document: Text, grade: Annotated[Grade, FIELD]
-) -> JudgmentEvent:
-    """Grade a document for a target. A later judgment overrules an earlier one."""
-    return workspace.judge(target, document, grade, grace=True)
-
-
-@router.delete("/judgments")
-def undo(
-    workspace: Lent, target: str | None = None, document: str | None = None, id: int | None = None
-) -> Grade | None:
-    """Take back a judgment by its id, or a pair's latest. The answer is the pair's grade now."""
-    if id is None and target is None:
-        raise InputError("give a judgment's id, or a target and a document")
-    grade = workspace.undo(target, document, id=id)
-    # The next page must not be ranked by what was trained with it.
-    workspace.desk.refresh(search=False)
-    return grade
-
-
-@router.get("/judgments")
-def judged(
-    workspace: Lent,
-    target: str | None = None,
-    grade: Annotated[tuple[Grade, ...], Query()] = GRADES,
-    limit: Annotated[int, Query(ge=1, le=MOST_ENTRIES)] = PAGE,
-    offset: Annotated[int, Query(ge=0, le=10**9)] = 0,
-) -> list[Judged]:
-    """The judged documents, the last first."""
-    return workspace.judged(target, grades=grade, limit=limit, offset=offset)
 
 
 @router.get("/mutes")

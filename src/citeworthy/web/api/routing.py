@@ -8,6 +8,7 @@ import msgspec
 from fastapi import APIRouter, Body, Response
 from msgspec import Struct
 
+from citeworthy.model.judgments import JudgmentEvent
 from citeworthy.model.profiles import Choice
 
 FIELD = Body(embed=True)
@@ -16,10 +17,14 @@ Upload = Annotated[bytes, Body(media_type="application/octet-stream")]
 
 
 class Failure(Struct, omit_defaults=True):
-    """Why a request failed. `choices` are the Wikipedia articles that a name may mean."""
+    """Why a request failed. `choices` are the Wikipedia articles that a name may mean.
+
+    `standing` is the judgment that was made meanwhile, in an answer with status 409.
+    """
 
     error: str
     choices: tuple[Choice, ...] = ()
+    standing: JudgmentEvent | None = None
 
 
 def as_json(value: object, status: int = 200) -> Response:
