@@ -1,68 +1,18 @@
 """The editor's day, in Chromium."""
 
-import os
-import shutil
 from datetime import UTC, datetime, timedelta
 from email.utils import format_datetime
 
-import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from citeworthy import Target
 from citeworthy.sample import load_sample
-from tests.support.desks import CHROMIUM_OPTIONS, serving
+from tests.support.desks import serving
 from tests.support.pages import MARKDOWN, TEXTS, news
+from tests.support.screens import FLAWS, button, entry, grades
 from tests.support.servers import Answer, Server, wait_until
 from tests.support.streams import ADA, doc
 from tests.support.wiki import serve_wiki
-
-expect.set_options(timeout=30_000)
-
-FLAWS = """({
-  markup: document.querySelectorAll("img, body script, [href^=javascript], [href^=data]").length,
-  unnamed: [...document.querySelectorAll("input:not([type=hidden]), select, textarea")]
-    .filter(field => !field.labels.length && !field.ariaLabel).length,
-  overflow: document.documentElement.scrollWidth > innerWidth,
-})"""
-
-
-@pytest.fixture(scope="module")
-def tab():
-    """One for all the tests, since a new window costs more than most of them."""
-    if not (chromium := shutil.which("chromium")):
-        reason = "needs `chromium` on the PATH"
-        pytest.fail(reason) if os.environ.get("CI") else pytest.skip(reason)
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_OPTIONS)
-        permissions = ["clipboard-read", "clipboard-write"]
-        page, faults = browser.new_page(reduced_motion="reduce", permissions=permissions), []
-        page.on("pageerror", faults.append)
-        page.on("console", lambda m: "Content Security" in m.text and faults.append(m.text))
-        page.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or faults.append(r.url))
-        page.on("dialog", lambda dialog: dialog.accept())
-        yield page, faults
-
-
-@pytest.fixture
-def page(tab):
-    """A page that must raise no error and ask nothing of any other machine."""
-    page, faults = tab
-    faults.clear()
-    page.set_viewport_size({"width": 1000, "height": 640})
-    yield page
-    assert faults == []
-
-
-def button(within, name):
-    return within.get_by_role("button", name=name, exact=True)
-
-
-def entry(page, document):
-    return page.locator(f'.entry[data-document="{document}"]')
-
-
-def grades(workspace):
-    return {each.document.id: each.grade for each in workspace.judged()}
 
 
 def feed(site, *titles):
@@ -215,7 +165,7 @@ def test_filters_mutes_names_and_stories(page, workspace):
 
         page.get_by_role("link", name="Watching").click()
         page.get_by_label("A person, organisation").fill("Mercury")
-        page.get_by_text("Other names, a story").click()
+        page.get_by_text("Other names, a").click()
         button(page, "Watch with its names from Wikipedia").click()
         page.get_by_role("button", name="Mercury (planet)").click()
         expect(page.get_by_role("heading", level=1)).to_contain_text("Mercury")
