@@ -3,6 +3,7 @@
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
+from contextlib import suppress
 from importlib import import_module
 from typing import TYPE_CHECKING, TypeAlias
 
@@ -34,14 +35,18 @@ class ReadAhead:
 
     def prepared(self, batches: Iterable[Batch]) -> Iterator[Batch]:
         """The same batches, each once the preparer expects its documents."""
-        try:
-            for batch in batches:
-                self._begin(batch)
-                yield from self._finish(leaving=_BATCHES_AHEAD if self._worker else 0)
-        except Exception:
-            # What was read before a file broke off is still imported.
-            yield from self._finish()
-            raise
+        unread = iter(batches)
+        while True:
+            try:
+                batch = next(unread, None)
+            except Exception:
+                # What was read before a file broke off is still imported.
+                yield from self._finish()
+                raise
+            if batch is None:
+                break
+            self._begin(batch)
+            yield from self._finish(leaving=_BATCHES_AHEAD if self._worker else 0)
         yield from self._finish()
 
     def close(self) -> None:
@@ -57,7 +62,9 @@ class ReadAhead:
             documents = [document for document in documents if document.id not in taken]
             compare = self._store.history.is_empty(EXEMPLARS)
         if not self._worker and len(documents) >= FEWEST_FOR_WORKER and usable_cores() > 1:
-            self._worker = self._start()
+            # Where no process can be started, this one does all the work.
+            with suppress(OSError):
+                self._worker = self._start()
         asked = self._worker.submit(documents, compare=compare) if self._worker else []
         self._waiting.append((batch, documents, asked))
 

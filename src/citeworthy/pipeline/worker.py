@@ -24,6 +24,8 @@ from citeworthy.pipeline.comparing_ahead import AheadComparer
 from citeworthy.pipeline.preparation import Prepared, Preparer
 
 _LENGTH_BYTES = 8
+# Each time that a pipe fills, the thread that empties it must wait for the interpreter.
+_PIPE_SIZE = 2**20
 
 
 class Worker:
@@ -35,6 +37,7 @@ class Worker:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
+            pipesize=_PIPE_SIZE,
             env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
         )
         # A thread waits on the pipes, so that the caller need not.
