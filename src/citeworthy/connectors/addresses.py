@@ -67,7 +67,7 @@ def mistake_in_listed(address: str) -> str:
     if not address:
         return "it has no address"
     if not is_web_url(address) or " " in site_of(address):
-        return f"{_without_login(address)!r} is not a web address"
+        return f"{_without_login(address)!r} does not begin with http:// or https:// and a host"
     return "it is a Bluesky profile: add it by itself" if _PROFILE.fullmatch(address) else ""
 
 

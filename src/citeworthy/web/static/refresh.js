@@ -12,7 +12,7 @@ export function showPage(page, submitted = null) {
   const focused = document.activeElement;
   const place = controls().indexOf(focused);
   const oldForms = [...document.querySelectorAll("main form")].filter((form) => form !== submitted);
-  const focusedForm = focused.form && focused.name && focused.form !== submitted ? keyOf(focused.form) : null;
+  const focusedForm = focused.form && focused.name ? keyOf(focused.form) : null;
   for (const part of ["main", ".side"]) document.querySelector(part).replaceWith(page.querySelector(part));
   document.title = page.title;
   replacements += 1;
@@ -50,6 +50,9 @@ export async function renewLiveParts() {
     old.replaceWith(fresh);
     controls(fresh)[place]?.focus({ preventScroll: true });
   }
+  // An import may have brought targets.
+  const side = document.querySelector(".side");
+  if (changed.length && !side.contains(document.activeElement)) side.replaceWith(page.querySelector(".side"));
   return changed.length > 0;
 }
 
