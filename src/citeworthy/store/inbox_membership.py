@@ -16,7 +16,7 @@ from msgspec.structs import astuple, replace
 
 from citeworthy.model.records import Grade
 from citeworthy.model.results import Mute
-from citeworthy.text.urls import site_of
+from citeworthy.store.mutes import MuteFilter
 
 SILENCE_WEIGHT = 0.2
 """What silence has settled stays in the inbox, but its score counts for this much in the order."""
@@ -92,8 +92,8 @@ class InboxMembership:
             "SELECT number, record FROM documents"
             " WHERE number IN (SELECT document FROM assessments)"
         )
-        mutes: set[tuple[str, str]] = {(mute.kind, mute.name)}
-        self.update_documents(n for n, record in rows if _is_muted(_decode(record), mutes))
+        mutes = MuteFilter([(mute.kind, mute.name)])
+        self.update_documents(n for n, record in rows if mutes.covers(_decode(record)))
 
     def settle(self, target: str, document: int) -> None:
         """Put a pair behind what is new, now that silence has settled it."""
@@ -140,7 +140,7 @@ class InboxMembership:
             """,
             values,
         )
-        mutes = set(self._execute("SELECT kind, name FROM mutes"))
+        mutes = MuteFilter.stored(self._connection)
         origins: dict[tuple[str, str], int] = {}
         admitted: set[tuple[int, str]] = set()
         for document, its_pairs in groupby(pairs, itemgetter(1)):
@@ -153,7 +153,7 @@ class InboxMembership:
                 (document,),
             ).fetchone()
             provenance = _decode(record)
-            if provenance.deleted or (mutes and _is_muted(provenance, mutes)):
+            if provenance.deleted or mutes.covers(provenance):
                 continue
             key = (provenance.source, provenance.lang.lower())
             origin = origins.get(key) or origins.setdefault(key, self._origin(*key))
@@ -223,10 +223,3 @@ def is_hidden(grade: Grade) -> bool:
 
 def _key(score: float, silent: int) -> int:
     return round(score * _SCALE * (SILENCE_WEIGHT if silent else 1))
-
-
-def _is_muted(document: _Provenance, mutes: set[tuple[str, str]]) -> bool:
-    """A muted site takes its subdomains with it."""
-    labels = site_of(document.url).split(".")
-    sites = (("site", ".".join(labels[start:])) for start in range(len(labels)))
-    return not mutes.isdisjoint((("source", document.source), ("author", document.author), *sites))
