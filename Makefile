@@ -10,7 +10,8 @@ demo: .venv/installed
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
 
-# Against real servers and programs. A test whose program is missing is skipped; .ci/run lists them.
+# Against real servers and programs, with every example of the manual.
+# A test whose program is missing is skipped; .ci/run lists them.
 integration: .venv/installed-dev
 	$(BIN)/pytest tests/integration
 
@@ -35,7 +36,7 @@ model: .venv/installed
 	$(BIN)/python scripts/train_shipped.py "$(DATA)"
 
 docs: .venv/installed
-	$(BIN)/python scripts/feature_page.py > docs/features.md
+	$(BIN)/python scripts/reference_pages.py
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv

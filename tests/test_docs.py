@@ -1,7 +1,6 @@
 import re
+import runpy
 import shlex
-import subprocess
-import sys
 
 import typer
 
@@ -17,26 +16,16 @@ def blocks(page, language):
 def commands(group, prefix=""):
     for name, command in group.commands.items():
         if hasattr(command, "commands"):
-            yield from commands(command, f"{name} ")
+            yield from commands(command, f"{prefix}{name} ")
         else:
             yield prefix + name, command
 
 
-def test_every_command_has_help_and_is_documented():
-    page = "".join(path.read_text("utf-8") for path in (ROOT / "docs").glob("*.md"))
+def test_every_command_has_help_whose_examples_it_takes():
     for name, command in commands(typer.main.get_command(app)):
-        assert command.help
-        assert f"| `{name}" in page
-
-
-def test_the_readme_commands_cite_a_document(cli, tmp_path):
-    (tmp_path / "src").symlink_to(ROOT / "src")
-    lines = "".join(blocks("README.md", "sh")).splitlines()
-    *_, inbox, _, export = (
-        cli(*shlex.split(line)[1:]).stdout for line in lines if line.startswith("citeworthy ")
-    )
-    assert "named in the headline" in " ".join(inbox.split())
-    assert "{{cite news" in export
+        for example in re.findall(r"Example: (.*)", command.help):
+            assert example.startswith(f"citeworthy {name}")
+            command.make_context(name, shlex.split(example.removeprefix(f"citeworthy {name}")))
 
 
 def test_links_between_pages_lead_somewhere():
@@ -51,12 +40,6 @@ def test_links_between_pages_lead_somewhere():
                 assert heading in anchors, f"{page.name}: {path}#{heading}"
 
 
-def test_the_python_example_runs(tmp_path):
-    [example] = blocks("docs/python.md", "python")
-    printed = subprocess.check_output([sys.executable, "-c", example], cwd=tmp_path, text=True)
-    assert "named in the headline" in printed
-
-
 def test_the_format_examples_import(workspace, tmp_path):
     for language in ("json", "csv"):
         (tmp_path / language).write_text(blocks("docs/formats.md", language)[0])
@@ -64,6 +47,7 @@ def test_the_format_examples_import(workspace, tmp_path):
     assert report == citeworthy.Imported(targets=1, documents=1)
 
 
-def test_the_feature_page_is_current():
-    printed = subprocess.check_output([sys.executable, ROOT / "scripts/feature_page.py"], text=True)
-    assert printed == (ROOT / "docs/features.md").read_text("utf-8"), "run make docs"
+def test_the_reference_is_current():
+    pages = runpy.run_path(ROOT / "scripts/reference_pages.py")["pages"]()
+    for name, text in pages.items():
+        assert text == (ROOT / "docs/reference" / name).read_text("utf-8"), "run make docs"

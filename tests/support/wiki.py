@@ -125,6 +125,9 @@ class Wiki:
         if asked.get("list") == "search":
             hits = [title for title in self.pages if asked["srsearch"].lower() in title.lower()]
             return {"query": {"search": [{"ns": 0, "title": title} for title in hits]}}
+        if asked.get("list") == "categorymembers":
+            hits = [title for title in self.pages if asked["cmtitle"] in self._links(title)]
+            return {"query": {"categorymembers": [{"ns": 0, "title": title} for title in hits]}}
         titles = asked["titles"].split("|")
         if len(titles) > (1 if "rvstart" in asked else 50):
             return {"error": {"code": "toomanyvalues", "info": "Too many values supplied."}}
