@@ -37,7 +37,7 @@ TIMED = (
 UNTIMED = (
     *("models_memory", "quality", "upkeep_faults", "files_memory", "stories_ties"),
     "namesakes",
-    *("tags_ties", "publishing_learn", "stories_forming"),
+    *("tags_ties", "publishing_learn", "publishing_archive", "stories_forming"),
     *("pages_passages", "pages_changes"),
 )
 

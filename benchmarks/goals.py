@@ -86,6 +86,10 @@ GOALS = {
         Goal("shortlist over six years", "Shortlist, times the inbox's time", MOST, 2, RATIO),
         Goal("shortlist in one week", "The same, 10,000 documents in its period", MOST, 2, RATIO),
     ],
+    "publishing_archive": [
+        Goal("citations", "`learn` on `optech-site`, citations found", LEAST, 0.95, SCORE),
+        Goal("placements", "`learn` on `optech-site`, topic placements right", LEAST, 0.9, SCORE),
+    ],
     "pages_passages": [
         _score("wikipedia-sources", "hit@1", 0.55),
         _score("wikipedia-sources", "hit@3", 0.75),

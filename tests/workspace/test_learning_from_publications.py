@@ -1,5 +1,8 @@
+import io
 import random
-from datetime import UTC, datetime
+import zipfile
+from datetime import UTC, datetime, timedelta
+from email.message import EmailMessage
 
 import pytest
 from typer.testing import CliRunner
@@ -139,7 +142,9 @@ def test_each_entry_of_a_feed_is_a_publication(learn):
         "</description></item><item><title>Issue 6</title></item></channel></rss>",
         "feed.xml",
     )
-    assert (learned.publications, pairs(learned), learned.unplaced) == (2, ["works 1"], [])
+    assert (learned.publications, pairs(learned)) == (2, ["works 1"])
+    [own] = learned.unplaced
+    assert (own.url, "own site" in own.cause) == ("https://me.example/6", True)
     assert learned.placed[0].time == MARCH
 
 
@@ -174,14 +179,105 @@ def test_the_command_reports_what_it_could_not_place(learn, workspace, tmp_path)
     assert workspace.judged() == []
     output = CliRunner().invoke(app, ["learn", str(folder), "--db", str(workspace.path)]).output
     for expected in (
-        "4 links in 1 publication: 1 judgment newly made, 3 not placed.",
-        f"cited for Ada Quill, Tidal Works\n  {BOTH}",
+        "4 links in 1 publication: 1 judgment newly made.\n  1  newly cited\n",
+        f"cited for\n  {BOTH}  (Ada Quill, Tidal Works)",
         f"names a target\n  {NEITHER}",
         "no kept document has this address\n  https://b.example/9",
         "b.md is a draft",
         "c.md: ",
     ):
         assert expected in output
+
+
+def test_a_long_report_is_a_summary_that_accounts_for_every_link(learn, workspace, tmp_path):
+    others = " ".join(f"https://b.example/{n}" for n in range(12))
+    (issue := tmp_path / "a.md").write_text(
+        f"---\nurl: https://me.example/7\nsources:\n- link: {POST}\ncover: https://i.test\n---\n"
+        f"[She]({HERS}) [won](https://mirror.example/url/{HERS}).\n\n{others} [Up](/) [Me](/7)\n"
+        "[Lost][gone] `a[i][j]` [1][2] [x](https://me.us1.list-manage.com/track/click?u=1&id=2)"
+    )
+    learned = workspace.publishing.learn(issue, dry_run=True)
+    assert sum(learned.summary.values()) == learned.links == 19
+    assert list(learned.summary.values()) == [2, 1, 12, 1, 1, 1, 1]
+    assert learned.summary["newly cited"] == learned.added == 2
+    command = ["learn", str(issue), "--dry-run", "--db", str(workspace.path)]
+    short, long = (CliRunner().invoke(app, command + more).output for more in ([], ["--details"]))
+    assert "12  no kept document" in short and "b.example" not in short
+    assert "https://b.example/11" in long and "[gone]" in long
+
+
+def test_a_site_generators_tags_hide_no_link(workspace, learn, tmp_path):
+    files = {
+        "_includes/links.md": "{% for x in y %}\n[{{x}}]: {{x}}\n{% endfor %}\n[a]: " + BOTH,
+        "_posts/2024-03-05-issue.md": (
+            '{% assign site = "https://a.example/" %}\n- Tidal Works had [a guest][a].\n'
+            "- Someone [won][b]. {% comment %}Tidal Works [no](https://b.example){% endcomment %}\n"
+            f'- {{{{< quote link="{POST}" >}}}}\n\n'
+            "{% include links.md %}\n{% include ../secret %}\n[b]: {{site}}2"
+        ),
+    }
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+        archive.extractall(site := tmp_path / "site")
+    from_disk = (site, site / "_posts", site / "_posts/2024-03-05-issue.md")
+    for learned in (
+        *(workspace.publishing.learn(path, dry_run=True) for path in from_disk),
+        learn(packed.getvalue(), "site.zip"),
+    ):
+        assert (learned.publications, learned.links) == (1, 3)
+        assert pairs(learned) == ["ada 2", "flood 4", "works 1"]
+
+
+def test_an_issue_as_mail(learn):
+    letter = EmailMessage()
+    letter["From"], letter["Subject"], letter["Date"] = "me@me.example", "Issue 7", MARCH
+    letter.set_content(f"Tidal Works had a guest:\n{BOTH}\n\nAda Quill stayed home.")
+    as_text = letter.as_bytes()
+    letter.add_alternative(f'<p>Tidal Works had <a href="{BOTH}">a guest</a>.' * 3, subtype="html")
+    mailbox = b"From me Tue Mar  5 00:00:00 2024\n%s\n" % letter.as_bytes()
+    for name, data in (("a.eml", as_text), ("a", letter.as_bytes()), ("a.mbox", mailbox * 2)):
+        learned = learn(data, name, dry_run=True)
+        assert [(each.target, each.time) for each in learned.placed] == [("works", MARCH)]
+
+
+def test_prose_cites_for_its_subject_or_for_none(workspace, learn):
+    more = " The talks went on through the night, and nobody would say how they had ended." * 4
+    aside, late = "https://a.example/aside", "https://f.example/t/553/1"
+    workspace.add(
+        [
+            doc(6, f"{more} Tidal Works was there.", title="Talks", url=aside),
+            doc(7, f"The dredging is late.{more}", title="A survey", url=late),
+            Target("dredging", "entity", "Dredging", time=at(24 * 30)),
+        ]
+    )
+    cases = {
+        f"Pay: the union [wrote]({aside}) about wages.{more} Tidal Works is quiet.": [],
+        f"Pay: the union [wrote]({HERS}) about wages.{more}": [],
+        f"Pay: Ada Quill's union [wrote]({NEITHER}) about wages.{more}": [],
+        f"- **Tidal Works grows:** it does.{more}\n\n  More.\n\n  One [came]({BOTH}).": ["works 1"],
+        f"Tidal Works grows: it does.{more} Ada Quill [came]({BOTH}).": ["works 1"],
+        f"Dredging: see [a survey](https://f.example/t/silt/553#costs).{more}": ["dredging 7"],
+    }
+    assert {text: pairs(learn(text, dry_run=True)) for text in cases} == cases
+
+
+def test_a_link_that_was_skipped_earlier_that_day_is_cited(learn, workspace):
+    workspace.add([Judgment("ada", "2", "neutral", MARCH + timedelta(hours=9))])
+    assert learn(HERS, "2024-03-04.md", dry_run=True).placed[0].outcome == "overruled"
+    assert [learn(HERS, "2024-03-05.md").placed[0].outcome for _ in range(2)] == ["new", "known"]
+    workspace.add([Judgment("ada", "2", "neutral", MARCH + timedelta(hours=10))])
+    assert learn(HERS, "2024-03-05.md").placed[0].outcome == "overruled"
+
+
+def test_past_issues_become_editions(learn, workspace):
+    log = {2: "https://b.example", 5: f"{HERS} {NEITHER}", 12: "https://b.example", 19: BOTH}
+    text = "".join(f"## 2024-03-{day:02}\n\n{links}\n\n" for day, links in log.items())
+    assert learn(text, silence=False).editions == 0
+    assert learn(f"---\ndate: 2024-03-01\n---\n{BOTH}", "Tidal Works.md").editions == 0
+    assert learn(text, dry_run=True).editions == 3
+    assert [learn(text).editions for _ in range(2)] == [3, 0]
+    assert sorted(each.deadline.day for each in workspace.editions.closed()) == [5, 12, 19]
 
 
 def test_markup_that_never_closes_is_refused(learn):

@@ -46,15 +46,20 @@ class Placed(Struct, frozen=True):
 
 
 class Unplaced(Struct, frozen=True):
-    """A link that nothing was learned from."""
+    """A link that made no judgment. `detail` names the targets that it might have been for."""
 
     publication: str
     url: str
     cause: str
+    detail: str = ""
 
 
 class Learned(Struct):
-    """What became of the links in some publications, and how many candidates they `passed_over`."""
+    """What became of the links in some publications, and how many candidates they `passed_over`.
+
+    `summary` counts the links by what became of them, and adds up to `links`. `editions` is the
+    number of issues that were newly recorded as closed editions.
+    """
 
     publications: int = 0
     links: int = 0
@@ -62,6 +67,8 @@ class Learned(Struct):
     placed: list[Placed] = []
     unplaced: list[Unplaced] = []
     notes: list[str] = []
+    summary: dict[str, int] = {}
+    editions: int = 0
 
     @property
     def added(self) -> int:
@@ -89,3 +96,4 @@ class Schedule(Struct, frozen=True):
     due: datetime
     last_sent: datetime | None
     error: str
+    target_name: str = ""

@@ -47,6 +47,11 @@ class Published:
         row: tuple[Grade, float] | None = self._execute(query, (document, target)).fetchone()
         return row
 
+    def was_vital(self, target: str, document: str) -> bool:
+        """Whether a pair has had that grade, whatever it has now."""
+        query = "SELECT 1 FROM judgments WHERE document = ? AND target = ? AND grade = 'vital'"
+        return self._execute(query, (document, target)).fetchone() is not None
+
     def claim(self, reader: str, now: float, until: float) -> bool:
         """Become the only one who sends to a reader, unless another is at it."""
         cursor = self._execute(

@@ -8,6 +8,8 @@ from urllib.parse import SplitResult, quote, unquote, urlsplit
 
 from detrack import DEFAULT_PATTERNS, PREFIXES
 
+from citeworthy.text.forums import forum_post
+
 _IN_TEXT = re.compile(r"https?://[^\s<>\"“”«»。，、）]+", re.IGNORECASE)
 # detrack's list also has plain words and short names, such as `sid`, that name the page on many
 # sites. These count as tracking only when their value is a word: `ref=rss`, but not `ref=88231`.
@@ -42,8 +44,10 @@ _AMP_CACHE = re.compile(rf"(?:{_GOOGLE}/amp|[\w-]+\.cdn\.ampproject\.org/[cv])/(
 _POST_ON_X = re.compile(r"/(?:\w+|i/web)/status(?:es)?/(\d+)")
 _PLAIN = re.compile(r"https?://((?:[a-z0-9-]+\.)+[a-z]+)((?:/[A-Za-z0-9_./-]*)?)")
 _LOGIN = re.compile(r"^(\w+://)[^/?#]*@")
+_WITHIN = re.compile(r"^https?://[^?#]+?/(?:(https?://.+)|(https?(?::|%3A)%2F%2F[^/?#]+))", re.I)
 _MOST_WRAPPERS = 5
 _LONGEST_REMEMBERED = 500
+_LONGEST_POST = 2_000
 
 
 def urls_in(text: str) -> list[str]:
@@ -109,6 +113,21 @@ def canonical_url(url: str) -> str:
     return _remembered(url) if len(url) <= _LONGEST_REMEMBERED else _canonical(url)
 
 
+def place_in_page(url: str) -> str:
+    """What follows the #, where that may tell apart two documents of one canonical address."""
+    parts = _split(clean_url(url))
+    if parts is None or len(url) > _LONGEST_POST:
+        return ""
+    is_post = forum_post(site_of(url), parts.path.rstrip("/"), parts)
+    return "" if is_post else parts.fragment
+
+
+def address_within(url: str) -> str:
+    """The address that an archive, mirror or mail service holds in its own path; or else ""."""
+    found = _WITHIN.search(url)
+    return (found[1] or unquote(found[2])) if found else ""
+
+
 def _canonical(url: str) -> str:
     parts = _unwrapped(url)
     if parts is None:
@@ -125,6 +144,8 @@ def _canonical(url: str) -> str:
         parameters = [each for each in parameters if each.startswith("v=")]
     host = f"[{host}]" if ":" in host else host
     port = "" if parts.port in (None, 80, 443) else f":{parts.port}"
+    if len(url) <= _LONGEST_POST and (post_there := forum_post(host + port, path, parts)):
+        return f"https://{post_there}"
     query = "?" + "&".join(sorted(parameters)) if parameters else ""
     # Some sites name the page itself after the #.
     route = "#" + parts.fragment if parts.fragment.startswith(("!", "/")) else ""

@@ -1,6 +1,5 @@
 """`citeworthy learn`."""
 
-from collections import Counter
 from pathlib import Path
 from typing import Annotated
 
@@ -12,24 +11,30 @@ from citeworthy.model.publishing import Learned
 
 app = typer.Typer()
 
+_FEW = 10
+
 
 @app.command()
 def learn(
     context: typer.Context,
-    paths: Annotated[list[Path], typer.Argument(metavar="PATH...", help="Files or folders.")],
+    paths: Annotated[
+        list[Path], typer.Argument(metavar="PATH...", help="Files, folders or archives.")
+    ],
     target: Annotated[str | None, typer.Option(help="Every link is cited for this.")] = None,
     date: Annotated[str | None, typer.Option(help="When all of it was published.")] = None,
     silence: Annotated[
-        bool, typer.Option(help="Learn the candidates that it left out as misses.")
+        bool,
+        typer.Option(help="Record issues as editions, and learn what they left out as misses."),
     ] = True,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what it would do.")] = False,
+    details: Annotated[bool, typer.Option("--details", help="List every link.")] = False,
     as_json: Json = False,
     db: Db = None,
 ) -> None:
     """Learn from the links in what you have published.
 
-    It reads Markdown, HTML, wikitext and feeds. Each link to a kept document becomes a vital
-    judgment, dated by the publication.
+    It reads Markdown, HTML, wikitext, mail and feeds. Each link to a kept document becomes a vital
+    judgment, dated by the publication, and each dated issue a closed edition.
 
     Example: citeworthy learn newsletter/ Ada_Lovelace.wiki
     """
@@ -39,34 +44,43 @@ def learn(
         )
     if as_json:
         print_json(learned)
-    else:
-        _show_learned(learned, dry_run=dry_run)
+        return
+    is_listed = details or learned.links <= _FEW
+    if is_listed:
+        _list_links(learned)
+    _summarise(learned, dry_run=dry_run)
+    if not is_listed:
+        print("--details lists every link.")
+    for note in learned.notes if details else learned.notes[-_FEW:]:
+        warn(f"note: {note}")
+    if not details and len(learned.notes) > _FEW:
+        warn(f"note: --details shows {counted(len(learned.notes) - _FEW, 'more note')}")
 
 
-def _show_learned(learned: Learned, *, dry_run: bool) -> None:
+def _list_links(learned: Learned) -> None:
     for each in learned.placed:
-        if each.outcome == "new":
-            print(plain(f"{each.time:%Y-%m-%d}  {each.target}  {each.url}  ({each.why})"))
+        why = {"new": each.why, "known": "already cited", "overruled": "you judged it later"}
+        print(plain(f"{each.time:%Y-%m-%d}  {each.target}  {each.url}  ({why[each.outcome]})"))
     groups: dict[tuple[str, str], list[str]] = {}
     for link in learned.unplaced:
-        groups.setdefault((link.publication, link.cause), []).append(link.url)
-    for (publication, cause), urls in groups.items():
+        line = f"{link.url}  ({link.detail})" if link.detail else link.url
+        groups.setdefault((link.publication, link.cause), []).append(line)
+    for (publication, cause), lines in groups.items():
         print(plain(f"Not placed, in {publication}: {cause}"))
-        print(*(f"  {plain(url)}" for url in urls), sep="\n")
-    outcomes = Counter(each.outcome for each in learned.placed)
-    counts = (
-        (outcomes["known"], "already cited"),
-        (outcomes["overruled"], "left as you judged them later"),
-        (len(learned.unplaced), "not placed"),
-    )
+        print(*(f"  {plain(line)}" for line in lines), sep="\n")
+
+
+def _summarise(learned: Learned, *, dry_run: bool) -> None:
     print(
         f"Read {counted(learned.links, 'link')} in {counted(learned.publications, 'publication')}:",
-        f"{counted(learned.added, 'judgment')} {'would be' if dry_run else 'newly'} made"
-        + "".join(f", {number:,} {words}" for number, words in counts if number)
-        + ".",
+        f"{counted(learned.added, 'judgment')} {'would be' if dry_run else 'newly'} made.",
     )
+    width = len(f"{learned.links:,}")
+    for what, count in learned.summary.items():
+        print(f"  {count:>{width},}  {what}")
+    if learned.editions:
+        issues = counted(learned.editions, "issue")
+        print(f"{'Would record' if dry_run else 'Recorded'} as closed editions: {issues}.")
     if learned.passed_over:
         unlinked = counted(learned.passed_over, "unlinked candidate")
         print(f"{'Would learn' if dry_run else 'Learned'} as misses: {unlinked}.")
-    for note in learned.notes:
-        warn(f"note: {note}")

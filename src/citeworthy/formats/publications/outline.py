@@ -9,6 +9,9 @@ from citeworthy.text.urls import is_web_url, urls_in
 BOLD_LINE = 7
 """The level of a line that is a heading only by its looks. A list's items lie below that."""
 
+OWN_SITE = "https://own-site.invalid"
+"""Stands for the site in the relative links of a page that does not give its address."""
+
 _LONGEST_HEADING = 200
 
 
@@ -30,13 +33,17 @@ class Paragraph(Struct, frozen=True):
 
 
 class Publication(Struct, frozen=True):
-    """A page or an issue. `name` says where it is, and `titles` are what it calls itself."""
+    """A page or an issue. `name` says where it is, and `titles` are what it calls itself.
+
+    `undefined` are the labels of Markdown links that it gives no address for.
+    """
 
     name: str
     titles: tuple[str, ...]
     address: str
     time: datetime | None
     paragraphs: list[Paragraph]
+    undefined: tuple[str, ...] = ()
 
 
 class Outline:

@@ -1,19 +1,22 @@
 """HTML and Markdown, as publications."""
 
 import re
+from collections.abc import Iterator
 from datetime import datetime
 from html import escape
 from typing import Any
 
 from markdown_it import MarkdownIt
+from msgspec.structs import replace
 
 from citeworthy.formats.front_matter import split_front_matter
-from citeworthy.formats.publications.outline import BOLD_LINE, Outline, Publication
+from citeworthy.formats.publications.outline import BOLD_LINE, OWN_SITE, Outline, Publication
+from citeworthy.formats.publications.templating import Includes, without_tags
 from citeworthy.formats.readers.markup import Block, html_blocks, plain, web_link
 from citeworthy.formats.readers.validation import date_in
 from citeworthy.model.errors import InputError
 from citeworthy.text.dates import parse_time
-from citeworthy.text.urls import urls_in
+from citeworthy.text.urls import is_web_url, urls_in
 
 _DEEPEST_LIST = 10
 _LONGEST_DATELINE = 80
@@ -21,6 +24,11 @@ _LONGEST_DATELINE = 80
 _DATE_FIELDS = ("publishdate", "pubdate", "pubdatetime", "published_at", "publishedat", "date")
 _FOOTNOTE = re.compile(r"^\[\^([^\]\s]{1,100})\]:(.*(?:\n[ \t]+\S.*)*)", re.MULTILINE)
 _FOOTNOTE_MARK = re.compile(r"\[\^([^\]\s]{1,100})\]")
+_DEFINITION = re.compile(
+    r"^ {0,3}\[[^\[\]\n^]{1,999}\]:[ \t]*\S+(?: +[\"'(].*)?[ \t]*$", re.MULTILINE
+)
+_REFERENCE = re.compile(r"\[([^\[\]]{1,300})\]\[([^\[\]]{0,300})\]")
+_NO_LINK = re.compile(r"image|cover|thumb|avatar|icon|logo|banner|canonical|permalink")
 _markdown = MarkdownIt("commonmark").enable("table")
 
 
@@ -29,7 +37,7 @@ def read_html(
 ) -> Publication:
     """A page or a part of one. Without a `time`, a date on a short line at its top is taken."""
     outline = Outline()
-    for block in html_blocks(html, address):
+    for block in html_blocks(html, address or OWN_SITE):
         if not outline.paragraphs and block.time:
             time = time or date_in(block.time)
         if not block.within["nav"] and not block.within["pre"]:
@@ -40,7 +48,9 @@ def read_html(
     return Publication(name, titles, address, time, outline.paragraphs)
 
 
-def read_markdown(name: str, text: str, time: datetime | None) -> Publication | None:
+def read_markdown(
+    name: str, text: str, time: datetime | None, includes: Includes
+) -> Publication | None:
     """A page with or without front matter, or None if that calls it a draft."""
     header, text = split_front_matter(text)
     fields = {key: value for key, value in header.items() if isinstance(value, str)}
@@ -54,7 +64,11 @@ def read_markdown(name: str, text: str, time: datetime | None) -> Publication | 
             raise InputError(f"cannot read the date {stated!r}: write it as YYYY-MM-DD") from None
     address = web_link(fields.get("canonical_url") or fields.get("url", ""))
     title = fields.get("title", "")
-    return read_html(name, markdown_html(text), title=title, address=address, time=time)
+    # Jekyll's Markdown, unlike the standard, takes a definition right below a line of text.
+    text = _DEFINITION.sub(r"\n\g<0>", without_tags(text, includes))
+    html = markdown_html(text) + "".join(_listed_links(header, address))
+    page = read_html(name, html, title=title, address=address, time=time)
+    return replace(page, undefined=tuple(dict.fromkeys(_undefined(html))))
 
 
 def is_draft(front_matter: dict[str, Any]) -> bool:
@@ -79,6 +93,28 @@ def markdown_html(text: str) -> str:
     return str(_markdown.render(_FOOTNOTE_MARK.sub(anchors, text)))
 
 
+def _listed_links(fields: dict[str, Any], address: str) -> Iterator[str]:
+    """The links in front matter, such as a link blog's subject or a list of sources, as HTML."""
+    lists = (value for value in fields.values() if isinstance(value, list))
+    for entry in (fields, *(each for values in lists for each in values)):
+        named = entry if isinstance(entry, dict) else {"": entry}
+        title = named.get("title")
+        for key, url in named.items():
+            is_link = isinstance(url, str) and is_web_url(url) and not _NO_LINK.search(key)
+            if is_link and url != address:
+                words = escape(title) if isinstance(title, str) else ""
+                yield f'<p><a href="{escape(url)}">{words}</a></p>'
+
+
+def _undefined(html: str) -> Iterator[str]:
+    """The labels of links that were left as text, for want of a definition."""
+    text = plain(re.sub(r"<code\b[^<]*</code>", "code", html)).text
+    for words, label in _REFERENCE.findall(text):
+        # "[1][2]" are two notes.
+        if any(map(str.isalpha, words)):
+            yield f"[{label or words}]"
+
+
 def _add(block: Block, outline: Outline) -> None:
     depth = min(block.within["li"], _DEEPEST_LIST)
     outline.leave(BOLD_LINE + depth + ("li" not in block.opens))
@@ -93,5 +129,6 @@ def _add(block: Block, outline: Outline) -> None:
     if block.heading or is_term:
         outline.close(block.heading or BOLD_LINE)
     else:
-        # A list's item is a heading for whatever else is inside it.
-        outline.close(BOLD_LINE + depth if depth or block.bold else None)
+        # The opening of a list's item is a heading for whatever else is inside it.
+        is_heading = "li" in block.opens if depth else block.bold
+        outline.close(BOLD_LINE + depth if is_heading else None)

@@ -2,7 +2,7 @@
 
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import datetime
 from html import escape
 from pathlib import Path, PurePath
@@ -10,29 +10,38 @@ from urllib.parse import unquote
 
 from msgspec.structs import replace
 
+from citeworthy.formats.archives import gather, opened_up
 from citeworthy.formats.publications.outline import Publication
 from citeworthy.formats.publications.pages import read_html, read_markdown
+from citeworthy.formats.publications.templating import Includes
 from citeworthy.formats.publications.wiki import read_export, read_wikitext
 from citeworthy.formats.readers.feed_dialects import Entry, read_channel
+from citeworthy.formats.readers.mail import letters_in
 from citeworthy.formats.readers.markup import plain, web_link
 from citeworthy.formats.readers.page_metadata import Metadata
 from citeworthy.formats.readers.pages import parsed_page
 from citeworthy.formats.readers.validation import date_in
-from citeworthy.model.errors import InputError
+from citeworthy.formats.reading import Reading
+from citeworthy.formats.streams import Input
+from citeworthy.model.clock import wall_clock
+from citeworthy.model.errors import InputError, refuse
 from citeworthy.text.urls import site_of, urls_in
 
 LARGEST_FILE = 50_000_000
+_LARGEST_PART = 1_000_000
 
 _ENDINGS = {
     **dict.fromkeys((".md", ".markdown", ".mdx", ".mdown"), "markdown"),
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
     **dict.fromkeys((".wiki", ".wikitext", ".mediawiki", ".mw"), "wikitext"),
     **dict.fromkeys((".rss", ".atom", ".rdf", ".xml", ".json"), "feed"),
+    **dict.fromkeys((".eml", ".mbox", ".mhtml", ".mht"), "mail"),
     ".txt": "",
 }
-_UNPUBLISHED = ("_drafts", "drafts", "node_modules")
+_UNPUBLISHED = ("_drafts", "drafts", "node_modules", "_includes", "_layouts")
 _PROLOG = rb"\A[^<]{0,9}(?:<[?!][^>]*>\s*)*"
 _SIGNS = {
+    "mail": rb"\AFrom \S.*\n[\w-]+: |\A(?:[\w-]+:.*\n(?:[ \t].*\n)*)+mime-version:",
     "export": _PROLOG + rb"<mediawiki\b",
     "feed": _PROLOG + rb"<(?:rss|feed|rdf:rdf)\b|\A[^<]{0,9}\{[^<]*jsonfeed\.org",
     "html": _PROLOG + rb"<(?:html|head|body|div|p|h\d)\b",
@@ -42,54 +51,70 @@ _SIGNS = {
 
 
 def publications_at(path: Path, notes: list[str]) -> Iterator[Publication]:
-    """Those in a file or a folder. A site's folder holds other things too, which are only noted."""
-    if not path.is_dir():
-        yield from read_publications(str(path), _read(path), notes)
-        return
-    if not (files := _files_in(path)):
-        raise InputError(f"{path} holds no Markdown, HTML, wikitext or feed files")
-    for file in files:
+    """Those in a file, a folder or an archive. Raises InputError."""
+    sources = gather(path)
+    # An issue that is given alone still includes the files of its site.
+    shared = next(filter(Path.is_dir, (up / "_includes" for up in path.resolve().parents)), None)
+    return _of_site(str(path), sources, gather(shared) if shared else [], notes)
+
+
+def read_publications(name: str, data: bytes, notes: list[str]) -> Iterator[Publication]:
+    """Those in an uploaded file or archive. Raises InputError."""
+    return _of_site(name, opened_up(_as_input(name, data)), [], notes)
+
+
+def _of_site(
+    name: str, sources: list[Input], shared: list[Input], notes: list[str]
+) -> Iterator[Publication]:
+    """A site holds other things too, and what cannot be read of those is only noted."""
+    parts = {
+        each.name.replace("\\", "/").rpartition("_includes/")[2]: each
+        for each in (*shared, *sources)
+        if "_includes" in PurePath(each.name).parts
+    }
+    wanted = [each for each in sources if not each.found or _may_be_published(each, name)]
+    if not wanted:
+        raise InputError(f"{name} holds no Markdown, HTML, wikitext, mail or feed files")
+    for source in wanted:
         try:
-            yield from read_publications(str(file), _read(file), notes)
+            yield from _read(source, parts, notes)
         except InputError as error:
+            if not source.found:
+                raise
             notes.append(f"left out {error}")
 
 
-def _files_in(path: Path) -> list[Path]:
-    """The files in a folder and below it that may be publications, drafts and hidden ones aside."""
-    return sorted(
-        file
-        for file in path.rglob("*")
-        if file.suffix.lower() in _ENDINGS
-        and not any(
-            part.startswith(".") or part in _UNPUBLISHED for part in file.relative_to(path).parts
-        )
-        and file.is_file()
-    )
+def _may_be_published(source: Input, site: str) -> bool:
+    path = PurePath(source.name.removeprefix(site))
+    # What is left of a damaged archive stands under the archive's name, and tells the cause.
+    is_text = path.suffix.lower() in _ENDINGS or source.name == site
+    return is_text and set(path.parts).isdisjoint(_UNPUBLISHED)
 
 
-def _read(path: Path) -> bytes:
-    """Enough of a file to tell whether it is too large. Raises InputError."""
-    try:
-        with path.open("rb") as file:
-            return file.read(LARGEST_FILE + 1)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from None
+def _read(source: Input, parts: Mapping[str, Input], notes: list[str]) -> list[Publication]:
+    """What a file holds: one page, a feed's entries, a wiki's pages or a mailbox's letters."""
 
+    def include(name: str) -> str:
+        return _text(parts[name].whole(_LARGEST_PART, refuse)) if name in parts else ""
 
-def read_publications(name: str, data: bytes, notes: list[str]) -> list[Publication]:
-    """What a file holds: one page, or a feed's entries, or a wiki's pages. Raises InputError."""
+    data = source.whole(LARGEST_FILE, refuse)
     try:
         if len(data) > LARGEST_FILE:
             raise InputError(f"it is over the limit of {LARGEST_FILE:,} bytes")
-        return list(_publications(name, data, notes))
+        return list(_publications(source.name, data, include, notes))
     except InputError as error:
-        raise InputError(f"{name}: {error}") from None
+        raise InputError(f"{source.name}: {error}") from None
     except RecursionError:
-        raise InputError(f"{name}: its markup is nested too deeply") from None
+        raise InputError(f"{source.name}: its markup is nested too deeply") from None
 
 
-def _publications(name: str, data: bytes, notes: list[str]) -> Iterator[Publication]:
+def _as_input(name: str, data: bytes) -> Input:
+    return Input(name, lambda: io.BytesIO(data), wall_clock.utc())
+
+
+def _publications(
+    name: str, data: bytes, includes: Includes, notes: list[str]
+) -> Iterator[Publication]:
     path = PurePath(name)
     kind = _kind(path, data)
     # Site generators put the date into the name of the file, or of the folders right above it.
@@ -100,11 +125,13 @@ def _publications(name: str, data: bytes, notes: list[str]) -> Iterator[Publicat
         channel = read_channel(data, "", "")
         notes += (f"{name}: {warning}" for warning in channel.warnings)
         yield from (_entry(name, entry, channel.home) for entry in channel.entries)
+    elif kind == "mail":
+        yield from _letters(name, data)
     elif kind == "html":
         yield _named(_page(name, data, dated), path)
     elif kind == "wikitext":
         yield _named(read_wikitext(name, _text(data), time=dated), path)
-    elif page := read_markdown(name, _text(data), dated):
+    elif page := read_markdown(name, _text(data), dated, includes):
         yield _named(page, path)
     else:
         notes.append(f"{name} is a draft, and was left out")
@@ -144,13 +171,29 @@ def _entry(name: str, entry: Entry, home: str) -> Publication:
     # A link blog's entry leads to the article that it is about, not to a page of its own.
     is_own = site_of(home) in ("", site_of(entry.link))
     address = entry.link if is_own else home
-    html = entry.html or "".join(f"<p>{escape(line)}" for line in entry.text.splitlines())
+    html = entry.html or _as_html(entry.text.splitlines())
     written = set(plain(entry.html, entry.link).links if entry.html else urls_in(entry.text))
     beside = [url for url in (entry.link * (not is_own), *entry.links) if url not in written]
     html += "".join(f'<p><a href="{escape(url)}">{escape(entry.title)}</a>' for url in beside)
     name = f"{name}: {entry.title or entry.link}"
     time = entry.published or entry.updated
     return read_html(name, html, title=entry.title, address=address, time=time)
+
+
+def _letters(name: str, data: bytes) -> Iterator[Publication]:
+    letters = list(letters_in(_as_input(name, data), Reading()))
+    for letter, html in letters:
+        yield read_html(
+            f"{name}: {letter.title}" if len(letters) > 1 else name,
+            html or _as_html(letter.text.split("\n\n")),
+            title=letter.title,
+            address=letter.url,
+            time=None if letter.undated else letter.time,
+        )
+
+
+def _as_html(paragraphs: list[str]) -> str:
+    return "".join(f"<p>{escape(each)}" for each in paragraphs)
 
 
 def _named(publication: Publication, path: PurePath) -> Publication:

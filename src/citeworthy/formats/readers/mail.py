@@ -64,6 +64,14 @@ def read_mail(source: Input, reading: Reading) -> Iterator[tuple[int, Document]]
         yield line, document
 
 
+def letters_in(source: Input, reading: Reading) -> Iterator[tuple[Document, str]]:
+    """Each message with its HTML part, if it has one. Raises InputError."""
+    for _, filed, data in _messages(source, reading):
+        document = _document(data, filed, {}, source, reading)
+        html = email.message_from_bytes(data, policy=_POLICY).get_body(("html",))
+        yield document, _content(html) if html else ""
+
+
 def _messages(source: Input, reading: Reading) -> Iterator[tuple[int, str, bytes]]:
     """The line, the date of filing and the first bytes of each message."""
     start, filed, data = 1, "", bytearray()
