@@ -1,7 +1,7 @@
 """Write the kept outputs into the results page: python benchmarks/refresh_page.py
 
 A benchmark's output replaces what stands between <!-- NAME --> and <!-- /NAME -->. The tables and
-goals of one that has no kept output stay as they are.
+missed goals of one that has no kept output stay as they are.
 """
 
 import sys
@@ -25,9 +25,11 @@ def refreshed(page: str, machine: str, outputs: dict[str, str]) -> str:
     lines = parts(page, "goals")[1].splitlines()
     rows = {line.split(" | ")[0].removeprefix("| "): line for line in lines} | goals.rows(outputs)
     wordings = [goal.wording for some in goals.GOALS.values() for goal in some]
-    table = goals.table(rows[wording] for wording in wordings if wording in rows)
+    ordered = (rows[wording] for wording in wordings if wording in rows)
+    table = goals.table(row for row in ordered if not row.endswith("| met |"))
+    footnote = f"\n\n{goals.FOOTNOTE}" if "†" in table else ""
     texts = {name: goals.without_records(output) for name, output in outputs.items()}
-    for name, text in (texts | {"goals": f"{machine}\n\n{table}\n\n{goals.FOOTNOTE}"}).items():
+    for name, text in (texts | {"goals": f"{machine}\n\n{table}{footnote}"}).items():
         before, _, after = parts(page, name)
         page = f"{before}\n\n{text}\n\n{after}"
     return page

@@ -47,19 +47,19 @@ def test_a_failed_benchmark_stops_no_other(benchmark, monkeypatch, tmp_path, cap
 
 def test_refreshing_the_page_changes_only_what_was_run(benchmark):
     refreshed = benchmark("refresh_page").refreshed
-    before = refreshed(PAGE, "A machine.", {"scan_names": "| old |\nGoal names: 1\n"})
+    before = refreshed(PAGE, "A machine.", {"scan_names": "| old |\nGoal names: 4\n"})
     after = refreshed(before, "A machine.", {"scan_names": "| new |\nGoal names: 3\n"})
     lines = zip(before.splitlines(), after.splitlines(), strict=True)
     goal, table = (new for old, new in lines if old != new)
     assert goal.endswith("| 3.00 | at most 2.00 | 1.50 | **missed** |")
     assert table == "| new |"
+    assert "100,000 names over" not in refreshed(after, "", {"scan_names": "Goal names: 1\n"})
 
 
-def test_every_benchmark_and_goal_is_on_the_page(benchmark):
+def test_every_benchmark_is_on_the_page(benchmark):
     everything, goals = benchmark("everything"), benchmark("goals").GOALS
     names = {*everything.TIMED, *everything.UNTIMED}
     sources = {path.stem: path.read_text("utf-8") for path in (ROOT / "benchmarks").glob("*.py")}
     scripts = {name for name, source in sources.items() if "__main__" in source}
     assert goals.keys() <= names == scripts - {"everything", "refresh_page"}
     assert [name for name in names if f"<!-- /{name} -->" not in PAGE] == []
-    assert [g for some in goals.values() for g in some if f"| {g.wording} |" not in PAGE] == []

@@ -53,7 +53,8 @@ class Reader:
         elif _SERVING.search(line):
             self._serve(line.partition("  #")[0])
         elif program == "citeworthy" and not {"|", "<", ">"} & {*arguments}:
-            result = run_command(list(map(os.path.expanduser, arguments)), self._folder)
+            typed = "a long password\n" * (arguments[0] == "editor")
+            result = run_command(list(map(os.path.expanduser, arguments)), self._folder, typed)
             assert result.returncode == 0, f"{line}\n{result.stderr}"
             return result.stdout
         else:
