@@ -1,6 +1,7 @@
 """Importing at the desk and through the API."""
 
 import io
+import os
 import zipfile
 from datetime import UTC, datetime
 from http.client import HTTPConnection
@@ -11,6 +12,7 @@ import pytest
 from playwright.sync_api import expect
 
 from citeworthy.web.guard import LARGEST_IMPORT, LARGEST_UPLOAD
+from citeworthy.web.imports import Imports
 from tests.support.desks import serving
 from tests.support.screens import FLAWS, button, grades
 from tests.support.servers import wait_until
@@ -88,6 +90,15 @@ def test_an_undated_page_is_dated_by_its_file(url, workspace):
     job = imported(url, page.encode(), name="saved.html", modified=1_700_000_000)
     assert job["read"] == 1
     assert workspace.document("https://a.test/1").time.timestamp() == 1_700_000_000
+
+
+def test_an_upload_that_a_killed_desk_left_is_cleared(workspace):
+    old, recent = (workspace.path.with_name(f".workspace.db-upload-{n}") for n in "ab")
+    for folder in (old, recent):
+        folder.mkdir()
+    os.utime(old, (0, 0))
+    Imports(workspace.path)
+    assert (old.exists(), recent.exists()) == (False, True)
 
 
 def test_the_limits_of_an_upload(url, workspace):

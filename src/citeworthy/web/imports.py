@@ -4,9 +4,10 @@ import logging
 import os
 from collections import deque
 from collections.abc import AsyncIterator, Mapping, Sequence
+from glob import escape
 from itertools import count
 from pathlib import Path
-from shutil import disk_usage
+from shutil import disk_usage, rmtree
 from tempfile import TemporaryDirectory
 from threading import Lock, Thread
 from typing import Literal
@@ -15,7 +16,9 @@ import anyio
 from msgspec import Struct
 
 from citeworthy.formats.streams import Upload
+from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import CiteworthyError, InputError, Problem
+from citeworthy.model.records import DAY
 from citeworthy.model.results import Imported
 from citeworthy.text.dates import DateOrder
 from citeworthy.workspace import Workspace
@@ -49,7 +52,7 @@ class Received:
     def __init__(self, workspace: Path, size: int) -> None:
         if size > disk_usage(workspace.parent).free:
             raise InputError("the desk's disk has no room for this upload")
-        self.folder = TemporaryDirectory(prefix=f".{workspace.name}-upload-", dir=workspace.parent)
+        self.folder = TemporaryDirectory(prefix=_prefix(workspace), dir=workspace.parent)
         self.files: list[Upload] = []
 
     async def save(
@@ -81,6 +84,10 @@ class Imports:
         self._jobs: deque[ImportJob] = deque(maxlen=_JOBS_KEPT)
         self._numbers = count(1)
         self._turn = Lock()
+        # A desk that was killed leaves its upload behind. A recent one may be another desk's.
+        for folder in workspace.parent.glob(f"{escape(_prefix(workspace))}*"):
+            if folder.stat().st_mtime < wall_clock.now() - DAY:
+                rmtree(folder, ignore_errors=True)
 
     def jobs(self) -> list[ImportJob]:
         """The latest first."""
@@ -135,3 +142,7 @@ class Imports:
             _log.exception("an import failed")
             job.error = f"unexpected {error!r}"
         job.state = "failed" if job.error else "done"
+
+
+def _prefix(workspace: Path) -> str:
+    return f".{workspace.name}-upload-"
