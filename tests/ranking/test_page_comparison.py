@@ -2,6 +2,7 @@ import pytest
 
 from citeworthy.formats.pages.reading import read_page
 from citeworthy.ranking.pages.comparison import compare, key_sentences
+from citeworthy.ranking.pages.grading import regraded
 from citeworthy.ranking.pages.index import PageIndex
 from tests.support.pages import CITED, MARKDOWN, NAME, TEXTS, news
 
@@ -57,6 +58,27 @@ def test_a_few_words_can_be_the_news(compared, text):
 def test_a_sites_own_notices_add_nothing(compared):
     text = TEXTS["retelling"] + " Subscribe to our newsletter for daily updates."
     assert compared("one", text).standing == "retells"
+
+
+@pytest.mark.parametrize(
+    ("text", "fields"),
+    [
+        ("Are the logs published somewhere? I think they may be useful!", {"reply_to": "post"}),
+        ("The fair drew a large crowd.\n\n" * 4 + "Ilse Varnhagen speaking at a memorial", {}),
+    ],
+)
+def test_a_question_a_remark_or_a_caption_adds_nothing(compared, text, fields):
+    found = compared("one", text, **fields)
+    assert found.standing == "unknown"
+    assert regraded(0.9, "vital", found)[1] == "neutral"
+
+
+def test_the_lead_takes_additions_only_where_it_is_the_body(compared):
+    said = "Ilse Varnhagen judged a marmalade contest."
+    assert compared("one", said, title="Jam").findings[0].section_number is None
+    page = "A comet is ice. It has a tail. Its orbit is long.\n\n## Names\n\nFinders name comets.\n"
+    index = PageIndex(read_page("markdown", page))
+    assert compare(news("one", "A comet's tail can split."), index).findings[0].section_number == 0
 
 
 def test_a_headline_counts_where_the_text_leaves_the_news_out(compared):

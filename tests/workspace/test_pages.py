@@ -139,6 +139,35 @@ def test_a_sources_words_stay_text_in_a_patch(workspace, markup):
     assert any(said in each.text for each in read_page(markup, text).sentences)
 
 
+def test_updates_have_each_piece_of_news_once(workspace, page):
+    won = f"{NAME} has won the Halley Medal for her comets. She also thanked her team at length."
+    guests = f"The fair opens on Saturday. Guests include Tom Pellew, {NAME} and the lifeboat crew."
+    workspace.add(
+        [
+            news("won", won, title="Varnhagen wins a medal"),
+            news("again", f"The Halley Medal goes to {NAME} this year.", title=f"{NAME} honoured"),
+            news("fair", guests, title="Weekend diary"),
+            news("jam", f"{NAME} will judge a marmalade contest.", title=f"{NAME} to judge jam"),
+        ]
+    )
+    pending = workspace.pages.updates(ID)
+    medal, jam = pending.updates
+    assert "Halley Medal" in medal.finding.text and medal.finding.section == "Honours"
+    assert pending.unplaced == (jam,)
+    text = workspace.pages.patch(ID, [jam.id]).text
+    assert re.search(r"(?s)Kepler.*marmalade.*where it belongs.*## References", text)
+
+
+def test_a_change_is_shown_beside_other_news(workspace, page):
+    resigned = f"{NAME} resigned as director of the Tarn Observatory on 3 March, after 14 years."
+    rest = "Rain fell. Roads closed. The observatory runs 17 telescopes on the ridge."
+    workspace.add([news("both", f"{resigned} {rest}", title=f"{NAME} resigns as director")])
+    [entry] = workspace.inbox()
+    assert str(entry.passage) == resigned
+    assert entry.reasons[0].text.startswith("adds: ")
+    assert entry.reasons_beside_passage[0].text.startswith("may change 14 to 17")
+
+
 def test_a_citation_that_was_undone_stays_so(workspace, page):
     workspace.add([news("prize", url=f"{CITED}?utm_source=x")])
     assert workspace.pages.refresh().cited == 1

@@ -44,11 +44,9 @@ def show_inbox(entries: Sequence[Entry]) -> None:
             match = (plain(passage.match), "bold underline")
             lines.append(Text.assemble(plain(passage.before), match, plain(passage.after)))
         lines += (Text(plain(line)) for line in _page_lines(entry))
-        signs = [("+", "green", True), ("-", "red", False)]
-        for sign, style, helps in (
-            signs[::-1] if entry.reasons and entry.reasons[0].weight < 0 else signs
-        ):
-            if texts := [r.text for r in entry.reasons if (r.weight > 0) == helps]:
+        signs, reasons = [("+", "green", True), ("-", "red", False)], entry.reasons_beside_passage
+        for sign, style, helps in signs[::-1] if reasons and reasons[0].weight < 0 else signs:
+            if texts := [r.text for r in reasons if (r.weight > 0) == helps]:
                 lines.append(Text(plain(f"{sign} {'; '.join(texts)}"), style))
         for line in lines:
             for part in line.wrap(console, max(20, console.width - len(_INDENT))):
@@ -56,7 +54,10 @@ def show_inbox(entries: Sequence[Entry]) -> None:
                 console.print(Text(_INDENT) + part)
         # Never wrapped, so that they can be copied.
         ids = f"target {quote(entry.target.id)}, document {quote(document.id)}"
-        verdict = f"{entry.verdict} {entry.verdict.link}".strip() if entry.verdict else ""
+        verdict = ""
+        if (rated := entry.verdict) and rated.link:
+            is_said = any(reason.text == str(rated) for reason in reasons)
+            verdict = f"{'why' if is_said else rated}: {rated.link}"
         instead = f"cite instead: {entry.instead.url}" if entry.instead else ""
         for unbroken in filter(None, (document.url, verdict, instead, ids)):
             console.print(Text(_INDENT + plain(unbroken), "dim"), soft_wrap=True)
@@ -70,9 +71,14 @@ def _page_lines(entry: Entry) -> Iterator[str]:
     first, is_page = comparison.findings[0], comparison.against == "page"
     if first.mark != "new":
         yield f"{'Your page' if is_page else 'You cited'}: “{first.page_sentence}”"
-    elif is_page and comparison.standing == "adds":
-        yield f"New, for {f'the section {first.section}' if first.section else 'the lead'}."
+    elif comparison.standing == "adds" and first.section:
+        yield f"New, for the section {first.section}."
+    elif comparison.standing == "adds" and is_page:
+        yield "New to your page."
     for finding in comparison.findings:
+        if finding.mark == "changes" and finding is not first:
+            yield f"It also says: “{finding.text}”"
+            yield f"Your page: “{finding.page_sentence}”"
         if finding.supports:
             lack = "marked “citation needed”" if finding.needs_citation else "without a reference"
             which = "that sentence" if finding is first and first.mark != "new" else ""

@@ -44,6 +44,10 @@ PageOption = Annotated[
         help="Your page: Markdown, HTML or wikitext, in a file, on the web or on a MediaWiki.",
     ),
 ]
+NO_VERDICTS = (
+    "Wikipedia's verdicts on sources are not loaded. For them, run: "
+    "citeworthy watch services --contact YOUR_EMAIL && citeworthy page refresh"
+)
 _CAUSES_SHOWN = 3
 
 
@@ -75,6 +79,8 @@ def updates(
         status = workspace.pages.status(target)
         if status.error:
             warn(f"note: this is the last good version of the page: {status.error}")
+        if workspace.pages.verdicts.needs_contact(target):
+            warn(f"note: {NO_VERDICTS}")
         if not accept:
             pending = workspace.pages.updates(target, limit=limit)
             print_json(pending) if as_json else _show_outline(pending)
@@ -159,7 +165,7 @@ def add_site(
     """
     require_file(site)
     listed = [title for _, title in read_titles(titles)] if titles else []
-    with open_workspace(context, db, create=True) as workspace, reporting() as reporter:
+    with open_workspace(context, db, create=True) as workspace, reporting("page") as reporter:
         settle_contact(workspace, contact, is_needed=".wikipedia.org/" in site)
         is_accepted = yes
 
@@ -233,6 +239,10 @@ def _show_outline(pending: PageUpdates) -> None:
         print(plain(indent + (section.title or "(lead)")))
         for update in section.updates:
             _show_update(update, indent + "  ")
+    if pending.unplaced:
+        print("\n(fits no section)")
+    for update in pending.unplaced:
+        _show_update(update, "  ")
     if pending.updates:
         command = f"citeworthy updates {quote(pending.target.id)} --accept {pending.updates[0].id}"
         print(f"\n{counted(len(pending.updates), 'update')}. For a patch: {plain(command)}")

@@ -49,8 +49,9 @@ def counted(number: int, one: str, many: str = "") -> str:
 class Reporter:
     """Tells of progress and of bad lines during long work."""
 
-    def __init__(self) -> None:
+    def __init__(self, noun: str = "document") -> None:
         self.problems = 0
+        self._noun = noun
         self._documents = 0
         self._is_live = sys.stderr.isatty()
         self._pause = 0.25 if self._is_live else 3.0
@@ -63,7 +64,7 @@ class Reporter:
         if now - self._shown >= self._pause:
             self._shown = now
             rate = self._documents / (now - self._started)
-            line = f"{counted(self._documents, 'document')} read, {rate:,.0f} a second"
+            line = f"{counted(self._documents, self._noun)} read, {rate:,.0f} a second"
             sys.stderr.write(_CLEAR_LINE + line if self._is_live else line + "\n")
             sys.stderr.flush()
 
@@ -81,9 +82,9 @@ class Reporter:
 
 
 @contextmanager
-def reporting() -> Iterator[Reporter]:
+def reporting(noun: str = "document") -> Iterator[Reporter]:
     """A reporter. If it met bad lines, the command ends with status 1 once its work is done."""
-    reporter = Reporter()
+    reporter = Reporter(noun)
     try:
         yield reporter
     finally:

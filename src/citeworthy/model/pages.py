@@ -71,7 +71,8 @@ class Finding(Struct, frozen=True):
 
     `start` and `end` count characters of the document's text. `known` runs from 0 to 1.
     `page_sentence` is the one that says the same, or that it may change. With `supports`, that
-    sentence has no reference and this document could be it.
+    sentence has no reference and this document could be it. `section_number` is None where no
+    section fits.
     """
 
     text: str
@@ -80,7 +81,7 @@ class Finding(Struct, frozen=True):
     mark: Mark = "new"
     known: float = 0.0
     section: str = ""
-    section_number: int = 0
+    section_number: int | None = None
     page_sentence: str = ""
     page_sentence_number: int | None = None
     old_value: str = ""
@@ -93,12 +94,14 @@ class Comparison(Struct, frozen=True):
     """What a document is to the page, or to the cited documents of a target that has no page.
 
     It `adds` something, only `retells` or `copies` the page, or is `cited` there already. It is
-    `unknown` if it has no sentence to compare. `findings` come with the most worth citing first.
+    `unknown` if no sentence of it tells anything. `findings` come with the most worth citing first.
+    It names the target `in_passing` if neither its headline nor its first sentence does.
     """
 
     against: Literal["page", "cited"]
     standing: Standing
     findings: tuple[Finding, ...] = ()
+    in_passing: bool = False
 
     @property
     def adds_nothing(self) -> bool:
@@ -230,16 +233,17 @@ class SectionUpdates(Struct, frozen=True):
 
 
 class PageUpdates(Struct, frozen=True):
-    """A page's outline, with what is pending under each section."""
+    """A page's outline, with what is pending under each section, and what fits none of them."""
 
     target: Target
     page: PageStatus
     sections: tuple[SectionUpdates, ...]
+    unplaced: tuple[Update, ...] = ()
 
     @property
     def updates(self) -> list[Update]:
         """All of them, in the page's order."""
-        return [update for section in self.sections for update in section.updates]
+        return [*(each for section in self.sections for each in section.updates), *self.unplaced]
 
 
 class Patch(Struct, frozen=True):

@@ -71,6 +71,12 @@ class Entry(Struct, frozen=True):
     instead: Copy | None = None
     other_targets: tuple[Target, ...] = ()
 
+    @property
+    def reasons_beside_passage(self) -> list[Reason]:
+        """The reasons, without one that only quotes the passage."""
+        said = f"adds: {self.passage}"
+        return [each for each in self.reasons if not said.startswith(each.text.rstrip("…"))]
+
 
 class Entries(list[Entry]):
     """The inbox's entries. `hidden` more pass the filters, but seem to be about something else.

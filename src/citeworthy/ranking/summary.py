@@ -9,7 +9,7 @@ from itertools import islice
 
 from citeworthy.model.records import Document
 from citeworthy.ranking.pages.comparison import key_sentences
-from citeworthy.ranking.pages.features import ends_as_sentence, is_boilerplate
+from citeworthy.ranking.pages.features import ends_as_sentence, is_boilerplate, refers_back
 from citeworthy.text.analyser import terms_of
 from citeworthy.text.languages import language_of
 from citeworthy.text.passages import Sentence, own_sentences
@@ -18,11 +18,6 @@ _READ, _SENTENCES_READ = 12_000, 40
 _SHORTEST, _LONGEST = 30, 420
 _FULL_LENGTH, _OPENING = 80, 500
 _QUOTES = ("“", '"')
-_ANAPHORA = re.compile(
-    r"\W*(?:this|that|these|those|it|they|he|she|his|her|their|but|and|so|also|however|then"
-    r"|instead|here|yes|no|thanks?|hi|hello|dear|agreed?)\b(?! (?:post|paper|proposal|article))",
-    re.IGNORECASE,
-)
 _ANNOUNCES = re.compile(
     r"\b(?:in this (?:post|write-?up|paper|article)|propos|present|introduc|announc|releas|publish"
     r"|disclos|shar(?:e|ing)\b)",
@@ -49,7 +44,7 @@ def summarise(document: Document, most: int = 2) -> str:
         text = own[places[rank]].text
         shared = len(title.intersection(terms_of(text, language))) / max(len(title), 1)
         bonus = 0.25 * (text in keys) + 0.3 * bool(_ANNOUNCES.search(text))
-        cost = 0.6 * bool(_ANAPHORA.match(text)) + 0.4 * text.endswith("?")
+        cost = 0.6 * refers_back(text) + 0.4 * text.endswith("?")
         cost += 0.7 * text.startswith(_QUOTES)
         return shared + 1 / (1 + 0.3 * rank) + bonus - cost + min(len(text) / _FULL_LENGTH, 1)
 
@@ -66,7 +61,7 @@ def opens_with_summary(document: Document) -> bool:
     """Whether its opening has a full sentence that sums it up, and needs nothing before it."""
     summary = summarise(document, 1)
     is_early = summary[:_SHORTEST] in " ".join(document.text[:_OPENING].split())
-    needs_context = _ANAPHORA.match(summary) or summary.startswith(_QUOTES)
+    needs_context = refers_back(summary) or summary.startswith(_QUOTES)
     return len(summary) >= _FULL_LENGTH and is_early and not needs_context
 
 

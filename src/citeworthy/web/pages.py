@@ -103,6 +103,7 @@ def page(
         pending=pending,
         patch=patch,
         refusal=refusal,
+        lacks_verdicts=workspace.pages.verdicts.needs_contact(found.id),
         accepted=accept,
         limit=limit,
         chosen=urlencode({"id": found.id, "limit": limit, "accept": accept}, doseq=True),

@@ -14,6 +14,7 @@ from citeworthy.formats.pages.reading import normalised
 from citeworthy.model.pages import Page, PageVersion, Update
 
 _QUOTATION = "<!-- Quoted from the source: put it in your own words. -->"
+_UNPLACED = "<!-- Quoted from the source: put it in your own words, and where it belongs. -->"
 _CHANGE = "<!-- Quoted from the source: reword it, and correct the page's own sentence. -->"
 _FOOTNOTE = re.compile(r"(?m)^\[\^[^\]\s]+\]:")
 
@@ -55,7 +56,9 @@ def _place(page: Page, update: Update) -> tuple[int, bool, int]:
     number = update.finding.page_sentence_number
     if update.kind != "add" and number is not None and (slot := page.sentences[number].slot):
         return (slot[0] if update.kind == "source" else slot[1]), False, slot[1]
-    end = page.sections[update.finding.section_number].end
+    if (section := update.finding.section_number) is None:
+        section = max(n for n, each in enumerate(page.sections) if not each.is_appendix)
+    end = page.sections[section].end
     return end, True, end
 
 
@@ -86,7 +89,8 @@ class _Writer:
             quoted = f'"{wiki_text(words)}"'
         else:
             quoted = f"“{markdown_text(words)}”"
-        note = _CHANGE if update.kind == "change" else _QUOTATION
+        note = _UNPLACED if update.finding.section_number is None else _QUOTATION
+        note = _CHANGE if update.kind == "change" else note
         return f"{self.referenced(quoted, citation)}{note}"
 
     def referenced(self, text: str, citation: Citation) -> str:

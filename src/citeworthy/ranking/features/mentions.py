@@ -77,7 +77,7 @@ def mention_density(e: TextEvidence) -> float:
 
 
 @feature(
-    bands("named in the opening words", 80, None, 400, "not named near the top"),
+    bands(None, 400, "not named near the top"),
     trend=-1,
     portable=True,
 )

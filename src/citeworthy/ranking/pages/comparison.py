@@ -9,7 +9,14 @@ from typing import Literal
 
 from citeworthy.model.pages import Comparison, Finding, Page, Section, Standing
 from citeworthy.model.records import Document, is_post
-from citeworthy.ranking.pages.features import ends_as_sentence, is_boilerplate, sentence_features
+from citeworthy.ranking.pages.features import (
+    ends_as_sentence,
+    is_boilerplate,
+    is_caption,
+    is_chat,
+    refers_back,
+    sentence_features,
+)
 from citeworthy.ranking.pages.index import PageIndex
 from citeworthy.ranking.pages.matching import TURNS, match, without_change
 from citeworthy.ranking.pages.model import Columns, Weights, shipped_weights, worth
@@ -23,6 +30,7 @@ MOST_CHARACTERS, MOST_SENTENCES = 100_000, 1_000
 _NO_PAGE = Page((Section("", 0, 0),), ())
 _PRONOUN = re.compile(r"(?i)\b(?:s?he|hi[sm]|her)\b|^(?:its?|they|their|this|the company)\b")
 _BONUS = {"new": 0.0, "known": -6.0, "changes": 3.0}
+_COST_OF_REFERRING_BACK = 1.0
 _MOST_NEW, _MOST_KNOWN = 3, 3
 _LEAST_TERMS = 3
 _CONTEXT_TERMS = 15
@@ -45,16 +53,18 @@ def compare(
         analysed.matches = [without_change(each) for each in analysed.matches]
     standing = analysed.standing()
     order = analysed.quotable()
-    new = [n for n in order if analysed.matches[n].mark != "known" and standing != "copies"]
+    new = [n for n in order if analysed.matches[n].mark != "known"]
+    new = [] if standing in ("copies", "retells") else new
     # What comes before the target is first named only sets the scene.
-    new[1:] = [n for n in new[1:] if n >= min(analysed.named, default=0)]
+    new[1:] = [n for n in new[1:] if n >= min(analysed.named, default=0) and analysed.tells(n)]
     known = [n for n in order if analysed.matches[n].mark == "known"]
     # A mirror that is cited for the page's own words proves nothing.
     may_support = against == "page" and standing in ("adds", "retells")
     additions = [analysed.finding(n, may_support) for n in new[:_MOST_NEW]]
     repeats = [analysed.finding(n, may_support) for n in known]
     repeats.sort(key=lambda each: (not each.needs_citation, not each.supports))
-    return Comparison(against, standing, (*additions, *repeats[:_MOST_KNOWN]))
+    findings = (*additions, *repeats[:_MOST_KNOWN])
+    return Comparison(against, standing, findings, analysed.names_in_passing)
 
 
 def key_sentences(document: Document, names: Sequence[str] = (), limit: int = 2) -> list[str]:
@@ -125,6 +135,21 @@ class DocumentSentences:
                 about.add(number)
         return frozenset(about)
 
+    @cached_property
+    def names_in_passing(self) -> bool:
+        """Whether it names the target, but neither in its headline nor in its first sentence."""
+        first = next((n for n, each in enumerate(self.sentences) if ends_as_sentence(each)), 0)
+        is_subject = any(name <= self._title for name in self._names)
+        return bool(self.named) and first not in self.named and not is_subject
+
+    def tells(self, number: int) -> bool:
+        """Whether a sentence tells of something, as a question, a remark or a caption does not."""
+        sentence, said = self.sentences[number], self._statements[number]
+        if self.matches[number].mark != "new" or said.terms & TURNS:
+            return True
+        is_aside = not is_post(self._document) and is_caption(sentence) and self.names_in_passing
+        return not (is_aside or is_chat(sentence, said))
+
     def features(self) -> Columns:
         """What the sentences are ranked by."""
         return sentence_features(
@@ -133,21 +158,20 @@ class DocumentSentences:
 
     def order(self, weights: Weights | None = None) -> list[int]:
         """All the sentences, the most worth citing first."""
-        if not self.sentences:
-            return []
-        scores = worth(self.features(), weights or shipped_weights())
-        scores += [_BONUS[each.mark] for each in self.matches]
+        scores = self._scores(weights)
         return sorted(range(len(scores)), key=lambda number: -scores[number])
 
     def quotable(self) -> list[int]:
-        """The relevant ones in that order, but last those that are too long or the headline."""
-        title = " ".join(self._document.title.split())
+        """The relevant ones in much that order, but first those that can be quoted alone."""
+        title, scores = " ".join(self._document.title.split()), self._scores()
 
-        def is_poor(number: int) -> bool:
+        def rank(number: int) -> tuple[bool, bool, float, int]:
             text = self.sentences[number].text
-            return len(text) > LONGEST_SENTENCE or (text == title and number != self._headline)
+            is_poor = len(text) > LONGEST_SENTENCE or (text == title and number != self._headline)
+            cost = _COST_OF_REFERRING_BACK * refers_back(text)
+            return not self.tells(number), is_poor, cost - scores[number], number
 
-        return sorted((n for n in self.order() if n in self.relevant), key=is_poor)
+        return sorted(self.relevant, key=rank)
 
     def standing(self) -> Standing:
         """What the document as a whole is to the page."""
@@ -165,7 +189,9 @@ class DocumentSentences:
                 for number in new
             )
             return "adds" if has_news and len(matches) <= _LONGEST_RETELLING else "copies"
-        return "adds" if new else "retells" if matches else "unknown"
+        if any(map(self.tells, new)):
+            return "adds"
+        return "retells" if len(matches) > len(new) else "unknown"
 
     def finding(self, number: int, may_support: bool = False) -> Finding:
         """One sentence with its mark, its section, and the page's sentence if there is one."""
@@ -181,7 +207,7 @@ class DocumentSentences:
             sentence.end,
             found.mark,
             round(found.known, 4),
-            section=index.page.sections[section].title,
+            section="" if section is None else index.page.sections[section].title,
             section_number=section,
             page_sentence=there.text if there else "",
             page_sentence_number=paired,
@@ -190,6 +216,12 @@ class DocumentSentences:
             supports=supports,
             needs_citation=bool(supports and there and there.needs_citation),
         )
+
+    def _scores(self, weights: Weights | None = None) -> list[float]:
+        if not self.sentences:
+            return []
+        scores = worth(self.features(), weights or shipped_weights())
+        return [score + _BONUS[each.mark] for score, each in zip(scores, self.matches, strict=True)]
 
     @cached_property
     def _context(self) -> Terms:

@@ -21,6 +21,11 @@ _BOILERPLATE = re.compile(
     r"|share this|creative commons|from wikipedia|advertisement|wayback machine|internet archive"
     r"|crawl(?:s|ed)?|thanks for reading)\b|©|^copyright |^(?:photo|image|credit|related|source)s?:"
 )
+_ANAPHORA = re.compile(
+    r"\W*(?:this|that|these|those|it|they|he|she|his|her|their|but|and|so|also|however|then"
+    r"|instead|here|yes|no|thanks?|hi|hello|dear|agreed?)\b(?! (?:post|paper|proposal|article))",
+    re.IGNORECASE,
+)
 _SHORTEST_PROSE = 6
 
 
@@ -32,6 +37,22 @@ def is_boilerplate(sentence: Sentence) -> bool:
 def ends_as_sentence(sentence: Sentence) -> bool:
     """Whether it ends with a full stop or the like, as menus and captions do not."""
     return _ENDS_SENTENCE.search(sentence.text[-6:]) is not None
+
+
+def refers_back(text: str) -> bool:
+    """Whether a sentence opens with a word that needs the one before it."""
+    return _ANAPHORA.match(text) is not None
+
+
+def is_chat(sentence: Sentence, said: Statement) -> bool:
+    """Whether it only asks, or is a short remark between people with no name or figure in it."""
+    is_slight = len(said.terms) < _SHORTEST_PROSE and not (said.names or said.figures)
+    return sentence.text.endswith("?") or (is_slight and bool(_FIRST_PERSON.search(sentence.text)))
+
+
+def is_caption(sentence: Sentence) -> bool:
+    """Whether a line of an article has neither a full stop nor a verb in the past."""
+    return not ends_as_sentence(sentence) and not _PAST.search(sentence.text)
 
 
 def sentence_features(

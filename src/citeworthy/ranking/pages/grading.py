@@ -9,7 +9,7 @@ from citeworthy.model.results import Reason
 from citeworthy.text.passages import opening
 
 # In log-odds. No stream has labels for these, so they are set by hand.
-_CHANGES, _NOTHING_NEW, _MISSING_SOURCE = 1.0, -6.0, -3.0
+_CHANGES, _NOTHING_NEW, _MISSING_SOURCE, _NOTHING_TOLD = 1.0, -6.0, -3.0, -3.0
 _RATINGS = {"trusted": 0.7, "unreliable": -1.0}
 _BARRED = -9.0
 # That a document adds something is what the ranker takes for granted, so this moves no score.
@@ -34,7 +34,7 @@ def regraded(
     if grade == "garbage":
         return score, grade
     findings = comparison.findings if comparison else ()
-    if verdict and verdict.is_barred:
+    if (verdict and verdict.is_barred) or (comparison and _tells_nothing(comparison)):
         return score, "neutral"
     if any(each.needs_citation or each.mark == "changes" for each in findings):
         grade = "useful" if grade == "neutral" else grade
@@ -56,6 +56,11 @@ def all_reasons(
 def _content_reasons(comparison: Comparison | None, verdict: Verdict | None) -> list[Reason]:
     """What the document says to the page, and then what speaks for or against its site."""
     reasons = [reason] if comparison and (reason := _content_reason(comparison)) else []
+    if comparison and comparison.standing == "adds":
+        changes = (each for each in comparison.findings if each.mark == "changes")
+        if found := next(changes, None):
+            change = f"{found.old_value} to {found.new_value}"
+            reasons.append(Reason(f"may change {change} on your page, {_place(found)}", _CHANGES))
     if verdict and (weight := _BARRED if verdict.is_barred else _RATINGS.get(verdict.rating)):
         reasons.append(Reason(str(verdict), weight))
     return reasons
@@ -74,10 +79,16 @@ def _content_reason(comparison: Comparison) -> Reason | None:
     if comparison.standing == "retells":
         weight = _MISSING_SOURCE if first.needs_citation else _NOTHING_NEW
         return Reason(f"your page has this, {_place(first)}", weight)
-    if first.mark == "changes":
-        change = f"{first.old_value} to {first.new_value}"
-        return Reason(f"may change {change} on your page, {_place(first)}", _CHANGES)
-    return Reason(f"adds: {opening(first.text, _QUOTED)}", _ADDS)
+    if _tells_nothing(comparison):
+        return Reason("has only a question, a remark or a caption on this", _NOTHING_TOLD)
+    is_news = comparison.standing == "adds" and first.mark == "new"
+    return Reason(f"adds: {opening(first.text, _QUOTED)}", _ADDS) if is_news else None
+
+
+def _tells_nothing(comparison: Comparison) -> bool:
+    """A bare link has no findings, and may still lead to something that the page needs."""
+    is_unknown = comparison.against == "page" and comparison.standing == "unknown"
+    return is_unknown and bool(comparison.findings)
 
 
 def _place(finding: Finding) -> str:

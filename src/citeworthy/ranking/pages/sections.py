@@ -22,13 +22,14 @@ _TOPICS = {
 
 
 class SectionChooser:
-    """The lead only sums up the rest, so it is chosen only where no other section fits."""
+    """A lead mostly sums up the rest, so it is chosen only where it is half of the page or more."""
 
     def __init__(self, page: Page, statements: Sequence[Statement], language: str) -> None:
+        is_lead_body = 2 * sum(not each.section for each in page.sentences) >= len(page.sentences)
         counts: dict[int, Counter[str]] = {
             number: Counter()
             for number, section in enumerate(page.sections)
-            if number and not section.is_appendix
+            if (number or is_lead_body) and not section.is_appendix
         }
         for sentence, said in zip(page.sentences, statements, strict=True):
             if sentence.section in counts:
@@ -36,6 +37,7 @@ class SectionChooser:
         mean_length = max(1.0, sum(each.total() for each in counts.values()) / (len(counts) or 1))
         topics = [(statement(a).terms, statement(b).terms) for a, b in _TOPICS.items()]
         self._sections = len(counts)
+        self._default = 0 if is_lead_body else None
         self._weights: dict[str, dict[int, float]] = defaultdict(dict)
         for number, own in counts.items():
             saturation = _K1 * (1 - _B + _B * own.total() / mean_length)
@@ -45,8 +47,8 @@ class SectionChooser:
             for term, count in own.items():
                 self._weights[term][number] = count / (count + saturation)
 
-    def choose(self, terms: Terms, context: Terms = frozenset()) -> int:
-        """The number of the best section for a sentence. `context` is its document's subject."""
+    def choose(self, terms: Terms, context: Terms = frozenset()) -> int | None:
+        """The best section for a sentence, if any fits. `context` is its document's subject."""
         scores: dict[int, float] = defaultdict(float)
         for term in sorted(filter(self._weights.__contains__, terms | context)):
             weights = self._weights[term]
@@ -54,4 +56,4 @@ class SectionChooser:
             idf *= (term in terms) + _CONTEXT_WEIGHT * (term in context)
             for number, weight in weights.items():
                 scores[number] += idf * weight
-        return max(scores, key=scores.__getitem__, default=0)
+        return max(scores, key=scores.__getitem__, default=self._default)

@@ -179,7 +179,7 @@ class SiteSetup:
             raise InputError(f"another page is called {title!r} too")
         names: dict[str, str] = {}
         for name in (*own, *(name for each in page.aliases for name in names_in_title(each))):
-            names.setdefault(fold(name), name)
+            names.setdefault(fold(name).removeprefix("the "), name)
         name, *aliases = names.values()
         return checked(Target, {"id": id, "kind": self._kind, "name": name, "aliases": aliases})
 

@@ -1,6 +1,8 @@
 """What is pending for a page, and the patch that accepting some of it gives."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
+from datetime import datetime, timedelta
 from hashlib import sha256
 from pathlib import PurePath
 from typing import TYPE_CHECKING, Literal
@@ -18,16 +20,19 @@ from citeworthy.model.pages import (
     Update,
 )
 from citeworthy.model.records import Document, Grade, Target
+from citeworthy.model.results import Entry
 from citeworthy.pipeline.pages import PageComparer, parsed
 from citeworthy.store import Store
+from citeworthy.store.stories import StoredStories
 from citeworthy.text.statements import Terms, statement
 
 if TYPE_CHECKING:
     from citeworthy.workspace import Workspace
 
 _MOST_CITED = 50
-_ADDITIONS = {"useful": 3, "vital": 3}
-_SAME_NEWS = 0.7
+# Two sentences have the same news if they share so many terms, or are of one story and these days.
+_SHARED, _SHARED_IF_RECENT, _SAME_DAYS = 0.7, 0.45, timedelta(days=2)
+_LIKELY = 0.5
 _ENDINGS = {"markdown": ".md", "html": ".html", "wikitext": ".wiki"}
 
 
@@ -46,17 +51,22 @@ def pending_updates(
             found = store.assessments.mentions_by_target(kept[0]) if kept else {}
             comparison = comparer.compare(each.document, target, found.get(target.id, []), basis)
             gathered.add(each.document, each.grade, comparison, judged=True)
+        # A report that stands in for a likely one from a barred site takes its place here too.
+        stand_ins = {e.instead.id for e in entries if e.instead and e.score_at_arrival >= _LIKELY}
         for entry in entries:
-            gathered.add(entry.document, entry.grade, entry.comparison, judged=False)
+            may_add = _may_add(entry) or entry.document.id in stand_ins
+            gathered.add(entry.document, entry.grade, entry.comparison, may_add=may_add)
     page = gathered.page
     sentences: list[list[str]] = [[] for _ in page.sections]
     for sentence in page.sentences:
         sentences[sentence.section].append(sentence.text)
     sections = (
-        SectionUpdates(section.title, section.level, tuple(texts), tuple(updates))
-        for section, texts, updates in zip(page.sections, sentences, gathered.updates, strict=True)
+        SectionUpdates(
+            section.title, section.level, tuple(sentences[n]), tuple(gathered.updates[n])
+        )
+        for n, section in enumerate(page.sections)
     )
-    return PageUpdates(target, status, tuple(sections))
+    return PageUpdates(target, status, tuple(sections), tuple(gathered.updates[None]))
 
 
 def make_patch(
@@ -85,6 +95,12 @@ def make_patch(
     return Patch(markup, filename, diff, text, len(updates))
 
 
+def _may_add(entry: Entry) -> bool:
+    """Whether an entry is suggested, and not only for a name in a list of guests."""
+    in_passing = entry.comparison and entry.comparison.in_passing
+    return entry.grade != "neutral" and (entry.score >= _LIKELY or not in_passing)
+
+
 class _Gatherer:
     """Takes documents, the best first, and keeps their updates by section."""
 
@@ -93,50 +109,63 @@ class _Gatherer:
         if latest is None:
             raise NotFoundError(f"{target.name!r} has no page")
         self.page: Page = parsed(latest)
-        self.updates: list[list[Update]] = [[] for _ in self.page.sections]
+        self.updates: dict[int | None, list[Update]] = defaultdict(list)
         self._target = target
+        self._subject = statement(target.name).terms
         self._verdicts = store.verdicts
-        self._said: list[Terms] = []
+        self._stories = StoredStories(store.database.connection)
+        self._said: list[tuple[Terms, datetime, str | None]] = []
+        self._threads: set[str] = set()
+        self._changed: set[tuple[str, str]] = set()
         self._sourced: set[str] = set()
 
     def add(
-        self, document: Document, grade: Grade, comparison: Comparison | None, *, judged: bool
+        self,
+        document: Document,
+        grade: Grade,
+        comparison: Comparison | None,
+        *,
+        judged: bool = False,
+        may_add: bool = True,
     ) -> None:
         verdict = self._verdicts.of(document.url, self._target.id)
         if comparison is None or comparison.standing == "cited" or (verdict and verdict.is_barred):
             return
-        for kind, finding in self._offers(comparison, grade):
+        offers = list(self._corrections(comparison))
+        best = comparison.findings[0] if comparison.findings else None
+        if may_add and best and best.mark == "new" and self._is_news(best, document, judged):
+            offers.insert(0, ("add", best))
+        for kind, finding in offers:
             key = f"{kind} {document.id} {finding.text}".encode(errors="replace")
-            update = Update(
-                sha256(key).hexdigest()[:6], kind, finding, document, grade, judged, verdict
-            )
-            if finding.section_number < len(self.updates):
-                self.updates[finding.section_number].append(update)
+            id = sha256(key).hexdigest()[:6]
+            update = Update(id, kind, finding, document, grade, judged, verdict)
+            self.updates[finding.section_number].append(update)
 
-    def _offers(
-        self, comparison: Comparison, grade: Grade
+    def _corrections(
+        self, comparison: Comparison
     ) -> Iterator[tuple[Literal["add", "change", "source"], Finding]]:
-        additions = _ADDITIONS.get(grade, 1)
         for finding in comparison.findings:
-            if finding.mark == "changes" and self._is_fresh(finding):
+            change = (finding.page_sentence, finding.new_value)
+            if finding.mark == "changes" and change not in self._changed:
+                self._changed.add(change)
                 yield "change", finding
-            elif finding.mark == "new" and additions:
-                additions -= 1
-                if self._is_fresh(finding):
-                    yield "add", finding
             if finding.supports and self._needs_source(finding):
                 yield "source", finding
 
-    def _is_fresh(self, finding: Finding) -> bool:
-        """Whether no earlier update says much the same. It counts as said from now on."""
-        said = statement(finding.text)
-        for earlier in self._said:
-            if (
-                len(said.terms & earlier) >= _SAME_NEWS * len(said.terms)
-                and said.figures <= earlier
-            ):
+    def _is_news(self, finding: Finding, document: Document, judged: bool) -> bool:
+        """Whether no earlier document has the same news or thread. A cited one always counts."""
+        if (thread := document.thread or document.story) in self._threads and not judged:
+            return False
+        self._threads |= {thread} if thread else set()
+        said, story = statement(finding.text), self._stories.story_of(document.id)
+        own, earlier = said.terms - self._subject, self._said[:]
+        self._said.append((own, document.time, story))
+        for terms, time, other_story in () if judged else earlier:
+            is_recent = abs(time - document.time) <= _SAME_DAYS
+            least = _SHARED_IF_RECENT if is_recent else _SHARED
+            is_alike = len(own & terms) >= least * len(own) and said.figures <= terms
+            if is_alike or (is_recent and story and story == other_story):
                 return False
-        self._said.append(said.terms)
         return True
 
     def _needs_source(self, finding: Finding) -> bool:

@@ -82,6 +82,13 @@ class SiteVerdicts:
         with self._database.reading():
             return self._stored.lists()
 
+    def needs_contact(self, target: str) -> bool:
+        """Whether a target is from Wikipedia, which is not asked for its list without a contact."""
+        chosen = self._workspace.target(target).id
+        contact = self._workspace.profiles.configure().contact
+        with self._database.reading():
+            return not contact and self._stored.edition_of(chosen) is not None
+
     def refresh_lists(self, *, force: bool = False) -> dict[str, str]:
         """Read the list of each watched edition if it is a day old. Tells of any failure.
 
