@@ -1,5 +1,7 @@
 """Finding things on the desk's pages, in a browser."""
 
+from tests.support.servers import wait_until
+
 FLAWS = """({
   markup: document.querySelectorAll("img, body script, [href^=javascript], [href^=data]").length,
   unnamed: [...document.querySelectorAll("input:not([type=hidden]), select, textarea")]
@@ -18,3 +20,17 @@ def entry(page, document):
 
 def grades(workspace):
     return {each.document.id: each.grade for each in workspace.judged()}
+
+
+def listed(page):
+    return page.locator(".entry").evaluate_all("all => all.map(each => each.dataset.document)")
+
+
+def until(page, condition):
+    """Wait while the page's requests go on, having it look for news sooner than it would."""
+
+    def holds():
+        page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+        return condition() or page.wait_for_timeout(50)
+
+    wait_until(holds)

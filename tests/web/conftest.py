@@ -3,7 +3,9 @@
 import os
 import shutil
 from contextlib import contextmanager
+from functools import partial
 
+import argon2
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -64,3 +66,9 @@ def other_page(second_window):
     """The same in a colleague's browser, which has its own cookies."""
     with _used(*second_window) as page:
         yield page
+
+
+@pytest.fixture
+def quick_hashes(monkeypatch):
+    cheap = partial(argon2.PasswordHasher, time_cost=1, memory_cost=64, parallelism=1)
+    monkeypatch.setattr(argon2, "PasswordHasher", cheap)

@@ -2,9 +2,7 @@
 
 import sqlite3
 from contextlib import closing
-from functools import partial
 
-import argon2
 import httpx
 import pytest
 from selectolax.lexbor import LexborHTMLParser
@@ -19,12 +17,16 @@ from tests.support.streams import ADA, doc
 
 PASSWORD, SHARED = "tide and tïme", "known to all of us"
 PAIR = {"target": "ada", "document": "1"}
+_clients = []
+
+pytestmark = pytest.mark.usefixtures("quick_hashes")
 
 
 @pytest.fixture(autouse=True)
-def _quick_hashes(monkeypatch):
-    cheap = partial(argon2.PasswordHasher, time_cost=1, memory_cost=64, parallelism=1)
-    monkeypatch.setattr(argon2, "PasswordHasher", cheap)
+def _close_clients():
+    yield
+    while _clients:
+        _clients.pop().close()
 
 
 @pytest.fixture
@@ -36,7 +38,9 @@ def team(workspace):
 
 
 def client(url, **options):
-    return httpx.Client(base_url=url, trust_env=False, verify=False, timeout=60, **options)
+    opened = httpx.Client(base_url=url, trust_env=False, verify=False, timeout=60, **options)
+    _clients.append(opened)
+    return opened
 
 
 def sign_in(browser, name, password=PASSWORD, **fields):
@@ -97,6 +101,20 @@ def test_secrets_are_kept_as_hashes_and_stay_out_of_dumps(team, tmp_path):
         editors = [(each.name, each.has_password) for each in restored.editors.list()]
         assert editors == [("Ann", False), ("Bea", False)]
         assert restored.editors.verify("Ann", "") is None
+
+
+def test_a_backup_keeps_passwords_tokens_and_whose_notes_they_are(team, tmp_path):
+    token = team.editors.add_token("Ann").secret
+    team.editions.keep("1")
+    team.editions.edit("1", note="Worth a line.", editor="Bea")
+    backup, dump = team.upkeep.backup(tmp_path / "b.db"), team.upkeep.dump(tmp_path / "d.jsonl")
+    for name, copy in (("backup.db", backup), ("dump.db", dump.path)):
+        with Workspace(tmp_path / name) as restored:
+            restored.upkeep.restore(copy)
+            assert restored.editions.draft().items[0].note_by == ("Bea",)
+    with Workspace(tmp_path / "backup.db") as restored:
+        assert restored.editors.verify("Bea", PASSWORD).name == "Bea"
+        assert restored.editors.name_of_token(token) == "Ann"
 
 
 def test_a_session_starts_ends_and_expires(team, monkeypatch):
@@ -166,6 +184,9 @@ def test_wrong_guesses_lock_out_nobody_who_is_signed_in(team):
         ] * 4
         assert status(client(url), auth=("script", SHARED)) == status(guesser, headers=token) == 200
         assert judge(browser).json()["editor"] == ""
+        assert browser.get("sign-in").status_code == 200
+        sign_in(browser, "Bea")
+        assert judge(browser).json()["editor"] == "Bea"
     with serving(team.path, is_demo=True) as url:
         assert status(client(url, cookies=dict(nameless.cookies))) == 401
 

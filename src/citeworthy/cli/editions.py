@@ -189,6 +189,7 @@ def edit(
     lead: Annotated[str | None, typer.Option(help="The document to lead with.")] = None,
     add: Annotated[list[str] | None, typer.Option(help="A further document.")] = None,
     remove: Annotated[list[str] | None, typer.Option(help="A document to leave out.")] = None,
+    editor: Editor = "",
     db: Db = None,
 ) -> None:
     """Write an item's note, or change its headline, section or documents.
@@ -206,6 +207,7 @@ def edit(
                 lead=lead,
                 add=add or (),
                 remove=remove or (),
+                editor=editor,
             )
         )
 
@@ -391,7 +393,8 @@ def _show_item(place: int, item: ShortlistItem | EditionItem, outlet: Mapping[st
     typer.secho(plain(f"{place:>2}. {opening(item.headline, 160)}{mark}"), bold=True)
     lines = [_byline(item.lead, outlet), item.warning, item.summary and f"“{item.summary}”"]
     if isinstance(item, EditionItem):
-        lines.append(item.note and f"Note: {item.note}")
+        by = f" by {', '.join(item.note_by)}" if item.note_by else ""
+        lines.append(item.note and f"Note{by}: {item.note}")
     else:
         names = [target.name for target in item.targets if target.kind != "story"]
         lines.append(f"For: {', '.join(names)}" if names else "")

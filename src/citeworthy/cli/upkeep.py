@@ -67,6 +67,10 @@ def restore(
         with reporting() as reporter:
             workspace.upkeep.restore(path, on_progress=reporter.advance)
         print(f"Restored {_contents(workspace)}.")
+        if names := [each.name for each in workspace.editors.list() if not each.has_password]:
+            warn(
+                f"No password is known for {', '.join(names)}. Set one with `editor password NAME`."
+            )
 
 
 @app.command()

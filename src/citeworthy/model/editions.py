@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 
 from msgspec import Struct
 
+from citeworthy.model.errors import CiteworthyError
 from citeworthy.model.records import Document, Target
 from citeworthy.model.results import Reason
 
@@ -45,7 +46,10 @@ class Shortlist(Struct, frozen=True):
 
 
 class EditionItem(Struct, frozen=True):
-    """An item that the editor kept. `note` is in their words, and `summary` in the lead's."""
+    """An item that the editor kept. `note` is in their words, and `summary` in the lead's.
+
+    `note_by` names the editors who have written in the note.
+    """
 
     headline: str
     lead: Document
@@ -56,6 +60,7 @@ class EditionItem(Struct, frozen=True):
     coverage: tuple[Document, ...]
     quoted: bool = True
     warning: str = ""
+    note_by: tuple[str, ...] = ()
 
 
 class Edition(Struct, frozen=True):
@@ -126,3 +131,11 @@ class PeriodDocument(Struct, gc=False):
     targets: tuple[str, ...] = ()
     in_formed_story: bool = False
     is_skipped: bool = False
+
+
+class EditConflictError(CiteworthyError):
+    """A note or an introduction is no longer the one that the editor saw. It is now `text`."""
+
+    def __init__(self, text: str) -> None:
+        super().__init__("that text has been changed meanwhile")
+        self.text = text

@@ -24,6 +24,7 @@ class KeptItem(Struct, frozen=True, omit_defaults=True):
     section: str = ""
     note: str = ""
     quoted: bool = True
+    note_by: tuple[str, ...] = ()
 
     @property
     def documents(self) -> tuple[str, ...]:

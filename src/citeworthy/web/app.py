@@ -10,6 +10,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.exceptions import HTTPException
 from uvicorn.middleware.proxy_headers import ProxyHeadersMiddleware
 
+from citeworthy.model.editions import EditConflictError
 from citeworthy.model.errors import (
     CiteworthyError,
     InputError,
@@ -33,6 +34,7 @@ from citeworthy.web.throttle import TooManyGuessesError
 _STATUSES = {
     NotFoundError: 404,
     ConflictError: 409,
+    EditConflictError: 409,
     TooManyGuessesError: 429,
     NetworkError: 502,
     WorkspaceError: 503,
@@ -98,4 +100,6 @@ def _tell(request: Request, error: Exception) -> Response:
         return as_json(Failure(error.cause, error.choices), status)
     if isinstance(error, ConflictError):
         return as_json(Failure(message, standing=error.standing), status)
+    if isinstance(error, EditConflictError):
+        return as_json(Failure(message, text=error.text), status)
     return as_json(Failure(message), status)

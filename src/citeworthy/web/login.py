@@ -90,7 +90,9 @@ async def _fields(request: Request) -> dict[str, str]:
 
 @router.get(_SIGN_IN)
 def signed_in(request: Request) -> Response:
-    """Only someone who needs no signing in gets this far."""
+    """A browser that remembers the shared password goes on sending it, and may yet want a name."""
+    if visitor_of(request).via == "password":
+        return _form(request, "/", 200)
     return _redirect(request, "/")
 
 

@@ -57,8 +57,12 @@ def configure_edition(
     since: Annotated[SomeDay, FIELD] = None,
     until: Annotated[SomeDay, FIELD] = None,
     everything: Annotated[bool | None, FIELD] = None,
+    seen: Optional = None,
 ) -> Edition:
-    """Set the draft's title, introduction or period. An empty day restores the usual one."""
+    """Set the draft's title, introduction or period. An empty day restores the usual one.
+
+    `seen` is the introduction that you replace. If it is another by now, the answer is 409.
+    """
     start, end = period(since, until)
     return workspace.editions.configure(
         title=title,
@@ -67,6 +71,7 @@ def configure_edition(
         until=end,
         everything=everything,
         usual_period="" in (since, until),
+        seen=seen,
     )
 
 
@@ -90,6 +95,7 @@ def keep_items(
 @router.patch("/edition/item")
 def edit_item(
     workspace: Lent,
+    editor: EditorName,
     document: Text,
     note: Optional = None,
     headline: Optional = None,
@@ -98,8 +104,12 @@ def edit_item(
     lead: Optional = None,
     add: Ids = (),
     remove: Ids = (),
+    seen: Optional = None,
 ) -> Edition:
-    """Change the item that has a document."""
+    """Change the item that has a document.
+
+    `seen` is the note that you replace. If it is another by now, the answer is 409.
+    """
     return workspace.editions.edit(
         document,
         note=note,
@@ -109,6 +119,8 @@ def edit_item(
         lead=lead,
         add=add,
         remove=remove,
+        editor=editor,
+        seen=seen,
     )
 
 

@@ -19,12 +19,13 @@ Upload = Annotated[bytes, Body(media_type="application/octet-stream")]
 class Failure(Struct, omit_defaults=True):
     """Why a request failed. `choices` are the Wikipedia articles that a name may mean.
 
-    `standing` is the judgment that was made meanwhile, in an answer with status 409.
+    With status 409, `standing` is the judgment that was made meanwhile, or `text` what was written.
     """
 
     error: str
     choices: tuple[Choice, ...] = ()
     standing: JudgmentEvent | None = None
+    text: str | None = None
 
 
 def as_json(value: object, status: int = 200) -> Response:

@@ -20,7 +20,7 @@ export async function reachApi(path, options) {
   if (response.ok) return response;
   const isJson = response.headers.get("Content-Type") === "application/json";
   const failure = isJson ? await response.json() : { error: await response.text() };
-  throw Object.assign(new Error(failure.error), failure);
+  throw Object.assign(new Error(failure.error), failure, { status: response.status });
 }
 
 /** A page of the desk, as the server would show it now. */
@@ -33,27 +33,24 @@ export async function fetchPage(address = location.href) {
 }
 
 async function reach(path, options) {
-  try {
-    // From the origin, since the page's own address may hold a password, which fetch refuses.
-    return await fetch(location.origin + path, options);
-  } catch {
+  // From the origin, since the page's own address may hold a password, which fetch refuses.
+  const response = await fetch(location.origin + path, options).catch(() => {
     throw new Error("the desk does not answer. Is it still running?");
-  }
+  });
+  if (response.status !== 401) return response;
+  throw Object.assign(new Error("you are signed out. Reload the page, or sign in from another tab."), { status: 401 });
 }
 
 const toast = document.getElementById("toast");
 let fading;
 
 /** Show a message for a while. A screen reader speaks it. */
-export function say(message, { undoable = false, failed = false } = {}) {
-  toast.firstChild.textContent = sentence(message);
-  toast.lastChild.hidden = !undoable;
-  toast.className = failed ? "toast shown failed" : "toast shown";
+export function say(message, { failed = false } = {}) {
+  toast.textContent = sentence(message);
+  toast.classList.toggle("shown", Boolean(message));
+  toast.classList.toggle("failed", failed);
   clearTimeout(fading);
-  fading = setTimeout(() => {
-    toast.classList.remove("shown");
-    toast.lastChild.hidden = true;
-  }, failed || undoable ? 12000 : 4000);
+  fading = setTimeout(() => toast.classList.remove("shown"), failed ? 12000 : 5000);
 }
 
 export const complain = (error) => say(error.message, { failed: true });

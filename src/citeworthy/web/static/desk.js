@@ -1,9 +1,12 @@
 // What clicks and keys do.
 import { api, complain, say } from "./common.js";
 import "./drafts.js";
-import { current, dismiss, judge, lookForNews, move, mute, rerank, select, undo } from "./entries.js";
+import { current, entries, isInView, keepInView, move, pairOf, redraw, select } from "./entries.js";
+import "./following.js";
 import { press, submit } from "./forms.js";
 import "./imports.js";
+import { dismiss, judge, mute, takeBack } from "./judging.js";
+import { undo } from "./undo.js";
 
 const help = document.getElementById("help");
 const keysOn = document.getElementById("keys-on");
@@ -17,13 +20,13 @@ const commands = {
   mute: (button) => mute(button.dataset),
   async refresh() {
     select(null, { focus: false });
-    await rerank({ anew: true });
+    await redraw("none");
     scrollTo(0, 0);
   },
   async more(link) {
     history.replaceState(null, "", link.href);
-    select([...document.querySelectorAll(".entry")].at(-1), { focus: false });
-    await rerank();
+    select(entries().at(-1), { focus: false });
+    await redraw();
   },
   async read(button) {
     const entry = button.closest(".entry");
@@ -44,6 +47,12 @@ const commands = {
   },
 };
 
+// Wherever these calls are made, they can be undone.
+const steps = { "POST /judgments": judge, "DELETE /judgments/all": takeBack };
+
+/** The title of what a button would judge. */
+const titleFor = (control) => control.ariaLabel?.replace(/^Cite /, "") ?? control.closest("article").querySelector(".headline, .post").textContent;
+
 document.addEventListener("click", async (event) => {
   const control = event.target.closest("button, a");
   const entry = event.target.closest(".entry");
@@ -52,10 +61,12 @@ document.addEventListener("click", async (event) => {
   if (!control) return;
   const { grade, call, do: command } = control.dataset;
   if (grade || call || command) event.preventDefault();
-  // The second half of a double click would land on the next entry.
-  if (grade && !(event.detail > 1 && event.timeStamp - judgedAt < 350)) {
+  if (grade || steps[call]) {
+    // The second half of a double click would land on the next entry.
+    if (event.detail > 1 && event.timeStamp - judgedAt < 350) return;
     judgedAt = event.timeStamp;
-    judge(entry, grade);
+    if (grade) judge({ ...pairOf(entry), grade }, entry.ariaLabel);
+    else steps[call](JSON.parse(control.dataset.values), titleFor(control), entry?.dataset);
   } else if (call) press(control);
   else if (command) Promise.resolve(commands[command](control)).catch(complain);
 });
@@ -88,18 +99,23 @@ document.addEventListener("keydown", (event) => {
   // On a Cyrillic or Greek keyboard, say, a letter goes by its place.
   const isOtherScript = /^(?![a-z])\p{L}$/iu.test(event.key);
   const key = (isOtherScript ? event.code.replace("Key", "") : event.key)?.toLowerCase();
+  const isAsking = document.querySelector("dialog[open]");
   const isTyping = event.target.matches("input, textarea, select");
   if (key === "escape") {
     openMenus().forEach(close);
-    if (isTyping && current() && !help.open) select(current());
+    if (isTyping && current() && !isAsking) select(current());
   }
-  if (isTyping || help.open || !keysOn.checked || event.ctrlKey || event.metaKey || event.altKey) return;
+  if (isTyping || isAsking || !keysOn.checked || event.ctrlKey || event.metaKey || event.altKey) return;
   const control = [...(current()?.querySelectorAll("[data-key]") ?? [])].find((each) => each.dataset.key === key);
   if (!control && !Object.hasOwn(keys, key)) return;
   event.preventDefault();
   // A key that is held down must not judge entries unseen.
   if (event.repeat && key !== "j" && key !== "k") return;
   if (!control) return keys[key]();
+  if (!isInView(current())) {
+    keepInView();
+    return say("That entry is off screen, so nothing was done.");
+  }
   if (key === "m") control.focus();
   control.click();
 });
@@ -107,6 +123,4 @@ document.addEventListener("keydown", (event) => {
 keysOn.checked = localStorage.getItem("keys") !== "off";
 keysOn.onchange = () => localStorage.setItem("keys", keysOn.checked ? "on" : "off");
 select(document.querySelector("#entries .entry"), { focus: false });
-const look = () => lookForNews().catch(() => {});
-setInterval(look, 3000);
-document.addEventListener("visibilitychange", look);
+addEventListener("scroll", keepInView, { passive: true });

@@ -1,123 +1,122 @@
-// Judging. An entry goes at once and the server is told in order; then the rest are ranked anew.
-import { api, complain, counted, fetchPage, say } from "./common.js";
+// The entries on the page: which is the current one, and showing them as the server has them now.
+import { fetchPage } from "./common.js";
+import { unlessOvertaken } from "./queue.js";
+import { showPage } from "./refresh.js";
 
-const VERDICTS = { vital: "Cited", useful: "Marked useful", neutral: "Skipped", garbage: "Marked wrong" };
-const undos = [];
-let queue = Promise.resolve();
-let unsaved = 0;
-let changes = 0;
+let redraws = 0;
+let awaited = null;
 
-const entries = () => [...document.querySelectorAll(".entry")];
-const pairOf = ({ dataset }) => ({ target: dataset.target, document: dataset.document });
-const keyOf = (entry) => JSON.stringify(pairOf(entry));
+export const entries = () => [...document.querySelectorAll(".entry")];
 export const current = () => document.querySelector(".entry.current");
+export const pairOf = ({ dataset }) => ({ target: dataset.target, document: dataset.document });
+export const entryOf = (pair) => entries().find((entry) => keyOf(entry.dataset) === keyOf(pair));
+const keyOf = (pair) => JSON.stringify([pair.target, pair.document]);
+const inbox = () => document.getElementById("entries");
+const isOpen = (entry) => !entry.querySelector(".meanwhile");
 
-export function select(entry, { focus = true } = {}) {
+export function select(entry, { focus = true, scroll = focus } = {}) {
   current()?.classList.remove("current");
   entry?.classList.add("current");
-  if (!focus) return;
-  (entry ?? document.querySelector("main")).focus({ preventScroll: true });
-  entry?.scrollIntoView({ block: "nearest" });
+  if (focus) (entry ?? document.querySelector("main")).focus({ preventScroll: true });
+  if (scroll) entry?.scrollIntoView({ block: "nearest" });
 }
 
 export function move(step) {
-  const all = entries();
-  const next = current() ? all[all.indexOf(current()) + step] : all[0];
+  const next = current() ? neighbour(current(), step) : firstInView() ?? entries()[0];
   if (next) select(next);
   else if (step > 0) document.querySelector('[data-do="more"]')?.click();
 }
 
-export function judge(entry, grade) {
-  const all = entries();
-  const place = all.indexOf(entry);
-  const [list, before] = [entry.parentNode, [...entry.parentNode.children].indexOf(entry)];
-  const putBack = () => {
-    entries().find((other) => keyOf(other) === keyOf(entry))?.remove();
-    if (!list.isConnected) return;
-    gliding(() => list.insertBefore(entry, list.children[before] ?? null));
-    select(entry);
-  };
-  gliding(() => entry.remove());
-  entry.classList.remove("current");
-  select(all[place + 1] ?? all[place - 1]);
-  say(`${VERDICTS[grade]}: ${shortened(entry.ariaLabel)}`, { undoable: true });
-  let saved;
-  const undoIt = () => {
-    putBack();
-    save(() => saved && api("DELETE /judgments", { id: saved.id }), { anew: !list.isConnected });
-  };
-  undos.push(undoIt);
-  save(async () => {
-    try {
-      saved = await api("POST /judgments", { ...pairOf(entry), grade });
-    } catch (error) {
-      if (undos.includes(undoIt)) undos.splice(undos.indexOf(undoIt), 1);
-      putBack();
-      throw new Error(`Not saved: ${error.message}`);
-    }
+/** The nearest entry in one direction that nobody has judged meanwhile. */
+function neighbour(entry, step) {
+  const all = step > 0 ? entries() : entries().reverse();
+  return all.slice(all.indexOf(entry) + 1).find(isOpen);
+}
+
+/** Where an entry is on the screen, or will be once it has stopped sliding. */
+const topOf = (entry) => entry.offsetParent.getBoundingClientRect().top + entry.offsetTop;
+
+/** Whether half of an entry can be seen, or the control in it that has the focus. */
+export function isInView(entry) {
+  const shown = (top, height) => Math.min(top + height, innerHeight) - Math.max(top, 0);
+  const focused = entry.querySelector(":focus")?.getBoundingClientRect();
+  if (focused && shown(focused.top, focused.height) > 0) return true;
+  return shown(topOf(entry), entry.offsetHeight) >= Math.min(entry.offsetHeight, innerHeight) / 2;
+}
+
+function firstInView() {
+  const seen = entries().filter(isInView);
+  return seen.find((entry) => topOf(entry) >= 0) ?? seen[0];
+}
+
+/** Once the current entry is scrolled away, one that can be seen takes its place. */
+export function keepInView() {
+  const entry = current();
+  const next = entry && !isInView(entry) && firstInView();
+  if (next) select(next, { focus: entry.contains(document.activeElement), scroll: false });
+}
+
+/** Take an entry off the page, and go on to the next. Returns a function that puts it back. */
+export function takeOut(entry) {
+  const list = entry.parentNode;
+  const place = [...list.children].indexOf(entry);
+  const next = entry === current() && (neighbour(entry, 1) ?? neighbour(entry, -1) ?? null);
+  gliding(() => {
+    entry.remove();
+    entry.classList.remove("current");
+    if (next !== false) select(next);
+  });
+  return () => gliding(() => {
+    const home = list.isConnected ? list : inbox();
+    entryOf(entry.dataset)?.remove();
+    entry.querySelector(".meanwhile")?.remove();
+    home?.insertBefore(entry, home.children[place] ?? null);
+    // A story's list has been drawn anew. Until the entry is back in it, no key must judge another.
+    awaited = home ? null : pairOf(entry);
+    select(home ? entry : null);
   });
 }
 
-export function mute({ kind, name, label }) {
-  save(async () => {
-    await api("POST /mutes", { kind, name });
-    undos.push(() => save(() => api("DELETE /mutes", { kind, name }), { anew: true }));
-    say(`Muted ${label}`, { undoable: true });
-  }, { anew: true });
-}
-
-export function dismiss({ target }) {
-  save(async () => {
-    const { step, documents } = await api("POST /dismissals", { target });
-    undos.push(() => save(() => api("DELETE /dismissals", { step }), { anew: true }));
-    say(`Dismissed ${counted(documents, "document")}`, { undoable: true });
-  }, { anew: true });
-}
-
-/** Let Undo take back a judgment that was made elsewhere than on an entry. */
-export function offerUndo({ id }, message) {
-  undos.push(() => save(() => api("DELETE /judgments", { id }), { anew: true }));
-  say(message, { undoable: true });
-}
-
-export function undo() {
-  say(undos.length ? "Undone." : "Nothing to undo here. Earlier judgments are under Cited.");
-  undos.pop()?.();
-}
-
-function save(call, options) {
-  unsaved += 1;
-  changes += 1;
-  queue = queue.then(call).then(
-    () => { if (--unsaved === 0) rerank(options).catch(complain); },
-    (error) => { unsaved -= 1; complain(error); },
-  );
-}
-
-/** Show the server's order. Unless `anew`, the current entry and those above it stay put. */
-export async function rerank({ anew = false } = {}) {
-  const list = document.getElementById("entries");
-  if (unsaved || !(list || anew)) return;
-  const asked = ++changes;
-  const page = await fetchPage();
-  if (asked !== changes) return;
-  renew(".side", page);
-  if (!list || !page.getElementById("entries")) {
-    return document.querySelector("main").replaceWith(page.querySelector("main"));
+/**
+ * Show the page as the server has it now. Of the inbox's entries, those that `keep` their places are
+ * "none", those "above" the current one with it, or "all" that are still to be judged.
+ */
+export async function redraw(keep = "above") {
+  const asked = ++redraws;
+  const page = await unlessOvertaken(fetchPage);
+  if (!page || asked !== redraws) return;
+  if (inbox() && page.getElementById("entries")) return rerank(page, keep);
+  const chosen = awaited ?? current()?.dataset;
+  for (const fresh of page.querySelectorAll(".entry")) {
+    const whole = entryOf(fresh.dataset)?.querySelector(".whole:not([hidden])");
+    if (whole) fresh.querySelector(".whole").replaceWith(whole.cloneNode(true));
+    if (whole) fresh.querySelector('[data-do="read"]').ariaExpanded = "true";
   }
-  const shown = new Map(entries().map((entry) => [keyOf(entry), entry]));
-  const kept = anew ? [] : entries().slice(0, entries().indexOf(current()) + 1);
-  const fresh = [...page.querySelectorAll(".entry")].map((entry) => updated(shown.get(keyOf(entry)), entry));
+  const hadFocus = Boolean(awaited || current()?.contains(document.activeElement));
+  showPage(page);
+  const entry = chosen ? entryOf(chosen) : inbox()?.firstElementChild;
+  if (entry) select(entry, { focus: hadFocus, scroll: hadFocus && keep !== "all" });
+  awaited = null;
+}
+
+function rerank(page, keep) {
+  const [list, shown] = [inbox(), entries()];
+  const staying = { none: [], above: shown.slice(0, shown.indexOf(current()) + 1), all: shown }[keep];
+  const kept = staying.filter((entry) => isOpen(entry) || entry === current());
+  const byKey = new Map(shown.map((entry) => [keyOf(entry.dataset), entry]));
+  const ranked = [...page.querySelectorAll(".entry")].map((fresh) => updated(byKey.get(keyOf(fresh.dataset)), fresh));
+  const others = ranked.filter((entry) => !kept.includes(entry));
+  const added = keep === "all" ? others.slice(0, Math.max(0, ranked.length - kept.filter(isOpen).length)) : others;
   const hadFocus = list.contains(document.activeElement) || document.activeElement.matches("[data-do]");
   gliding(() => {
-    for (const entry of shown.values()) if (!kept.includes(entry)) entry.remove();
-    list.append(...fresh.filter((entry) => !kept.includes(entry)));
+    for (const entry of shown) if (!kept.includes(entry)) entry.remove();
+    list.append(...added);
   });
-  renew("#after", page);
+  for (const part of [".side", "#after"]) renew(part, page);
   document.querySelector(".empty")?.toggleAttribute("hidden", kept.length > 0);
-  document.querySelector('[data-do="refresh"]').hidden = true;
+  if (added.length === others.length) document.querySelector('[data-do="refresh"]').hidden = true;
   if (!kept.length) select(current() ?? entries()[0], { focus: hadFocus });
-  else if (document.activeElement === document.body) select(current());
+  else if (document.activeElement === document.body) select(current(), { scroll: false });
 }
 
 /** Replace a part only if it has changed, so that focus and scrolling within it are left alone. */
@@ -147,36 +146,11 @@ function updated(entry, fresh) {
 /** Make a change, and let the entries slide from where they were. */
 function gliding(change) {
   const tops = new Map(entries().map((entry) => [entry, entry.getBoundingClientRect().top]));
+  for (const entry of entries()) for (const animation of entry.getAnimations()) animation.cancel();
   change();
   if (matchMedia("(prefers-reduced-motion: reduce)").matches) return;
-  for (const entry of entries()) for (const animation of entry.getAnimations()) animation.cancel();
   for (const [entry, top] of entries().map((entry) => [entry, entry.getBoundingClientRect().top])) {
     const from = tops.has(entry) ? { translate: `0 ${tops.get(entry) - top}px` } : { opacity: 0 };
     if (tops.get(entry) !== top) entry.animate([from, { translate: "0 0", opacity: 1 }], { duration: 220, easing: "ease-out" });
   }
 }
-
-const shortened = (text) => (text.length > 60 ? `${text.slice(0, 58)}…` : text);
-
-/** Fill an empty inbox as documents come, and offer them above one that is being read. */
-export async function lookForNews() {
-  if (document.hidden || unsaved || !document.getElementById("entries")) return;
-  if (!entries().length && !location.search.includes("q=")) return rerank({ anew: true });
-  const asked = changes;
-  const counts = await api("GET /recent");
-  const target = new URLSearchParams(location.search).get("target");
-  const counter = [...document.querySelectorAll("[data-count]")].find((each) => each.dataset.count === (target || ""));
-  const now = counts[target || ""] ?? 0;
-  if (asked !== changes || !counter || now <= Number(counter.textContent.replaceAll(",", ""))) return;
-  document.querySelector('[data-do="refresh"]').hidden = false;
-}
-
-// While a large batch is being read, a judgment may wait a moment for its turn.
-document.addEventListener("click", (event) => {
-  const link = event.target.closest("a[href]:not([target], [data-do])");
-  if (!unsaved || !link || event.ctrlKey || event.metaKey) return;
-  event.preventDefault();
-  say("Saving your judgments…");
-  queue.then(() => location.assign(link.href));
-});
-addEventListener("beforeunload", (event) => { if (unsaved) event.preventDefault(); });

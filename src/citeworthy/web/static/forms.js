@@ -1,7 +1,6 @@
 // Forms and buttons with `data-call` make that call, and then show the page as it has become.
 import { api, complain, counted, fetchPage, make, root, say, sentence } from "./common.js";
 import { download } from "./downloads.js";
-import { offerUndo } from "./entries.js";
 import { renewLiveParts, showPage } from "./refresh.js";
 import { reports } from "./reports.js";
 import "./site.js";
@@ -65,14 +64,13 @@ function valuesOf(form) {
 }
 
 async function finish(element, answer) {
-  const { call, then, done } = element.dataset;
+  const { then, done } = element.dataset;
   if (then === "target") return location.assign(`${root}/target?${new URLSearchParams({ id: answer.id })}`);
   if (then?.startsWith("/") && root + then !== location.pathname) return location.assign(root + then);
   const told = await reports[then]?.(answer);
   showPage(await fetchPage(), element);
   if (told) report(document.getElementById(element.getAttribute("id")) ?? document.querySelector("main"), ...told);
   else if (then === "sent") say(answer.count ? `Sent ${counted(answer.count, "document")}.` : "Nothing is new.");
-  else if (call === "POST /judgments") offerUndo(answer, done);
   else say(done ?? "Done.");
 }
 

@@ -15,6 +15,11 @@ export const reports = {
     return [...lines.map((text) => line(text)), list(unplaced.map(({ url, cause }) => `${url}: ${cause}`))];
   },
 
+  token({ secret }) {
+    const field = make("input", { className: "secret", value: secret, readOnly: true, onfocus: () => field.select() });
+    return [make("label", {}, "Copy the token now. It cannot be shown again.", field)];
+  },
+
   async followed({ id, name }) {
     const status = (await api("GET /sources", { counts: false })).find(({ source }) => source.id === id);
     if (!status?.error) return [line(`Added ${name}.`)];

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from citeworthy.model.clock import BEGINNING
 from citeworthy.model.editions import Edition, EditionItem, EditionSummary, PastIssue, Shortlist
+from citeworthy.model.editors import checked_name
 from citeworthy.model.errors import InputError, NotFoundError
 from citeworthy.model.publishing import DateStyle, Export
 from citeworthy.model.records import Document, is_post
@@ -88,13 +89,18 @@ class Editions:
         until: datetime | None = None,
         everything: bool | None = None,
         usual_period: bool = False,
+        seen: str | None = None,
     ) -> Edition:
-        """Change the draft's own texts or its period. `usual_period` takes a chosen one back."""
+        """Change the draft's own texts or its period. `usual_period` takes a chosen one back.
+
+        `seen` is the introduction that `intro` replaces. Any other raises EditConflictError.
+        """
         changes: dict[str, Any] = {"since": None, "until": None} if usual_period else {}
         given = {"since": _seconds(since), "until": _seconds(until), "everything": everything}
         changes |= {name: value for name, value in given.items() if value is not None}
         changes |= drafts.checked_texts(title=title, intro=intro)
         with self._editing() as draft:
+            drafts.refuse_if_changed(draft.intro, seen, changes.get("intro"))
             next_period(self._store, draft := replace(draft, **changes))
             self._stored.save_draft(draft)
         return self.draft()
@@ -147,12 +153,19 @@ class Editions:
         lead: str | None = None,
         add: Sequence[str] = (),
         remove: Sequence[str] = (),
+        editor: str = "",
+        seen: str | None = None,
     ) -> Edition:
-        """Change an item's texts, whether its summary is `quoted`, or which documents it has."""
+        """Change an item's texts, whether its summary is `quoted`, or which documents it has.
+
+        `seen` is the note that `note` replaces. Any other raises EditConflictError.
+        """
         changes: dict[str, Any] = {} if quoted is None else {"quoted": quoted}
         changes |= drafts.checked_texts(note=note, headline=headline, section=section)
         with self._editing() as draft:
             item = old = drafts.find(draft, document)
+            drafts.refuse_if_changed(old.note, seen, changes.get("note"))
+            item = drafts.with_note(item, changes.pop("note", old.note), checked_name(editor))
             for new in map(self._document, (*add, *filter(None, [lead]))):
                 if new.id not in old.documents and new.id in _documents_of(draft):
                     raise InputError(f"another item has {new.id!r}; merge the two instead")
@@ -268,7 +281,7 @@ class Editions:
             return draft
         former = next((each for each in draft.dropped if item.lead in each.documents), None)
         if former:
-            item = replace(item, note=former.note, headline=former.headline)
+            item = replace(item, note=former.note, note_by=former.note_by, headline=former.headline)
         draft = replace(draft, dropped=drafts.without(draft.dropped, neighbours))
         lead = self._document(item.lead)
         for kept in draft.items:
@@ -344,6 +357,7 @@ class Editions:
             lead=lead,
             summary=summary_of(lead) if kept.quoted else "",
             note=kept.note,
+            note_by=kept.note_by,
             section=kept.section,
             posts=tuple(self._standing(id for id in kept.posts if id != lead.id)),
             coverage=(*coverage, *(each for each in listed if each.id in kept.coverage)),

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
 
+from citeworthy.model.editions import EditConflictError
 from citeworthy.model.errors import InputError, NotFoundError
 from citeworthy.store.editions import Contents, KeptItem
 
@@ -52,7 +53,22 @@ def merged(item: KeptItem, other: KeptItem, other_is_post: bool) -> KeptItem:
         posts=_each_once(posts, item.lead),
         coverage=_each_once(coverage, item.lead),
         note="\n\n".join(filter(None, (item.note, other.note))),
+        note_by=tuple(dict.fromkeys((*item.note_by, *other.note_by))),
     )
+
+
+def with_note(item: KeptItem, note: str, editor: str) -> KeptItem:
+    """The item with a note that an editor has written, or written in."""
+    if note == item.note:
+        return item
+    authors = dict.fromkeys(filter(None, (*item.note_by, editor))) if note else {}
+    return replace(item, note=note, note_by=tuple(authors))
+
+
+def refuse_if_changed(text: str, seen: str | None, new: str | None) -> None:
+    """Raise EditConflictError if `new` would replace a text other than the one that was `seen`."""
+    if seen is not None and new is not None and text not in (new, checked_texts(note=seen)["note"]):
+        raise EditConflictError(text)
 
 
 def without(items: Iterable[KeptItem], documents: Iterable[str]) -> tuple[KeptItem, ...]:
