@@ -55,6 +55,7 @@ from citeworthy.model.profiles import (
     Origin,
     Preview,
     Profile,
+    Removed,
     Services,
 )
 from citeworthy.model.publishing import Digest, Export, Learned, Placed, Schedule, Unplaced
@@ -174,6 +175,7 @@ __all__ = [
     "Refreshed",
     "Relations",
     "Reliance",
+    "Removed",
     "Sampled",
     "Scan",
     "Schedule",

@@ -254,7 +254,7 @@ def test_a_watched_target_is_not_replaced_but_can_get_a_profile(workspace, wiki)
     assert workspace.targets() == [plain]
     assert {"Lady King", "Ada Byron"} <= set(workspace.profiles.refresh("Lady King").aliases)
     workspace.unwatch("Ada Lovelace")
-    workspace.watch("Ada Lovelace")
+    workspace.watch("Ada Lovelace", description="A racehorse")
     assert workspace.profiles.show("Ada Lovelace").origin is None
 
 

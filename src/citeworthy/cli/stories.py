@@ -19,6 +19,7 @@ group = typer.Typer()
 app.add_typer(group, name="stories")
 
 Picks = Annotated[int, typer.Option(min=0, help="How many posts to pick for a story.")]
+StoryName = Annotated[str, typer.Argument(metavar="STORY", help="Its id or headline.")]
 
 _ARTICLES_LISTED = 4
 _POST_LENGTH = 280
@@ -28,6 +29,8 @@ _POST_LENGTH = 280
 def rising(
     context: typer.Context,
     limit: Annotated[int, typer.Option("--limit", "-n", min=1, help="How many to show.")] = 10,
+    offset: Annotated[int, typer.Option(min=0, help="How many to skip first.")] = 0,
+    closed: Annotated[bool, typer.Option("--closed", help="List the closed ones.")] = False,
     picks: Picks = 3,
     as_json: Json = False,
     db: Db = None,
@@ -40,11 +43,27 @@ def rising(
         context.obj = db or context.obj
         return
     with open_workspace(context, db) as workspace:
-        stories = workspace.stories.rising(limit=limit, picks=picks)
-        is_forming = bool(stories) or workspace.status().settings.form_stories
+        listed = workspace.stories.closed if closed else workspace.stories.rising
+        stories = listed(limit=limit, picks=picks, offset=offset)
+        running, ended = workspace.stories.count()
+        is_forming = bool(running) or workspace.status().settings.form_stories
     for story in stories:
         print_json(story) if as_json else _show(story, _ARTICLES_LISTED)
-    if stories or as_json:
+    if as_json:
+        return
+    total, shown = ended if closed else running, offset + len(stories)
+    if total > shown:
+        more = f"citeworthy stories{' --closed' * closed} --offset {shown}"
+        print(f"{total - shown:,} more: {more}")
+    elif ended and not closed:
+        print(f"{ended:,} closed: citeworthy stories --closed")
+    if not stories and (total or closed):
+        print(
+            f"There {'is' if total == 1 else 'are'} only {total:,}."
+            if total
+            else "No closed stories."
+        )
+    if total or closed:
         return
     if is_forming:
         print("No open stories. One forms when three of your sources cover the same event.")
@@ -55,7 +74,7 @@ def rising(
 @group.command()
 def show(
     context: typer.Context,
-    story: Annotated[str, typer.Argument(metavar="STORY", help="Its id or headline.")],
+    story: StoryName,
     picks: Picks = 5,
     as_json: Json = False,
     db: Db = None,
@@ -66,7 +85,46 @@ def show(
     """
     with open_workspace(context, db) as workspace:
         found = workspace.stories.get(story, picks=picks)
-    print_json(found) if as_json else _show(found, len(found.coverage))
+    print_json(found) if as_json else _show(found, len(found.coverage), with_ids=True)
+
+
+@group.command()
+def merge(
+    context: typer.Context,
+    story: StoryName,
+    into: Annotated[str, typer.Argument(metavar="INTO", help="The story that takes it in.")],
+    db: Db = None,
+) -> None:
+    """Give one story's articles, posts and judgments to another."""
+    with open_workspace(context, db) as workspace:
+        merged = workspace.stories.merge(story, into)
+    print("They are one story now:\n")
+    _show(merged, _ARTICLES_LISTED)
+
+
+@group.command()
+def split(
+    context: typer.Context,
+    story: StoryName,
+    documents: Annotated[
+        list[str], typer.Argument(metavar="DOCUMENT...", help="Ids that `stories show` gives.")
+    ],
+    db: Db = None,
+) -> None:
+    """Make a new story of some of a story's articles, with their posts and judgments."""
+    with open_workspace(context, db) as workspace:
+        new = workspace.stories.split(story, documents)
+    print("This is a story of its own now:\n")
+    _show(new, _ARTICLES_LISTED)
+
+
+@group.command()
+def remove(context: typer.Context, story: StoryName, db: Db = None) -> None:
+    """Take a story off the lists. Further coverage does not bring it back."""
+    with open_workspace(context, db) as workspace:
+        removed = workspace.stories.remove(story)
+    print(plain(f"Removed {removed.name}."))
+    print(plain(f"  To bring it back: citeworthy watch restore {quote(removed.id)}"))
 
 
 @group.command("import")
@@ -96,12 +154,12 @@ def import_techmeme(
     )
 
 
-def _show(story: Story, articles: int) -> None:
+def _show(story: Story, articles: int, *, with_ids: bool = False) -> None:
     facts = (_trend(story), counted(story.sources, "source"), counted(story.posts, "post"))
     lines = [f"{' · '.join(facts)} · story {quote(story.target.id)}"]
     if story.lead:
-        lines += [f"lead   {_article(story.lead)}", *_below([story.lead.url])]
-    lines += [f"also   {_article(article)}" for article in story.coverage[:articles]]
+        lines += [f"lead   {_article(story.lead, with_ids)}", *_below([story.lead.url])]
+    lines += [f"also   {_article(article, with_ids)}" for article in story.coverage[:articles]]
     if len(story.coverage) > articles:
         lines.append(f"       and {len(story.coverage) - articles:,} more")
     lines += [f"cited  {_post(post)}" for post in story.cited[: articles or None]]
@@ -126,9 +184,10 @@ def _trend(story: Story) -> str:
     return f"{'rising' if story.rise > 0 else 'fading'} {story.rise:+.2f} an hour"
 
 
-def _article(article: Coverage) -> str:
-    copies = f" (+{counted(article.copies, 'copy', 'copies')})"
-    return ": ".join(filter(None, (article.source, article.title))) + copies * bool(article.copies)
+def _article(article: Coverage, with_id: bool) -> str:
+    copies = f" (+{counted(article.copies, 'copy', 'copies')})" * bool(article.copies)
+    id = f" · document {quote(article.document)}" * bool(with_id and article.document)
+    return ": ".join(filter(None, (article.source, article.title))) + copies + id
 
 
 def _post(post: Document) -> str:

@@ -1,19 +1,23 @@
 """`citeworthy watch`: the targets."""
 
 from pathlib import Path
+from shlex import quote
 from typing import Annotated, Any
 
 import typer
 
-from citeworthy import Document, InputError, Kind, Target, Workspace, read_records
+from citeworthy import Document, InputError, Kind, Removed, Target, Workspace, read_records
 from citeworthy.cli import pages, profiles
 from citeworthy.cli.options import Db, Json, TargetName, given_time, open_workspace
 from citeworthy.cli.pages import PageOption
 from citeworthy.cli.profiles import AsOf, Contact, Dumps, Language, QueryOption
 from citeworthy.cli.terminal import counted, plain, print_json, reporting, warn
+from citeworthy.text.folding import fold
 from citeworthy.text.queries.targets import check_query
 
-app = typer.Typer(no_args_is_help=True, help="Add, list, show, edit or remove what you watch.")
+app = typer.Typer(
+    no_args_is_help=True, help="Add, list, show, edit, remove or restore what you watch."
+)
 app.add_typer(profiles.app)
 app.add_typer(pages.watching)
 
@@ -46,6 +50,9 @@ def add(
     query: QueryOption = None,
     kind: Annotated[Kind, KIND] = "entity",
     id: Annotated[str | None, typer.Option(help="Default: made from the name.")] = None,
+    different: Annotated[
+        bool, typer.Option("--different", help="It is not the one of this name that you watched.")
+    ] = False,
     wikipedia: Annotated[
         bool, typer.Option("--wikipedia", help="NAME is an article's title or address.")
     ] = False,
@@ -79,10 +86,11 @@ def add(
     if query:
         check_query(query, kind)
     own: dict[str, Any] = {"aliases": aliases or (), "description": description or ""}
-    own |= {"url": url or "", "id": id}
+    own |= {"url": url or "", "id": id, "different": different}
     for file in (page, *(examples or ())):
         pages.require_file(file)
     with open_workspace(context, db, create=True) as workspace, reporting() as reporter:
+        removed = {each.target.id: each for each in workspace.removed.list()}
         # Read first, so that a page that cannot be had leaves no target behind.
         read, texts = pages.read(workspace, page, contact), _read_examples(workspace, examples)
         if wikipedia:
@@ -114,6 +122,7 @@ def add(
             workspace.pages.set(target.id, read, on_progress=reporter.advance)
         reporter.clear()
         _confirm("Watching", target, workspace)
+        _mention_removed(target, removed)
         if wikipedia:
             profiles.summarise(target)
         elif account and target.name.startswith("@") and not (display_name or target.variants):
@@ -124,18 +133,28 @@ def add(
 
 
 @app.command("list")
-def list_targets(context: typer.Context, as_json: Json = False, db: Db = None) -> None:
+def list_targets(
+    context: typer.Context,
+    removed: Annotated[bool, typer.Option("--removed", help="Those that you can restore.")] = False,
+    as_json: Json = False,
+    db: Db = None,
+) -> None:
     """List your targets, and how many candidates wait for each."""
+    if removed:
+        with open_workspace(context, db) as workspace:
+            _list_removed(workspace, as_json)
+        return
     with open_workspace(context, db) as workspace:
         targets = workspace.targets(formed=False)
-        unjudged = workspace.unjudged()
+        unjudged, labels = workspace.unjudged(), workspace.labels()
     width = min(40, max((len(target.id) for target in targets), default=0))
     for target in targets:
         if as_json:
             print_json(target)
         else:
             waiting = f"{unjudged.get(target.id, 0):>6,} unjudged"
-            print(plain(f"{target.id:<{width}}  {target.kind:<6} {waiting}  {_names(target)}"))
+            names = _names(target, labels)
+            print(plain(f"{target.id:<{width}}  {target.kind:<6} {waiting}  {names}"))
             if target.query:
                 print(plain(f"{'':<{width}}  query: {' '.join(target.query.split())}"))
     if not targets and not as_json:
@@ -188,10 +207,51 @@ def edit(
 
 @app.command()
 def remove(context: typer.Context, target: TargetName, db: Db = None) -> None:
-    """Stop watching a target. Its judgments are kept."""
+    """Stop watching a target, or remove a story. It can be restored whole."""
     with open_workspace(context, db) as workspace:
         removed = workspace.unwatch(target)
     print(plain(f"No longer watching {removed.name} ({removed.id}). Its judgments are kept."))
+    print(plain(f"  To bring it back: citeworthy watch restore {quote(removed.id)}"))
+
+
+@app.command()
+def restore(context: typer.Context, target: TargetName, db: Db = None) -> None:
+    """Watch a removed target again, with its judgments, names, bans, query and page.
+
+    Example: citeworthy watch restore ada-lovelace
+    """
+    with open_workspace(context, db) as workspace:
+        with reporting() as reporter:
+            restored = workspace.removed.restore(target, on_progress=reporter.advance)
+        _confirm("Restored", restored, workspace)
+
+
+def _list_removed(workspace: Workspace, as_json: bool) -> None:
+    removed, labels = workspace.removed.list(), workspace.labels()
+    width = min(40, max((len(each.target.id) for each in removed), default=0))
+    for each in removed:
+        if as_json:
+            print_json(each)
+        else:
+            target, judged = each.target, f"{each.judgments:>6,} judged"
+            print(
+                plain(f"{target.id:<{width}}  {target.kind:<6} {judged}  {_names(target, labels)}")
+            )
+    if not removed and not as_json:
+        print("No target has been removed.")
+
+
+def _mention_removed(target: Target, removed: dict[str, Removed]) -> None:
+    """Tell whether a new target is one that was removed, or has only its name."""
+    if back := removed.get(target.id):
+        judgments = counted(back.judgments, "judgment")
+        print(f"  You watched it before, so it is back as it was, with {judgments}.")
+        print("  If you meant another of this name, remove it and add that with --different.")
+        return
+    for each in removed.values():
+        if fold(each.target.name) == fold(target.name):
+            command = f"citeworthy watch restore {quote(each.target.id)}"
+            print(plain(f"  It starts afresh. For the one that you watched before: {command}"))
 
 
 def _read_examples(workspace: Workspace, files: list[str] | None) -> list[str]:
@@ -206,13 +266,15 @@ def _read_examples(workspace: Workspace, files: list[str] | None) -> list[str]:
     return texts
 
 
-def _names(target: Target) -> str:
-    return f"{target.name} (also {'; '.join(target.aliases)})" if target.aliases else target.name
+def _names(target: Target, labels: dict[str, str]) -> str:
+    name = labels.get(target.id, target.name)
+    return f"{name} (also {'; '.join(target.aliases)})" if target.aliases else name
 
 
 def _confirm(verb: str, target: Target, workspace: Workspace) -> None:
     waiting = counted(workspace.unjudged().get(target.id, 0), "candidate")
-    print(plain(f"{verb} {_names(target)} as {target.id}: {waiting} in the inbox."))
+    names = _names(target, workspace.labels())
+    print(plain(f"{verb} {names} as {target.id}: {waiting} in the inbox."))
     if target.query:
         role = (
             "It is a topic with the query"

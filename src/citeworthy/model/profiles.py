@@ -65,6 +65,14 @@ class Profile(Struct, frozen=True):
         return (*self.target.names, *self.target.variants, *self.guessed)
 
 
+class Removed(Struct, frozen=True):
+    """A target that is no longer watched, since `time` if known, and its number of `judgments`."""
+
+    target: Target
+    time: datetime | None
+    judgments: int
+
+
 class Example(Struct, frozen=True):
     """A document, and the passage in which a name stands."""
 

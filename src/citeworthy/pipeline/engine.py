@@ -5,7 +5,8 @@ in the history. Matching, analysis, scoring and storing are in bulk, and none de
 The engine reads no file and no clock; its caller owns the store and its transactions.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from itertools import starmap
 from math import inf
@@ -21,6 +22,7 @@ from citeworthy.pipeline.pages import PageComparer
 from citeworthy.pipeline.preparation import Preparer
 from citeworthy.pipeline.ranker import StoredRanker
 from citeworthy.pipeline.stages import Stages
+from citeworthy.pipeline.stories.tracker import StoryTracker
 from citeworthy.ranking.examples import pack
 from citeworthy.ranking.features import Matrix
 from citeworthy.ranking.features.evidence import Evidence
@@ -126,10 +128,18 @@ class Engine:
                 for observer in self._observers:
                     observer.revisit(arrival, matched.keys())
                 self._rematch(arrival, matched, queried)
+                self._assess_latecomers()
             self._score()
             advance(len(batch))
         for target, documents in matched.items():
             self._store.assessments.drop_unmatched(target, documents)
+        self._save()
+
+    @contextmanager
+    def regrouping(self) -> Iterator[StoryTracker]:
+        """The tracker, to merge or split stories with. What they gain is assessed as of now."""
+        yield self.stages.stories
+        self._assess_latecomers()
         self._save()
 
     def catch_up(self) -> None:
@@ -157,6 +167,9 @@ class Engine:
             self._assess(pairs, is_new=True)
         for observer in self._observers:
             observer.see(arrival, pairs)
+        self._assess_latecomers()
+
+    def _assess_latecomers(self) -> None:
         for observer in self._observers:
             for pair in observer.latecomers():
                 self._assess([pair])

@@ -29,11 +29,12 @@ from citeworthy.store.documents import Kept
 from citeworthy.store.inbox import StoredInbox
 from citeworthy.store.judgment_log import LoggedEvent
 from citeworthy.store.repairs import TARGET_CHANGES, TargetChange
+from citeworthy.store.story_placements import Placements
 from citeworthy.text.revisions import wording
 
 
-class _SettingsChangedError(Exception):
-    pass
+class _StartOverError(Exception):
+    """The settings have changed, or the editor has regrouped stories."""
 
 
 def rebuild(store: Store, path: Path, advance: OnProgress, *, as_it_happened: bool = False) -> None:
@@ -46,7 +47,7 @@ def rebuild(store: Store, path: Path, advance: OnProgress, *, as_it_happened: bo
             with closing(Database(None)) as database:
                 _Rebuild(store, Store(database), advance).run(path, as_it_happened)
             return
-        except _SettingsChangedError:
+        except _StartOverError:
             continue
         except WorkspaceError as error:
             # Either file may be the one that is full.
@@ -68,6 +69,7 @@ class _Rebuild:
         scratch.pages = workspace.pages
         self._last_document = self._last_revision = self._last_event = self._misdated = 0
         self._arrivals: dict[int, float] = {}
+        self._placed: dict[str, str] = {}
         # What the editor did between documents, to be done again at the same place.
         self._judgments: deque[LoggedEvent] = deque()
         self._changes: deque[TargetChange] = deque()
@@ -79,6 +81,7 @@ class _Rebuild:
         with writing(), reading():
             self._scratch.change_settings(workspace.state.settings())
             self._derived.copy_follows()
+            self._copy_placements()
             self._misdated = workspace.repairs.due().misdated
             self._arrivals = dict(corrected_arrivals(workspace.documents.times(), wall_clock.now()))
             self._changes += workspace.repairs.target_changes() if as_it_happened else ()
@@ -103,11 +106,24 @@ class _Rebuild:
                 self._read_some(until)
             self._finish(as_it_happened)
 
+    def _copy_placements(self) -> None:
+        """The stories that the editor has regrouped or removed are there from the start."""
+        theirs, targets = Placements(self._workspace.database.connection), self._scratch.targets
+        self._placed = theirs.all()
+        Placements(self._scratch.database.connection).put(self._placed.items())
+        for story, is_watched in theirs.stories():
+            targets.put(story)
+            # The editor's own are watched from their time on, like any other target.
+            if not (is_watched and story.formed):
+                targets.unwatch(story.id)
+
     def _follow_editor(self) -> None:
         """Take in all that has changed in the workspace, but for new documents."""
         workspace, scratch = self._workspace, self._scratch
         if workspace.state.settings() != scratch.state.settings():
-            raise _SettingsChangedError
+            raise _StartOverError
+        if Placements(workspace.database.connection).all().items() - self._placed.items():
+            raise _StartOverError
         self._take_events(workspace.judgments.log.after(self._last_event))
         self._last_event = workspace.judgments.log.last_id()
         self._derived.copy_passed_over(self._arrivals)

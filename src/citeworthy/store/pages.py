@@ -49,14 +49,17 @@ class StoredPages:
 
     def failures(self) -> dict[str, str]:
         """The cause for each page that could not be read the last time."""
-        query = "SELECT target, json_extract(record, '$.error') AS cause FROM pages"
-        return dict(self._execute(f"{query} WHERE cause NOT NULL ORDER BY target"))
+        rows = self._execute(
+            "SELECT target, json_extract(p.record, '$.error') AS cause FROM pages p"
+            " CROSS JOIN targets ON id = target WHERE watched AND cause NOT NULL ORDER BY target"
+        )
+        return dict(rows)
 
     def articles_without_page(self) -> dict[str, PageSource]:
         """The Wikipedia articles of targets that were set up before pages were kept."""
         rows = self._execute(
-            "SELECT target, record FROM profiles"
-            " WHERE target NOT IN (SELECT target FROM page_versions)"
+            "SELECT target, p.record FROM profiles p CROSS JOIN targets ON id = target"
+            " WHERE watched AND target NOT IN (SELECT target FROM page_versions)"
         )
         profiles = ((target, msgspec.json.decode(record, type=Built)) for target, record in rows)
         return {

@@ -13,7 +13,7 @@ _decode_document = msgspec.json.Decoder(Document).decode
 
 
 class StoredProfiles:
-    """Queries on `profiles`."""
+    """Queries on `profiles` and `banned_names`."""
 
     def __init__(self, connection: Connection) -> None:
         self._execute = connection.execute
@@ -28,6 +28,17 @@ class StoredProfiles:
         names = replace(built.target, relations=Relations(), reference="")
         record = msgspec.json.encode(Built(names, built.origin)).decode()
         self._execute("REPLACE INTO profiles VALUES (?, ?)", (target, record))
+
+    def banned_names(self, target: str) -> dict[str, bool]:
+        """The names that the editor had added before banning them, and whether each was sure."""
+        rows = self._execute("SELECT name, sure FROM banned_names WHERE target = ?", (target,))
+        return {name: bool(sure) for name, sure in rows}
+
+    def put_banned_names(self, target: str, names: dict[str, bool]) -> None:
+        """Replace them."""
+        self._execute("DELETE FROM banned_names WHERE target = ?", (target,))
+        for name, sure in names.items():
+            self._execute("INSERT INTO banned_names VALUES (?, ?, ?)", (target, name, sure))
 
     def latest_documents(self, most: int, most_characters: int) -> Iterator[Document]:
         """The documents that have a text of their own, newest first, within both limits."""

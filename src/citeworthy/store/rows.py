@@ -50,6 +50,23 @@ class _Profile(_Row, tag="profiles"):
     record: Built
 
 
+class _Removal(_Row, tag="removals"):
+    target: str
+    time: float
+    successor: str | None
+
+
+class _BannedName(_Row, tag="banned_names"):
+    target: str
+    name: str
+    sure: Literal[0, 1]
+
+
+class _Placement(_Row, tag="story_placements"):
+    document: str
+    story: str
+
+
 class _Source(_Row, tag="sources"):
     id: Integer
     record: Source
@@ -256,6 +273,9 @@ Row: TypeAlias = (
     _Target
     | _TargetImport
     | _Profile
+    | _Removal
+    | _BannedName
+    | _Placement
     | _Source
     | _SourceTask
     | _Mute

@@ -123,6 +123,22 @@ class StoredStories:
         )
         return [story for (story,) in rows]
 
+    def all_ids(self) -> list[str]:
+        """The watched stories, open or closed, the latest first."""
+        rows = self._execute(
+            "SELECT id FROM targets WHERE watched AND json_extract(record, '$.kind') = 'story'"
+            " ORDER BY json_extract(record, '$.time') DESC NULLS FIRST, id"
+        )
+        return [story for (story,) in rows]
+
+    def tended(self) -> list[Target]:
+        """The watched formed stories that have judgments or placed articles."""
+        rows = self._execute(
+            "SELECT record FROM targets WHERE watched AND formed AND id IN"
+            " (SELECT target FROM judgments UNION SELECT story FROM story_placements)"
+        )
+        return [msgspec.json.decode(record, type=Target) for (record,) in rows]
+
     def add_article(self, story: str, document: int, time: float) -> None:
         """Note the story that an article joined. The row waits for others, until it is needed."""
         self._unwritten.append((document, story, time))
@@ -162,6 +178,21 @@ class StoredStories:
             (story, most),
         )
         return [(_decode(record), others) for record, others in rows]
+
+    def members(self, story: str) -> list[Kept]:
+        """All of a story's articles in order, copies too."""
+        self.save_articles()
+        rows = self._execute(
+            "SELECT number, arrival, record FROM story_articles JOIN documents ON number = document"
+            " WHERE story = ? ORDER BY number",
+            (story,),
+        )
+        return [(number, time, _decode(record)) for number, time, record in rows]
+
+    def drop_candidates(self, story: str, documents: Iterable[int]) -> None:
+        """Delete a story's assessments of some documents."""
+        query = "DELETE FROM assessments WHERE document = ? AND target = ?"
+        self._connection.executemany(query, ((number, story) for number in documents))
 
     def joined_since(self, time: float) -> Iterator[tuple[str, str]]:
         """Id and story of the articles that are dated or arrived at `time` or later, in order."""

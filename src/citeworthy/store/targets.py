@@ -1,5 +1,6 @@
 """The targets. One that is no longer watched stays, for the sake of its judgments."""
 
+from collections import Counter
 from sqlite3 import Connection
 
 import msgspec
@@ -17,7 +18,8 @@ _decode = msgspec.json.Decoder(Target).decode
 class TargetsByName:
     """Finds targets by what an editor would type."""
 
-    def __init__(self, targets: list[Target]) -> None:
+    def __init__(self, targets: list[Target], which: str = "watched") -> None:
+        self._which = which
         self._by_name: dict[str, list[Target]] = {}
         self._by_alias: dict[str, list[Target]] = {}
         for target in targets:
@@ -30,7 +32,7 @@ class TargetsByName:
         """The one target with this name, or else alias. Raises NotFoundError."""
         found = self._by_name.get(fold(reference)) or self._by_alias.get(fold(reference))
         if not found:
-            raise NotFoundError(f"no watched target has the id or name {reference!r}")
+            raise NotFoundError(f"no {self._which} target has the id or name {reference!r}")
         if len(found) > 1:
             ids = ", ".join(target.id for target in found)
             raise NotFoundError(f"{reference!r} names several targets; give one of the ids {ids}")
@@ -51,10 +53,14 @@ class Targets:
         ).fetchone()
         return _decode(row[0]) if row else None
 
-    def find(self, reference: str) -> Target:
-        """The watched target with this id, or else name, or else alias. Raises NotFoundError."""
+    def find(self, reference: str, *, or_removed: bool = False) -> Target:
+        """The watched target with this id, or else name, or else alias. Raises NotFoundError.
+
+        With `or_removed`, the id may be that of a target that is no longer watched.
+        """
         # A command's arguments may hold undecodable bytes, which SQLite refuses.
-        exact = self.get(reference.encode(errors="replace").decode())
+        id = reference.encode(errors="replace").decode()
+        exact = self.ever_watched(id) if or_removed else self.get(id)
         return exact or TargetsByName(self.watched()).find(reference)
 
     def was_ever_watched(self, target: str) -> bool:
@@ -72,6 +78,16 @@ class Targets:
         rows = self._execute(f"SELECT record FROM targets WHERE watched {which} ORDER BY id")
         return [_decode(record) for (record,) in rows]
 
+    def namesakes(self) -> list[tuple[Target, bool]]:
+        """The editor's targets that share a name, each with whether it is watched."""
+        query = "SELECT id, json_extract(record, '$.name'), watched FROM targets WHERE NOT formed"
+        rows = [(id, fold(name), bool(watched)) for id, name, watched in self._execute(query)]
+        bearers = Counter(name for _, name, _ in rows)
+        shared = (
+            (self.ever_watched(id), watched) for id, name, watched in rows if bearers[name] > 1
+        )
+        return [(target, watched) for target, watched in shared if target]
+
     def count(self) -> int:
         """How many are watched."""
         return int(self._execute("SELECT count(*) FROM targets WHERE watched").fetchone()[0])
@@ -84,6 +100,8 @@ class Targets:
         self._execute(
             "REPLACE INTO targets VALUES (?, ?, 1, ?)", (target.id, record, target.formed)
         )
+        if former and not former[0]:
+            self._execute("DELETE FROM removals WHERE target = ?", (target.id,))
         # A formed story is saved again with each article, which must not cost as much as its posts.
         if former != (True, target.formed) and self._has_assessments(target.id):
             self._inbox.update_target(target.id)
@@ -100,8 +118,6 @@ class Targets:
         """Stop watching a target."""
         self._execute("UPDATE targets SET watched = 0 WHERE id = ?", (target,))
         self._inbox.update_target(target)
-        # A target that is added again under the same id may be something else.
-        self._execute("DELETE FROM profiles WHERE target = ?", (target,))
 
     def _open_story(self, story: Target) -> None:
         """Have the engine read the editor's story, once the stream has reached its beginning."""

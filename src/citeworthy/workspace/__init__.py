@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, Self, get_args
 
 import msgspec
+from msgspec.structs import replace
 from platformdirs import user_data_path
 
 from citeworthy.formats.fields import checked, plain_cause
@@ -31,7 +32,10 @@ from citeworthy.pipeline.intake import Intake, OnProgress
 from citeworthy.pipeline.retention import prune, pruned_so_far
 from citeworthy.store import Database, Store
 from citeworthy.store.inbox import Selection, StoredInbox
+from citeworthy.store.removals import Removals
+from citeworthy.store.story_placements import Placements
 from citeworthy.text.dates import DateOrder
+from citeworthy.text.namesakes import labels_of
 from citeworthy.text.queries.targets import looks_like_query, refuse_queries
 from citeworthy.workspace.desk import Desk
 from citeworthy.workspace.editions import Editions
@@ -40,8 +44,10 @@ from citeworthy.workspace.judgments import Judgments
 from citeworthy.workspace.pages import Pages
 from citeworthy.workspace.profiles import Profiles
 from citeworthy.workspace.publishing import Publishing
+from citeworthy.workspace.removed import RemovedTargets, brought_back, settle_identity
 from citeworthy.workspace.sources import Sources
 from citeworthy.workspace.stories import Stories
+from citeworthy.workspace.stories.editing import StoryEditor
 from citeworthy.workspace.tags import Tags
 from citeworthy.workspace.upkeep import Upkeep
 
@@ -73,6 +79,7 @@ class Workspace:
         self.editors = Editors(self._store)
         self.sources = Sources(self, self._store)
         self.profiles = Profiles(self, self._store)
+        self.removed = RemovedTargets(self, self._store)
         self.pages = Pages(self, self._store)
         self.editions = Editions(self, self._store)
         self.stories = Stories(self, self._store)
@@ -101,12 +108,16 @@ class Workspace:
         examples: Sequence[str] = (),
         query: str = "",
         id: str | None = None,
+        different: bool = False,
         on_progress: OnProgress | None = None,
     ) -> Target:
         """Add a target and match it against the kept documents. The id comes from the name.
 
         `examples` are texts on a topic's subject. A `query` gives a topic's candidates, or
         narrows an entity's. A name that is written as a query is watched as a topic with it.
+
+        A target that was removed comes back whole. A namesake gets an id of its own, if its
+        description or address tells it apart or it is said to be `different`.
         """
         if not query.strip() and kind != "story" and looks_like_query(name):
             name, kind, query = "", "topic", name
@@ -114,13 +125,11 @@ class Workspace:
         fields: dict[str, object] = {"aliases": aliases, "description": description, "url": url}
         fields |= {"articles": _as_articles(examples, kind), "query": query}
         target = checked(Target, {"id": id, "kind": kind, "name": name, **fields})
-        with self._store.database.reading():
-            if known := self._store.targets.get(target.id):
-                raise InputError(
-                    f"{known.name!r} is already watched as {known.id!r}: "
-                    "edit it, or give the new target another id"
-                )
+        id, removed = settle_identity(self._store, target, id, different=different)
+        target = brought_back(removed, target) if removed else replace(target, id=id)
         self.add([target], on_progress=on_progress)
+        if target.kind == "story":
+            StoryEditor(self, self._store).take_in_formed(target)
         return target
 
     def edit(
@@ -167,17 +176,27 @@ class Workspace:
         return edited
 
     def unwatch(self, target: str) -> Target:
-        """Stop watching a target. Its judgments are kept, and count again if it comes back."""
-        found = self.target(target)
+        """Stop watching a target. All that it has is kept, for `removed.restore` or `watch`."""
+        found, connection = self.target(target), self._store.database.connection
         Intake(self._store).remove_target(found)
         with self._store.database.writing():
-            self._store.pages.remove(found.id, wall_clock.now())
+            Removals(connection).add(found.id, wall_clock.now())
+            # Otherwise a rebuild might form the story again, under another id.
+            Placements(connection).pin(found.id)
         return found
 
-    def target(self, target: str) -> Target:
-        """One watched target."""
+    def target(self, target: str, *, or_removed: bool = False) -> Target:
+        """One watched target, or with `or_removed` also a removed one by its id."""
         with self._store.database.reading():
-            return self._store.targets.find(target)
+            return self._store.targets.find(target, or_removed=or_removed)
+
+    def labels(self) -> dict[str, str]:
+        """By id, a label such as "Mercury (planet)" for each target that shares its name."""
+        with self._store.database.reading():
+            shared = self._store.targets.namesakes()
+        everyone = labels_of(target for target, _ in shared)
+        removed = {t.id: everyone[t.id] for t, is_watched in shared if not is_watched}
+        return removed | labels_of(target for target, is_watched in shared if is_watched)
 
     def targets(self, *, formed: bool | None = None) -> list[Target]:
         """The watched targets, by id: all, or only those that were or were not `formed`."""
@@ -332,7 +351,7 @@ class Workspace:
     ) -> list[Judged]:
         """The pairs whose latest grade is one of `grades`, the last judged first."""
         with self._store.database.reading():
-            chosen = None if target is None else self._store.targets.find(target).id
+            chosen = target and self._store.targets.find(target, or_removed=True).id
             most = -1 if limit is None else limit
             return self._store.judgments.standing(chosen, grades, _seconds(since), most, offset)
 

@@ -83,7 +83,7 @@ class Judgments:
                 if last := stored.last_by(checked_name(editor)):
                     return [last]
                 raise NotFoundError("there is no judgment of yours to take back")
-            found = self._store.targets.find(target)
+            found = self._store.targets.find(target, or_removed=True)
             pair = (found.id, document.encode(errors="replace").decode())
             if last := stored.last_by(checked_name(editor), pair) or stored.latest(*pair):
                 return [last]

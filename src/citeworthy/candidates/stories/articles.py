@@ -28,6 +28,13 @@ def date_of(arrival: "Arrival") -> float:
     return min(arrival.document.time.timestamp(), arrival.time)
 
 
+def address_of(article: Document) -> str:
+    """An article's canonical address, if it has one of its own."""
+    address = canonical_url(article.url)
+    # Some feeds give their home page as the address of every item.
+    return "" if address == f"https://{site_of(address)}" else address
+
+
 def addresses_of(story: Target) -> list[str]:
     """The canonical addresses of a story's page and of the articles that it lists."""
     return [canonical_url(url) for url in (story.url, *(a.url for a in story.articles)) if url]

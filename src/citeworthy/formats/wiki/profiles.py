@@ -56,12 +56,19 @@ def build_target(
     )
 
 
-def merge(current: Target, former: Target | None, found: Target) -> Target:
-    """A target with a new profile, and with all that the editor did to the `former` one."""
+def merge(
+    current: Target, former: Target | None, found: Target, *, is_other_article: bool = False
+) -> Target:
+    """A target with a new profile, and with all that the editor did to the `former` one.
+
+    If the profile `is_other_article`, a name that the former article gave makes way too.
+    """
     former = former or Target(current.id, current.kind, current.name)
+    if is_other_article and current.name == former.name:
+        current = replace(current, name=found.name)
     was_found = set(map(fold, former.aliases + former.variants))
     kept = set(map(fold, current.names + current.variants))
-    own_aliases = [name for name in current.aliases if name not in former.aliases]
+    own_aliases = [name for name in current.aliases if name not in former.names]
     own_variants = [name for name in current.variants if name not in former.variants]
     settled = set(map(fold, [current.name, *own_aliases, *own_variants, *current.banned]))
     settled |= was_found - kept

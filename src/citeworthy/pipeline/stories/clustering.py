@@ -73,12 +73,12 @@ class StoryClusterer:
         if cluster.is_target:
             story = self._watchlist.get(cluster.id)
             if story and story.formed and len(story.articles) < _ARTICLES_LISTED:
-                articles = (*story.articles, _listed(article))
+                articles = tuple(dict.fromkeys([*story.articles, _listed(article)]))
                 self._watchlist.put_formed(replace(story, articles=articles))
         elif (publisher := publisher_of(article)) not in cluster.publishers:
             cluster.publishers.append(publisher)
             if len(cluster.publishers) >= _SEVERAL:
-                self._form(cluster)
+                self.form(cluster)
 
     def withdraw(self, story_id: str) -> None:
         """List a formed story's articles anew, watched or not, after one was taken back."""
@@ -91,7 +91,8 @@ class StoryClusterer:
                 name = kept[0].title if kept else _WITHDRAWN
             self._stored.rewrite(replace(story, name=name, articles=tuple(kept)))
 
-    def _form(self, cluster: Cluster) -> None:
+    def form(self, cluster: Cluster) -> None:
+        """Make a target of a story, under the headline of its most typical article."""
         cluster.is_target = True
         if self._stored.formed(cluster.id):
             return

@@ -1,15 +1,18 @@
 """Opening the editor's stories when they begin, and closing any story that has gone quiet."""
 
+from functools import cached_property
 from math import inf
 
 from msgspec.structs import replace
 
-from citeworthy.candidates.stories.articles import addresses_of
+from citeworthy.candidates.stories.articles import address_of, addresses_of
+from citeworthy.candidates.stories.names import StoryNames
 from citeworthy.candidates.watchlist import Watchlist
 from citeworthy.model.records import DAY, HOUR, Article, Document, Settings, Target
 from citeworthy.pipeline.stories.clusters import Cluster, Clusters
 from citeworthy.store import Store
 from citeworthy.store.stories import QUIET, StoredStories
+from citeworthy.store.story_placements import Placements
 from citeworthy.text.analyser import analyse
 from citeworthy.text.urls import canonical_url
 from citeworthy.text.vectors import SparseVector
@@ -39,6 +42,27 @@ class Lifetime:
         self._watchlist = watchlist
         self._hours = settings.story_hours
         self._next_due = stored.next_due()
+        self._placements = Placements(store.database.connection)
+
+    @cached_property
+    def placed(self) -> dict[str, str]:
+        """The story of each article that the editor has placed, by the article's id."""
+        return self._placements.all()
+
+    @cached_property
+    def names(self) -> StoryNames:
+        """Those of the stories that the editor watches by name."""
+        return StoryNames(self._watchlist.given.values())
+
+    def is_editors(self, story: str) -> bool:
+        """Whether the editor has judged for a story, or has merged, split or removed it."""
+        return self._placements.holds(story) or bool(self._stored.judged(story))
+
+    def addresses(self, story: str) -> list[str]:
+        """The canonical addresses of the articles that a story lists or that have joined it."""
+        given = self._watchlist.given.get(story)
+        kept = (address_of(document) for *_, document in self._stored.members(story))
+        return list(dict.fromkeys([*(addresses_of(given) if given else ()), *filter(None, kept)]))
 
     @property
     def any_open(self) -> bool:
@@ -68,7 +92,12 @@ class Lifetime:
     def is_shaped_by(self, story: str, article: Document) -> bool:
         """Whether an article adds its terms. The editor's story must not drift from its subject."""
         given = self._watchlist.given.get(story)
-        return given is None or canonical_url(article.url) in addresses_of(given)
+        return (
+            given is None
+            or canonical_url(article.url) in addresses_of(given)
+            or self.placed.get(article.id) == story
+            or (not given.articles and self.names.describes(story, [article]))
+        )
 
     def read_again(self, cluster: Cluster, *, is_new: bool = False) -> None:
         """Work out a story's terms from its description and the articles that it has now."""
@@ -95,8 +124,7 @@ class Lifetime:
         if former and former.last < inf:
             self._clusters.touch(cluster, former.last, former.active)
         if self._closes(cluster) + LONGEST_PAUSE - QUIET > now:
-            kept = (canonical_url(d.url) for d, _ in self._stored.articles(story) if d.url)
-            cluster.addresses = list(dict.fromkeys([*addresses_of(target), *kept]))
+            cluster.addresses = self.addresses(story)
             self.read_again(cluster, is_new=former is None)
         self._review(cluster, story, now)
 
@@ -104,7 +132,7 @@ class Lifetime:
         if cluster is None or self._is_over(cluster, now):
             self._clusters.drop(story)
             target = self._watchlist.get(story) if cluster is None or cluster.is_target else None
-            if target and target.formed and not self._stored.judged(story):
+            if target and target.formed and not self.is_editors(story):
                 self._stored.rewrite(replace(target, articles=target.articles[:1]))
                 self._store.targets.unwatch(story)
             return

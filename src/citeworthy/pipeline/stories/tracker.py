@@ -1,12 +1,12 @@
 """This package's place in the stream loop: each document meets the open stories here."""
 
-from collections.abc import Container
+from collections.abc import Collection, Container
 from functools import cached_property
 from math import inf
 
 from citeworthy.candidates.observer import Observer
 from citeworthy.candidates.pairs import Arrival, Pair
-from citeworthy.candidates.stories.articles import addresses_of, date_of, is_article
+from citeworthy.candidates.stories.articles import address_of, addresses_of, date_of, is_article
 from citeworthy.candidates.stories.vectors import StoryVector
 from citeworthy.candidates.watchlist import Watchlist
 from citeworthy.model.records import HOUR, Document, Settings, Tie, is_post
@@ -15,13 +15,15 @@ from citeworthy.pipeline.stories.clusters import Cluster, Clusters
 from citeworthy.pipeline.stories.copies import Originals
 from citeworthy.pipeline.stories.lifetime import Lifetime
 from citeworthy.pipeline.stories.linking import PostLinker
+from citeworthy.pipeline.stories.regrouping import Regrouper
 from citeworthy.ranking.statistics.history import History
 from citeworthy.store import Store
 from citeworthy.store.stories import QUIET, StoredStories
 from citeworthy.text.languages import language_code
-from citeworthy.text.urls import canonical_url, site_of
+from citeworthy.text.urls import canonical_url
 
 _POSTS_MET = "posts met"
+_ARTICLES_READ = 30
 
 
 class StoryTracker(Observer):
@@ -41,6 +43,7 @@ class StoryTracker(Observer):
         self._lifetime = Lifetime(store, stored, self._clusters, watchlist, settings)
         self._clusterer = StoryClusterer(stored, self._clusters, watchlist)
         self._ties = PostLinker(store, stored, self._clusters, self._lifetime, watchlist)
+        self._regrouper = Regrouper(store, stored, self._clusters, self._lifetime, watchlist)
         self._latecomers: list[Pair] = []
         self._articles: list[tuple[Arrival, str | None]] = []
         self._has_met_posts = not store.history.is_empty(_POSTS_MET)
@@ -87,7 +90,7 @@ class StoryTracker(Observer):
         )
 
     def latecomers(self) -> list[Pair]:
-        """Earlier posts about a story which the latest article has formed or added to."""
+        """Earlier documents of a story that has just formed, grown or been regrouped."""
         pairs, self._latecomers = self._latecomers, []
         return pairs
 
@@ -101,9 +104,27 @@ class StoryTracker(Observer):
             self._tie_post(arrival, now, targets)
             return
         vector = self._clusters.weigher.weigh(*arrival.analysis.opening)
-        cluster = self._listing(arrival, now, targets) or self._like(arrival, vector, targets)
+        own = self._stored.story_of(document.id)
+        if placed := self._lifetime.placed.get(document.id):
+            if placed in targets:
+                self._claim(placed, arrival)
+            return
+        cluster = self._listing(arrival, now, targets) or self._by_name(arrival, own, now, targets)
+        cluster = cluster or self._like(arrival, vector, targets)
         if cluster and not self._watchlist.get(self._stored.story_of(document.id) or ""):
             self._join(cluster, arrival, vector, now)
+
+    def merge(self, source: str, into: str) -> None:
+        """Give all of one story to another. The engine must then assess the `latecomers`."""
+        self._lifetime.advance(self._history.now)
+        self._latecomers += self._regrouper.merge(source, into, self._history.now)
+
+    def split(self, source: str, documents: Collection[str]) -> str:
+        """Form a story of some of another's articles, and tell its id. See `merge`."""
+        self._lifetime.advance(self._history.now)
+        new, pairs = self._regrouper.split(source, documents, self._history.now)
+        self._latecomers += pairs
+        return new
 
     def forget(self, arrival: Arrival) -> None:
         """Take an article out of its group of copies and out of its story."""
@@ -148,14 +169,21 @@ class StoryTracker(Observer):
 
     def _place_article(self, arrival: Arrival, original: str | None) -> None:
         document, now = arrival.document, arrival.time
-        cluster, vector = self._listing(arrival, now, None), None
+        placed, vector = self._lifetime.placed.get(document.id), None
+        if placed:
+            cluster = self._claim(placed, arrival)
+            cluster = cluster or self._lifetime.begin(placed, date_of(arrival), now)
+        else:
+            cluster = self._listing(arrival, now, None)
         if original and not cluster:
             cluster = self._clusters.get(self._stored.story_of(original) or "")
         if not (original and cluster):
             bag = arrival.analysis.opening
             self._clusters.count(bag)
             vector = self._clusters.weigher.weigh(*bag)
-            cluster = cluster or self._like(arrival, vector, None)
+            if cluster is None:
+                like = self._like(arrival, vector, None)
+                cluster = self._by_name(arrival, like.id if like else None, now, None) or like
         if cluster is None:
             if not self._settings.form_stories:
                 return
@@ -164,6 +192,7 @@ class StoryTracker(Observer):
         self._join(cluster, arrival, vector, now)
         if vector and self._settings.form_stories:
             self._clusterer.add(cluster, document)
+        cluster.is_target |= bool(placed)
         if cluster.is_target and not was_target:
             self._clusters.index_terms(cluster, self._clusters.weigh(cluster), now)
         if cluster.is_target and self._watchlist.get(cluster.id):
@@ -184,6 +213,38 @@ class StoryTracker(Observer):
             if story and (among is None or story.id in among) and address in addresses_of(story):
                 return cluster
         return None
+
+    def _by_name(
+        self, arrival: Arrival, own: str | None, now: float, among: Container[str] | None
+    ) -> Cluster | None:
+        """The editor's story whose name describes an article, and its `own` story as a whole.
+
+        That story is merged into it, so that the event is not there twice.
+        """
+        names = self._lifetime.names
+        for story in names.describing(arrival.analysis):
+            if (among is not None and story not in among) or not self._clusters.get(story):
+                continue
+            if not self._watchlist.exists(story, arrival.time):
+                continue
+            if own and own != story:
+                if own in self._given or self._lifetime.is_editors(own):
+                    return None
+                others = {each.id: each for each, _ in self._stored.articles(own, _ARTICLES_READ)}
+                others[arrival.document.id] = arrival.document
+                if not names.describes(story, [*others.values()]):
+                    continue
+                for pair in self._regrouper.merge(own, story, now):
+                    if pair.arrival.number != arrival.number and self._admits(story, pair.arrival):
+                        self._latecomers.append(pair)
+            return self._claim(story, arrival)
+        return None
+
+    def _claim(self, story: str, arrival: Arrival) -> Cluster | None:
+        """The open story that an article is known to join. For the editor's, it is a candidate."""
+        if story in self._given and story not in arrival.ties:
+            arrival.tie(story, Tie("article"))
+        return self._clusters.get(story)
 
     def _like(
         self, arrival: Arrival, vector: StoryVector, among: Container[str] | None
@@ -210,9 +271,7 @@ class StoryTracker(Observer):
             self._stored.revive(cluster.id)
         self._stored.add_article(cluster.id, arrival.number, date)
         self._clusters.touch(cluster, date, arrival.time)
-        address = canonical_url(arrival.document.url)
-        # Some feeds give their home page as the address of every item.
-        if address and address != f"https://{site_of(address)}":
+        if address := address_of(arrival.document):
             self._clusters.index_address(cluster, address, now)
         if vector is None:
             return

@@ -2,7 +2,8 @@
 
 from typing import Annotated, Literal
 
-from citeworthy.model.profiles import Preview, Profile
+from citeworthy.model.errors import InputError
+from citeworthy.model.profiles import Preview, Profile, Removed
 from citeworthy.model.records import Kind, Target
 from citeworthy.model.results import Period
 from citeworthy.web.api.routing import FIELD, Routes, Text
@@ -11,6 +12,8 @@ from citeworthy.web.pool import ONLINE, Lent
 router = Routes("Watching")
 
 Optional = Annotated[str | None, FIELD]
+Names = Annotated[tuple[str, ...], FIELD]
+Flag = Annotated[bool, FIELD]
 
 
 @router.get("/targets")
@@ -24,14 +27,18 @@ def watch(
     workspace: Lent,
     name: Text,
     kind: Annotated[Kind, FIELD] = "entity",
-    aliases: Annotated[tuple[str, ...], FIELD] = (),
+    aliases: Names = (),
     description: Text = "",
     url: Text = "",
     examples: Annotated[tuple[str, ...], FIELD] = (),
     query: Text = "",
     id: Optional = None,
+    different: Flag = False,
 ) -> Target:
-    """Watch an entity, topic or story in the kept documents too. `examples` are a topic's."""
+    """Watch an entity, topic or story in the kept documents too. `examples` are a topic's.
+
+    One that was removed comes back whole, unless this is a `different` one of that name.
+    """
     return workspace.watch(
         name.strip(),
         kind=kind,
@@ -41,22 +48,63 @@ def watch(
         examples=examples,
         query=query,
         id=id,
+        different=different,
     )
 
 
 @router.post("/targets/wikipedia", dependencies=ONLINE)
 def watch_article(
-    workspace: Lent, name: Text, language: Text = "en", contact: Optional = None
+    workspace: Lent,
+    name: Text,
+    language: Text = "en",
+    contact: Optional = None,
+    kind: Annotated[Kind, FIELD] = "entity",
+    aliases: Names = (),
+    description: Text = "",
+    examples: Names = (),
+    different: Flag = False,
 ) -> Target:
     """Watch the subject of a Wikipedia article. Wikimedia asks once for a contact address."""
+    if kind == "story":
+        raise InputError("a story has no names on Wikipedia: watch it as it is, or as a topic")
+    if examples and kind != "topic":
+        raise InputError("only a topic takes examples")
     workspace.profiles.configure(contact=contact or None)
-    return workspace.profiles.watch(name, language=language)
+    target = workspace.profiles.watch(
+        name, language=language, aliases=aliases, description=description, different=different
+    )
+    if kind == "topic":
+        return workspace.edit(target.id, kind=kind, examples=examples or None)
+    return target
 
 
 @router.post("/targets/account", dependencies=ONLINE)
-def watch_account(workspace: Lent, name: Text) -> Target:
+def watch_account(
+    workspace: Lent,
+    name: Text,
+    kind: Annotated[Kind, FIELD] = "entity",
+    aliases: Names = (),
+    description: Text = "",
+    different: Flag = False,
+) -> Target:
     """Watch a social account, by its handle or address."""
-    return workspace.profiles.watch_account(name)
+    if kind != "entity":
+        raise InputError(f"an account cannot be a {kind}")
+    return workspace.profiles.watch_account(
+        name, aliases=aliases, description=description, different=different
+    )
+
+
+@router.get("/targets/removed")
+def removed_targets(workspace: Lent) -> list[Removed]:
+    """The targets that are no longer watched, the last removed first."""
+    return workspace.removed.list()
+
+
+@router.post("/target/restore")
+def restore_target(workspace: Lent, id: Text) -> Target:
+    """Watch a removed target again, with its judgments, names, bans, query and page."""
+    return workspace.removed.restore(id)
 
 
 @router.get("/target")
@@ -84,7 +132,7 @@ def edit(
 
 @router.delete("/target")
 def unwatch(workspace: Lent, id: str) -> Target:
-    """Stop watching. The judgments are kept."""
+    """Stop watching a target, or remove a story. It can be restored whole."""
     return workspace.unwatch(id)
 
 

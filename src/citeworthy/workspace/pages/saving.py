@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from math import isclose
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -67,6 +68,25 @@ def save_article(store: Store, target: str, built: Built) -> None:
         with suppress(InputError):
             save(store, target, parse(Fetched(source, built.page)))
             record_citations(store, target)
+
+
+def drop_article(store: Store, target: str) -> None:
+    """Take away a page that was the wrong Wikipedia article, and the citations that it gave."""
+    state, now = store.pages.state(target), wall_clock.now()
+    if state is None or state.source.kind != "wikipedia":
+        return
+    own = []
+    for url, since in state.cited_since.items():
+        for *_, document in store.documents.by_address(url):
+            latest = store.judgments.latest(target, document.id)
+            if (
+                latest
+                and latest.clock is None
+                and isclose(latest.made, since, abs_tol=1e-3, rel_tol=0)
+            ):
+                own.append(latest)
+    store.withdraw(dict.fromkeys(own), "", now)
+    store.pages.remove(target, now)
 
 
 def described(target: Target, page: Page) -> Target:

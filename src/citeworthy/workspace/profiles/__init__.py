@@ -16,19 +16,21 @@ from citeworthy.pipeline.intake import OnProgress
 from citeworthy.store import Store
 from citeworthy.store.profiles import StoredProfiles
 from citeworthy.text.folding import fold
+from citeworthy.text.queries.targets import check_query, looks_like_query, refuse_queries
 from citeworthy.workspace.profiles.names import (
+    other_names,
     preview,
     typed_name,
     with_ban,
     with_name,
     without_ban,
 )
+from citeworthy.workspace.profiles.queries import preview_query
 from citeworthy.workspace.profiles.topics import looks_like_topic, related_words
+from citeworthy.workspace.removed import brought_back, settle_identity
 
 if TYPE_CHECKING:
     from citeworthy.workspace import Workspace
-from citeworthy.text.queries.targets import check_query, looks_like_query, refuse_queries
-from citeworthy.workspace.profiles.queries import preview_query
 
 PREVIEW_DOCUMENTS = 5_000
 PREVIEW_CHARACTERS = 10_000_000
@@ -75,11 +77,12 @@ class Profiles:
         description: str | None = None,
         url: str | None = None,
         id: str | None = None,
+        different: bool = False,
         on_progress: OnProgress | None = None,
     ) -> Target:
-        """Watch the entity of an article, or one that was looked up."""
+        """Watch the entity of an article, or one that was looked up, as `Workspace.watch` does."""
         built = article if isinstance(article, Built) else self.look_up(article, language=language)
-        target = self._new(built.target, aliases, description, url, id)
+        target = self._new(built, aliases, description, url, id, different)
         self._save([(target, built)], on_progress)
         return target
 
@@ -99,6 +102,7 @@ class Profiles:
         After a NetworkError, those that came before it are kept.
         """
         titles: dict[str, str] = {}
+        ids: list[str] = []
         pending: list[tuple[Target, Built]] = []
         results = self._look_up(articles, language, as_of, dumps, on_problem, on_progress)
         try:
@@ -109,6 +113,7 @@ class Profiles:
                     try:
                         pending.append((self._listed(found, titles), found))
                         titles[found.target.id] = found.origin.title
+                        ids.append(pending[-1][0].id)
                     except InputError as error:
                         on_failure(index, error)
                 if len(pending) == _SAVED_AT_ONCE:
@@ -116,7 +121,7 @@ class Profiles:
                     pending.clear()
         finally:
             self._save(pending, on_progress)
-        return list(titles)
+        return ids
 
     def refresh(
         self,
@@ -129,7 +134,12 @@ class Profiles:
         on_problem: OnProblem = refuse,
         on_progress: OnProgress | None = None,
     ) -> Target:
-        """Build a target's profile anew, or for the first time. The editor's changes stay."""
+        """Build a target's profile anew, or for the first time. The editor's changes stay.
+
+        Another `article` corrects a wrong one, whose names and citations go.
+        """
+        from citeworthy.workspace.pages.saving import drop_article
+
         profile = self.show(target)
         if profile.target.kind != "entity":
             raise InputError(f"{profile.target.name!r} is a story, and only entities have profiles")
@@ -143,8 +153,12 @@ class Profiles:
             on_problem=on_problem,
             on_progress=on_progress,
         )
+        is_other = bool(article and origin and origin.title != built.origin.title)
         # Read again: a dump takes long, and the editor may have banned a name meanwhile.
-        refreshed = self._merged(self._workspace.target(profile.target.id), built)
+        refreshed = self._merged(self._workspace.target(profile.target.id), built, is_other)
+        if is_other:
+            with self._store.database.writing():
+                drop_article(self._store, refreshed.id)
         self._save([(refreshed, built)], on_progress)
         return refreshed
 
@@ -157,6 +171,7 @@ class Profiles:
         description: str | None = None,
         url: str | None = None,
         id: str | None = None,
+        different: bool = False,
         on_progress: OnProgress | None = None,
     ) -> Target:
         """Watch a social account by its handle and display name, which `name` gives outright.
@@ -174,7 +189,8 @@ class Profiles:
             account = next(same, Account())
         else:
             account = fetch_account(parsed, self.configure())
-        target = self._new(account_target(parsed, account), aliases, description, url, id)
+        found = account_target(parsed, account)
+        target = self._new(found, aliases, description, url, id, different)
         self._workspace.add([target], on_progress=on_progress)
         return target
 
@@ -204,10 +220,12 @@ class Profiles:
         return self._edit(target, names, with_ban, on_progress)
 
     def unban(self, target: str, *names: str, on_progress: OnProgress | None = None) -> Target:
-        """Lift bans."""
-        built = self._built(self._workspace.target(target))
-        found = built.target if built else None
-        return self._edit(target, names, lambda t, name: without_ban(t, name, found), on_progress)
+        """Lift bans. A name that the editor had added, or the article gave, is matched again."""
+        found = self._workspace.target(target)
+        with self._store.database.reading():
+            former = self._stored.banned_names(found.id)
+        former = self._article_names(found) | former
+        return self._edit(target, names, lambda t, name: without_ban(t, name, former), on_progress)
 
     def preview(self, name: str, target: str | None = None, *, sure: bool = False) -> Preview:
         """What a name matches among the latest documents, as a variant or if `sure` an alias.
@@ -268,22 +286,29 @@ class Profiles:
 
     def _new(
         self,
-        found: Target,
+        looked_up: Built | Target,
         aliases: Sequence[str] = (),
         description: str | None = None,
         url: str | None = None,
         id: str | None = None,
+        different: bool = False,
     ) -> Target:
-        given = {"description": description, "url": url, "id": id}
-        target = replace(found, **{key: value for key, value in given.items() if value})
+        found = looked_up.target if isinstance(looked_up, Built) else looked_up
+        found = replace(found, id=id or found.id)
+        id, removed = settle_identity(
+            self._store, found, id, different=different, is_looked_up=True
+        )
+        if removed is None:
+            found = replace(found, id=id)
+        elif isinstance(looked_up, Built):
+            found = self._merged(removed, looked_up)
+        else:
+            own = removed.description or found.description
+            found = brought_back(removed, replace(found, description=own))
+        target = replace(found, description=description or found.description, url=url or found.url)
         for alias in aliases:
             if fold(alias) != fold(target.name):
                 target = with_name(target, typed_name(alias), sure=True)
-        if known := self._watched(target.id):
-            raise InputError(
-                f"{known.name!r} is already watched as {known.id!r}: "
-                "refresh it, or give the new target another id"
-            )
         return target
 
     def _listed(self, built: Built, earlier: dict[str, str]) -> Target:
@@ -293,13 +318,14 @@ class Profiles:
         former = known and self._built(known)
         if known and former and former.origin.title == built.origin.title:
             return self._merged(known, built)
-        return self._new(built.target)
+        return self._new(built)
 
-    def _merged(self, current: Target, built: Built) -> Target:
+    def _merged(self, current: Target, built: Built, is_other: bool = False) -> Target:
         from citeworthy.formats.wiki.profiles import merge
 
         former = self._built(current)
-        return merge(current, former.target if former else None, built.target)
+        before = former.target if former else None
+        return merge(current, before, built.target, is_other_article=is_other)
 
     def _save(self, profiles: list[tuple[Target, Built]], on_progress: OnProgress | None) -> None:
         from citeworthy.workspace.pages.saving import save_article
@@ -318,11 +344,22 @@ class Profiles:
         change: Callable[[Target, str], Target],
         on_progress: OnProgress | None,
     ) -> Target:
-        edited = self._workspace.target(target)
+        edited = before = self._workspace.target(target)
         for name in names:
             edited = change(edited, typed_name(name))
+        own = dict(other_names(before).items() - self._article_names(before).items())
+        banned = set(map(fold, edited.banned))
+        with self._store.database.writing(keeps_engines=True):
+            former = self._stored.banned_names(edited.id) | own
+            self._stored.put_banned_names(
+                edited.id, {name: sure for name, sure in former.items() if fold(name) in banned}
+            )
         self._workspace.add([edited], on_progress=on_progress)
         return edited
+
+    def _article_names(self, target: Target) -> dict[str, bool]:
+        built = self._built(target)
+        return {built.target.name: True, **other_names(built.target)} if built else {}
 
     def _watched(self, id: str) -> Target | None:
         with self._store.database.reading():

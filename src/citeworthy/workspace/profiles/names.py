@@ -1,6 +1,6 @@
 """The editor's changes to a profile's names."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec.structs import replace
 
@@ -44,14 +44,19 @@ def with_ban(target: Target, name: str) -> Target:
     return replace(bare, banned=(*bare.banned, name))
 
 
-def without_ban(target: Target, name: str, found: Target | None) -> Target:
-    """The target with a ban lifted. A name that its article had given is back in its place."""
+def without_ban(target: Target, name: str, former: Mapping[str, bool]) -> Target:
+    """The target with a ban lifted. One of its `former` names is back, as sure as it was."""
     if _others(target.banned, name) == target.banned:
         raise NotFoundError(f"{name!r} is not banned for {target.id}")
-    for known in (*found.aliases, *found.variants) if found else ():
-        if found and fold(known) == fold(name):
-            return with_name(target, known, sure=known in found.aliases)
+    for known, sure in former.items():
+        if fold(known) == fold(name) != fold(target.name):
+            return with_name(target, known, sure=sure or target.kind != "entity")
     return replace(target, banned=_others(target.banned, name))
+
+
+def other_names(target: Target) -> dict[str, bool]:
+    """A target's aliases and variants, each with whether it is sure."""
+    return dict.fromkeys(target.aliases, True) | dict.fromkeys(target.variants, False)
 
 
 def _without(target: Target, name: str) -> Target:

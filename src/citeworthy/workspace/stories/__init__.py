@@ -15,7 +15,9 @@ from citeworthy.model.stories import Coverage, Pick, Story
 from citeworthy.pipeline.intake import Intake, OnProgress
 from citeworthy.store import Store
 from citeworthy.store.copies import Copies
+from citeworthy.store.removals import Removals
 from citeworthy.store.stories import StoredStories
+from citeworthy.workspace.stories.editing import StoryEditor
 from citeworthy.workspace.stories.trending import Momentum, momenta
 
 if TYPE_CHECKING:
@@ -27,6 +29,7 @@ _POSTS_RATED = 500
 _USUAL_SCORE = 0.1
 _NOTICED = 30
 _CITED_READ = 50
+_COMPARED = 500
 
 
 class Stories:
@@ -36,28 +39,60 @@ class Stories:
         self._workspace = workspace
         self._store = store
         self._stored = StoredStories(store.database.connection)
+        self._editor = StoryEditor(workspace, store)
 
-    def rising(self, *, limit: int = 10, picks: int = 3) -> list[Story]:
+    def rising(self, *, limit: int = 10, picks: int = 3, offset: int = 0) -> list[Story]:
         """The open stories, formed or given: the rising ones first, then the busiest."""
-        if limit < 1:
-            raise InputError("the limit must be 1 or more")
-        self._workspace.upkeep.rebuild_if_due()
+        return self._page(limit, picks, offset, closed=False)
+
+    def closed(self, *, limit: int = 10, picks: int = 3, offset: int = 0) -> list[Story]:
+        """The stories that take no more posts and have not expired, the latest first."""
+        return self._page(limit, picks, offset, closed=True)
+
+    def count(self) -> tuple[int, int]:
+        """How many stories are open, and how many closed."""
         with self._store.database.reading():
-            now = self._store.state.position().clock.now
-            momentum = momenta(self._stored, now)
-            ranked = sorted(self._stored.open_targets(now), key=lambda story: momentum[story].rank)
-            targets = [self._store.targets.find(story) for story in ranked[:limit]]
-        return [self._describe(target, momentum[target.id], picks) for target in targets]
+            running = len(self._stored.open_targets(self._store.state.position().clock.now))
+            return running, len(self._stored.all_ids()) - running
 
     def get(self, story: str, *, picks: int = 5) -> Story:
         """One story, open or closed, by its id or headline. Raises NotFoundError."""
-        self._workspace.upkeep.rebuild_if_due()
+        target = self._find(story)
         with self._store.database.reading():
-            target = self._store.targets.find(story)
             momentum = momenta(self._stored, self._store.state.position().clock.now)
-        if target.kind != "story":
-            raise InputError(f"{target.name!r} is an entity, not a story")
         return self._describe(target, momentum[target.id], picks)
+
+    def merge(self, story: str, into: str) -> Story:
+        """Give one story's articles, posts and judgments to another, and return what is left.
+
+        Of a formed story and one of the editor's own, that is always the editor's.
+        """
+        return self.get(self._editor.merge(self._find(story), self._find(into)))
+
+    def split(self, story: str, documents: Sequence[str]) -> Story:
+        """Make a new story of some articles, with their copies, posts and judgments."""
+        return self.get(self._editor.split(self._find(story), documents))
+
+    def remove(self, story: str) -> Target:
+        """Take a story off the lists. It absorbs further coverage unseen, and can be restored."""
+        return self._workspace.unwatch(self._find(story).id)
+
+    def successor(self, story: str) -> str | None:
+        """The id of the story that one with this id was merged into, if it was."""
+        with self._store.database.reading():
+            if self._store.targets.get(story):
+                return None
+            return Removals(self._store.database.connection).successor(story)
+
+    def alike(self, story: str, *, limit: int = 100) -> list[Target]:
+        """The other stories, those first whose headlines share the most words with its own."""
+        from citeworthy.candidates.stories.names import by_headlines
+
+        found = self._find(story)
+        with self._store.database.reading():
+            ids = [each for each in self._stored.all_ids() if each != found.id][:_COMPARED]
+            others = [self._store.targets.find(each) for each in ids]
+        return by_headlines(found, others)[:limit]
 
     def copies(self, documents: Iterable[str]) -> dict[str, list[Document]]:
         """For each of these documents that has any, the other copies of it, oldest first."""
@@ -80,6 +115,27 @@ class Stories:
         feed_stories(intake, editions, fetch=fetch)
         feed_citations(intake, editions)
         return intake.report
+
+    def _find(self, story: str) -> Target:
+        self._workspace.upkeep.rebuild_if_due()
+        target = self._workspace.target(story)
+        if target.kind != "story":
+            raise InputError(f"{target.name!r} is not a story")
+        return target
+
+    def _page(self, limit: int, picks: int, offset: int, *, closed: bool) -> list[Story]:
+        if limit < 1 or offset < 0:
+            raise InputError("the limit must be 1 or more, and the offset 0 or more")
+        self._workspace.upkeep.rebuild_if_due()
+        with self._store.database.reading():
+            now = self._store.state.position().clock.now
+            momentum = momenta(self._stored, now)
+            ids = sorted(self._stored.open_targets(now), key=lambda story: momentum[story].rank)
+            if closed:
+                running = set(ids)
+                ids = [story for story in self._stored.all_ids() if story not in running]
+            targets = [self._store.targets.find(story) for story in ids[offset : offset + limit]]
+        return [self._describe(target, momentum[target.id], picks) for target in targets]
 
     def _describe(self, target: Target, momentum: Momentum, picks: int) -> Story:
         with self._store.database.reading():
