@@ -54,5 +54,6 @@ class Shingles:
     def _bears_out(self, headline: str) -> float:
         """The share of a headline's terms that this article has."""
         claimed = set(terms(headline))
-        found = claimed.intersection(terms(f"{self._title} {self._text}"))
-        return len(found) / len(claimed) if claimed else 1.0
+        if not claimed or headline == self._title:
+            return 1.0
+        return len(claimed.intersection(terms(f"{self._title} {self._text}"))) / len(claimed)

@@ -8,6 +8,7 @@ from sqlite3 import Connection, Cursor
 import msgspec
 
 from citeworthy.model.records import Assessment, Grade, Mention, Tie
+from citeworthy.store.bulk import insert_rows
 from citeworthy.store.inbox_membership import InboxMembership
 from citeworthy.store.mentions import decode_mentions, encode_mentions
 
@@ -22,7 +23,6 @@ NOT EXISTS (
 _INSERT = """
 INSERT OR IGNORE INTO assessments
     (document, target, made, mentions, ties, weak, hindsight, layout, features, score, grade)
-VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)
 """
 _UNSCORED = (b"", None, None)
 
@@ -77,7 +77,7 @@ class Assessments:
     def flush(self) -> None:
         """Write the pairs that wait, without their scores."""
         if self._unwritten:
-            self._connection.executemany(_INSERT, [row + _UNSCORED for row in self._unwritten])
+            insert_rows(self._connection, _INSERT, [row + _UNSCORED for row in self._unwritten])
             self._unwritten.clear()
 
     def layout(self, names: Sequence[str]) -> int:
@@ -131,7 +131,7 @@ class Assessments:
             " WHERE document = ? AND target = ?",
             map(add, answers[:written], pairs),
         )
-        self._connection.executemany(_INSERT, map(add, self._unwritten, answers[written:]))
+        insert_rows(self._connection, _INSERT, map(add, self._unwritten, answers[written:]))
         self._unwritten.clear()
         query = "SELECT number FROM assessments WHERE document = ? AND target = ?"
         [first] = self._execute(query, pairs[0]).fetchone()

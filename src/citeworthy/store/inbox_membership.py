@@ -16,6 +16,7 @@ from msgspec.structs import astuple, replace
 
 from citeworthy.model.records import Grade
 from citeworthy.model.results import Mute
+from citeworthy.store.bulk import insert_rows
 from citeworthy.store.mutes import MuteFilter
 
 SILENCE_WEIGHT = 0.2
@@ -202,17 +203,16 @@ class InboxMembership:
         return int(self._execute(query, (source, lang)).fetchone()[0])
 
     def _insert(self, rows: Iterator[_Row]) -> None:
-        marks = ", ".join("?" * len(_Row.__struct_fields__))
+        insert = f"INSERT OR FAIL INTO inbox ({_COLUMNS})"
         while some := list(islice(rows, _WRITTEN_AT_ONCE)):
-            self._connection.executemany(
-                f"INSERT INTO inbox ({_COLUMNS}) VALUES ({marks})", map(astuple, some)
-            )
+            insert_rows(self._connection, insert, map(astuple, some))
             for facet in ("target", "origin"):
                 kinds = Counter(map(attrgetter(facet, "formed", "hidden", "repeats"), some))
-                self._connection.executemany(
-                    "INSERT INTO inbox_counts VALUES (?, ?, ?, ?, ?, ?)"
-                    " ON CONFLICT DO UPDATE SET entries = entries + excluded.entries",
+                insert_rows(
+                    self._connection,
+                    "INSERT OR FAIL INTO inbox_counts",
                     ((facet, *kind, entries) for kind, entries in kinds.items()),
+                    "ON CONFLICT DO UPDATE SET entries = entries + excluded.entries",
                 )
 
 

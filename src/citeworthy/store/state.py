@@ -8,6 +8,7 @@ from typing import TypeVar
 import msgspec
 
 from citeworthy.model.records import Settings
+from citeworthy.store.bulk import insert_rows
 from citeworthy.store.position import Position
 
 T = TypeVar("T")
@@ -79,8 +80,11 @@ class StoredHistory:
 
     def save(self, table: str, entries: Iterable[tuple[str, float, bytes]]) -> None:
         """Write entries as key, time of expiry and bytes."""
-        self._connection.executemany(
-            "REPLACE INTO history VALUES (?, ?, ?, ?)", ((table, *entry) for entry in entries)
+        insert_rows(
+            self._connection,
+            "INSERT OR FAIL INTO history",
+            ((table, *entry) for entry in entries),
+            "ON CONFLICT DO UPDATE SET expires = excluded.expires, value = excluded.value",
         )
 
     def sweep(self, now: float) -> None:

@@ -125,6 +125,9 @@ class Centroids(Struct, array_like=True):
         return like_wrong, like_right
 
 
+_NOTHING_KNOWN = Centroids()
+
+
 class Namesakes(Observer):
     """Keeps the centroids. A target with no marks or citations has none."""
 
@@ -145,6 +148,8 @@ class Namesakes(Observer):
 
     def centroids(self, target: str) -> Centroids:
         """What is known of a target's documents."""
+        if self._centroids.is_empty:
+            return _NOTHING_KNOWN
         return self._centroids.get(f"senses\n{target}", self._stream.now)
 
     def contrast(self, pair: Pair) -> float:
