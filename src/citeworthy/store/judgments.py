@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from functools import cache
 from math import inf
 from sqlite3 import Connection
-from typing import Literal
+from typing import Any, Literal
 
 from msgspec import Struct, json
 from msgspec.structs import asdict
@@ -167,8 +167,7 @@ class Judgments:
         """The pairs whose latest grade is one of `grades`, the last judged first."""
         rows = self._execute(
             f"""
-            SELECT t.record, d.record, mentions, j.grade, j.made,
-                j.number, j.editor
+            SELECT j.target, j.document, mentions, j.grade, j.made, j.number, j.editor
             FROM standing j CROSS JOIN documents d ON d.id = j.document
             CROSS JOIN targets t ON t.id = j.target
             LEFT JOIN assessments a ON a.document = d.number AND a.target = j.target
@@ -184,11 +183,17 @@ class Judgments:
                 "offset": offset,
             },
         )
-        decode_target = cache(json.Decoder(Target).decode)
+
+        # A long document that was judged for many targets is held once.
+        @cache
+        def read(table: str, id: str, kind: type) -> Any:
+            [record] = self._execute(f"SELECT record FROM {table} WHERE id = ?", (id,)).fetchone()
+            return json.decode(record, type=kind)
+
         judged = []
-        for of, record, mentions, grade, made, *event in rows:
-            document, when = json.decode(record, type=Document), datetime.fromtimestamp(made, UTC)
-            its = decode_target(of)
+        for of, id, mentions, grade, made, *event in rows:
+            its, document = read("targets", of, Target), read("documents", id, Document)
+            when = datetime.fromtimestamp(made, UTC)
             named = [] if document.story == its.id else decode_mentions(mentions)
             judged.append(Judged(its, document, grade, when, passage(document, named), *event))
         return judged

@@ -1,0 +1,73 @@
+"""A long document costs memory and room by its length, however many targets it names."""
+
+import tracemalloc
+from itertools import islice, product
+
+import pytest
+
+from citeworthy import Judgment, Target, Workspace
+from tests.support.streams import FILLER, doc
+
+LENGTH, TARGETS = 60_000, 100
+# Holding the text once for each target would take three times this.
+MOST_MEMORY = LENGTH * TARGETS // 3
+
+NAMES = [f"{a} {b}".title() for a, b in islice(product(FILLER, FILLER[::-1]), TARGETS)]
+ENTITIES = [Target(f"entity-{n}", "entity", name) for n, name in enumerate(NAMES)]
+TOPICS = [Target(f"topic-{n}", "topic", f"Tides {n}", query="tide") for n in range(TARGETS // 4)]
+_PADDING = "The tide rose over a wall that night, and then it fell. " * (LENGTH // TARGETS // 56)
+TEXT = "\n\n".join(f"{name} spoke. {_PADDING}" for name in NAMES)
+
+
+def peak(work):
+    tracemalloc.start()
+    try:
+        work()
+        return tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+
+
+def file_size(path, targets, text):
+    with Workspace(path) as workspace:
+        workspace.add([*targets, doc(1, text, title="Report")])
+        assert len(workspace.assessments()) == len(targets)
+    return path.stat().st_size
+
+
+def reported(path, entities, topics):
+    workspace = Workspace(path)
+    workspace.add([*entities, *topics])
+    workspace.pages.set_content(entities[0].id, "page.md", b"# Life\n\nShe built a dam.\n")
+    workspace.add([doc(1, TEXT, title="Report")])
+    assert len(workspace.assessments()) == len(entities + topics)
+    return workspace
+
+
+def test_the_inbox_holds_the_text_once(tmp_path):
+    with (
+        reported(tmp_path / "few.db", ENTITIES[:1], TOPICS[:1]) as few,
+        reported(tmp_path / "many.db", ENTITIES, TOPICS) as many,
+    ):
+        assert peak(many.inbox) - peak(few.inbox) < MOST_MEMORY
+        assert len(many.inbox()) == 1
+
+
+def test_what_was_cited_holds_the_text_once(tmp_path):
+    with reported(tmp_path / "many.db", ENTITIES, []) as workspace:
+        workspace.judgments.record_batch([Judgment(t.id, "1", "vital") for t in ENTITIES], "all")
+        assert len(workspace.judged()) == TARGETS
+        assert peak(workspace.judged) < MOST_MEMORY
+
+
+@pytest.mark.parametrize(
+    ("targets", "text"),
+    [
+        (ENTITIES + TOPICS, TEXT),
+        ([Target(t.id, "entity", t.name, aliases=("a",)) for t in ENTITIES], "a " * (LENGTH // 2)),
+    ],
+    ids=["names and queries", "a one-letter alias"],
+)
+def test_the_file_follows_the_text(tmp_path, targets, text):
+    short = file_size(tmp_path / "short.db", targets[:1], text[:100])
+    assert file_size(tmp_path / "long.db", targets, text) - short < 5 * LENGTH
