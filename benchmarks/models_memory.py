@@ -16,8 +16,8 @@ from thesis_stream import GRIDS, Stream
 def report(model: str, viral: bool) -> None:
     stream, started = Stream(model, viral), process_time()
     for story, author, _, _ in stream.posts():
-        GRIDS[model].values(stream.crowd, story, author)
-    sizes = (len(stream.crowd.places), len(stream.stories), len(stream.crowd.numbers))
+        GRIDS[model].values(stream.matrix, story, author)
+    sizes = (len(stream.matrix.places), len(stream.stories), len(stream.matrix.numbers))
     spent = (f"{process_time() - started:.0f} s", f"{own_peak():.0f} MB")
     row(model + ", one story viral" * viral, *(f"{size:,}" for size in sizes), *spent)
     goals.record("viral memory" if viral else "thesis memory", own_peak())
