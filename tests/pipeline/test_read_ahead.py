@@ -1,7 +1,10 @@
 """An import gives the same workspace with and without its second process."""
 
 import random
+import subprocess
+import sys
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -86,6 +89,43 @@ def test_the_import_goes_on_if_the_worker_dies(request):
             yield document
 
     assert imported(events()) == alone
+
+
+UNGUARDED_SCRIPT = """
+import pathlib, sys, threading
+sys.path += [sys.argv[1], pathlib.Path("helpers")]
+from citeworthy.pipeline import read_ahead
+from tests.pipeline.test_read_ahead import documents, imported
+
+print("started")
+read_ahead.FEWEST_FOR_WORKER, read_ahead.usable_cores = 10, lambda: 2
+halfway = threading.Event()
+
+def events():
+    yield from documents()[:80]
+    halfway.set()
+    threading.main_thread().join()
+    yield from documents()[80:]
+
+threading.Thread(target=lambda: print(len(imported(events())))).start()
+halfway.wait(100)
+"""
+
+
+def test_a_script_runs_once_and_its_import_may_outlast_the_main_thread(tmp_path):
+    script = tmp_path / "script.py"
+    script.write_text(UNGUARDED_SCRIPT)
+    printed = subprocess.check_output(
+        [sys.executable, script, Path(__file__).parents[2]], text=True
+    )
+    assert printed.split() == ["started", str(len(imported(documents())))]
+
+
+def test_the_worker_ends_when_its_caller_is_gone():
+    with closing(Worker(TARGETS, {})) as worker:
+        assert len(worker.result(worker.submit(documents()[:3], compare=True))) == 3
+        worker._process.stdin.close()
+        assert worker._process.wait(100) == 0
 
 
 def test_what_was_read_ahead_of_a_break_is_kept(workers):

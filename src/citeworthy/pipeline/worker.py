@@ -9,7 +9,7 @@ import os
 import signal
 import subprocess
 import sys
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from typing import IO, Any
@@ -38,17 +38,16 @@ class Worker:
             stdout=subprocess.PIPE,
             stderr=subprocess.DEVNULL,
             pipesize=_PIPE_SIZE,
-            env=os.environ | {"PYTHONPATH": os.pathsep.join(sys.path)},
+            env=os.environ | {"PYTHONPATH": os.pathsep.join(map(str, sys.path))},
         )
         # A thread waits on the pipes, so that the caller need not.
         self._courier = ThreadPoolExecutor(1)
-        self._courier.submit(self._ask, msgspec.msgpack.encode((targets, idf)))
+        self._queue([msgspec.msgpack.encode((targets, idf))])
 
     def submit(self, documents: Sequence[Document], *, compare: bool) -> list[Future[bytes]]:
         """Ask for the next documents to be prepared, and perhaps compared with the entities."""
         # In parts, since an import's batches grow and the worker's memory need not.
-        requests = (msgspec.json.encode((part, compare)) for part in batches(documents))
-        return [self._courier.submit(self._ask, request) for request in requests]
+        return self._queue(msgspec.json.encode((part, compare)) for part in batches(documents))
 
     def result(self, asked: list[Future[bytes]]) -> list[Prepared]:
         """Wait for the answers, and empty `asked`. There are none if the process has died."""
@@ -66,6 +65,13 @@ class Worker:
         self._courier.shutdown(cancel_futures=True)
         with suppress(OSError), self._process:
             pass
+
+    def _queue(self, messages: Iterable[bytes]) -> list[Future[bytes]]:
+        try:
+            return [self._courier.submit(self._ask, message) for message in messages]
+        except RuntimeError:
+            # Executors take no more work once the main thread has ended, but this one goes on.
+            return []
 
     def _ask(self, message: bytes) -> bytes:
         assert self._process.stdin and self._process.stdout
