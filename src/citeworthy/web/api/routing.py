@@ -1,15 +1,17 @@
 """Routes that answer with the library's own records, and describe them in the OpenAPI document."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import wraps
 from typing import Annotated, Any, get_type_hints
 
 import msgspec
 from fastapi import APIRouter, Body, Response
+from fastapi.responses import StreamingResponse
 from msgspec import Struct
 
 from citeworthy.model.judgments import JudgmentEvent
 from citeworthy.model.profiles import Choice
+from citeworthy.model.results import Judged
 
 FIELD = Body(embed=True)
 Text = Annotated[str, Body(embed=True)]
@@ -33,6 +35,18 @@ def as_json(value: object, status: int = 200) -> Response:
     return Response(msgspec.json.encode(value), status, media_type="application/json")
 
 
+def _as_streamed_json(items: Iterable[object]) -> Response:
+    """A list, of which only one item at a time is held as JSON."""
+
+    def parts() -> Iterator[bytes]:
+        yield b"["
+        for place, item in enumerate(items):
+            yield b"," * bool(place) + msgspec.json.encode(item)
+        yield b"]"
+
+    return StreamingResponse(parts(), media_type="application/json")
+
+
 class Routes(APIRouter):
     """One subject's routes. `answers` holds the type that each returns, by its name."""
 
@@ -48,9 +62,12 @@ class Routes(APIRouter):
             options["response_class"] = Response
             return super().add_api_route(path, endpoint, **options)
 
+        # A long document comes again for each target that it was judged for.
+        respond = _as_streamed_json if answer == list[Judged] else as_json
+
         @wraps(endpoint)
         def encoded(**arguments: Any) -> Response:
-            return as_json(endpoint(**arguments))
+            return respond(endpoint(**arguments))
 
         self.answers[name] = answer
         return super().add_api_route(path, encoded, **options)
