@@ -44,6 +44,15 @@ def test_a_story_leads_with_an_article_and_lists_other_outlets_and_posts(workspa
     story, alone = workspace.editions.shortlist().items
     assert {each.id for each in (story.lead, *story.coverage)} == {f"ferry@{s}" for s in "abc"}
     assert ([each.id for each in story.posts], alone.lead.id) == (["pilot"], "comet@d")
+    assert [reason.text for reason in story.reasons if "subject" in reason.text] == []
+
+
+def test_what_was_cited_in_the_inbox_comes_before_the_largest_story(workspace):
+    links = ("https://a.example/ferry",)
+    posts = [post(f"p{n}", prose(n), 1, links=links, likes=5_000) for n in range(30)]
+    workspace.add([ADA, *covered("ferry"), *posts, doc(1, "Ada Quill.", time=at(-100))])
+    workspace.judge("ada", "1", "vital")
+    assert leads(workspace.editions.shortlist(everything=True))[0] == "1"
 
 
 def test_a_document_for_several_targets_is_listed_once(workspace):

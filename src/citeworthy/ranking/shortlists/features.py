@@ -69,6 +69,10 @@ FEATURES = (
         _some("answered by an author you have cited", "answered by {} authors you have cited"),
         count=True,
     ),
+    Feature("cited_authors", "All the item's authors whom the editor has cited.", count=True),
+    Feature("opener_record", "For a later document, the `author_record` of the item's first."),
+    Feature("follows_open", "Whether it follows a first document that could itself be cited."),
+    Feature("quiet", "The time since the item's latest document, in periods, up to 2."),
     Feature(
         "author_record",
         "The logarithm of its author's citations over those to be expected.",
@@ -158,6 +162,12 @@ class Context(Struct, frozen=True):
     written: Counter[str]
     citation_rate: float
 
+    def record_of(self, author: str) -> float:
+        """The logarithm of an author's citations over those to be expected."""
+        expected = self.written.get(author, 0) * self.citation_rate
+        cited = self.citations.get(author, 0) if author else expected
+        return log((cited + _PRIOR_CITATIONS) / (expected + _PRIOR_CITATIONS))
+
     def editions_passed(self, document: PeriodDocument) -> int:
         """How many of the latest editions could have had a document."""
         return sum([document.time < time and document.number <= last for time, last in self.ends])
@@ -215,6 +225,9 @@ def _describe_item(
     # The first of many to share a link began nothing.
     opens = not first.parent and first.story not in context.older
     opens = opens and bool(first.title or first.id in answers)
+    cited_authors = len({d.author for d in group if d.author and d.author in context.citations})
+    opener_record, has_opener = context.record_of(first.author), False
+    quiet = min((context.until - group[-1].time) / period, 2.0)
     turns: dict[str, int] = {}
     previous = first.time
     for each, editions, voices in zip(group, passed, cited_voices, strict=True):
@@ -229,14 +242,13 @@ def _describe_item(
             continue
         age = (context.until - each.time) / period
         score = None if context.everything else each.score
-        expected = context.written[each.author] * context.citation_rate
-        cited = context.citations[each.author] if each.author else expected
+        is_opener = opens and each is first
         yield (
             each,
             (
                 1.0,
                 0.0 if score is None else _logit(score),
-                opens and each is first,
+                is_opener,
                 log((min(each.length, _LONGEST) + 1) / _USUAL_LENGTH),
                 turn if each.author else 0,
                 each is not first and each.author == first.author != "",
@@ -245,7 +257,11 @@ def _describe_item(
                 new_voices,
                 each is resuming,
                 voices,
-                log((cited + _PRIOR_CITATIONS) / (expected + _PRIOR_CITATIONS)),
+                cited_authors,
+                0.0 if is_opener else opener_record,
+                has_opener,
+                quiet,
+                context.record_of(each.author),
                 covered,
                 covered and settled == len(context.ends) - 1,
                 editions >= 1,
@@ -263,6 +279,7 @@ def _describe_item(
                 off_targets,
             ),
         )
+        has_opener |= is_opener
 
 
 def _responses(

@@ -67,10 +67,12 @@ class ShortlistModel(Struct, frozen=True):
     def reasons(self, values: Rows, row: Rows) -> tuple[Reason, ...]:
         """What speaks for a document, the weightiest first, and then what speaks against it."""
         [shares] = self.contributions(row[None]).tolist()
+        unsaid = _unsaid(values)
         said = [
             Reason(text, min(share, 0.0) if feature.caveat else share)
             for feature, value, share in zip(FEATURES, values.tolist(), shares, strict=True)
             if feature.say
+            and feature.name not in unsaid
             and (feature.caveat or share >= _NEGLIGIBLE)
             and (text := feature.say(value))
         ]
@@ -78,13 +80,20 @@ class ShortlistModel(Struct, frozen=True):
         return tuple(each for n, each in enumerate(said) if n < _MOST_REASONS or each.weight <= 0)
 
 
+def _unsaid(values: Rows) -> set[str]:
+    """The reasons that others would contradict or repeat."""
+    passed, outlets, voices = (values[COLUMN[name]] for name in ("passed", "outlets", "voices"))
+    repeats = {"opens": passed or outlets, "voices": outlets and voices <= 2 * (outlets + 1)}
+    return {name for name, is_repeat in repeats.items() if is_repeat}
+
+
 def item_scores(items: NDArray[np.intp], margins: Rows) -> Rows:
-    """Each item's score: the length of the vector of its best few documents' probabilities."""
+    """Each item's score: the chance that any of its best few documents is cited."""
     order = np.lexsort((-margins, items))
     ordered = items[order]
     counts = np.arange(len(order)) - np.searchsorted(ordered, ordered) < _DOCUMENTS_THAT_COUNT
-    squares = np.bincount(ordered, counts * _expit(margins[order]) ** 2)
-    return np.sqrt(squares / _DOCUMENTS_THAT_COUNT)
+    chances: Rows = -np.expm1(-np.bincount(ordered, counts * np.logaddexp(0, margins[order])))
+    return chances
 
 
 def pack_examples(described: Described, cited: Sequence[bool]) -> bytes:

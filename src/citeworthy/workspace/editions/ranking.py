@@ -11,7 +11,7 @@ from citeworthy.candidates.stories.articles import publisher_of
 from citeworthy.model.editions import PeriodDocument
 from citeworthy.model.records import DAY, Document, Grade, is_post
 from citeworthy.model.results import Mute, Reason
-from citeworthy.ranking.shortlists.features import Context, Described, describe
+from citeworthy.ranking.shortlists.features import COLUMN, Context, Described, describe
 from citeworthy.ranking.shortlists.grouping import Group, group_documents
 from citeworthy.ranking.shortlists.model import (
     LAYOUT,
@@ -54,7 +54,8 @@ class Ranking:
         self._margins = model.margins(self._rows)
         self._scores = item_scores(described.items, self._margins)
         present = np.unique(described.items)
-        self._order = present[np.lexsort((-present, -self._scores[present]))].tolist()
+        chosen = np.bincount(described.items, self._rows[:, COLUMN["chosen"]])[present] > 0
+        self._order = present[np.lexsort((-present, -self._scores[present], ~chosen))].tolist()
 
     def groups(self) -> list[Group]:
         """Each item's documents."""
