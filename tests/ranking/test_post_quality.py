@@ -28,6 +28,14 @@ def test_a_headline_or_a_cut_off_teaser_is_worth_less_than_a_remark():
     assert order(f"{BILL.title} {URL}", remark[:-9] + "...", remark) == [2, 1, 0]
 
 
+def test_a_recap_of_the_week_comes_after_a_remark():
+    recap = "My week: ✅ Backed harbour dredging ✅ Opened two school libraries ✅ Met bus drivers"
+    assert order(recap, "Harbour dredging will let trawlers land their catch at low tide.") == [
+        1,
+        0,
+    ]
+
+
 def test_a_post_on_another_bill_comes_after_one_on_this():
     other = "The council passes my school meals bill, feeding children in every ward next winter."
     this = "The harbour dredging bill leaves fishing crews paying higher berth fees each spring."

@@ -13,7 +13,7 @@ from typer.testing import CliRunner
 from citeworthy import InputError, Workspace
 from citeworthy.cli import app
 from citeworthy.formats.exports import FORMATS
-from citeworthy.sample import load_sample
+from citeworthy.sample.demo import load_demo
 from citeworthy.web.access import Access
 from tests.support.desks import serving
 from tests.support.servers import Server, wait_until
@@ -34,7 +34,7 @@ def client(url, **options):
 def demo(tmp_path_factory):
     path = tmp_path_factory.mktemp("demo") / "demo.db"
     with Workspace(path) as workspace:
-        load_sample(workspace)
+        load_demo(workspace)
     with serving(path, is_demo=True) as url, client(url) as opened:
         yield opened
 
@@ -81,7 +81,7 @@ def test_every_page_of_the_demo_links_only_to_pages_that_work(demo):
 
 def test_the_sample_gives_each_page_something_to_show(demo):
     assert "2 copies" in demo.get("").text
-    assert "Rovers climb to fourth" in demo.get("?at_least=garbage").text
+    assert "Rovers climb to fourth" in demo.get("?at_least=garbage&limit=200").text
     stories = demo.get("stories").text
     assert all(words in stories for words in ("Rising", "More coverage", "Posts worth citing"))
     assert "a burst" in demo.get("target?id=ilse-varnholt").text

@@ -47,6 +47,29 @@ def test_a_story_leads_with_an_article_and_lists_other_outlets_and_posts(workspa
     assert [reason.text for reason in story.reasons if "subject" in reason.text] == []
 
 
+def test_a_live_page_does_not_lead_a_story(workspace):
+    workspace.add(covered("ferry"))
+    usual = workspace.editions.shortlist().items[0].lead
+    with Workspace(workspace.path.with_name("live.db")) as other:
+        live = replace(usual, title=f"LIVE: {usual.title}")
+        other.add([live if each.id == usual.id else each for each in covered("ferry")])
+        assert live in other.editions.shortlist().items[0].coverage
+
+
+def test_a_watched_story_is_quoted_and_sent_only_once_a_post_says_something(workspace):
+    url, editions = "https://edition.cnn.com/dam", workspace.editions
+    workspace.add([Target("dam", "story", "Dam overflows - CNN.com", url=url)])
+    workspace.add([post("lol", "lol", 0, links=(url,))])
+    [item] = editions.keep(top=1).items
+    assert (item.headline, item.summary) == ("Dam overflows", "")
+    assert workspace.publishing.digests.write(len).count == 0
+    said = "I inspect this dam. The spillway gate jammed at 40 percent, and we freed it by noon."
+    workspace.add([post("witness", said, 1, links=(url,))])
+    assert editions.shortlist().items[0].summary == said
+    assert "spillway gate" in workspace.publishing.digests.write(len).text
+    assert workspace.publishing.digests.write(len).count == 0
+
+
 def test_what_was_cited_in_the_inbox_comes_before_the_largest_story(workspace):
     links = ("https://a.example/ferry",)
     posts = [post(f"p{n}", prose(n), 1, links=links, likes=5_000) for n in range(30)]

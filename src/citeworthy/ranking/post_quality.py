@@ -25,6 +25,8 @@ _SECOND_HAND = re.compile(r"(?:\.\.\.|…)\W{0,4}$|\b[RM]T\b|@\w+:")
 _CHATTER = re.compile(
     r"[!?]{2}|[:;]-?[()DP](?!\w)|\b(?i:lol|lmao|omg|wtf|wow|smh|haha\w*|yep|phew)\b"
 )
+# A recap of the week is about much else, and no list reads well as a quotation.
+_BULLET = re.compile("[•▪►➡✅✔☑🔹]")
 _FIGURE = re.compile(r"\d")
 
 
@@ -60,6 +62,7 @@ def post_qualities(
         quality -= 0.3 * max(len(_HANDLE_OR_TAG.findall(texts[place])) - 2, 0)
         quality -= 1.0 * (sum(map(str.isupper, texts[place])) > 0.4 * len(texts[place]))
         quality -= 0.8 * bool(_CHATTER.search(texts[place]))
+        quality -= 1.0 * (len(_BULLET.findall(texts[place])) > 2)
         quality += 0.3 * bool(_FIGURE.search(texts[place]))
         quality += 0.12 * min(len(terms & story.all), 6)
         qualities.append(quality + story.relevance(terms, own, ties[place]))

@@ -8,9 +8,8 @@ FOLDER = Path(__file__).parent
 
 
 def load_sample(workspace: Workspace) -> None:
-    """Fill a new workspace, and begin a draft. Its feeds do not exist, so they are paused."""
+    """Fill a new workspace. Its feeds do not exist, so they are paused."""
     workspace.import_files(FOLDER)
     for source in workspace.sources.add_opml((FOLDER / "feeds.opml").read_bytes()):
         workspace.sources.pause(source.address)
     workspace.desk.refresh()
-    workspace.editions.keep(top=2)

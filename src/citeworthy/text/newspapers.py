@@ -2,9 +2,11 @@
 
 _NAMES = """
 abc.net.au ABC News (Australia); abcnews.go.com ABC News; aljazeera.com Al Jazeera;
-arstechnica.com Ars Technica; arxiv.org arXiv; asahi.com The Asahi Shimbun; axios.com Axios;
+apnews.com Associated Press; arstechnica.com Ars Technica; arxiv.org arXiv;
+asahi.com The Asahi Shimbun; axios.com Axios;
 bangkokpost.com Bangkok Post; bbc.co.uk BBC; bbc.com BBC; billboard.com Billboard;
-bostonglobe.com The Boston Globe; businessinsider.com Business Insider;
+bloomberg.com Bloomberg News; bostonglobe.com The Boston Globe;
+businessinsider.com Business Insider;
 businessinsider.de Business Insider; buzzfeednews.com BuzzFeed News; cbc.ca CBC;
 cbsnews.com CBS News; channelnewsasia.com CNA; chicagotribune.com Chicago Tribune;
 chinadaily.com.cn China Daily; cnbc.com CNBC; cnet.com CNET; cnn.com CNN; coindesk.com CoinDesk;
@@ -31,7 +33,8 @@ nydailynews.com New York Daily News; nypost.com New York Post; nytimes.com The N
 nzherald.co.nz The New Zealand Herald; nzz.ch Neue Zürcher Zeitung; pbs.org PBS; pcmag.com PCMag;
 people.com People; pitchfork.com Pitchfork; politico.com Politico; politico.eu Politico Europe;
 popularmechanics.com Popular Mechanics; propublica.org ProPublica; repubblica.it la Repubblica;
-rfi.fr RFI; rnz.co.nz RNZ; rollingstone.com Rolling Stone; rt.com RT; rte.ie RTÉ;
+reuters.com Reuters; rfi.fr RFI; rnz.co.nz RNZ; rollingstone.com Rolling Stone;
+rt.com RT; rte.ie RTÉ;
 scientificamerican.com Scientific American; scmp.com South China Morning Post;
 seattletimes.com The Seattle Times; sfchronicle.com San Francisco Chronicle; sfgate.com SFGate;
 slate.com Slate; smh.com.au The Sydney Morning Herald; spiegel.de Der Spiegel;

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 import regex
 
 from citeworthy.text.folding import fold
+from citeworthy.text.newspapers import newspaper_at
 
 _SEPARATOR = re.compile(r"\s+(?:[-–—·•»>~/]|::?)\s+|\s*(?:[|｜ㅣ]|--)\s*")
 _HOST = re.compile(r"(?:[\w-]+\.)+[a-z]{2,}", re.IGNORECASE)
@@ -66,7 +67,8 @@ def title_parts(title: str) -> list[str]:
 def without_site(title: str, host: str, publication: str = "") -> str:
     """A headline without the site's name before or after it, or a section between bars."""
     marks = list(_SEPARATOR.finditer(title))
-    if marks and names_site(title[marks[-1].end() :], host, publication):
+    suffix = title[marks[-1].end() :] if marks else ""
+    if names_site(suffix, host, publication) or (is_host(suffix) and newspaper_at(suffix)):
         last = marks.pop()
         is_barred = marks and "|" in last[0] and marks[-1][0] == last[0]
         if is_barred and 2 * (last.start() - marks[-1].end()) < marks[-1].start():

@@ -1,5 +1,6 @@
 """Turning ranked documents into an item: its lead, the posts worth citing, and further coverage."""
 
+import re
 from itertools import islice
 from math import exp
 from statistics import median
@@ -23,6 +24,10 @@ _POSTS_READ = 150
 _ARTICLES_READ = 200
 _LEADS_TRIED = 4
 _CURRENT = 2 * DAY
+# A live page will say something else tomorrow, and a column is not the news.
+_NO_REPORT = re.compile(
+    r"\bLIVE\b|(?i:\blive (?:updates|blog)\b)|/(?:live|opinions?|commentisfree)/"
+)
 _MOST_POSTS = 2
 _MOST_COVERAGE = 10
 _MOST_TARGETS = 4
@@ -43,7 +48,14 @@ class ItemBuilder:
             return self._posts(item)[0][0]
         # The first report of a long story is out of date by the time that most have covered it.
         stale = median(each.time for each in articles) - _CURRENT
-        articles.sort(key=lambda a: (not a.targets, a.number != a.original, a.time < stale))
+        articles.sort(
+            key=lambda a: (
+                not a.targets,
+                a.number != a.original,
+                a.time < stale,
+                bool(_NO_REPORT.search(f"{a.title} {a.address}")),
+            )
+        )
         sound = list(islice(filter(self._is_sound, articles), _LEADS_TRIED)) or articles[:1]
         leads = [self._document(a) for a in sound if bool(a.targets) == bool(sound[0].targets)]
         # A gallery or a teaser has no sentence to sum it up.
@@ -53,11 +65,14 @@ class ItemBuilder:
         self, item: RankedItem, *, lead: Document | None = None, kept: bool = False
     ) -> ShortlistItem:
         """The whole item, with its best document as the lead unless one is given."""
-        lead, story = lead or self.lead(item), self.story_of(item)
+        is_chosen, story, rated = lead is not None, self.story_of(item), self._posts(item)
+        lead = lead or self.lead(item)
         ids = dict.fromkeys(target for each, _ in item.citable for target in each.targets)
         found = map(self._store.targets.get, list(ids)[:_MOST_TARGETS])
         targets = tuple(filter(None, found)) or tuple(filter(None, [story]))
-        good = [each for each in self._posts(item) if each[2] and each[0].id != lead.id]
+        good = [each for each in rated if each[2] and each[0].id != lead.id]
+        # The best of a story's posts may still be spam, or only its headline over again.
+        is_chatter = story and not lead.title and any(p == lead and not ok for p, _, ok in rated)
         posts, margins = [each[0] for each in good], [each[1] for each in good]
         chances = [exp(margin - max(margins)) for margin in margins]
         chosen = varied(posts, chances, [lead] * is_post(lead), _MOST_POSTS) if posts else {}
@@ -65,7 +80,7 @@ class ItemBuilder:
         return ShortlistItem(
             headline=headline_of(lead, story),
             lead=lead,
-            summary=summary_of(lead),
+            summary="" if is_chatter and not is_chosen else summary_of(lead),
             posts=tuple(posts[place] for place in chosen),
             coverage=(*coverage, *listed_articles(story, [lead, *coverage])),
             targets=targets,

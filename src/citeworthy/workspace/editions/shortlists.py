@@ -78,4 +78,5 @@ class Shortlister:
     def _as_kept(self, ranked: RankedItem, lead: Document | None = None) -> KeptItem:
         item, story = self._builder.build(ranked, lead=lead), self._builder.story_of(ranked)
         posts, coverage = (tuple(d.id for d in some) for some in (item.posts, item.coverage))
-        return KeptItem(item.lead.id, posts, coverage, story.id if story else "")
+        quoted = bool(item.summary or item.lead.title)
+        return KeptItem(item.lead.id, posts, coverage, story.id if story else "", quoted=quoted)

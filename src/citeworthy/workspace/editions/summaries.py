@@ -7,7 +7,8 @@ from datetime import UTC, datetime
 from citeworthy.formats.exports.citations import cite
 from citeworthy.model.records import Document, Target, is_post
 from citeworthy.store import Store
-from citeworthy.text.urls import canonical_url
+from citeworthy.text.publications import without_site
+from citeworthy.text.urls import canonical_url, site_of
 
 _REPLY_OR_LIST = re.compile(r"^(?:(?:re|fwd?|aw): *|\[[\w.]+-(?:dev|devel|users|list)\] *)+", re.I)
 _MOST_LISTED = 10
@@ -17,7 +18,7 @@ _NO_TIME = datetime(1970, 1, 1, tzinfo=UTC)
 def headline_of(lead: Document, story: Target | None) -> str:
     """The lead's title. A post that has none goes by its story, or by its first words."""
     if story and is_post(lead) and (story.articles or not lead.title):
-        return story.name
+        return without_site(story.name, site_of(story.url))
     title = cite(lead).title
     return _REPLY_OR_LIST.sub("", title) or title
 

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 
 _MOST_RELATED = 4
 _MOST_STORIES = 200
-# With nothing watched, so many of the best items are sent even if they are no stories.
-_BEST_OF_EVERYTHING = 10
+# Of so many of the best items, a story that the editor gave is sent; with nothing watched, all are.
+_BEST = 10
 _STORIES = Target("stories", "story", "Stories")
 _SOURCES = Target("sources", "story", "From your sources")
 
@@ -71,17 +71,21 @@ class DigestItems:
             rank
             for rank, group in enumerate(self._groups)
             if any(each.in_formed_story and not each.is_post for each in group)
-            or (self._everything and rank < _BEST_OF_EVERYTHING)
+            or (rank < _BEST and (self._everything or any(d.story in d.targets for d in group)))
         ]
-        return [
+        items = (
             self._item(self._ranking.item(rank))
             for rank in ranks[:_MOST_STORIES]
             if rank not in taken and not outbox.has_had(each.id for each in self._groups[rank])
-        ]
+        )
+        return list(filter(None, items))
 
-    def _item(self, ranked: RankedItem) -> Item:
+    def _item(self, ranked: RankedItem) -> Item | None:
+        """None for a story that has nothing but chatter so far."""
         with self._store.database.reading():
             item = ItemBuilder(self._store).build(ranked)
+        if not item.summary and not item.lead.title:
+            return None
         story = item.targets[0].id if item.targets else ""
         cite = self._workspace.publishing.references.cite
         related = [cite(each) for each in (*item.coverage[: _MOST_RELATED - 1], *item.posts)]
