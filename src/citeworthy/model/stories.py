@@ -38,6 +38,7 @@ class Story(Struct, frozen=True):
 
     `pace` is its articles an hour of late, with ten posts counting as one article. `rise` is how
     far that lies above its pace over the last day, and is negative for a story that is fading.
+    `summary` is the opening of its lead, or else of its description.
     """
 
     target: Target
@@ -51,3 +52,4 @@ class Story(Struct, frozen=True):
     coverage: tuple[Coverage, ...]
     picks: tuple[Pick, ...]
     cited: tuple[Document, ...]
+    summary: str = ""

@@ -27,9 +27,12 @@ class MuteFilter:
         """All of a workspace's."""
         return cls(connection.execute("SELECT kind, name FROM mutes"))
 
+    def __bool__(self) -> bool:
+        return bool(self._mutes)
+
     def covers(self, document: _Attributed) -> bool:
         """Whether its site, source or author is muted. A site takes its subdomains with it."""
-        if not self._mutes:
+        if not self:
             return False
         labels = site_of(document.url).split(".")
         sites = (("site", ".".join(labels[start:])) for start in range(len(labels)))

@@ -1,6 +1,7 @@
 """The open stories, and the articles and posts that have joined them."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import closing
 from math import inf
 from sqlite3 import Connection
 
@@ -178,6 +179,18 @@ class StoredStories:
             (story, most),
         )
         return [(_decode(record), others) for record, others in rows]
+
+    def formed_only_of(self, story: str, is_such: Callable[[Document], bool]) -> bool:
+        """Whether a story was formed, and has articles that all pass a test."""
+        self.save_articles()
+        rows = self._execute(
+            "SELECT d.record FROM targets t CROSS JOIN story_articles ON story = t.id"
+            " CROSS JOIN documents d ON d.number = document WHERE t.id = ? AND formed",
+            (story,),
+        )
+        with closing(rows):
+            passed = (is_such(_decode(record)) for (record,) in rows)
+            return next(passed, False) and all(passed)
 
     def members(self, story: str) -> list[Kept]:
         """All of a story's articles in order, copies too."""

@@ -106,19 +106,20 @@ class Digests:
         due = Period(delivery.every, delivery.at).first(wall_clock.now())
         with self._database.writing():
             number = self._published.schedule(delivery, due)
-        return _schedule(self._planned(number))
+        return self._schedule(self._planned(number))
 
     def schedules(self) -> list[Schedule]:
         """The scheduled digests, each with its last error."""
         with self._database.reading():
-            return [_schedule(each) for each in self._published.schedules()]
+            planned = self._published.schedules()
+        return list(map(self._schedule, planned))
 
     def remove(self, number: int) -> Schedule:
         """Stop a scheduled digest."""
         planned = self._planned(number)
         with self._database.writing():
             self._published.unschedule(number)
-        return _schedule(planned)
+        return self._schedule(planned)
 
     def send_now(self, number: int) -> Digest:
         """Send a scheduled digest ahead of its time. A failure is raised, and noted too."""
@@ -239,6 +240,22 @@ class Digests:
                     return planned
         raise NotFoundError(f"there is no scheduled digest number {number}")
 
+    def _schedule(self, planned: Planned) -> Schedule:
+        delivery, sent = planned.delivery, planned.last_sent
+        with self._database.reading():
+            target = self._store.targets.ever_watched(delivery.target or "")
+        return Schedule(
+            number=planned.number,
+            to=shown(delivery.to),
+            every=delivery.every + f" at {delivery.at}" * bool(delivery.at),
+            target=delivery.target,
+            which=delivery.which,
+            due=datetime.fromtimestamp(planned.due, UTC),
+            last_sent=None if sent is None else datetime.fromtimestamp(sent, UTC),
+            error=planned.error,
+            target_name=target.name if target else delivery.target or "",
+        )
+
     def _save(self, planned: Planned) -> None:
         with self._database.writing():
             self._published.reschedule(planned)
@@ -261,20 +278,6 @@ def _is_webhook(to: str) -> bool:
 
 def _summary(listing: Listing, more: int, format: str = "markdown") -> Digest:
     return Digest(len(listing.items), more, listing.title, format_named(format).write(listing))
-
-
-def _schedule(planned: Planned) -> Schedule:
-    delivery, sent = planned.delivery, planned.last_sent
-    return Schedule(
-        number=planned.number,
-        to=shown(delivery.to),
-        every=delivery.every + f" at {delivery.at}" * bool(delivery.at),
-        target=delivery.target,
-        which=delivery.which,
-        due=datetime.fromtimestamp(planned.due, UTC),
-        last_sent=None if sent is None else datetime.fromtimestamp(sent, UTC),
-        error=planned.error,
-    )
 
 
 def shown(to: str) -> str:

@@ -6,17 +6,20 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from citeworthy.candidates.stories.articles import is_article
-from citeworthy.candidates.stories.coverage import as_coverage, coverage_of
+from citeworthy.candidates.stories.coverage import coverage_of
 from citeworthy.formats.files import AnyPath
 from citeworthy.model.errors import InputError
 from citeworthy.model.records import Document, Target
 from citeworthy.model.results import Imported
-from citeworthy.model.stories import Coverage, Pick, Story
+from citeworthy.model.stories import Pick, Story
 from citeworthy.pipeline.intake import Intake, OnProgress
 from citeworthy.store import Store
 from citeworthy.store.copies import Copies
+from citeworthy.store.mutes import MuteFilter
 from citeworthy.store.removals import Removals
 from citeworthy.store.stories import StoredStories
+from citeworthy.text.passages import opening
+from citeworthy.workspace.stories.articles import shown_articles, text_of
 from citeworthy.workspace.stories.editing import StoryEditor
 from citeworthy.workspace.stories.trending import Momentum, momenta
 
@@ -29,6 +32,7 @@ _POSTS_RATED = 500
 _USUAL_SCORE = 0.1
 _NOTICED = 30
 _CITED_READ = 50
+_SUMMARY_LENGTH = 280
 _COMPARED = 500
 
 
@@ -52,8 +56,9 @@ class Stories:
     def count(self) -> tuple[int, int]:
         """How many stories are open, and how many closed."""
         with self._store.database.reading():
-            running = len(self._stored.open_targets(self._store.state.position().clock.now))
-            return running, len(self._stored.all_ids()) - running
+            now = self._store.state.position().clock.now
+            running = len(self._unmuted(self._stored.open_targets(now)))
+            return running, len(self._unmuted(self._stored.all_ids())) - running
 
     def get(self, story: str, *, picks: int = 5) -> Story:
         """One story, open or closed, by its id or headline. Raises NotFoundError."""
@@ -134,18 +139,29 @@ class Stories:
             if closed:
                 running = set(ids)
                 ids = [story for story in self._stored.all_ids() if story not in running]
-            targets = [self._store.targets.find(story) for story in ids[offset : offset + limit]]
+            chosen = self._unmuted(ids)[offset : offset + limit]
+            targets = [self._store.targets.find(story) for story in chosen]
         return [self._describe(target, momentum[target.id], picks) for target in targets]
+
+    def _unmuted(self, stories: list[str]) -> list[str]:
+        """Without the formed stories whose articles are all muted."""
+        if not (mutes := MuteFilter.stored(self._store.database.connection)):
+            return stories
+        return [story for story in stories if not self._stored.formed_only_of(story, mutes.covers)]
 
     def _describe(self, target: Target, momentum: Momentum, picks: int) -> Story:
         with self._store.database.reading():
             settings = self._store.state.settings()
             is_open = self._stored.is_open(target.id, self._store.state.position().clock.now)
             articles = coverage_of(target, self._stored.articles(target.id))
-            featured, articles = articles[:1], self._citable_first(articles, target)
+            featured, articles = articles[:1], shown_articles(self._store, target, articles)
+            is_displaced = any(
+                (lead.document, lead.url) != (first.document, first.url)
+                for lead, first in zip(articles, featured, strict=False)
+            )
+            text = text_of(self._store, target, articles[0]) if articles else ""
             posts = self._stored.count_posts(target.id)
             judged = self._stored.judged(target.id)
-        is_displaced = featured != articles[:1]
         cited = tuple(d for d, grade in judged if settings.is_hit(grade) and not d.deleted)
         return Story(
             target=target,
@@ -159,19 +175,8 @@ class Stories:
             coverage=tuple(articles[1:]),
             picks=self._picks(target, cited, picks, is_open) if picks > 0 and posts else (),
             cited=cited,
+            summary=opening(text or target.description, _SUMMARY_LENGTH),
         )
-
-    def _citable_first(self, articles: list[Coverage], story: Target) -> list[Coverage]:
-        """Each article as its preferred copy, and last those that are not to be cited."""
-        store, target = self._store, None if story.formed else story.id
-        shown = []
-        for article in articles:
-            if article.copies and (kept := store.documents.get(article.document)):
-                others = Copies(store.database.connection).others(kept.id)
-                if (best := store.verdicts.preferred([kept, *others], target)) is not kept:
-                    article = as_coverage(best, article.copies)
-            shown.append(article)
-        return sorted(shown, key=lambda each: store.verdicts.is_barred(each.url, target))
 
     def _picks(
         self, story: Target, cited: Sequence[Document], most: int, is_open: bool
