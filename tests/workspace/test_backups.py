@@ -82,6 +82,8 @@ def busy(tmp_path_factory):
         workspace.editions.exports.set_template("markdown", "{{ title }}")
         workspace.desk.dismiss(before=at(103))
         workspace.editors.add("Ann", None)
+        workspace.profiles.ban(workspace.watch("Bo Marlin", aliases=["Skipper"]).id, "Skipper")
+        workspace.stories.remove(workspace.stories.rising()[-1].target.id)
         workspace.upkeep.rebuild()
         assert all(tables(workspace).values())
         yield workspace
@@ -92,7 +94,7 @@ def test_a_dump_or_backup_restores_everything(busy, workspace, tmp_path, name):
     path = tmp_path / name
     (busy.upkeep.backup if name.endswith(".db") else busy.upkeep.dump)(path)
     assert {stat.S_IMODE(each.stat().st_mode) for each in (path, workspace.path)} == {0o600}
-    with pytest.raises(InputError, match="citeworthy restore"):
+    with pytest.raises(InputError, match="restored and not imported"):
         workspace.import_files(path)
     workspace.upkeep.restore(path)
     assert tables(workspace) == tables(busy)

@@ -215,11 +215,11 @@ def test_following_keeps_a_page_fresh(workspace, page, monkeypatch):
         thread.join()
 
 
-def test_a_target_that_is_watched_anew_has_no_page(workspace, page):
+def test_a_namesake_of_a_removed_target_has_no_page(workspace, page):
     workspace.unwatch(ID)
-    workspace.watch(NAME)
+    workspace.watch(NAME, different=True)
     with pytest.raises(NotFoundError, match="has no page"):
-        workspace.pages.updates(ID)
+        workspace.pages.updates(NAME)
 
 
 def test_a_restored_workspace_has_its_pages(workspace, page, tmp_path):

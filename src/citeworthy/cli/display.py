@@ -1,6 +1,6 @@
 """The inbox, laid out for reading."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from shlex import quote
 
 from rich.console import Console
@@ -17,7 +17,7 @@ _HEADLINE_LENGTH = 120
 _INDENT = " " * 4
 
 
-def show_inbox(entries: Sequence[Entry]) -> None:
+def show_inbox(entries: Sequence[Entry], labels: Mapping[str, str]) -> None:
     """Each entry as a headline, the passage, the reasons, and the ids needed to judge it."""
     console = Console(highlight=False)
     for entry in entries:
@@ -31,7 +31,7 @@ def show_inbox(entries: Sequence[Entry]) -> None:
             )
         )
         facts = [
-            ", ".join(target.name for target in (entry.target, *entry.other_targets[:3])),
+            ", ".join(labels.get(t.id, t.name) for t in (entry.target, *entry.other_targets[:3])),
             document.source,
             author_of(document),
             f"{document.time:%Y-%m-%d}",

@@ -65,6 +65,7 @@ def inbox(
             until=given_end("--until", until),
             part="backlog" if backlog else "recent",
         )
+        labels = workspace.labels()
     if as_json:
         for entry in entries:
             print_json(entry)
@@ -72,7 +73,7 @@ def inbox(
         # Imported late: Rich takes a while to load.
         from citeworthy.cli.display import show_inbox
 
-        show_inbox(entries)
+        show_inbox(entries, labels)
         print("To teach it: citeworthy judge TARGET DOCUMENT vital|useful|neutral|garbage")
     elif search or source or lang or since or until:
         print("Nothing in the inbox passes these filters.")

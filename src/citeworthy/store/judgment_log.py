@@ -82,6 +82,10 @@ class JudgmentLog:
         """Whether a judgment has been withdrawn since an event."""
         return bool(self._where("id > ? AND +grade IS NULL LIMIT 1", id))
 
+    def has_withdrawal(self, target: str, document: str) -> bool:
+        """Whether a judgment of a pair was ever taken back."""
+        return bool(self._where("grade IS NULL AND document = ? AND target = ?", document, target))
+
     def was_withdrawn(self, judgment: Judgment, due: float) -> bool:
         """Whether this judgment was imported before, and taken back."""
         withdrawn = (

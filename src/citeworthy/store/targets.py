@@ -72,6 +72,15 @@ class Targets:
         row = self._execute("SELECT record FROM targets WHERE id = ?", (target,)).fetchone()
         return _decode(row[0]) if row else None
 
+    def numbered(self, id: str) -> tuple[list[Target], str]:
+        """The targets, watched or not, with an id or its -2, -3 and so on; and the next id."""
+        bearers: list[Target] = []
+        free = id
+        while bearer := self.ever_watched(free):
+            bearers.append(bearer)
+            free = f"{id}-{len(bearers) + 1}"
+        return bearers, free
+
     def watched(self, *, formed: bool | None = None) -> list[Target]:
         """The watched targets, by id: all, or only those that were or were not `formed`."""
         which = "" if formed is None else f"AND formed = {formed:d}"

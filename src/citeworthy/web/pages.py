@@ -1,10 +1,12 @@
 """The pages, and the Atom feeds."""
 
 from collections.abc import Iterable
+from functools import partial
 from typing import Annotated, Literal
 from urllib.parse import urlencode
 
 from fastapi import APIRouter, Query, Request, Response
+from fastapi.responses import RedirectResponse
 
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import InputError, NotFoundError, QueryError
@@ -25,6 +27,9 @@ router = APIRouter(include_in_schema=False)
 _SOURCES_OFFERED = 200
 _STORIES = 13
 _CITED_ON_TARGET = 8
+_CITED: tuple[Grade, ...] = ("vital", "useful")
+
+Skip = Annotated[int, Query(ge=0, le=10**9)]
 
 
 @router.get("/")
@@ -75,6 +80,7 @@ def watching(request: Request, workspace: Lent) -> Response:
         contact=workspace.profiles.configure().contact,
         with_page=set(workspace.pages.targets()),
         page_failures=workspace.pages.failures(),
+        removed=workspace.removed.list(),
     )
 
 
@@ -114,6 +120,12 @@ def page(
 @router.get("/target")
 def target(request: Request, workspace: Lent, id: str, name: str = "") -> Response:
     """A target's screen. `name` is one to try out."""
+    if successor := workspace.stories.successor(id):
+        return RedirectResponse(f"?{urlencode({'id': successor})}", 303)
+    if removed := workspace.removed.get(id):
+        cited = workspace.judged(id, grades=_CITED, limit=_CITED_ON_TARGET)
+        values = {"target": removed.target, "removed": removed, "cited": cited}
+        return render(request, workspace, "removed", **values)
     profile = workspace.profiles.show(id)
     found = profile.target
     story = workspace.stories.get(found.id) if found.kind == "story" else None
@@ -125,9 +137,10 @@ def target(request: Request, workspace: Lent, id: str, name: str = "") -> Respon
         profile=profile,
         looks_like_topic=workspace.profiles.looks_like_topic,
         story=story,
+        alike=workspace.stories.alike(found.id) if story else [],
         inferred=_inferred(workspace, _picks([story] if story else [])),
         chart=timeline_chart(workspace.desk.timeline(found.id)),
-        cited=workspace.judged(found.id, grades=("vital", "useful"), limit=_CITED_ON_TARGET),
+        cited=workspace.judged(found.id, grades=_CITED, limit=_CITED_ON_TARGET),
         own_tags=workspace.tags.own(found.id),
         preview=workspace.profiles.preview(name, found.id, sure=True) if name.strip() else None,
         contact=workspace.profiles.configure().contact,
@@ -151,11 +164,25 @@ def query(request: Request, workspace: Lent, id: str = "", query: str | None = N
 
 
 @router.get("/stories")
-def stories(request: Request, workspace: Lent) -> Response:
-    """The front page."""
-    rising = workspace.stories.rising(limit=_STORIES, picks=2)
-    inferred = _inferred(workspace, _picks(rising))
-    return render(request, workspace, "stories", stories=rising, inferred=inferred)
+def stories(
+    request: Request, workspace: Lent, show: Literal["open", "closed"] = "open", skip: Skip = 0
+) -> Response:
+    """The front page, and those after it."""
+    counts = dict(zip(("open", "closed"), workspace.stories.count(), strict=True))
+    skip = _within(skip, counts[show], _STORIES)
+    listed = workspace.stories.rising if show == "open" else workspace.stories.closed
+    shown = listed(limit=_STORIES, picks=2, offset=skip)
+    return render(
+        request,
+        workspace,
+        "stories",
+        stories=shown,
+        inferred=_inferred(workspace, _picks(shown)),
+        showing=show,
+        counts=counts,
+        skip=skip,
+        page_size=_STORIES,
+    )
 
 
 @router.get("/cited")
@@ -164,16 +191,23 @@ def cited(
     workspace: Lent,
     target: str = "",
     show: Literal["cited", "all"] = "cited",
-    skip: Annotated[int, Query(ge=0, le=10**9)] = 0,
+    skip: Skip = 0,
 ) -> Response:
     """What has been cited, or all that has been judged."""
-    grades: tuple[Grade, ...] = GRADES if show == "all" else ("vital", "useful")
-    judged = workspace.judged(target or None, grades=grades, limit=PAGE + 1, offset=skip)
+    grades = GRADES if show == "all" else _CITED
+    found = workspace.target(target, or_removed=True) if target else None
+    listed = partial(workspace.judged, found.id if found else None, grades=grades)
+    judged = listed(limit=PAGE + 1, offset=skip)
+    if skip and not judged:
+        before = listed(limit=skip)
+        skip = _within(skip, len(before), PAGE)
+        judged = before[skip:]
     return render(
         request,
         workspace,
         "cited",
-        target=workspace.target(target) if target else None,
+        target=found,
+        removed_ids={each.target.id for each in workspace.removed.list()},
         judged=judged[:PAGE],
         show=show,
         newer=max(0, skip - PAGE) if skip else None,
@@ -249,6 +283,11 @@ def feed(
     address = feed_address(request, target, which, key=False)
     file = workspace.publishing.feed(target or None, which=which, address=address, wait=False)
     return Response(file.content, media_type=file.media_type)
+
+
+def _within(skip: int, total: int, size: int) -> int:
+    """Where a page begins. One that has been emptied gives way to the last."""
+    return skip if skip < total else max(0, total - 1) // size * size
 
 
 def _is_set_up(workspace: Workspace) -> bool:

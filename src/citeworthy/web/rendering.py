@@ -52,6 +52,8 @@ def render(request: Request, workspace: Workspace, page: str, **values: Any) -> 
     )
     chosen = sorted(targets, key=lambda target: target.id not in busiest)[:_TARGETS_BESIDE]
     beside: list[Target] = sorted(chosen, key=lambda target: target.name.casefold())
+    labels = workspace.labels()
+    values["named"] = lambda target: labels.get(target.id, target.name)
     return render_bare(
         request, page, targets=targets, beside=beside, waiting=waiting, recent=recent, **values
     )
@@ -70,6 +72,7 @@ def render_bare(request: Request, page: str, status: int = 200, **values: Any) -
         "failures": {} if visitor is ANONYMOUS else state.failures.copy(),
         "targets": [],
         "beside": [],
+        "removed_ids": (),
         "waiting": {},
         "recent": {},
         "target": None,

@@ -137,7 +137,11 @@ class Judgments:
         return [event.public() for event in events]
 
     def _resolved(self, target: str, document: str, grade: Grade) -> Judgment:
-        found = self._store.targets.find(target)
+        stored, found = self._store.judgments, self._store.targets.find(target, or_removed=True)
+        pair = (found.id, document.encode(errors="replace").decode())
+        # A removed target takes no new documents, but what was judged for it can be judged again.
+        if not (stored.latest(*pair) or stored.log.has_withdrawal(*pair)):
+            found = self._store.targets.find(target)
         judgment = checked(Judgment, {"target": found.id, "document": document, "grade": grade})
         if self._store.documents.get(judgment.document) is None:
             raise NotFoundError(f"there is no document with the id {document!r}")

@@ -1,7 +1,5 @@
 """`Workspace.removed`: the targets that are no longer watched, and their way back."""
 
-from collections.abc import Iterator
-from itertools import chain, count, takewhile
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
@@ -33,6 +31,12 @@ class RemovedTargets:
         with self._store.database.reading():
             return self._stored.all()
 
+    def get(self, id: str) -> Removed | None:
+        """The removed target with this id."""
+        with self._store.database.reading():
+            is_watched = self._store.targets.get(id.encode(errors="replace").decode())
+        return None if is_watched else next((e for e in self.list() if e.target.id == id), None)
+
     def restore(self, target: str, *, on_progress: OnProgress | None = None) -> Target:
         """Watch a removed target again as it was, by its id or name, and match what came since."""
         removed = {each.target.id: each.target for each in self.list()}
@@ -51,10 +55,9 @@ def settle_identity(
     with store.database.reading():
         if id:
             return id, _holder(store, new, different)
-        taken = list(takewhile(store.targets.was_ever_watched, _ids(new.id)))
+        bearers, free = store.targets.numbered(new.id)
         removed = [each.target for each in Removals(store.database.connection).all()]
-        watched = [each for each in map(store.targets.get, taken) if each]
-    free = next(each for each in _ids(new.id) if each not in taken)
+        watched = [each for each in bearers if store.targets.get(each.id)]
     if different:
         return free, None
     for known in watched:
@@ -112,7 +115,3 @@ def _may_be(known: Target, new: Target) -> bool:
     """The editor has given its id, so a word of the name is enough."""
     ours, theirs = (set(slug(" ".join(each.names)).split("-")) for each in (known, new))
     return bool(ours & theirs) and not known.formed and not descriptions_differ(known, new)
-
-
-def _ids(first: str) -> Iterator[str]:
-    return chain([first], (f"{first}-{number}" for number in count(2)))

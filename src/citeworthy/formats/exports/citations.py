@@ -15,6 +15,7 @@ from citeworthy.model.publishing import DateStyle
 from citeworthy.model.records import Document, Grade, Target, is_post
 from citeworthy.text.bylines import agency_named
 from citeworthy.text.languages import detect_language
+from citeworthy.text.namesakes import labels_of
 from citeworthy.text.newspapers import newspaper_at
 from citeworthy.text.passages import opening
 from citeworthy.text.publications import is_host, platform_name, visible, without_site
@@ -124,7 +125,10 @@ class Listing(Struct, frozen=True):
         groups: dict[str, list[Item]] = {}
         for item in self.items:
             groups.setdefault(item.target.id, []).append(item)
-        return [(one_line(items[0].target.name), items) for items in groups.values()]
+        labels = labels_of(items[0].target for items in groups.values())
+        return [
+            (one_line(labels.get(id, each[0].target.name)), each) for id, each in groups.items()
+        ]
 
 
 def once_each(items: Iterable[Item]) -> list[Item]:

@@ -10,6 +10,7 @@ from citeworthy.web.api import (
     reading,
     services,
     sources,
+    stories,
     watching,
 )
 
@@ -19,6 +20,7 @@ ROUTERS = (
     editions.router,
     pages.router,
     watching.router,
+    stories.router,
     sources.router,
     imports.router,
     services.router,

@@ -15,7 +15,6 @@ from citeworthy.model.results import (
     Status,
     Uptake,
 )
-from citeworthy.model.stories import Story
 from citeworthy.web.api.routing import FIELD, Routes, Text
 from citeworthy.web.filters import Day, Filters, midnight
 from citeworthy.web.pool import Lent
@@ -90,18 +89,6 @@ def mute(workspace: Lent, kind: Annotated[MuteKind, FIELD], name: Text) -> Mute:
 def unmute(workspace: Lent, kind: MuteKind, name: str) -> None:
     """Let it in again."""
     workspace.desk.unmute(kind, name)
-
-
-@router.get("/stories")
-def stories(workspace: Lent, limit: Annotated[int, Query(ge=1, le=100)] = 10) -> list[Story]:
-    """The open stories, the rising ones first."""
-    return workspace.stories.rising(limit=limit)
-
-
-@router.get("/story")
-def story(workspace: Lent, id: str) -> Story:
-    """One story, with its coverage and the posts worth citing."""
-    return workspace.stories.get(id)
 
 
 @router.get("/quality")

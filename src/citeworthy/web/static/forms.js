@@ -97,6 +97,14 @@ document.addEventListener("submit", (event) => {
   attempt(form, () => (address.pathname.startsWith(`${root}/api/`) ? download(address) : preview(form, address)));
 });
 
+// Enter presses a form's first button, unless the field is in a part that has its own.
+document.addEventListener("keydown", (event) => {
+  const own = event.target.matches("input") && event.target.closest("[data-own-button]")?.querySelector("button");
+  if (!own || event.key !== "Enter" || event.isComposing) return;
+  event.preventDefault();
+  own.form.requestSubmit(own);
+});
+
 // A field with `data-when="NAME VALUE..."` is offered only while the menu NAME has such a value.
 document.addEventListener("change", ({ target }) => {
   for (const part of target.form?.querySelectorAll(`[data-when^="${CSS.escape(target.name)} "]`) ?? []) {

@@ -34,7 +34,8 @@ from citeworthy.model.records import Kind, Target
 from citeworthy.pipeline.intake import OnProgress
 from citeworthy.store import Store
 from citeworthy.text.folding import fold, slug
-from citeworthy.workspace.pages.saving import ReadPage, attach, parse, parse_content
+from citeworthy.text.namesakes import is_same
+from citeworthy.workspace.pages.saving import ReadPage, attach, described, parse, parse_content
 
 if TYPE_CHECKING:
     from citeworthy.workspace import Workspace
@@ -156,13 +157,24 @@ class SiteSetup:
             self.site.left_out[location] = str(error)
             return
         with self._store.database.reading():
-            watched = self._store.targets.get(target.id)
-        self._pages[target.id] = (target := watched or target, page)
+            id, target, is_watched = target.id, *self._known(target, page)
+        self._pages[id] = (target, page)
         description = target.description or page.page.description
-        facts = (target.id, target.name, target.aliases, description, watched is not None)
+        facts = (target.id, target.name, target.aliases, description, is_watched)
         self.site.pages.append(SitePage(location, *facts))
         if self._on_progress:
             self._on_progress(1)
+
+    def _known(self, new: Target, read: ReadPage) -> tuple[Target, bool]:
+        """The target that a page is for, and whether it is watched. A removed one comes back."""
+        store, source, whole = self._store, read.fetched.source, described(new, read.page)
+        bearers, free = store.targets.numbered(new.id)
+        for known in bearers:
+            state, is_watched = store.pages.state(known.id), bool(store.targets.get(known.id))
+            is_its_page = state is not None and state.source == source
+            if is_watched or is_its_page or is_same(known, whole, is_looked_up=True):
+                return known, is_watched
+        return replace(new, id=free), False
 
     def _target(self, read: ReadPage, path: str) -> Target:
         source, version, page = read.fetched.source, read.fetched.version, read.page

@@ -149,8 +149,9 @@ class Publishing:
     ) -> Export:
         title, key = which.capitalize(), str(which)
         if target is not None:
-            found = self._workspace.target(target)
-            title, key = f"{title} for {one_line(found.name)}", f"{which} {found.id}"
+            found = self._workspace.target(target, or_removed=True)
+            name = self._workspace.labels().get(found.id, found.name)
+            title, key = f"{title} for {one_line(name)}", f"{which} {found.id}"
         if format.name == "atom":
             # Feeds get passed on to online readers, and these authors chose to stay off the web.
             items = [item for item in items if not item.citation.members_only]

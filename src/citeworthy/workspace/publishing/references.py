@@ -67,7 +67,7 @@ class References:
         found = self._document(document)
         if format_named(format).name == "wikitext":
             self.find_archives([self.cite(found)])
-        chosen = None if target is None else self._workspace.target(target).id
+        chosen = None if target is None else self._workspace.target(target, or_removed=True).id
         return write(self.cite(found), self.date_style(chosen, dates))
 
     def date_style(self, target: str | None, chosen: DateStyle | None = None) -> DateStyle:
