@@ -65,6 +65,8 @@ function valuesOf(form) {
 
 async function finish(element, answer) {
   const { then, done } = element.dataset;
+  // The first steps also stand in for an empty inbox, which must not displace them halfway.
+  if (document.querySelector(".start-page")) history.replaceState(null, "", `${root}/start`);
   if (then === "target") return location.assign(`${root}/target?${new URLSearchParams({ id: answer.id })}`);
   if (then?.startsWith("/") && root + then !== location.pathname) return location.assign(root + then);
   const told = await reports[then]?.(answer);
