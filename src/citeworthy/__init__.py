@@ -14,6 +14,7 @@ from citeworthy.experiments.tags import replay_tags
 from citeworthy.formats.datasets import Dataset
 from citeworthy.formats.files import read_records
 from citeworthy.model.editions import (
+    EditConflictError,
     Edition,
     EditionItem,
     EditionSummary,
@@ -130,6 +131,7 @@ __all__ = [
     "Dismissal",
     "Document",
     "Dumped",
+    "EditConflictError",
     "Edition",
     "EditionItem",
     "EditionSummary",

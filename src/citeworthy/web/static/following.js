@@ -6,7 +6,8 @@ import { unlessOvertaken } from "./queue.js";
 
 const PAGES_WITH_JUDGMENTS = "main:is(.inbox-page, .cited-page, .stories-page, .target-page)";
 // Nothing is moved from under the pointer, or closed while it is being read.
-const IN_USE = "dialog[open], .menu[open], .entry:hover, main :is(a, button, summary):hover, main:not(.inbox-page) details[open]";
+const IN_USE = `dialog[open], .menu[open], .entry:hover, main :is(a, button, summary):hover,
+  main:not(.inbox-page) :is(details[open], input:focus, textarea:focus, select:focus)`;
 let { lastEvent } = document.documentElement.dataset;
 let isBehind = false;
 let isLooking = false;

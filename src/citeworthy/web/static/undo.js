@@ -41,7 +41,7 @@ export function undo() {
     } catch (error) {
       step.show?.();
       // What the server refuses outright must not bar the way to the steps before it.
-      if (![400, 404].includes(error.status)) setSteps(steps.toSpliced(earlier.length, 0, step));
+      if (![400, 404, 409].includes(error.status)) setSteps(steps.toSpliced(earlier.length, 0, step));
       throw new Error(`Not undone: ${error.message}`);
     }
   }, () => redraw(step.keep));
