@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+from copy import copy
 from importlib.metadata import version
 from typing import Annotated
 
@@ -84,6 +85,18 @@ def _before_any_command(
     context.obj = db
 
 
+def _app_for(command: str) -> typer.Typer:
+    """The app with only the area that has a command. Typer would take 50 ms to build them all."""
+    for group in app.registered_groups:
+        own = group.typer_instance.registered_commands if group.typer_instance else []
+        names = [each.name or each.callback.__name__ for each in own if each.callback]
+        if not group.name and command in names:
+            narrowed = copy(app)
+            narrowed.registered_groups = [group]
+            return narrowed
+    return app
+
+
 def main() -> None:
     """Run a command. A failure is one message and a non-zero exit status."""
     # The collector would go through all that is loaded for nothing: for each batch, and at the end.
@@ -92,7 +105,7 @@ def main() -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     try:
-        app(prog_name="citeworthy")
+        _app_for(sys.argv[1] if sys.argv[1:] else "")(prog_name="citeworthy")
     except (CiteworthyError, OSError) as error:
         hint = error.hint if isinstance(error, CiteworthyError) else ""
         warn(f"error: {error}" + f"; {hint}" * bool(hint))

@@ -12,6 +12,7 @@ from citeworthy.text.languages import is_common_word
 
 Guessed: TypeAlias = tuple[str, Case, Guess]
 
+_WORD = regex.compile(r"[^\s-]+")
 _PROPER_WORD = regex.compile(r"\p{L}[\p{L}\p{M}'’-]{2,}")
 # The comma in "Earth, Wind & Fire" brings no qualifier.
 _QUALIFIER = regex.compile(
@@ -141,7 +142,7 @@ def _forename(word: str) -> Iterator[Guessed]:
 
 
 def _initials(name: str) -> Iterator[Guessed]:
-    words = regex.findall(r"[^\s-]+", name)
+    words = _WORD.findall(name)
     if not words or not all(word.isalpha() and not word.isupper() for word in words):
         return
     main = [word for word in words if fold(word) not in _LINKING]
