@@ -1,9 +1,10 @@
 """How often "may change" is right: python benchmarks/pages_changes.py DATA_FOLDER [--unlabelled]
 
-There are two settings. A Wikipedia article is compared with its own version of some years before,
-from the dumps in `formats` beside the data. A story of `reuters` is compared with the last ten on
-its entity; the product does not show the mark there, and this is why. A sample of the marked pairs
-is model-labelled: right if both sentences state the same thing, with another figure, date or name.
+There are three settings. A Wikipedia article is compared with its own version of some years before,
+from the dumps in `formats` beside the data. A web page of `wikipedia-sources` is compared with the
+article that cites it. A story of `reuters` is compared with the last ten on its entity; the product
+does not show the mark there, and this is why. A sample of the marked pairs is model-labelled: right
+if both sentences state the same thing, with another figure, date or name.
 The labels are kept by a checksum of the pair. --unlabelled prints the sample's other pairs.
 """
 
@@ -19,6 +20,7 @@ import goals
 import tables
 
 from citeworthy import Dataset, Document, Judgment, Target
+from citeworthy.experiments.passages import analysed_cases
 from citeworthy.formats.pages.reading import read_page
 from citeworthy.formats.wiki.xml_dump import Dump
 from citeworthy.model.pages import Page, PageSentence, Section
@@ -44,6 +46,11 @@ def revised_articles(folder: Path) -> Iterator[tuple[PageIndex, DocumentSentence
             prose = [s.text for s in new.sentences if not new.sections[s.section].is_appendix]
             index, document = PageIndex(old), Document(title, EPOCH, "\n\n".join(prose), title)
             yield index, DocumentSentences(document, index, [title])
+
+
+def cited_web_pages(dataset: Dataset) -> Iterator[tuple[PageIndex, DocumentSentences]]:
+    for case, text in analysed_cases(dataset):
+        yield PageIndex(read_page("markdown", case.page)), text
 
 
 def cited_stories(dataset: Dataset) -> Iterator[tuple[PageIndex, DocumentSentences]]:
@@ -82,10 +89,11 @@ def main(data: Path, show_unlabelled: bool) -> None:
     labels = json.loads(LABELS.read_text("utf-8"))
     known = dict.fromkeys(labels["right"], 1) | dict.fromkeys(labels["wrong"], 0)
     settings = {
-        "a page": revised_articles(data.parent / "formats/wikipedia"),
+        "web pages and their articles": cited_web_pages(Dataset(data / "wikipedia-sources")),
+        "two versions of an article": revised_articles(data.parent / "formats/wikipedia"),
         "cited stories": cited_stories(Dataset(data / "reuters")),
     }
-    tables.head("Compared with", "Method", "Pairs marked", "Labelled", "Right")
+    tables.head("Compared", "Method", "Pairs marked", "Labelled", "Right")
     for setting, comparisons in settings.items():
         for method, pairs in marked_pairs(comparisons).items():
             if (setting, method) == ("cited stories", "baseline"):
@@ -94,7 +102,7 @@ def main(data: Path, show_unlabelled: bool) -> None:
             rights = [known[key] for key, _ in sample if key in known]
             share = sum(rights) / (len(rights) or 1)
             tables.row(setting, method, len(pairs), len(rights), f"{share:.2f}")
-            if (setting, method) == ("a page", "Citeworthy"):
+            if (setting, method) == ("two versions of an article", "Citeworthy"):
                 goals.record("changes right", share)
             for key, pair in sample if show_unlabelled else ():
                 if key not in known:

@@ -55,6 +55,22 @@ def test_a_few_words_can_be_the_news(compared, text):
     assert compared("one", text).standing == "adds"
 
 
+@pytest.mark.parametrize(
+    ("text", "mark"),
+    [
+        ("Varnhagen will leave the observatory in October, she told its board on Monday.", "known"),
+        ("Varnhagen has told Radio Tarn why she will leave the observatory in October.", "known"),
+        ("Varnhagen will leave the observatory in October, she said after being arrested.", "new"),
+        ("Varnhagen will leave the observatory in October and teach.", "new"),
+        ("Varnhagen will not leave the observatory in October.", "new"),
+    ],
+)
+def test_who_was_told_is_no_news(text, mark):
+    page = "Varnhagen will leave the observatory in October and will not teach."
+    [found] = compare(news("one", text), PageIndex(read_page("markdown", page)), [NAME]).findings
+    assert found.mark == mark
+
+
 def test_a_sites_own_notices_add_nothing(compared):
     text = TEXTS["retelling"] + " Subscribe to our newsletter for daily updates."
     assert compared("one", text).standing == "retells"

@@ -3,7 +3,7 @@ import re
 import pytest
 
 from citeworthy import Mention
-from citeworthy.text.passages import passage
+from citeworthy.text.passages import own_sentences, passage
 from tests.support.pages import news
 
 
@@ -24,3 +24,10 @@ def test_the_passage_is_a_whole_clean_sentence_of_the_authors_own(before):
     found = passage(news("post", text), mentions)
     assert (found.before, found.match) == ("Then Dr. ", "Varnhagen")
     assert found.after == " found a comet at 3.5 degrees."
+
+
+def test_paragraphs_that_lost_their_break_are_told_apart():
+    first = "Many makers have removed the socket to save room or to keep up with the times."
+    second = "Quill is one of the few that still put it in every phone that they sell in the shops."
+    assert [each.text for each in own_sentences(first + second)] == [first, second]
+    assert len(list(own_sentences("Use a strings.Builder for this."))) == 1

@@ -36,7 +36,7 @@ def test_from_first_run_to_a_published_reference(page, workspace):
         opml = f'<opml><body><outline text="Old News" xmlUrl="{site.url}/broken"/></body></opml>'
         file = {"name": "feeds.opml", "mimeType": "text/xml", "buffer": opml.encode()}
         page.get_by_label("OPML").set_input_files(file)
-        button(page, "Import").click()
+        button(page, "Follow them").click()
         expect(page.get_by_text("Following Old News.")).to_be_visible()
         page.get_by_label("A site or feed").fill(site.url + "/feed")
         button(page, "Follow").click()
@@ -108,6 +108,7 @@ def test_judging_by_keyboard_teaches_and_can_be_undone(page, workspace):
         page.keyboard.type("stalks")
         page.keyboard.press("Enter")
         expect(page.locator(".entry")).to_have_count(3)
+        page.wait_for_load_state()
         assert len(grades(workspace)) == 2
     page.keyboard.press("c")
     expect(page.get_by_role("status")).to_contain_text("Not saved")
@@ -210,18 +211,24 @@ def test_from_a_folder_of_pages_to_a_patch(page, workspace, tmp_path):
     (site := tmp_path / "site").mkdir()
     (site / "ilse.md").write_text(MARKDOWN + "\n## `<img src=x>`\n\nA `<script>` tag is text.\n")
     (site / "other.md").write_text("# Other\n\nIt is something else.\n")
-    workspace.add(map(news, TEXTS))
+    jam = news("jam", "Ilse Varnhagen will judge a contest.", title="Ilse Varnhagen to judge jam")
+    workspace.add([*map(news, TEXTS), jam])
     with serving(workspace.path) as url:
         page.goto(f"{url}watching")
         page.get_by_text("Set up from your site").click()
         page.get_by_label("A folder of pages").set_input_files(site)
+        expect(page.get_by_label("Its pages are about")).to_have_value("entity")
         button(page, "Preview").click()
         page.locator(".site-pages").get_by_label("Other").uncheck()
         button(page, "Watch them").click()
         page.get_by_role("link", name="Updates for Ilse Varnhagen").click()
+        expect(page.locator(".part", has_text="Fits no section")).to_contain_text("a contest")
         page.get_by_label("May change the page").check()
         button(page, "Make a patch of those ticked").click()
         expect(page.locator(".diff .added")).to_contain_text("runs 17 telescopes")
+        with page.expect_download() as download:
+            page.get_by_role("link", name="Download the patch").click()
+        assert download.value.path().read_text().startswith("--- a/ilse.md")
         page.set_viewport_size({"width": 360, "height": 640})
         assert not any(page.evaluate(FLAWS).values())
 

@@ -157,6 +157,18 @@ def test_updates_have_each_piece_of_news_once(workspace, page):
     text = workspace.pages.patch(ID, [jam.id]).text
     assert re.search(r"(?s)Kepler.*marmalade.*where it belongs.*## References", text)
 
+    write(page, MARKDOWN + f"\nA [medal]({medal.document.url}) followed.\n")
+    workspace.pages.refresh()
+    assert workspace.pages.updates(ID).updates == [jam]
+
+
+def test_a_report_whose_main_news_the_page_has_is_not_vital(workspace, page):
+    text = f"{NAME} was given the Kepler Cup in 2016. Varnhagen thanked her patient colleagues."
+    workspace.add([news("late", text, title=f"{NAME} given Kepler Cup in 2016")])
+    [entry] = workspace.inbox()
+    assert "your page has its main news" in [each.text for each in entry.reasons]
+    assert entry.grade != "vital"
+
 
 def test_a_change_is_shown_beside_other_news(workspace, page):
     resigned = f"{NAME} resigned as director of the Tarn Observatory on 3 March, after 14 years."

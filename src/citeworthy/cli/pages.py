@@ -24,6 +24,7 @@ from citeworthy.cli.profiles import Contact, settle_contact
 from citeworthy.cli.terminal import counted, plain, print_json, reporting, warn
 from citeworthy.formats.wiki.lists import read_titles
 from citeworthy.formats.wiki.titles import is_address
+from citeworthy.model.results import ADVICE
 from citeworthy.text.passages import opening
 from citeworthy.text.urls import site_of
 
@@ -260,7 +261,10 @@ def _show_update(update: Update, indent: str) -> None:
     if update.kind != "add":
         lines += (f"page:   {finding.page_sentence}", f"source: “{finding.text}”")
     facts = [opening(document.title, 80), site_of(document.url) or document.source]
-    facts += (f"{document.time:%Y-%m-%d}", "you cited it" if update.judged else update.grade)
+    facts += (
+        f"{document.time:%Y-%m-%d}",
+        "you cited it" if update.judged else ADVICE[update.grade],
+    )
     lines.append(" · ".join(filter(None, [*facts, str(update.verdict or "")])))
     margin = f"{indent}{'':8}"
     width = max(get_terminal_size().columns, len(margin) + 40)

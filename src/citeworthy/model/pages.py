@@ -96,12 +96,14 @@ class Comparison(Struct, frozen=True):
     It `adds` something, only `retells` or `copies` the page, or is `cited` there already. It is
     `unknown` if no sentence of it tells anything. `findings` come with the most worth citing first.
     It names the target `in_passing` if neither its headline nor its first sentence does.
+    With `headline_known`, the page has its main news, so it can add only details.
     """
 
     against: Literal["page", "cited"]
     standing: Standing
     findings: tuple[Finding, ...] = ()
     in_passing: bool = False
+    headline_known: bool = False
 
     @property
     def adds_nothing(self) -> bool:

@@ -2,13 +2,13 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import islice, pairwise
 
 from msgspec import Struct
 
 from citeworthy.model.records import Document, Mention
 from citeworthy.model.results import Passage
-from citeworthy.text.sentences import sentence_spans
+from citeworthy.text.sentences import Span, sentence_spans
 
 LONGEST_SENTENCE = 500
 """A longer one is mostly a table or a list that lost its line breaks, and is shown in part."""
@@ -26,6 +26,8 @@ _MARKUP = re.compile(
     r"|^(?:#{1,6}|[-*+•]|\d{1,2}[.)]) "
 )
 _EMPHASIS = re.compile(r"(?<![\w*])([*_])(?=\w)([^*_]{1,200})(?<=\S)\1(?![\w*])")
+# Text taken from a web page may have lost the break between two paragraphs: "the times.Samsung is".
+_LOST_BREAK = re.compile(r"(?<=[a-z]{3}\.)(?=[A-Z][a-z]+ [a-z].{60})(?<=.{60})")
 _AROUND_MENTION = 3_000
 _MENTIONS_TRIED = 20
 _READ_FOR_OPENING = 20_000
@@ -115,11 +117,17 @@ def _own_text(text: str) -> str:
 
 
 def _sentences(text: str) -> Iterator[Sentence]:
-    for start, end in sentence_spans(text):
+    for start, end in _spans(text):
         written = _one_line(text[start:end])
         unlinked = _LINK.sub(lambda link: "" if link[1] else link[2], written)
         if clean := _one_line(_EMPHASIS.sub(r"\2", _MARKUP.sub("", unlinked))):
             yield Sentence(start, end, clean, written.startswith(("# ", "##")))
+
+
+def _spans(text: str) -> Iterator[Span]:
+    for start, end in sentence_spans(text):
+        breaks = (start + found.start() for found in _LOST_BREAK.finditer(text[start:end]))
+        yield from pairwise((start, *breaks, end))
 
 
 def _one_line(text: str) -> str:

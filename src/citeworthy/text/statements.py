@@ -26,7 +26,12 @@ _NUMBER = regex.compile(r"(?<![\p{Latin}\d])(\d+(?:[.,:]\d+)*)(?:st|nd|rd|th)?")
 _WRITTEN_WORD = regex.compile(r"\d+(?:[.,:]\d+)*|\w+ty-\w+|\w+")
 _THOUSANDS = regex.compile(r"[.,](?=\d{3}(?!\d))")
 _CAPITALISED = regex.compile(r"(?<=[^\w][^\w]?)\p{Lu}[\p{L}\p{M}]+")
-_NEGATION = regex.compile(r"(?i)\b(?:not|never|no longer|cannot|nicht|pas)\b|n['’]t\b")
+_NEGATION = regex.compile(r"(?i)\b(?:not|never|no longer|cannot|rather than|nicht|pas)\b|n['’]t\b")
+_NEGATED_CLAUSE = regex.compile(r"(?:,? (?:and|but)|;) (?:\w+ ){0,2}(?:not|never)\b.*")
+_ATTRIBUTION = regex.compile(
+    r"\btold (?:\w+ ){1,5}?(?:that|why|how) |(?i:\baccording to) [^,.]{1,40}[,.]"
+    r"|(?<=,[\"”]?) (?:\w+ ){1,3}(?:said|told|announced)\b[^,]{0,40}\.$"
+)
 # These tell who reported a thing and when, or only join clauses.
 _FILLERS = frozenset(
     terms(
@@ -34,6 +39,7 @@ _FILLERS = frozenset(
         say says told according reported announced stated confirmed added mr mrs ms dr monday
         tuesday wednesday thursday friday saturday sunday today yesterday now currently since
         under during following however though although still back first between among through plans
+        rather
         """
     )
 )
@@ -67,6 +73,16 @@ def statement(sentence: str, language: str = ENGLISH) -> Statement:
         distinct.intersection(terms(" ".join(capitalised), language)),
         _NEGATION.search(sentence) is not None,
     )
+
+
+def without_attribution(sentence: str) -> str:
+    """A sentence less the words that tell who said it, and to whom."""
+    return _ATTRIBUTION.sub("", sentence)
+
+
+def without_negated_clause(sentence: str) -> str:
+    """A sentence less an ending such as "and will not stand again"."""
+    return _NEGATED_CLAUSE.sub("", sentence)
 
 
 def as_written(sentence: str, wanted: Terms, language: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Literal
 
@@ -18,11 +18,11 @@ from citeworthy.ranking.pages.features import (
     sentence_features,
 )
 from citeworthy.ranking.pages.index import PageIndex
-from citeworthy.ranking.pages.matching import TURNS, match, without_change
+from citeworthy.ranking.pages.matching import TURNS, Match, match, without_change
 from citeworthy.ranking.pages.model import Columns, Weights, shipped_weights, worth
 from citeworthy.text.languages import language_of
 from citeworthy.text.passages import LONGEST_SENTENCE, Sentence, opening, own_sentences
-from citeworthy.text.statements import Terms, as_written, statement
+from citeworthy.text.statements import Statement, Terms, as_written, statement, without_attribution
 
 MOST_CHARACTERS, MOST_SENTENCES = 100_000, 1_000
 """A document is read no further."""
@@ -64,7 +64,8 @@ def compare(
     repeats = [analysed.finding(n, may_support) for n in known]
     repeats.sort(key=lambda each: (not each.needs_citation, not each.supports))
     findings = (*additions, *repeats[:_MOST_KNOWN])
-    return Comparison(against, standing, findings, analysed.names_in_passing)
+    is_old = against == "page" and analysed.is_headline_known()
+    return Comparison(against, standing, findings, analysed.names_in_passing, is_old)
 
 
 def key_sentences(document: Document, names: Sequence[str] = (), limit: int = 2) -> list[str]:
@@ -79,6 +80,13 @@ def empty_index(document: Document) -> PageIndex:
     return PageIndex(_NO_PAGE, language_of(document))
 
 
+@lru_cache(maxsize=2)
+def _analysed(text: str, language: str) -> tuple[tuple[Sentence, ...], tuple[Statement, ...]]:
+    """Cached, since a document is compared with the page of each of its targets in turn."""
+    sentences = tuple(islice(own_sentences(text), MOST_SENTENCES))
+    return sentences, tuple(statement(each.text, language) for each in sentences)
+
+
 class DocumentSentences:
     """A document's own sentences, each matched with a page. They go by their numbers."""
 
@@ -89,16 +97,14 @@ class DocumentSentences:
         self._names = [terms for name in names if (terms := statement(name, language).terms)]
         self._subject = self._names[0] if self._names else frozenset()
         self._title = statement(document.title[:LONGEST_SENTENCE], language).terms
-        self.sentences = list(
-            islice(own_sentences(document.text[:MOST_CHARACTERS]), MOST_SENTENCES)
-        )
-        self._statements = [statement(each.text, language) for each in self.sentences]
+        sentences, statements = _analysed(document.text[:MOST_CHARACTERS], language)
+        self.sentences, self._statements = list(sentences), list(statements)
         # A feed may give only a headline, or a teaser that leaves the news to the headline.
         untold = (self._title & TURNS).difference(*(each.terms for each in self._statements))
         self._headline: int | None = None
         if not self.sentences or any(term not in index for term in untold):
             self._add_headline()
-        self.matches = [match(each, index, self._subject) for each in self._statements]
+        self.matches = list(map(self._match, self.sentences, self._statements))
 
     @cached_property
     def named(self) -> set[int]:
@@ -141,6 +147,13 @@ class DocumentSentences:
         first = next((n for n, each in enumerate(self.sentences) if ends_as_sentence(each)), 0)
         is_subject = any(name <= self._title for name in self._names)
         return bool(self.named) and first not in self.named and not is_subject
+
+    def is_headline_known(self) -> bool:
+        """Whether the page says what the headline does."""
+        said = statement(self._document.title[:LONGEST_SENTENCE], self._index.language)
+        found = match(said, self._index, self._subject)
+        is_repeat = any(each.mark == "known" for each in self.matches[:1])
+        return is_repeat and found.mark == "known" and found.shared_terms >= _LEAST_TERMS
 
     def tells(self, number: int) -> bool:
         """Whether a sentence tells of something, as a question, a remark or a caption does not."""
@@ -216,6 +229,18 @@ class DocumentSentences:
             supports=supports,
             needs_citation=bool(supports and there and there.needs_citation),
         )
+
+    def _match(self, sentence: Sentence, said: Statement) -> Match:
+        """Who said a thing to whom does not make it news."""
+        found = match(said, self._index, self._subject)
+        if found.mark == "known" or (bare := without_attribution(sentence.text)) == sentence.text:
+            return found
+        claim = statement(bare, self._index.language)
+        if (said.terms - claim.terms) & (TURNS | said.figures):
+            return found
+        again = match(claim, self._index, self._subject)
+        is_known = again.mark == "known" and again.shared_terms >= _LEAST_TERMS
+        return again if is_known or found.mark == "changes" else found
 
     def _scores(self, weights: Weights | None = None) -> list[float]:
         if not self.sentences:

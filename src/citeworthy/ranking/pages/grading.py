@@ -10,10 +10,12 @@ from citeworthy.text.passages import opening
 
 # In log-odds. No stream has labels for these, so they are set by hand.
 _CHANGES, _NOTHING_NEW, _MISSING_SOURCE, _NOTHING_TOLD = 1.0, -6.0, -3.0, -3.0
+_ONLY_DETAILS = -2.0
 _RATINGS = {"trusted": 0.7, "unreliable": -1.0}
 _BARRED = -9.0
 # That a document adds something is what the ranker takes for granted, so this moves no score.
 _ADDS = 0.01
+_SUREST = 0.99
 _QUOTED = 80
 
 
@@ -30,14 +32,17 @@ def regraded(
     """A ranker's answer, corrected. Whether the document is about the target is left as it was."""
     if shift := sum(r.weight for r in _content_reasons(comparison, verdict) if r.weight != _ADDS):
         score = min(max(score, 1e-9), 1 - 1e-9)
-        score = 1 / (1 + exp(-log(score / (1 - score)) - shift))
+        score = min(1 / (1 + exp(-log(score / (1 - score)) - shift)), max(score, _SUREST))
     if grade == "garbage":
         return score, grade
     findings = comparison.findings if comparison else ()
     if (verdict and verdict.is_barred) or (comparison and _tells_nothing(comparison)):
         return score, "neutral"
-    if any(each.needs_citation or each.mark == "changes" for each in findings):
+    changes = any(each.mark == "changes" for each in findings)
+    if changes or any(each.needs_citation for each in findings):
         grade = "useful" if grade == "neutral" else grade
+    if comparison and comparison.headline_known and not changes:
+        grade = "useful" if grade == "vital" else grade
     if comparison and comparison.adds_nothing:
         return score, "useful" if any(each.needs_citation for each in findings) else "neutral"
     return score, grade
@@ -61,6 +66,8 @@ def _content_reasons(comparison: Comparison | None, verdict: Verdict | None) -> 
         if found := next(changes, None):
             change = f"{found.old_value} to {found.new_value}"
             reasons.append(Reason(f"may change {change} on your page, {_place(found)}", _CHANGES))
+        elif comparison.headline_known:
+            reasons.append(Reason("your page has its main news", _ONLY_DETAILS))
     if verdict and (weight := _BARRED if verdict.is_barred else _RATINGS.get(verdict.rating)):
         reasons.append(Reason(str(verdict), weight))
     return reasons

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from citeworthy.model.pages import Mark
 from citeworthy.ranking.pages.changes import changed_values
 from citeworthy.ranking.pages.index import PageIndex
-from citeworthy.text.statements import Statement, Terms
+from citeworthy.text.statements import Statement, Terms, statement, without_negated_clause
 from citeworthy.text.tokens import terms
 
 # One such word makes news of a sentence that otherwise repeats the page.
@@ -99,6 +99,11 @@ def _same_statement(
     own = said.terms - subject
     for number in sorted(nearest, key=lambda n: -len(own & index.statements[n].terms)):
         there = index.statements[number]
+        if there.is_negated:
+            affirmed = without_negated_clause(index.page.sentences[number].text)
+            part = statement(affirmed, index.language)
+            # A "not" in another clause has no bearing on this statement.
+            there = there if own & (there.terms - part.terms) else part
         shared = own & there.terms
         if said.is_negated != there.is_negated or len(shared) < min(_LEAST_SHARED, len(own)):
             continue

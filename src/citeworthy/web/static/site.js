@@ -28,13 +28,13 @@ document.addEventListener("input", ({ target }) => {
   if (!target.closest(".outcome")) target.closest("#add-site")?.querySelector(".outcome")?.remove();
 });
 
-function send({ address, titles, archive, folder, contact }, preview, skip) {
+function send({ address, titles, archive, folder, kind, contact }, preview, skip) {
   const file = folder.files.length ? tarOf([...folder.files].filter(({ name }) => PAGE.test(name))) : archive.files[0];
   if (file?.size > LARGEST_UPLOAD) throw new Error("an upload may be 50 MB at most");
-  if (file) return api("POST /site/upload", [["name", file.name], ["preview", preview], ...skip.map((each) => ["skip", each])], file);
+  if (file) return api("POST /site/upload", [["name", file.name], ["kind", kind.value], ["preview", preview], ...skip.map((each) => ["skip", each])], file);
   if (!address.value.trim()) throw new Error("give an address, or choose a folder or an archive");
   const lines = titles.value.split("\n").map((line) => line.trim()).filter(Boolean);
-  return api("POST /site", { address: address.value, titles: lines, contact: contact?.value ?? "", preview, skip });
+  return api("POST /site", { address: address.value, titles: lines, kind: kind.value, contact: contact?.value ?? "", preview, skip });
 }
 
 function listed({ pages, left_out: leftOut }) {

@@ -96,9 +96,9 @@ def make_patch(
 
 
 def _may_add(entry: Entry) -> bool:
-    """Whether an entry is suggested, and not only for a name in a list of guests."""
-    in_passing = entry.comparison and entry.comparison.in_passing
-    return entry.grade != "neutral" and (entry.score >= _LIKELY or not in_passing)
+    """Whether an entry is suggested, and not only for a detail or a name among guests."""
+    is_slight = (found := entry.comparison) and (found.in_passing or found.headline_known)
+    return entry.grade != "neutral" and (entry.score >= _LIKELY or not is_slight)
 
 
 class _Gatherer:
@@ -129,11 +129,15 @@ class _Gatherer:
         may_add: bool = True,
     ) -> None:
         verdict = self._verdicts.of(document.url, self._target.id)
-        if comparison is None or comparison.standing == "cited" or (verdict and verdict.is_barred):
+        if not (comparison and comparison.findings) or (verdict and verdict.is_barred):
+            return
+        best = comparison.findings[0]
+        if comparison.standing == "cited":
+            # Once the page cites one report, the others of the same news are pending no more.
+            self._is_news(best, document, judged)
             return
         offers = list(self._corrections(comparison))
-        best = comparison.findings[0] if comparison.findings else None
-        if may_add and best and best.mark == "new" and self._is_news(best, document, judged):
+        if may_add and best.mark == "new" and self._is_news(best, document, judged):
             offers.insert(0, ("add", best))
         for kind, finding in offers:
             key = f"{kind} {document.id} {finding.text}".encode(errors="replace")
