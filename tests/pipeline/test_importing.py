@@ -144,6 +144,18 @@ def test_several_articles_of_a_story_can_be_deleted_at_once(workspace, load):
     assert texts(workspace) == ["", "", articles[2].text]
 
 
+def test_a_deleted_post_that_was_cited_does_not_tell_what_it_linked_to(workspace, load):
+    articles = covered("ferry")
+    post = Document("p", articles[-1].time, "See this", author="kim", links=(articles[0].url,))
+    load(news=[*articles, post])
+    [story], number = workspace.targets(), len(articles) + 1
+    workspace.judge(story.id, "p", "vital")
+    assert workspace._store.assessments.grounds(story.id, number)[1][0].detail
+    load(gone=[replace(post, deleted=True)])
+    [tie] = workspace._store.assessments.grounds(story.id, number)[1]
+    assert (tie.how, tie.detail) == ("link", "")
+
+
 def test_a_deleted_post_leaves_neither_its_link_nor_its_hashtag(workspace, load):
     text = "Ada Quill on https://blog.example/zyzzogeton #quokkafest"
     post = Document("p", at(2), text, author="kim", tags=("quokkafest",))

@@ -109,6 +109,7 @@ class Engine:
             for target in self._store.assessments.mentions_by_target(arrival.number):
                 self._store.assessments.drop_unlearned(target, arrival.number)
                 self._store.assessments.clear_mentions(target, arrival.number)
+                self._store.assessments.clear_details(target, arrival.number)
         self._save()
 
     def rematch(self, changed: Sequence[Target], advance: Callable[[int], None]) -> None:

@@ -157,6 +157,14 @@ class Assessments:
             (target, document),
         )
 
+    def clear_details(self, target: str, document: int) -> None:
+        """Drop the hashtags and links from a pair's ties, because their post was taken back."""
+        _, ties = self.grounds(target, document)
+        if any(tie.detail for tie in ties):
+            bare = _encode([msgspec.structs.replace(tie, detail="") for tie in ties]).decode()
+            query = "UPDATE assessments SET ties = ? WHERE target = ? AND document = ?"
+            self._execute(query, (bare, target, document))
+
     def drop_unmatched(self, target: str, matched: set[int]) -> None:
         """Drop a target's unjudged assessments of documents other than those `matched`.
 
