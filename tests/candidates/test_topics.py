@@ -87,3 +87,18 @@ def test_restarts_change_no_score(workspace, tmp_path):
             cut.add(documents[start : start + 7])
             answers = cut.assessments()
     assert answers == workspace.assessments()
+
+
+def test_a_perfect_match_is_not_certain_to_be_cited(workspace):
+    workspace.add([TOPIC, *stream(), doc(60, f"River flooding: {RELATED}", title="River flooding")])
+    best, second, *_ = sorted((entry.score for entry in workspace.inbox()), reverse=True)
+    assert 0.5 < second < best < 0.95
+
+
+def test_skips_lower_a_topic_that_was_never_cited(workspace):
+    workspace.add([TOPIC, *stream(120)])
+    before = {entry.document.id: entry.score for entry in workspace.inbox(limit=100)}
+    for number in range(0, 114, 6):
+        workspace.judge("t", str(number), "neutral")
+    after = {entry.document.id: entry.score for entry in workspace.inbox(limit=100)}
+    assert after["114"] < before["114"] / 2

@@ -79,3 +79,12 @@ def test_a_skip_that_becomes_a_mark_teaches_and_a_corrected_mark_does_not(worksp
         for number in range(0, 18, 2):
             workspace.judge("v", str(number), grade)
         assert bool(hidden(workspace)) == is_hiding
+
+
+def test_a_copy_of_a_marked_document_is_lowered_even_among_nothing_but_copies(workspace):
+    text = article(0, "ball").text
+    workspace.add([TARGET, *(doc(n * 1_000, text) for n in range(6))])
+    workspace.judge("v", "0", "garbage")
+    workspace.add([doc(9_000, text)])
+    *earlier, latest = workspace.assessments()
+    assert latest.score < earlier[-1].score / 2

@@ -48,6 +48,15 @@ def fit_shift(margins: Floats, hits: Flags, weights: Floats) -> float:
     return float(brentq(lambda s: (weights * (expit(margins + s) - hits)).sum(), -100, 100))
 
 
+def fit_intercept(margins: Floats, hits: Flags, weights: Floats) -> float:
+    """The same, but regularised towards 0, so that the examples may be few or all of one class."""
+
+    def gradient(shift: float) -> float:
+        return float((weights * (expit(margins + shift) - hits)).sum()) + _L2_INTERCEPT * shift
+
+    return float(brentq(gradient, -100, 100))
+
+
 def best_f1(scores: Floats, hits: Flags, weights: Floats) -> tuple[float, float]:
     """The best F1 within reach, and how many candidates to suggest for each hit to get it."""
     order = np.argsort(-scores, kind="stable")

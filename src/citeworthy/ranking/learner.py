@@ -9,7 +9,7 @@ from threadpoolctl import ThreadpoolController
 
 from citeworthy.model.records import GRADES, Grade, Settings
 from citeworthy.ranking.aboutness import is_off_target
-from citeworthy.ranking.calibration import learned_cutoff
+from citeworthy.ranking.calibration import fit_intercept, learned_cutoff
 from citeworthy.ranking.classifier import Classifier, fit_classifier
 from citeworthy.ranking.examples import Examples, Flags, Floats, level
 from citeworthy.ranking.features import COLUMN, Matrix
@@ -25,6 +25,10 @@ _LOGIT_FEATURES = {
     "unlike_marks": 1.0,
     "novelty": 1.5,
 }
+# What a topic is scored by, beside its match, while little is cited for it.
+_TOPIC_FEATURES = {"target_wording": 1.0, "unlike_marks": 1.0}
+_MOST_FOR_MATCH, _CITATIONS_FOR_HALF = 0.75, 20
+_TEMPERED_FROM = 1.5
 _HITS_FOR_EACH_MISS = 20
 _MOST_MISSES = 6_000
 _MOST_FOR_STEPS = 5_000
@@ -33,13 +37,16 @@ _MOST_FOR_STEPS = 5_000
 class LearnedRanker(msgspec.Struct):
     """`hit` scores a pair, and `steps` choose among the grades on either side of the `bar`.
 
-    None of them decides on `garbage`: see `is_off_target`.
+    `hit` learns mostly from the busiest targets, and orders a seldom cited topic's documents worse
+    than their match does. So there it is blended with `match`, of which only the intercept is
+    fitted. None of them decides on `garbage`: see `is_off_target`.
     """
 
     bar: Grade
     hit: Classifier
     cutoff: float
     steps: dict[Grade, Classifier]
+    match: Classifier = msgspec.field(default_factory=lambda: Classifier(_TOPIC_FEATURES))
 
     @classmethod
     def untrained(cls, settings: Settings) -> "LearnedRanker":
@@ -71,7 +78,7 @@ class LearnedRanker(msgspec.Struct):
 
     def grade(self, rows: Matrix) -> tuple[list[float], list[Grade]]:
         """Each row's probability of a hit, and its grade."""
-        scores = expit(self.hit.margins(rows, shipped().margins(rows, self.bar)))
+        scores = expit(self._margins(rows))
         levels = np.where(scores >= self.cutoff, level(self.bar), level("neutral"))
         for grade, step in self.steps.items():
             below = np.flatnonzero(levels == level(grade) - 1)
@@ -84,7 +91,18 @@ class LearnedRanker(msgspec.Struct):
 
     def contributions(self, rows: Matrix) -> Floats:
         """Each feature's share of each score, in log-odds."""
-        return self.hit.contributions(rows, shipped().contributions(rows, self.bar))
+        prior, share = shipped().contributions(rows, self.bar), _share_of_match(rows)[:, None]
+        learned = self.hit.contributions(rows, prior)
+        return learned + share * (self.match.contributions(rows, prior) - learned)
+
+    def _margins(self, rows: Matrix) -> Floats:
+        prior, share = shipped().margins(rows, self.bar), _share_of_match(rows)
+        margins = self.hit.margins(rows, prior)
+        margins += share * (self.match.margins(rows, prior) - margins)
+        # Even a perfect match need not be worth citing, so only citations allow near certainty.
+        excess = (margins - _TEMPERED_FROM).clip(min=0)
+        margins -= share / _MOST_FOR_MATCH * (excess - np.log1p(excess) / 2)
+        return margins
 
     def _learn_hits(self, examples: Examples) -> None:
         hits = examples.levels >= level(self.bar)
@@ -93,6 +111,8 @@ class LearnedRanker(msgspec.Struct):
         prior = shipped().margins(rows, self.bar)
         self.hit, held_out = fit_classifier(self.hit, rows, prior, hits, weights)
         margins = self.hit.margins(rows, prior)
+        of_topics = weights * _share_of_match(rows)
+        self.match.intercept = fit_intercept(self.match.margins(rows, prior), hits, of_topics)
         if hits.sum() >= _HITS_FOR_EACH_MISS * (1 + (~hits).sum()):
             # This editor records only citations. They lift every score, but show no new cutoff.
             self.cutoff = float(expit(logit(self.cutoff) + max(0, (margins - prior).mean())))
@@ -106,6 +126,13 @@ class LearnedRanker(msgspec.Struct):
             rows, reached = examples.rows[chosen], levels[chosen] >= level(grade)
             prior, weights = shipped().step_margins(rows, grade), np.ones(len(chosen))
             self.steps[grade], _ = fit_classifier(self.steps[grade], rows, prior, reached, weights)
+
+
+def _share_of_match(rows: Matrix) -> Floats:
+    """The weight of `LearnedRanker.match` in each row's score, which is 0 unless for a topic."""
+    cited = np.nan_to_num(rows[:, COLUMN["target_cited"]]).astype(np.float64)
+    share = _MOST_FOR_MATCH * _CITATIONS_FOR_HALF / (_CITATIONS_FOR_HALF + cited)
+    return np.where(np.isnan(rows[:, COLUMN["topic_score"]]), 0.0, share)
 
 
 def _marks_count(rows: Matrix) -> Flags:

@@ -18,7 +18,7 @@ _GUESS_PENALTY = 1.0
 # The trees for posts learned from forums, where the first post is the news. Of the social posts
 # that comment on a story the first is nothing special, so they go by length and tie alone.
 _COMMENT_LOG_ODDS, _USUAL_COMMENT, _LONG_COMMENT = -2.2, 20, 50
-_TOPIC_EVEN_ODDS_OF_VITAL = 0.8
+_TOPIC_EVEN_ODDS_OF_VITAL = 0.75
 
 
 class Shipped(msgspec.Struct):

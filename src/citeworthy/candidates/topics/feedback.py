@@ -24,8 +24,8 @@ _HALF_LIFE = 365 * DAY
 # In citations: what all the best matches count for together, and each text that the editor gave.
 _MATCHES_WEIGHT, _GIVEN_WEIGHT = 3.0, 1.5
 _DOCUMENTS_FOR_HALF = 2
-_RELATED_TERMS = 100
-_USUAL_BAR, _LOWEST_BAR, _SHARE_OF_CITED = 0.17, 0.05, 0.9
+_RELATED_TERMS = 50
+_USUAL_BAR, _LOWEST_BAR, _SHARE_OF_CITED = 0.125, 0.03, 0.9
 
 
 class Sample(Struct, frozen=True, array_like=True):

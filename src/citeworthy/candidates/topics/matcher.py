@@ -37,14 +37,14 @@ from citeworthy.text.languages import ENGLISH
 from citeworthy.text.tokens import Hashes
 from citeworthy.text.vectors import SparseVector, Terms, Weights
 
-_RELATED_WEIGHT = 2.0
+_RELATED_WEIGHT = 1.5
 # Faint matches below a topic's bar are hidden, and may come up once the topic has learned more.
-_LEAST_SCORE, _MOST_FAINT = 0.035, 8
+_LEAST_SCORE, _MOST_FAINT = 0.02, 8
 _LEAST_FOR_FEEDBACK = 0.08
 # What a name of stop words alone scores where it stands as a phrase.
-_PHRASE = WordMatch(0.35, 1.0, 0.0)
+_PHRASE = WordMatch(0.3, 1.0, 0.0)
 # Added to each term's share of the stream, so that a very rare one is not taken for a key term.
-_SHARE_FLOOR = 0.012
+_SHARE_FLOOR = 0.003
 _IDF_GROWTH = 1.25
 
 

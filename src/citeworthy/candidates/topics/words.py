@@ -12,7 +12,7 @@ from citeworthy.text.analyser import Analysis, analyse, terms_of
 from citeworthy.text.vectors import SparseVector, Weights
 
 # BM25's k1 and b, and the length in tokens at which b changes nothing.
-_SATURATION, _LENGTH_EFFECT, _USUAL_LENGTH = 2.2, 0.3, 150
+_SATURATION, _LENGTH_EFFECT, _USUAL_LENGTH = 3.3, 0.15, 150
 _IDF_POWER = 1.8
 _CHARACTERS_READ = 20_000
 
@@ -50,12 +50,13 @@ def given_texts(topic: Target) -> list[Analysis]:
 
 
 def match_words(name: SparseVector, idf: Weights, analysis: Analysis) -> WordMatch:
-    """Match a name's terms in any order. A term in the headline counts several times."""
+    """Match a name's terms in any order. A term counts double if it is in the lead."""
     weights = name.weights * idf.astype(float) ** _IDF_POWER
     weights /= weights.sum()
-    # A bag holds 1 + log(count).
+    # A bag holds 1 + log(count), and counts a term in the headline several times.
     logs = analysis.bag.weights_of(name.terms)
-    counts = np.where(logs > 0, np.exp(logs - 1), 0)
+    in_lead = (name.terms[:, None] == analysis.lead_terms).any(axis=1)
+    counts = np.where(logs > 0, np.exp(logs - 1), 0) * (1 + in_lead)
     length = (analysis.title_length + analysis.body_length) / _USUAL_LENGTH
     half = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * length)
     in_headline = (name.terms[:, None] == analysis.headline_terms).any(axis=1)

@@ -19,6 +19,7 @@ feature = partial(declare_feature, "target")
 _LAST_MATCHES = latest("target", "this target's last match", "this target's last {} matches")
 _LIKE_MARKED = "resembles what you marked as not about this target"
 _CONTRAST_TO_LOGIT = 10
+_COPY_FROM, _COPY_LOGIT = 0.9, -2.0
 
 
 @lru_cache(maxsize=512)
@@ -106,7 +107,10 @@ def unlike_marks(e: Evidence) -> float:
     centroids, contrast = e.centroids, e.statistics.namesakes.contrast(e.pair)
     # To be unlike the namesake is no reason to cite, unless it is to be like the citations.
     confidence = centroids.marks / (centroids.marks + 1) if contrast > 0 else centroids.cited_share
-    return -_CONTRAST_TO_LOGIT * confidence * contrast
+    logit = -_CONTRAST_TO_LOGIT * confidence * contrast
+    # A copy of a marked document is lowered even if the target's others are such copies too.
+    nearest = e.wrong.nearest(e.document_vector.bag) if e.target.kind == "entity" else 0.0
+    return min(logit, _COPY_LOGIT) if nearest >= _COPY_FROM else logit
 
 
 @feature(either(_LIKE_MARKED), trend=-1, learned=True, when="has_marks")

@@ -16,7 +16,7 @@ def _match(e: Evidence) -> TopicMatch:
 
 
 @feature(
-    bands("makes little use of the topic's words", 0.2, None, 0.5, "dwells on the topic's words")
+    bands("makes little use of the topic's words", 0.15, None, 0.5, "dwells on the topic's words")
 )
 def topic_words(e: Evidence) -> float:
     """BM25 score, from 0 to 1, of the topic's name or best alias, by stems in any order."""
@@ -41,7 +41,7 @@ def topic_related(e: Evidence) -> float:
     return _match(e).related
 
 
-@feature(bands("only touches on the topic", 0.25, None, 0.55, "a close match for the topic"))
+@feature(bands("only touches on the topic", 0.2, None, 0.5, "a close match for the topic"))
 def topic_score(e: Evidence) -> float:
     """The topic's words and its related terms together."""
     return _match(e).score

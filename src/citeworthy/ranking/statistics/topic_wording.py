@@ -13,7 +13,7 @@ from citeworthy.ranking.online_regression import OnlineLogisticRegression, salte
 from citeworthy.ranking.statistics.history import History
 from citeworthy.text.analyser import NO_TERM
 
-TOPIC_SLOPE, TOPIC_EVEN_ODDS = 6.0, 0.55
+TOPIC_SLOPE, TOPIC_EVEN_ODDS = 6.0, 0.5
 """Before any judgment, the log-odds of a hit are a line in the score of the match."""
 
 
