@@ -40,12 +40,12 @@ MODEL = Path(__file__).parents[1] / "src/citeworthy/ranking/shipped.json"
 PASSAGE_WEIGHTS = MODEL.parent / "pages/weights.json"
 SHORTLIST_WEIGHTS = MODEL.parent / "shortlists/weights.json"
 _LEAST_FIT = 0.7
-_OF_NAMES = ("document", "mentions", "target", "likeness")
+_OF_NAMES = ("document", "mentions", "target", "similarity")
 _OF_POSTS = ("document", "thread", "story_posts", "story_authors")
 
 
 def examples_before_test(folder: Path) -> Examples:
-    """The outcomes that the engine knew when the test period began."""
+    """The labels that the engine knew when the test period began."""
 
     def reject(line: int, cause: str) -> None:
         raise InputError(f"{folder}, line {line}: {cause}")
@@ -67,7 +67,7 @@ def examples_before_test(folder: Path) -> Examples:
             return intake.engine().labels.examples()
 
 
-def without_faint_likenesses(examples: Examples) -> Examples:
+def without_faint_matches(examples: Examples) -> Examples:
     """Less most of what a wide net brings in, which would outweigh everything else."""
     rows = examples.rows
     kept = (rows[:, COLUMN["unnamed"]] == 0) | (rows[:, COLUMN["best_fit"]] >= _LEAST_FIT)
@@ -93,7 +93,7 @@ def train(data: Path) -> Shipped:
         examples_before_test(data / name)
         for name in ("wikinews", "optech-topics", "optech-threads")
     )
-    topics = without_faint_likenesses(topics)
+    topics = without_faint_matches(topics)
     portable = {f.name: f.subject for f in FEATURES if f.portable}
     of_names = [
         name for name, subject in portable.items() if subject in _OF_NAMES and name != "links"
