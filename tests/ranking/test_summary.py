@@ -14,6 +14,12 @@ NEXT = "Islanders must then fly to the mainland."
         (f"Hi all, I hope that you are well today.\n\n> Quoted, and long enough.\n\n{NEWS}", NEWS),
         (f"“It is a sad day for all of us on the island.” {NEWS}", NEWS),
         (f"{NEWS}\n\n> Is that so?\n\n{NEXT}", f"{NEWS} […] {NEXT}"),
+        (f"CLOSE The Skarn ferry is to stop running, as this video shows.\n{NEWS}", NEWS),
+        (
+            f"The Skarn ferry is to stop running, seen here in June. Photograph: Bo Lee\n\n{NEWS}",
+            NEWS,
+        ),
+        (f"plan to stop the Skarn ferry running is one that I wrote about before.\n\n{NEWS}", NEWS),
         ("The Skarn ferry, which has run for forty years, will soon…", ""),
     ],
 )

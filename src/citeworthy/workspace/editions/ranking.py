@@ -30,6 +30,8 @@ from citeworthy.workspace.editions.periods import FIRST_PERIOD, Period, period_o
 MODEL = "shortlist model"
 _EDITIONS_LEARNED = 200
 _AUTHORS_REMEMBERED = 365 * DAY
+# A long post is a faint candidate for many targets, and is not said to be for those.
+_LEAST_SHARE_OF_BEST = 0.5
 
 
 class RankedItem(Struct, frozen=True):
@@ -155,8 +157,9 @@ class Ranker:
             if stories.get(target):
                 each.in_formed_story = True
             elif given != "neutral" and only in (None, target):
-                each.targets += (target,)
                 each.score = score if each.score is None else each.score
+                if given or target in stories or score >= _LEAST_SHARE_OF_BEST * each.score:
+                    each.targets += (target,)
         for each in documents.values():
             grades = {grade for grade, _ in judged.get(each.id, {}).values()}
             each.is_skipped = "neutral" in grades and not each.targets and "vital" not in grades
