@@ -243,3 +243,15 @@ def test_the_commands_make_an_issue(editions, workspace, cli, tmp_path):
     assert "Closed edition 1" in run("edition", "close")
     run("edition", "export", "1", "--out", "issue.html")
     assert '<p dir="auto">Worth a look.</p>' in (tmp_path / "issue.html").read_text("utf-8")
+
+
+def test_citing_what_only_resembles_a_target_teaches_that_target_nothing(workspace):
+    about = "Ada Quill dredges the harbour channel and repairs the northern quay piles."
+    alike = "Crews dredge the harbour channel and repair the northern quay piles in Skarn."
+    workspace.add([replace(ADA, description=about), *(doc(n, prose(n)) for n in range(30))])
+    workspace.add([doc(40, alike, title="Skarn quay repaired")])
+    [entry] = workspace.inbox()
+    assert (entry.grade, [tie.how for tie in entry.ties]) == ("neutral", ["similar"])
+    workspace.editions.keep("40")
+    assert leads(workspace.editions.close()) == ["40"]
+    assert not list(workspace.judged())

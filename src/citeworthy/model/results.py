@@ -12,7 +12,7 @@ MuteKind: TypeAlias = Literal["site", "source", "author"]
 InboxPart: TypeAlias = Literal["recent", "backlog", "all"]
 
 ADVICE: dict[Grade, str] = {
-    "vital": "top pick",
+    "vital": "timely",
     "useful": "suggested",
     "neutral": "",
     "garbage": "off target",

@@ -133,20 +133,17 @@ class Periods:
         )
         return Counter(dict(cited)), Counter(dict(written)), everybody
 
-    def targets_of(self, document: str) -> list[str]:
-        """The watched targets that a document is surely about: those it was suggested for.
-
-        If there are none, it is its likeliest target, unless that was taken for a namesake.
-        """
-        rows = self._execute(
+    def targets_of(self, document: str) -> list[tuple[str, int, Grade]]:
+        """A document's watched targets, the likeliest first, each with its number and grade."""
+        return self._execute(
             """
-            SELECT target, grade FROM documents d CROSS JOIN assessments a ON document = d.number
+            SELECT target, d.number, grade FROM documents d
+            CROSS JOIN assessments a ON document = d.number
             CROSS JOIN targets t ON t.id = target
             WHERE d.id = ? AND watched AND grade != 'garbage' ORDER BY score DESC, target
             """,
             (document,),
         ).fetchall()
-        return [target for n, (target, grade) in enumerate(rows) if not n or grade != "neutral"]
 
     def has_own_targets(self) -> bool:
         """Whether the editor watches anything."""

@@ -18,18 +18,19 @@ if TYPE_CHECKING:
 
 # The editor is taken to have seen so many items beyond those that they kept.
 _SEEN = 10
+_FAINT = ("similar", "author")
 
 
 def close(store: Store, draft: Contents, shortlister: "Shortlister", editor: str) -> ClosedEdition:
     """Judge what is cited as vital and what was dropped as neutral; the rest is passed over."""
     connection, now = store.database.connection, wall_clock.now()
-    stored, periods = StoredEditions(connection), Periods(connection)
+    stored = StoredEditions(connection)
     left_out = (item for item in shortlister.offered() if not shortlister.is_kept(item))
     passed = [item.citable[0][0].id for item in islice(left_out, _SEEN)]
     clock = store.state.position().clock.now
     # A deadline that is yet to come would hide what arrives before it from the next edition.
     deadline = min(shortlister.period.until, max(now, clock + 1))
-    pairs = [(id, target) for id in passed for target in periods.targets_of(id)]
+    pairs = [(id, target) for id in passed for target in _sure_targets(store, id)]
     silences = tuple(pair for pair in pairs if PassedOver(connection).add([(*pair, clock)]))
     edition = stored.add(replace(draft, silences=silences), deadline, now, passed)
     stored.save_draft(Contents())
@@ -37,7 +38,7 @@ def close(store: Store, draft: Contents, shortlister: "Shortlister", editor: str
     grades: dict[str, Grade] = {item.lead: "neutral" for item in draft.dropped}
     grades.update(dict.fromkeys(cited, "vital"))
     for document, grade in grades.items():
-        for target in periods.targets_of(document):
+        for target in _sure_targets(store, document):
             given = store.judgments.grade(target, document)
             if given is None or (grade == "vital" and given in ("neutral", "useful")):
                 judgment = Judgment(target, document, grade)
@@ -58,6 +59,21 @@ def reopen(store: Store, edition: ClosedEdition, editor: str) -> None:
     until = contents.until if is_last else edition.deadline
     stored.remove(edition)
     stored.save_draft(replace(contents, until=until, made_elsewhere=False, silences=()))
+
+
+def _sure_targets(store: Store, document: str) -> list[str]:
+    """Those that a document was suggested for, and the likeliest that is more than a resemblance.
+
+    An editor cites much that concerns no target, and its nearest one must not be taught by it.
+    """
+    sure, has_likeliest = [], False
+    for target, number, grade in Periods(store.database.connection).targets_of(document):
+        mentions, ties = store.assessments.grounds(target, number)
+        is_grounded = bool(mentions) or any(t.member or t.how not in _FAINT for t in ties)
+        if grade != "neutral" or (is_grounded and not has_likeliest):
+            sure.append(target)
+            has_likeliest = True
+    return sure
 
 
 def _batch(edition: ClosedEdition) -> str:
