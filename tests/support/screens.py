@@ -18,6 +18,13 @@ def entry(page, document):
     return page.locator(f'.entry[data-document="{document}"]')
 
 
+def follow(within, name):
+    """Click a link, and wait for the next page's scripts: a click before them does nothing."""
+    link = within.get_by_role("link", name=name)
+    with link.page.expect_navigation():
+        link.click()
+
+
 def grades(workspace):
     return {each.document.id: each.grade for each in workspace.judged()}
 

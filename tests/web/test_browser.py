@@ -9,7 +9,7 @@ from citeworthy import Target
 from citeworthy.sample import load_sample
 from tests.support.desks import serving
 from tests.support.pages import MARKDOWN, TEXTS, news
-from tests.support.screens import FLAWS, button, entry, grades
+from tests.support.screens import FLAWS, button, entry, follow, grades
 from tests.support.servers import Answer, Server, wait_until
 from tests.support.streams import ADA, doc
 from tests.support.wiki import serve_wiki
@@ -37,12 +37,12 @@ def test_from_first_run_to_a_published_reference(page, workspace):
         file = {"name": "feeds.opml", "mimeType": "text/xml", "buffer": opml.encode()}
         page.get_by_label("OPML").set_input_files(file)
         button(page, "Follow them").click()
-        expect(page.get_by_text("Following Old News.")).to_be_visible()
+        expect(page.get_by_text("Failing: Old News.")).to_be_visible()
         page.get_by_label("A site or feed").fill(site.url + "/feed")
         button(page, "Follow").click()
-        expect(page.get_by_text("Following Old News, Quay News.")).to_be_visible()
+        expect(page.get_by_text("Following Quay News.")).to_be_visible()
 
-        page.get_by_role("link", name="Open the inbox").click()
+        follow(page, "Open the inbox")
         school = page.get_by_role("article", name="opens a school")
         expect(school.locator("mark")).to_have_text("Ada Quill")
         school.get_by_text("More").click()
@@ -52,7 +52,7 @@ def test_from_first_run_to_a_published_reference(page, workspace):
         button(school, "Cite").click()
         wait_until(workspace.judged)
 
-        page.get_by_role("link", name="Publish").click()
+        follow(page, "Publish")
         page.get_by_label("As Markdown").select_option("wikitext")
         with page.expect_download() as download:
             button(page, "Download").click()
@@ -69,7 +69,7 @@ def test_from_first_run_to_a_published_reference(page, workspace):
         button(page, "Send now").click()
         assert b"opens a school" in wait_until(lambda: site.asked("/hook"))[0].body
 
-        page.get_by_role("link", name="Sources").click()
+        follow(page, "Sources")
         expect(page.get_by_role("listitem").filter(has_text="Old News")).to_contain_text("500")
         expect(page.get_by_role("listitem").filter(has_text="Quay News")).to_contain_text("2 cited")
         button(page, "Remove Old News").click()
@@ -145,7 +145,7 @@ def test_filters_mutes_names_and_stories(page, workspace):
         button(page, "Apply").click()
         expect(page.locator(".entry")).to_have_count(1)
 
-        entry(page, 37).get_by_role("link", name="Ilse Varnholt").click()
+        follow(entry(page, 37), "Ilse Varnholt")
         page.get_by_label("Try another name").fill("Corin Ashgrove")
         button(page, "Preview").click()
         expect(page.locator(".preview mark").first).to_have_text("Corin Ashgrove")
@@ -153,7 +153,7 @@ def test_filters_mutes_names_and_stories(page, workspace):
         button(page, "Ban Corin Ashgrove").click()
         expect(button(page, "Allow Corin Ashgrove")).to_be_visible()
 
-        page.get_by_role("link", name="Stories").click()
+        follow(page, "Stories")
         before = len(grades(workspace))
         button(page.get_by_role("article", name="I have crewed"), "Cite").click()
         wait_until(lambda: page.wait_for_timeout(20) or len(grades(workspace)) > before)
@@ -164,7 +164,7 @@ def test_filters_mutes_names_and_stories(page, workspace):
         expect(lead).to_be_visible()
         assert len(grades(workspace)) == before + 1
 
-        page.get_by_role("link", name="Watching").click()
+        follow(page, "Watching")
         page.get_by_label("A person, organisation").fill("Mercury")
         page.get_by_text("Other names, a").click()
         button(page, "Watch with its names from Wikipedia").click()
@@ -203,7 +203,7 @@ def test_another_sites_page_can_change_nothing(page, workspace):
         page.goto(other.url)
         button(page, "Go").click()
         expect(page.get_by_text("Requests from other sites are refused")).to_be_visible()
-        page.get_by_role("link", name="Open the desk").click()
+        follow(page, "Open the desk")
         expect(page.get_by_role("heading", name="Inbox")).to_be_visible()
 
 
@@ -221,7 +221,7 @@ def test_from_a_folder_of_pages_to_a_patch(page, workspace, tmp_path):
         button(page, "Preview").click()
         page.locator(".site-pages").get_by_label("Other").uncheck()
         button(page, "Watch them").click()
-        page.get_by_role("link", name="Updates for Ilse Varnhagen").click()
+        follow(page, "Updates for Ilse Varnhagen")
         expect(page.locator(".part", has_text="Fits no section")).to_contain_text("a contest")
         page.get_by_label("May change the page").check()
         button(page, "Make a patch of those ticked").click()

@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.support.desks import serving
-from tests.support.screens import FLAWS, button, entry, grades, listed, until
+from tests.support.screens import FLAWS, button, entry, follow, grades, listed, until
 from tests.support.streams import ADA, doc
 
 PASSWORD = "tide and time"
@@ -113,7 +113,7 @@ def test_notes_show_their_authors_and_none_is_typed_over(page, url, workspace):
 
 def test_tokens_signing_out_and_an_ended_session(page, url, workspace):
     page.set_viewport_size({"width": 340, "height": 700})
-    sign_in(page, url, "ann").get_by_role("link", name="Ann").click()
+    follow(sign_in(page, url, "ann"), "Ann")
     page.get_by_label("What it is for").fill("wiki bot")
     button(page, "Make a token").click()
     secret = page.get_by_label("Copy the token now").input_value()
