@@ -48,7 +48,7 @@ def test_a_bad_preview_or_year_is_told_in_place(page, url):
     description = page.locator("#edit [name=description]")
     description.evaluate("field => { field.value = 'Half a thought' }")
     preview = page.locator('form[action$="#names"]')
-    preview.locator("[name=name]").fill("Quill AND")
+    preview.locator("[name=name]").fill("Quill AND (harbour")
     button(preview, "Preview").click()
     expect(preview.locator(".error")).to_be_visible()
     preview.locator("[name=name]").fill("Quill")

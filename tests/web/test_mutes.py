@@ -17,8 +17,8 @@ def test_a_muted_site_is_hidden_whatever_its_links_and_the_counts_follow(page, w
             ADA,
             doc(1, "Ada Quill sang.", url="https://loud.test:8443/1"),
             doc(2, "A prize went to Ada Quill.", url=redirected),
-            doc(3, WIRE, url="https://loud.test/3"),
-            doc(4, WIRE, url="https://calm.test/4"),
+            doc(3, WIRE, title="A wall", url="https://loud.test/3"),
+            doc(4, WIRE, title="A wall", url="https://calm.test/4"),
             doc(5, "Ada Quill retires.", url="https://calm.test/5"),
         ]
     )
