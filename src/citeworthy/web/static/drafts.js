@@ -1,5 +1,6 @@
 // A field inside `data-save` is saved as it is typed, so that no other action can lose its text.
 import { api, complain, fetchPage, make } from "./common.js";
+import { showPage } from "./refresh.js";
 
 const unsaved = new Set();
 // What each note held when it was last saved from here.
@@ -82,7 +83,7 @@ document.addEventListener("keydown", async ({ target, key }) => {
   if (key !== "Enter" || !target.matches('[data-save] [name="section"]')) return;
   try {
     await saveAll();
-    document.querySelector("main").replaceWith((await fetchPage()).querySelector("main"));
+    showPage(await fetchPage());
   } catch (error) {
     complain(error);
   }
