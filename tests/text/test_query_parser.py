@@ -14,6 +14,7 @@ from citeworthy.text.queries.targets import looks_like_query
         ("a and b && +c", "a AND b AND c"),
         ("a|b", "a OR b"),
         ("a -b -(c d)", "a AND (NOT b) AND (NOT (c AND d))"),
+        ("a !b --c —d e!", "a NOT b NOT c NOT d e"),
         ("a NOT b NEAR/2 c", "a AND NOT (b NEAR/2 c)"),
         ("a NEAR b near/3 c", "(a NEAR/10 b) AND (b NEAR/3 c)"),
         ("(a OR b) NEAR/1 c", "(a NEAR/1 c) OR (b NEAR/1 c)"),
@@ -50,6 +51,11 @@ def test_spellings_of_one_query(written, meant):
         ('"a b*c"', 4, "only end a word"),
         ("wom?n", 0, "no wildcard"),
         ('"a b"~3', 5, "NEAR/5"),
+        ("a w/3 b", 2, "NEAR/5"),
+        ("a NEAR3 b", 2, "NEAR/5"),
+        ("a ANDNOT b", 2, "no operator"),
+        ("[a OR b] c", 0, "round brackets"),
+        ("ab^2 c", 2, "no weights"),
         ("'a b'", 0, "double quotes"),
         ("a or b", 2, "in capitals"),
         ("https://example.org", 0, "site:"),
@@ -82,6 +88,7 @@ def test_any_text_is_parsed_or_refused_with_a_place_in_it():
 def test_a_query_is_told_from_a_name():
     queries = ["battery AND recycl*", "IBM OR HP", "recycl*", "apple -fruit", "电池 AND 回收"]
     queries += ["site:example.org", "a NEAR/3 b", '"solid state" "battery"']
+    queries += ['"solid state" battery', "lithium | cobalt", "+battery +recycling"]
     names = ["JOHNSON AND JOHNSON", "E*TRADE", "M*A*S*H", "Sagittarius A*", "Portland, OR"]
     names += ["Rolls-Royce", "Mercury (planet)", 'Dwayne "The Rock" Johnson', "Dune: Part Two"]
     assert list(filter(looks_like_query, queries + names)) == queries

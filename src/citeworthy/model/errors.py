@@ -30,7 +30,7 @@ class QueryError(InputError):
 
     def __str__(self) -> str:
         there = " ".join(self.query[self.place : self.place + 24].split())
-        shown = f" ({there}{'…' * (len(self.query) > self.place + 24)})" if there else ""
+        shown = f", at ‘{there}{'…' * (len(self.query) > self.place + 24)}’" if there else ""
         return f"in the query at character {self.place + 1:,}{shown}: {self.cause}"
 
 

@@ -33,7 +33,7 @@ _GRAMMAR = rf"""
 
 _OR.2: /OR(?!{_IN_WORD})|\|\|?/
 _AND.2: /(?:AND|and|&&?)(?!{_IN_WORD})/
-NOT.2: /NOT(?!{_IN_WORD})|[-−–](?=[^\s\-−–])/
+NOT.2: /NOT(?!{_IN_WORD})|(?:[-−–—]{{1,2}}|!)(?=[^\s\-−–—!])/
 NEAR.2: /NEAR(?!{_IN_WORD})|(?i:NEAR)\/{_IN_WORD}*/
 FIELD.2: /[A-Za-z]+:(?!\/\/)/
 OPEN: /[(（]/
@@ -48,7 +48,12 @@ _MISPLACED_WILDCARD = regex.compile(r"(?<!\w)\*|\*\w")
 _SINGLE_WILDCARD = re.compile(r"\w\?\w")
 _UNREADABLE = regex.compile(r"[\0\p{Cs}]")
 _HANGUL = regex.compile(r"\p{Hangul}")
-_OTHER_PROXIMITY = re.compile(r"~\d*$|^(?:W|PRE|ONEAR|ADJ|AROUND)/\d+$|^AROUND$", re.ASCII)
+_OTHER_PROXIMITY = re.compile(
+    r"~\d*$|^(?i:W|PRE|ONEAR|ADJ|AROUND)/\d+$|^AROUND$|^NEAR\d+$", re.ASCII
+)
+_OTHER_OPERATORS = ("ANDNOT", "XOR", "NOR")
+_OTHER_BRACKET = re.compile(r"^[\[{]")
+_BOOST = re.compile(r"\^\d")
 
 
 # A target's query is checked when it is read, and needed again when it is indexed.
@@ -173,8 +178,8 @@ class _Builder:
             advice = f'write {written.upper()} in capitals, or "{written}" in quotes for the word'
             self._refuse(token, advice)
         # Most terms are one plain word.
-        if written.isascii() and written.isalnum() and written != "AROUND":
-            return Phrase((written.lower(),), cast(TextField, field))
+        if written.isascii() and written.isalnum() and written.islower():
+            return Phrase((written,), cast(TextField, field))
         if not is_quoted:
             self._check_bare(token)
         if wildcard := _MISPLACED_WILDCARD.search(written):
@@ -191,6 +196,12 @@ class _Builder:
             self._refuse(word, "write site: before an address")
         if _OTHER_PROXIMITY.search(word):
             self._refuse(word, "for words close to each other, write one NEAR/5 other")
+        if word in _OTHER_OPERATORS:
+            self._refuse(word, f"{word} is no operator: use AND, OR and NOT, or put it in quotes")
+        if _OTHER_BRACKET.match(word):
+            self._refuse(word, "only round brackets make a group")
+        if boost := _BOOST.search(word):
+            self._refuse(word, "words have no weights: the ranker orders matches", boost.start())
         if _SINGLE_WILDCARD.search(word):
             self._refuse(word, "? is no wildcard: list the spellings with OR, or end with *")
         if word[0] in "'‘‚" and word[-1].isalnum() and re.search(r"\w['’‘](?!\w)", self._text):

@@ -11,6 +11,8 @@ _SIGN_OF_QUERY = re.compile(
     r"\S\s+(?:OR|NOT|(?i:NEAR/\d+))\s+\S|\w{3}\*(?![\w*])|\s-(?:[^\W\d]\w+(?![\w-])|[\"“(])"
     r"|(?<![^\s(-])(?:(?:in)?title|site|author|lang):\S|^[\"“][^\"“”]+[\"”](?:\s+[\"“].+[\"”])+$"
 )
+# Names have these too, as in Dwayne "The Rock" Johnson, but not in small letters.
+_SIGN_IN_SMALL_LETTERS = re.compile(r"[\"”]\s+\w|\w\s+[\"“]|\s(?:\|\|?|&&)\s|(?<!\S)\+[^\W\d]")
 _AND = re.compile(r"\S\s+(?:AND|NEAR)\s+\S")
 
 
@@ -28,6 +30,8 @@ def check_query(query: str, kind: Kind) -> None:
 
 def looks_like_query(name: str) -> bool:
     """Whether a name was meant as a query. "JOHNSON AND JOHNSON" and "E*TRADE" were not."""
+    if name.islower() and _SIGN_IN_SMALL_LETTERS.search(name):
+        return True
     is_shouted = all(character.isupper() for character in name if character.isalpha())
     return bool(_SIGN_OF_QUERY.search(name) or (_AND.search(name) and not is_shouted))
 
