@@ -35,6 +35,8 @@ def test_a_retelling_may_be_a_missing_source_but_a_mirror_may_not(compared):
     assert (retelling.standing, mirror.standing) == ("retells", "copies")
     assert retelling.findings[0].needs_citation
     assert not any(each.supports for each in mirror.findings)
+    longer = compared("one", TEXTS["mirror"] + " A storm wrecked the largest mirror last night.")
+    assert longer.standing == "adds" and not any(each.supports for each in longer.findings)
 
 
 def test_a_cited_address_is_known_in_any_form(compared):

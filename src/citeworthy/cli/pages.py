@@ -166,9 +166,10 @@ def add_site(
     """
     require_file(site)
     listed = [title for _, title in read_titles(titles)] if titles else []
-    with open_workspace(context, db, create=True) as workspace, reporting("page") as reporter:
+    with open_workspace(context, db, create=True) as workspace, reporting() as reporter:
         settle_contact(workspace, contact, is_needed=".wikipedia.org/" in site)
         is_accepted = yes
+        reporter.start("page")
 
         def confirm(found: Site) -> bool:
             nonlocal is_accepted
@@ -176,6 +177,7 @@ def add_site(
             print_json(found) if as_json else _show_preview(found)
             if not yes and sys.stdin.isatty():
                 is_accepted = typer.confirm("Watch them?", default=True, err=True)
+            reporter.start("document")
             return is_accepted
 
         found = workspace.pages.add_site(

@@ -49,12 +49,15 @@ def counted(number: int, one: str, many: str = "") -> str:
 class Reporter:
     """Tells of progress and of bad lines during long work."""
 
-    def __init__(self, noun: str = "document") -> None:
+    def __init__(self) -> None:
         self.problems = 0
-        self._noun = noun
-        self._documents = 0
         self._is_live = sys.stderr.isatty()
         self._pause = 0.25 if self._is_live else 3.0
+        self.start("document")
+
+    def start(self, noun: str) -> None:
+        """Count things of this name from now on, from zero."""
+        self._noun, self._documents = noun, 0
         self._started = self._shown = monotonic()
 
     def advance(self, documents: int) -> None:
@@ -82,9 +85,9 @@ class Reporter:
 
 
 @contextmanager
-def reporting(noun: str = "document") -> Iterator[Reporter]:
+def reporting() -> Iterator[Reporter]:
     """A reporter. If it met bad lines, the command ends with status 1 once its work is done."""
-    reporter = Reporter(noun)
+    reporter = Reporter()
     try:
         yield reporter
     finally:

@@ -284,3 +284,5 @@ def _confirm(verb: str, target: Target, workspace: Workspace) -> None:
         print(plain(f"  {role}: {' '.join(target.query.split())}"))
     if target.id in workspace.pages.targets():
         pages.describe(workspace.pages.status(target.id))
+        if workspace.pages.verdicts.needs_contact(target.id):
+            print(f"  {pages.NO_VERDICTS}")

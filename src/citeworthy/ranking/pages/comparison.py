@@ -59,7 +59,7 @@ def compare(
     new[1:] = [n for n in new[1:] if n >= min(analysed.named, default=0) and analysed.tells(n)]
     known = [n for n in order if analysed.matches[n].mark == "known"]
     # A mirror that is cited for the page's own words proves nothing.
-    may_support = against == "page" and standing in ("adds", "retells")
+    may_support = against == "page" and standing in ("adds", "retells") and not analysed.is_mirror()
     additions = [analysed.finding(n, may_support) for n in new[:_MOST_NEW]]
     repeats = [analysed.finding(n, may_support) for n in known]
     repeats.sort(key=lambda each: (not each.needs_citation, not each.supports))
@@ -186,6 +186,11 @@ class DocumentSentences:
 
         return sorted(self.relevant, key=rank)
 
+    def is_mirror(self) -> bool:
+        """Whether most of it is the page's own words, whatever else it has."""
+        verbatim = sum(self.matches[number].is_verbatim for number in self.relevant)
+        return verbatim >= max(2, _COPY_SHARE * len(self.relevant))
+
     def standing(self) -> Standing:
         """What the document as a whole is to the page."""
         if self._index.cites(self._document.url):
@@ -194,7 +199,7 @@ class DocumentSentences:
             return "copies"
         matches = [self.matches[number] for number in self.relevant]
         new = [number for number in self.relevant if self.matches[number].mark != "known"]
-        if sum(each.is_verbatim for each in matches) >= max(2, _COPY_SHARE * len(matches)):
+        if self.is_mirror():
             # A mirror also has the page's captions; a long one, sentences that were since reworded.
             has_news = any(
                 self.matches[number].mark == "changes"
