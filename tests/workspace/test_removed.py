@@ -73,12 +73,12 @@ def test_a_removed_targets_id_is_not_given_to_another(workspace, smith):
 def test_of_several_removed_namesakes_none_is_guessed(workspace):
     for description in ("the planet", "the metal"):
         workspace.watch("Mercury", description=description)
-    assert list(workspace.labels().values()) == ["Mercury (the planet)", "Mercury (the metal)"]
+    assert list(workspace.labels().values()) == ["Mercury (planet)", "Mercury (metal)"]
     with pytest.raises(InputError, match="already watched"):
         workspace.watch("Mercury", description="The metal.")
     for id in ("mercury", "mercury-2"):
         workspace.unwatch(id)
-    with pytest.raises(InputError, match=r"Mercury \(the metal\)"):
+    with pytest.raises(InputError, match=r"Mercury \(metal\)"):
         workspace.watch("Mercury")
     assert workspace.watch("Mercury", description="metal").id == "mercury-2"
 
@@ -143,4 +143,4 @@ def test_the_commands(cli):
     cli("watch", "remove", "John Smith")
     assert "starts afresh" in cli("watch", "add", "John Smith", "--different").stdout
     assert "john-smith " in cli("watch", "list", "--removed").stdout
-    assert f"John Smith ({FOOTBALLER})" in cli("watch", "restore", "john-smith").stdout
+    assert "John Smith (English footballer)" in cli("watch", "restore", "john-smith").stdout

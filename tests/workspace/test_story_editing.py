@@ -119,7 +119,7 @@ def test_what_cannot_be_done_changes_nothing(workspace, two):
     assert state(workspace) == before
 
 
-@pytest.mark.parametrize("when", ["before", "after", "after citing"])
+@pytest.mark.parametrize("when", ["before", "after", "after citing", "after removing"])
 def test_a_story_watched_by_name_is_the_only_one_on_its_event(workspace, when, tmp_path):
     if when == "before":
         workspace.watch("The Osprey ferries", kind="story", id="own")
@@ -127,6 +127,8 @@ def test_a_story_watched_by_name_is_the_only_one_on_its_event(workspace, when, t
     cited = {"ferry@b"} if when == "after citing" else set()
     for each in cited:
         workspace.judge(story_of(workspace, each), each, "vital")
+    if when == "after removing":
+        workspace.stories.remove(story_of(workspace, "ferry@a"))
     if when != "before":
         workspace.watch("The Osprey ferries", kind="story", id="own")
     workspace.add([replace(article("ferry", "d", 3), title="Lifeboat at the reef")])

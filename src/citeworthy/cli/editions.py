@@ -70,7 +70,7 @@ def shortlist(
             until=given_end("--until", until),
             everything=everything,
         )
-        outlet = _outlets(workspace, found.items)
+        outlet, labels = _outlets(workspace, found.items), workspace.labels()
     if as_json:
         for item in found.items:
             print_json(item)
@@ -83,7 +83,7 @@ def shortlist(
         return
     print(f"{len(found.items):,} of {counted(found.total, 'item')}, {period}\n")
     for place, item in enumerate(found.items, 1):
-        _show_item(place, item, outlet)
+        _show_item(place, item, outlet, labels)
     options = [w for pair in (("--since", since), ("--until", until)) if pair[1] for w in pair]
     same = join([*map(str, options), *["--everything"] * bool(everything)])
     print(plain(f"For the next edition: citeworthy edition keep|drop DOCUMENT... {same}".strip()))
@@ -111,7 +111,7 @@ def show(
     """Show the draft, or a closed edition."""
     with open_workspace(context, db) as workspace:
         found = workspace.editions.draft() if number is None else workspace.editions.get(number)
-        outlet = _outlets(workspace, found.items)
+        outlet, labels = _outlets(workspace, found.items), workspace.labels()
     if as_json:
         print_json(found)
         return
@@ -122,7 +122,7 @@ def show(
         if item.section != section:
             section = item.section
             typer.secho(plain(section) + "\n", underline=True)
-        _show_item(place, item, outlet)
+        _show_item(place, item, outlet, labels)
     for document in found.dropped:
         print(plain(f"Dropped: {opening(document.title or document.text, 60)} ({document.id})"))
     if not found.items:
@@ -387,7 +387,12 @@ def _outline(draft: Edition) -> None:
         print(plain(f"{place:>2}. {headline} ({item.lead.id})"))
 
 
-def _show_item(place: int, item: ShortlistItem | EditionItem, outlet: Mapping[str, str]) -> None:
+def _show_item(
+    place: int,
+    item: ShortlistItem | EditionItem,
+    outlet: Mapping[str, str],
+    labels: Mapping[str, str],
+) -> None:
     is_offered = isinstance(item, ShortlistItem)
     mark = " [kept]" if isinstance(item, ShortlistItem) and item.kept else ""
     typer.secho(plain(f"{place:>2}. {opening(item.headline, 160)}{mark}"), bold=True)
@@ -396,7 +401,7 @@ def _show_item(place: int, item: ShortlistItem | EditionItem, outlet: Mapping[st
         by = f" by {', '.join(item.note_by)}" if item.note_by else ""
         lines.append(item.note and f"Note{by}: {item.note}")
     else:
-        names = [target.name for target in item.targets if target.kind != "story"]
+        names = [labels.get(each.id, each.name) for each in item.targets if each.kind != "story"]
         lines.append(f"For: {', '.join(names)}" if names else "")
         for sign, helps in (("+", True), ("-", False)):
             texts = [reason.text for reason in item.reasons if (reason.weight > 0) == helps]

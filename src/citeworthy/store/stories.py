@@ -133,9 +133,9 @@ class StoredStories:
         return [story for (story,) in rows]
 
     def tended(self) -> list[Target]:
-        """The watched formed stories that have judgments or placed articles."""
+        """The formed stories, removed ones too, that have judgments or placed articles."""
         rows = self._execute(
-            "SELECT record FROM targets WHERE watched AND formed AND id IN"
+            "SELECT record FROM targets WHERE formed AND id IN"
             " (SELECT target FROM judgments UNION SELECT story FROM story_placements)"
         )
         return [msgspec.json.decode(record, type=Target) for (record,) in rows]

@@ -11,6 +11,7 @@ from citeworthy.text.passages import opening
 from citeworthy.text.urls import canonical_url, site_of
 
 _QUALIFIED = re.compile(r"(.*\S)[\s_]\(([^()]+)\)")
+_ARTICLE = re.compile(r"\A\s*(the|an?)\s+", re.IGNORECASE)
 _LONGEST_QUALIFIER = 32
 
 
@@ -64,7 +65,7 @@ def _has_name_of(known: Target, new: Target) -> bool:
 def _what_it_is(target: Target) -> str:
     if article := _QUALIFIED.fullmatch(unquote(target.url)):
         return article[2].replace("_", " ")
-    said = opening(target.description, _LONGEST_QUALIFIER).rstrip(".")
+    said = opening(_ARTICLE.sub("", target.description), _LONGEST_QUALIFIER).rstrip(".")
     return said or (target.kind if target.kind != "entity" else site_of(target.url))
 
 

@@ -118,8 +118,10 @@ def page(
 
 
 @router.get("/target")
-def target(request: Request, workspace: Lent, id: str, name: str = "") -> Response:
-    """A target's screen. `name` is one to try out."""
+def target(
+    request: Request, workspace: Lent, id: str, name: str = "", back: bool = False
+) -> Response:
+    """A target's screen. `name` is one to try out, and `back` that it had been removed."""
     if successor := workspace.stories.successor(id):
         return RedirectResponse(f"?{urlencode({'id': successor})}", 303)
     if removed := workspace.removed.get(id):
@@ -135,6 +137,7 @@ def target(request: Request, workspace: Lent, id: str, name: str = "") -> Respon
         "target",
         target=found,
         profile=profile,
+        is_back=back,
         looks_like_topic=workspace.profiles.looks_like_topic,
         story=story,
         alike=workspace.stories.alike(found.id) if story else [],

@@ -182,7 +182,8 @@ class Workspace:
         with self._store.database.writing():
             Removals(connection).add(found.id, wall_clock.now())
             # Otherwise a rebuild might form the story again, under another id.
-            Placements(connection).pin(found.id)
+            if found.formed:
+                Placements(connection).pin(found.id)
         return found
 
     def target(self, target: str, *, or_removed: bool = False) -> Target:

@@ -67,7 +67,10 @@ async function finish(element, answer) {
   const { then, done } = element.dataset;
   // The first steps also stand in for an empty inbox, which must not displace them halfway.
   if (document.querySelector(".start-page")) history.replaceState(null, "", `${root}/start`);
-  if (then === "target") return location.assign(`${root}/target?${new URLSearchParams({ id: answer.id })}`);
+  if (then === "target") {
+    const wasRemoved = document.querySelector(`[data-removed="${CSS.escape(answer.id)}"]`);
+    return location.assign(`${root}/target?${new URLSearchParams({ id: answer.id, ...(wasRemoved && { back: 1 }) })}`);
+  }
   if (then?.startsWith("/") && root + then !== location.pathname) return location.assign(root + then);
   const told = await reports[then]?.(answer);
   showPage(await fetchPage(), element);
