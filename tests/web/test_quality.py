@@ -8,6 +8,11 @@ from tests.support.desks import serving
 from tests.support.streams import ADA, at, doc
 
 
+def sum_of_column(page, place):
+    """From the table under the chart."""
+    return sum(map(int, page.locator(f".numbers td:nth-of-type({place})").all_text_contents()))
+
+
 def test_the_figures_count_every_judgment_and_nothing_else(page, workspace):
     def old(number, text, **fields):
         return doc(number, text, time=at(24 * (number - 37 * 365)), **fields)
@@ -33,7 +38,8 @@ def test_the_figures_count_every_judgment_and_nothing_else(page, workspace):
         )
         expect(page.locator("#found small")).to_have_text(["9 of 10", "1 was never a candidate"])
         expect(page.locator("#agreed small")).to_have_text("9 of 70")
-        expect(page.locator(".plot rect.passed")).to_have_count(2)
+        assert sum_of_column(page, 3) == 2
         page.goto(f"{url.rstrip('/')}/target?id=ada")
-        expect(page.locator(".plot rect.good")).to_have_count(9)
+        assert (sum_of_column(page, 1), sum_of_column(page, 2)) == (9, 66)
+        expect(page.locator(".plot rect.good").first).to_be_visible()
         expect(page.locator(".dates")).to_contain_text("1987")
