@@ -120,11 +120,12 @@ def test_a_deactivation_met_again_spares_what_was_written_after_the_return(store
 
 
 @pytest.mark.parametrize(
-    ("days", "told"), [((0, 100, 300, 301), 0), ((0, 300, 1, 2), 1), ((5, 0, 1, 6), 2)]
+    ("days", "told"),
+    [((0, 100, 300, 301), ""), ((0, 300, 1, 2), "typing mistake"), ((5, 4, 3, 6), "ahead: 2.")],
 )
 def test_only_disorder_is_told_of_and_not_a_gap(store, days, told):
     report, _ = take(store, *(Document(str(n), START + timedelta(n), "") for n in days))
-    assert [note.split(": ")[1][0] for note in report.notes] == [str(told)] * bool(told)
+    assert [told in note for note in report.notes] == [True] * bool(told)
 
 
 def test_documents_are_found_by_any_form_of_their_address(store):
