@@ -3,9 +3,11 @@
 import tracemalloc
 from itertools import islice, product
 
+import httpx
 import pytest
 
 from citeworthy import Judgment, Target, Workspace
+from tests.support.desks import serving
 from tests.support.streams import FILLER, doc
 
 LENGTH, TARGETS = 60_000, 100
@@ -58,6 +60,10 @@ def test_what_was_cited_holds_the_text_once(tmp_path):
         workspace.judgments.record_batch([Judgment(t.id, "1", "vital") for t in ENTITIES], "all")
         assert len(workspace.judged()) == TARGETS
         assert peak(workspace.judged) < MOST_MEMORY
+    with serving(tmp_path / "many.db") as url, httpx.Client(base_url=url, trust_env=False) as desk:
+        answer = desk.get("api/judgments?limit=3", timeout=60)
+    assert answer.headers["transfer-encoding"] == "chunked"
+    assert [each["document"]["text"] for each in answer.json()] == [TEXT] * 3
 
 
 @pytest.mark.parametrize(

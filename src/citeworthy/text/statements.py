@@ -1,5 +1,7 @@
 """A sentence reduced to what it states: its terms, figures and names."""
 
+from functools import lru_cache
+
 import regex
 from msgspec import Struct
 
@@ -75,6 +77,8 @@ def statement(sentence: str, language: str = ENGLISH) -> Statement:
     )
 
 
+# Each of a document's targets asks about the same sentences.
+@lru_cache(maxsize=2_000)
 def without_attribution(sentence: str) -> str:
     """A sentence less the words that tell who said it, and to whom."""
     return _ATTRIBUTION.sub("", sentence)

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 from math import fsum, log, sqrt
 
 import numpy as np
@@ -29,6 +30,8 @@ _ANAPHORA = re.compile(
 _SHORTEST_PROSE = 6
 
 
+# Each of a document's targets asks about the same sentences.
+@lru_cache(maxsize=2_000)
 def is_boilerplate(sentence: Sentence) -> bool:
     """Whether it speaks of the web site and not of the news."""
     return _BOILERPLATE.search(sentence.text) is not None
