@@ -66,7 +66,9 @@ def test_a_watched_story_is_quoted_and_sent_only_once_a_post_says_something(work
     said = "I inspect this dam. The spillway gate jammed at 40 percent, and we freed it by noon."
     workspace.add([post("witness", said, 1, links=(url,))])
     assert editions.shortlist().items[0].summary == said
-    assert "spillway gate" in workspace.publishing.digests.write(len).text
+    sent = workspace.publishing.digests.write(len).text
+    assert "spillway gate" in sent
+    assert "Dam overflows" in sent
     assert workspace.publishing.digests.write(len).count == 0
 
 
@@ -255,3 +257,12 @@ def test_citing_what_only_resembles_a_target_teaches_that_target_nothing(workspa
     workspace.editions.keep("40")
     assert leads(workspace.editions.close()) == ["40"]
     assert not list(workspace.judged())
+
+
+def test_a_muted_sites_article_is_not_listed_with_its_story(workspace):
+    articles = tuple(Article(f"https://{site}.example/dam", "Dam overflows") for site in "ab")
+    workspace.add([Target("dam", "story", "Dam overflows", articles=articles)])
+    workspace.add([post("p", prose(1), 0, links=(articles[0].url,))])
+    workspace.desk.mute("site", "b.example")
+    [item] = workspace.editions.shortlist().items
+    assert [each.url for each in item.coverage] == [articles[0].url]

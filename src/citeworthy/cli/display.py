@@ -30,8 +30,10 @@ def show_inbox(entries: Sequence[Entry], labels: Mapping[str, str]) -> None:
                 (plain(opening(headline, _HEADLINE_LENGTH)), "bold"),
             )
         )
+        names = (labels.get(t.id, t.name) for t in (entry.target, *entry.other_targets[:3]))
         facts = [
-            ", ".join(labels.get(t.id, t.name) for t in (entry.target, *entry.other_targets[:3])),
+            # A thread is named like its posts.
+            ", ".join(name for name in names if name != headline),
             document.source,
             author_of(document),
             f"{document.time:%Y-%m-%d}",

@@ -11,6 +11,7 @@ from citeworthy.model.records import DAY, Article, Document, Target, is_post
 from citeworthy.ranking.post_quality import post_qualities
 from citeworthy.ranking.summary import opens_with_summary
 from citeworthy.store import Store
+from citeworthy.store.mutes import MuteFilter
 from citeworthy.workspace.editions.ranking import RankedItem
 from citeworthy.workspace.editions.summaries import (
     headline_of,
@@ -77,12 +78,16 @@ class ItemBuilder:
         chances = [exp(margin - max(margins)) for margin in margins]
         chosen = varied(posts, chances, [lead] * is_post(lead), _MOST_POSTS) if posts else {}
         coverage = self._coverage(item, lead)
+        mutes = MuteFilter.stored(self._store.database.connection)
+        listed = [
+            each for each in listed_articles(story, [lead, *coverage]) if not mutes.covers(each)
+        ]
         return ShortlistItem(
             headline=headline_of(lead, story),
             lead=lead,
             summary="" if is_chatter and not is_chosen else summary_of(lead),
             posts=tuple(posts[place] for place in chosen),
-            coverage=(*coverage, *listed_articles(story, [lead, *coverage])),
+            coverage=(*coverage, *listed),
             targets=targets,
             size=len(item.documents),
             score=item.score,

@@ -9,8 +9,8 @@ from msgspec import Struct
 
 from citeworthy.candidates.stories.articles import publisher_of
 from citeworthy.model.editions import PeriodDocument
-from citeworthy.model.records import DAY, Document, Grade, is_post
-from citeworthy.model.results import Mute, Reason
+from citeworthy.model.records import DAY, Grade, is_post
+from citeworthy.model.results import Reason
 from citeworthy.ranking.shortlists.features import COLUMN, Context, Described, describe
 from citeworthy.ranking.shortlists.grouping import Group, group_documents
 from citeworthy.ranking.shortlists.model import (
@@ -22,9 +22,8 @@ from citeworthy.ranking.shortlists.model import (
 )
 from citeworthy.store import Store
 from citeworthy.store.editions import ClosedEdition, StoredEditions
-from citeworthy.store.inbox import StoredInbox
+from citeworthy.store.mutes import MuteFilter
 from citeworthy.store.periods import DocumentRow, Periods
-from citeworthy.text.urls import site_of
 from citeworthy.workspace.editions.periods import FIRST_PERIOD, Period, period_of
 
 MODEL = "shortlist model"
@@ -118,14 +117,14 @@ class Ranker:
         self, period: Period, target: str | None = None
     ) -> tuple[list[Group], Described, Context]:
         """A period's items, the features of their documents, and what those were reckoned by."""
-        periods, mutes = self._periods, StoredInbox(self._store.database.connection).mutes()
+        periods, mutes = self._periods, MuteFilter.stored(self._store.database.connection)
         # A period without the one before it could not tell a thread's reply from its first post.
         start = min(period.start, period.since - FIRST_PERIOD)
         rows = periods.documents(start, period.until, period.last_document)
         documents = {
             row.number: _reduced(row)
             for row in rows
-            if not row.document.deleted and not (mutes and _is_muted(row.document, mutes))
+            if not row.document.deleted and not mutes.covers(row.document)
         }
         judged: defaultdict[str, dict[str, tuple[Grade, float]]] = defaultdict(dict)
         for id, judged_for, grade, made in periods.judgments(period.start, period.known_until):
@@ -239,13 +238,4 @@ def _reduced(row: DocumentRow) -> PeriodDocument:
         max(document.likes or 0, row.likes) + (document.reposts or 0),
         document.replies or 0,
         in_formed_story=row.in_watched_story,
-    )
-
-
-def _is_muted(document: Document, mutes: Sequence[Mute]) -> bool:
-    return any(
-        f".{site_of(document.url)}".endswith(f".{mute.name}")
-        if mute.kind == "site"
-        else mute.name == getattr(document, mute.kind)
-        for mute in mutes
     )

@@ -89,8 +89,9 @@ class DigestItems:
         story = item.targets[0].id if item.targets else ""
         cite = self._workspace.publishing.references.cite
         related = [cite(each) for each in (*item.coverage[: _MOST_RELATED - 1], *item.posts)]
+        given = (each for each in item.targets if each.kind == "story" and not each.formed)
         return Item(
-            _SOURCES if self._everything and not item.coverage else _STORIES,
+            next(given, _SOURCES if self._everything and not item.coverage else _STORIES),
             cite(item.lead, item.summary),
             "useful",
             score=item.score,
