@@ -2,17 +2,27 @@
 import { api, counted, make, sentence } from "./common.js";
 
 const MOST_LISTED = 500;
+const OUTCOMES = { new: "Newly cited", known: "Already cited", overruled: "Left as you judged them later" };
 
 const line = (text, className = "") => make("p", { className }, sentence(text));
 const list = (texts) => make("ul", {}, ...texts.slice(0, MOST_LISTED).map((text) => make("li", {}, text)));
+const folded = (heading, texts) => {
+  const rest = texts.length > MOST_LISTED ? [line(`and ${(texts.length - MOST_LISTED).toLocaleString("en")} more.`, "hint")] : [];
+  return make("details", {}, make("summary", {}, `${heading} (${texts.length.toLocaleString("en")})`), list(texts), ...rest);
+};
 
 export const reports = {
-  learned({ links, placed, unplaced, notes, passed_over: passedOver }) {
+  learned({ links, placed, unplaced, notes, editions, passed_over: passedOver }) {
     const added = placed.filter(({ outcome }) => outcome === "new").length;
-    const lines = [`Learned ${counted(added, "new citation")} from ${counted(links, "link")}.`, ...notes];
+    const lines = [`Learned ${counted(added, "new citation")} from ${counted(links, "link")}.`];
+    if (editions) lines.push(`Recorded ${counted(editions, "past issue")} among your editions.`);
     if (passedOver) lines.push(`It did not link to ${counted(passedOver, "other document")} of those days: the ranking learns from that too.`);
-    if (unplaced.length) lines.push(`${counted(unplaced.length, "link")} could not be placed:`);
-    return [...lines.map((text) => line(text)), list(unplaced.map(({ url, cause }) => `${url}: ${cause}`))];
+    const groups = new Map();
+    const file = (heading, text) => (groups.get(heading) ?? groups.set(heading, []).get(heading)).push(text);
+    for (const { url, target, why, outcome } of placed) file(OUTCOMES[outcome], `${url}: for ${target} (${why})`);
+    for (const { url, cause, detail } of unplaced) file(`Not placed: ${cause}`, detail ? `${url} (${detail})` : url);
+    for (const note of notes) file("Notes", note);
+    return [...lines.map((text) => line(text)), ...[...groups].map((group) => folded(...group))];
   },
 
   token({ secret }) {
