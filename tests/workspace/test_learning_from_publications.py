@@ -56,6 +56,7 @@ def test_the_target_comes_from_the_nearest_evidence(learn):
         f"Ada Quill came.[^a] Tidal Works grew.\n\n[^a]: [A visit]({BOTH}), Wire.": ["ada 1"],
         f"| Ada Quill | {HERS} |\n|-|-|\n| Tidal Works | {BOTH} |": ["ada 2", "works 1"],
         f"Someone [won]({HERS}).": ["ada 2"],
+        f"{{{{card|url={HERS}|wide}}}}": ["ada 2"],
         f"Ada Quill [is mayor]({NEITHER}).": ["ada 3"],
         f"One [reader]({POST}) wrote.": ["flood 4"],
         f"[A reader]({HERS}#comment-5), and [another]({HERS}#comment-6).": ["ada 5"],

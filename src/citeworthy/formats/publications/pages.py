@@ -96,7 +96,9 @@ def markdown_html(text: str) -> str:
 def _listed_links(fields: dict[str, Any], address: str) -> Iterator[str]:
     """The links in front matter, such as a link blog's subject or a list of sources, as HTML."""
     lists = (value for value in fields.values() if isinstance(value, list))
-    for entry in (fields, *(each for values in lists for each in values)):
+    # YAML's aliases can repeat one entry any number of times.
+    entries = {id(each): each for values in {id(v): v for v in lists}.values() for each in values}
+    for entry in (fields, *entries.values()):
         named = entry if isinstance(entry, dict) else {"": entry}
         title = named.get("title")
         for key, url in named.items():

@@ -37,7 +37,8 @@ def without_tags(text: str, includes: Includes = lambda _: "") -> str:
             pieces.append(variables[words])
         else:
             # What is handed to a template is shown by it.
-            pieces += (f" {each} " for each in _QUOTED.findall(words) if _HAS_LINK.search(each))
+            given = _QUOTED.findall(words) or words.split("|")
+            pieces += (f" {each} " for each in given if _HAS_LINK.search(each))
             if (file := _INCLUDE.match(words)) and file[1] not in included:
                 included.add(file[1])
                 pieces.append(without_tags(includes(file[1])))
