@@ -29,6 +29,13 @@ def test_a_query_gives_a_topics_candidates_and_the_ranker_orders_them(workspace,
     assert workspace.inbox()[1].passage.match == "battery"
 
 
+def test_near_is_shown_where_its_words_meet(workspace):
+    text = "The battery is new. Nobody in the town had asked for it. Then a battery caught fire."
+    fires = Target("n", "topic", "Fires", query="fire NEAR/1 battery")
+    workspace.add([fires, doc(0, text, title="In town")])
+    assert workspace.inbox()[0].passage.before == "Then a "
+
+
 def test_a_match_without_words_is_shown(workspace):
     site = Target("s", "topic", "The paper", query="site:example.org")
     workspace.add([site, doc(0, "Rain", url="https://example.org/a"), doc(1, "The paper")])

@@ -61,14 +61,12 @@ def matches_empty(query: Query) -> bool:
     return isinstance(query, Or) and any(map(matches_empty, query.clauses))
 
 
-def wanted_phrases(query: Query, *, negated: bool = False) -> Iterator[Phrase]:
-    """The phrases that a query looks for, without those that it excludes."""
+def wanted_terms(query: Query, *, negated: bool = False) -> Iterator[Phrase | Near]:
+    """What a query looks for, without what it excludes."""
     if isinstance(query, Not):
-        yield from wanted_phrases(query.clause, negated=not negated)
+        yield from wanted_terms(query.clause, negated=not negated)
     elif isinstance(query, And | Or):
         for clause in query.clauses:
-            yield from wanted_phrases(clause, negated=negated)
-    elif isinstance(query, Near) and not negated:
-        yield from (query.left, query.right)
-    elif isinstance(query, Phrase) and not negated:
+            yield from wanted_terms(clause, negated=negated)
+    elif isinstance(query, Phrase | Near) and not negated:
         yield query
