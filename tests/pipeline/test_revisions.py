@@ -121,7 +121,7 @@ def test_a_deactivation_met_again_spares_what_was_written_after_the_return(store
 
 @pytest.mark.parametrize(
     ("days", "told"),
-    [((0, 100, 300, 301), ""), ((0, 300, 1, 2), "typing mistake"), ((5, 4, 3, 6), "ahead: 2.")],
+    [((0, 100, 300, 301), ""), ((0, 300, 1, 2), "ahead: 1."), ((5, 0, 1, 6), "typing mistake")],
 )
 def test_only_disorder_is_told_of_and_not_a_gap(store, days, told):
     report, _ = take(store, *(Document(str(n), START + timedelta(n), "") for n in days))

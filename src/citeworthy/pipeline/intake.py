@@ -172,7 +172,7 @@ class Intake:
             )
         if out_of_order and self.store.repairs.due().misdated:
             self.report.notes.append(
-                "a date far ahead of those around it was taken for a typing mistake. "
+                "a date ahead of those that follow it was taken for a typing mistake. "
                 "Its document keeps that date, and the others are graded by their own"
             )
         elif out_of_order:
