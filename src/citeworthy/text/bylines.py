@@ -47,6 +47,8 @@ _ADDRESS = regex.compile(r"[(<]?(?:https?://\S+|(?<![\w.+-])[\w.+-]+@[\w-]+\.[\w
 _BY = regex.compile(r"^(?:(?:written |posted |story )?by|par|por|(?-i:Von)(?= \S+ )):? ", regex.I)
 _ROLE = regex.compile(r" \(.*\)$| (?:in|for|at) (?:[Tt]he )?\p{Lu}.*")
 _AND = regex.compile(r",? (?:and|und|et|&) | ?[/|] ?|, ?|、", regex.IGNORECASE)
+# These also stand within names, as in "José Ortega y Gasset", so a full name must follow.
+_OTHER_AND = regex.compile(r" (?:y|e|i|en|och|og|ja|ve|и|і|και) (?=\p{Lu}\S* \p{Lu})")
 _REST_OF_A_NAME = regex.compile(r"(?:\p{Lu}\.[ -]?)+|[JS]r\.?|I{2,3}|Ph\.?D\.?|MD")
 _LONGEST_BYLINE = 5_000
 
@@ -59,7 +61,7 @@ def split_byline(byline: str) -> list[str]:
         if piece.startswith("(") and piece.endswith(")"):
             piece = piece[1:-1]
         names += _listed(_BY.sub("", piece))
-    return list(dict.fromkeys(filter(None, names)))
+    return list(dict.fromkeys(name for name in names if any(map(str.isalnum, name))))
 
 
 def is_person(name: str) -> bool:
@@ -82,7 +84,7 @@ def agency_named(name: str) -> str:
 def _listed(piece: str) -> list[str]:
     """The names in a list. "Quill, Ada" and "Ports and Harbours Board" are one name each."""
     names: list[str] = []
-    for part in map(str.strip, _AND.split(piece)):
+    for part in map(str.strip, _AND.split(_OTHER_AND.sub(", ", piece))):
         bare = _ROLE.sub("", part)
         if names and _REST_OF_A_NAME.fullmatch(part):
             names[-1] += f", {part}"

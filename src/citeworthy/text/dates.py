@@ -4,15 +4,19 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from functools import cache
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal, TypeAlias, get_args
 
 DateOrder: TypeAlias = Literal["day-first", "month-first"]
 
 # Each of these is in wide use for more than one zone.
 _AMBIGUOUS_ZONES = ("IST", "AST", "GST")
-_LANGUAGES = "de fr es it pt nl sv da nb fi pl cs sk hu ro ca tr ru uk bg el id vi ja zh ko ar he"
+_LANGUAGES = """
+    de fr es it pt nl sv da nb fi pl cs sk hu ro ca tr ru uk bg el id vi ja zh ko ar he
+    hr sl sr lt lv et hi
+""".split()  # noqa: SIM905
 # A weekday tells nothing, and "mar" for Tuesday would be taken for March.
 _WEEKDAY = re.compile(r"^[^\d,]+,(?! ?\d\d?,? \d{4})")
+_WEEKDAYS = ("Mon", "Tue", "Wed", "Thu", "Fri", "Sat", "Sun")
 _HAS_YEAR = re.compile(r"(?<![\d+-])(?:19|20)\d\d(?![\d-])")
 _NUMBERS_ONLY = re.compile(r"[\d\W_TZ]*")
 _UNIX_TIME = re.compile(r"1?\d{9}(\.\d+)?|1\d{12}")
@@ -41,6 +45,17 @@ def needs_order(text: str) -> bool:
     """Whether a date could be either of two days."""
     match = _DAY_AND_MONTH.search(text[:_LONGEST])
     return match is not None and int(match[1]) != int(match[3]) and shown_order(text) is None
+
+
+def time_by_weekday(text: str) -> datetime | None:
+    """The one of two days that has the weekday given, as in Drupal's "Tue, 03/04/2025 - 08:10"."""
+    if not needs_order(text):
+        return None
+    with suppress(ValueError):
+        either = [parse_local_time(text, order) for order in get_args(DateOrder)]
+        fitting = [time for time in either if text.startswith(_WEEKDAYS[time.weekday()])]
+        return fitting[0] if len(fitting) == 1 else None
+    return None
 
 
 def ambiguity(text: str) -> str:
@@ -75,8 +90,11 @@ def parse_local_time(text: str, order: DateOrder | None = None) -> datetime:
     return time
 
 
-def parse_foreign_time(text: str) -> datetime | None:
-    """A whole date with its month in words of another language, as in "15 Okt 2025 08:10"."""
+def parse_foreign_time(text: str, language: str = "") -> datetime | None:
+    """A whole date with its month in words of another language, as in "15 Okt 2025 08:10".
+
+    The text's own `language` is tried first: "lis" is October in Croatian, November in Polish.
+    """
     text = _WEEKDAY.sub("", text.strip())
     if len(text) > _LONGEST or not _HAS_YEAR.search(text) or _NUMBERS_ONLY.fullmatch(text):
         return None
@@ -88,8 +106,9 @@ def parse_foreign_time(text: str) -> datetime | None:
     settings: Any = {"STRICT_PARSING": True, "PARSERS": ["absolute-time"]}
     with suppress(ValueError, ArithmeticError):
         text = _ZONE_BEFORE_OFFSET.sub(" ", text)
-        if time := dateparser.parse(text, languages=_LANGUAGES.split(), settings=settings):
-            return parse_local_time(time.isoformat())
+        for languages in [[language], _LANGUAGES] if language in _LANGUAGES else [_LANGUAGES]:
+            if time := dateparser.parse(text, languages=languages, settings=settings):
+                return parse_local_time(time.isoformat())
     return None
 
 

@@ -151,10 +151,23 @@ _GUJARATI = Declension(endings="-: ના ની નો નું ને મા�
 _NEPALI = Declension(endings="-: ले लाई को का की मा बाट सँग")
 _TAMIL = Declension(endings="்: ின் ில் ை ுக்கு ிடம் ுடன்; -: (வ|ய)(ின்|ில்|ை|ுக்கு|ிடம்|ுடன்) க்கு")
 _TELUGU = Declension(endings="-: లో కు కి ను ని తో పై")
+_KANNADA = Declension(
+    endings="-: (ಯ|ದ|ನ)(-|ಲ್ಲಿ|ಿಂದ|ನ್ನು) ಗೆ ಕ್ಕೆ; ು ್: (ಿನ)(-|ಲ್ಲಿ|ಿಂದ) ಿಗೆ ನ್ನು"
+)
+_MALAYALAM = Declension(
+    endings="""
+        -: (യ)(ിൽ|ിലെ|ിലേക്ക്|ുടെ|െ|ും|ോട്) ക്ക്; ്: ിൽ ിലെ ിന്റെ ിന് ിനെ
+        ം: (ത്ത)(്|െ|ിൽ|ിലെ|ിന്റെ); ൻ: ന്റെ നെ ന്
+    """
+)
+_UZBEK = Declension(endings="-: ning ni ga ka qa da dan dagi")
+_KYRGYZ = Declension(endings="-: (н|д|т)(ын|ин|ун|үн|ы|и|у|ү) (д|т)(а|е|о|ө)(-|н) (г|к)(а|е|о|ө)")
+_AMHARIC = Declension(endings="-: ን ም ና", prefixes="-: የ በ ለ ከ")
 _ARABIC = Declension(endings="-: ا", prefixes="-: و ف (-|و|ف)(ب|ل|ك); ال: (-|و|ف)(لل)")
 _HEBREW = Declension(prefixes="-: ו ש וש כש (-|ו|ש|כש)(ב|ל|מ|כ); ה: (-|ו|ש|כש)(ב|ל|כ)")
 
 DECLENSIONS = {
+    "am": _AMHARIC,
     "ar": _ARABIC,
     "az": _AZERBAIJANI,
     "be": _BELARUSIAN,
@@ -171,8 +184,11 @@ DECLENSIONS = {
     "is": _ICELANDIC,
     "ka": _GEORGIAN,
     "kk": _KAZAKH,
+    "kn": _KANNADA,
+    "ky": _KYRGYZ,
     "lt": _LITHUANIAN,
     "lv": _LATVIAN,
+    "ml": _MALAYALAM,
     "mr": _MARATHI,
     "ne": _NEPALI,
     "pl": _POLISH,
@@ -183,6 +199,7 @@ DECLENSIONS = {
     "te": _TELUGU,
     "tr": _TURKISH,
     "uk": _UKRAINIAN,
+    "uz": _UZBEK,
     **dict.fromkeys(("bg", "mk"), _BULGARIAN),
     **dict.fromkeys(("cs", "sk"), _CZECH_AND_SLOVAK),
     **dict.fromkeys(("bs", "hr", "sl", "sr"), _SOUTH_SLAVIC),

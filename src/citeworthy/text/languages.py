@@ -12,6 +12,7 @@ ENGLISH = "en"
 _SAMPLE = 300
 # In a shorter text, the detector answers only if it is sure.
 _SHORTEST_GUESSED = 30
+_MOST_OF_A_TEXT = 60
 # The detector refuses control characters, and would take an address for English.
 _NOT_PROSE = regex.compile(r"https?://\S+|[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}]+")
 _CYRILLIC = regex.compile(r"\p{Cyrillic}")
@@ -46,6 +47,19 @@ def language_of(document: Document | Article) -> str:
     """The code of the language that a document gives, or else of the one detected in it."""
     given = language_code(document.lang) if isinstance(document, Document) else ""
     return given or detect_language(f"{document.title[:_SAMPLE]} {document.text[:_SAMPLE]}")
+
+
+def checked_language(given: str, title: str, text: str) -> str:
+    """The given language, unless that is only the English that site software sets by default."""
+    if given != ENGLISH:
+        return given
+    # Imported late: `--help` needs no detector.
+    import pycld2
+
+    prose = _NOT_PROSE.sub(" ", f"{title[:_SAMPLE]} {text[: 3 * _SAMPLE]}")
+    is_sure, size, ((_, code, percent, _), *_) = pycld2.detect(prose, isPlainText=True)
+    is_other = is_sure and size >= 2 * _SHORTEST_GUESSED and percent > _MOST_OF_A_TEXT
+    return (language_code(code) if is_other else "") or given
 
 
 def detect_language(text: str) -> str:

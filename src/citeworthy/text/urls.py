@@ -23,6 +23,8 @@ _UNLISTED = re.compile(
     r"|campaign|linkname|fee)|cmp|cmpid|ocid|ncid|smid|smtyp|emc|ito|maca|wt[._]mc(_id)?|guce_\w+"
     r"|__twitter_\w+|(regi|segment)_id"
 )
+# How feeds mark their links, in a parameter or after the #.
+_FROM_A_FEED = re.compile(r"rss=(1|true)|(\w*source|src|mod|from|via)=rss\S*|tk\.rss\w*", re.I)
 _SCRIPT = re.compile(r"\.(php|aspx?|cgi|cfm|jsp|pl)$")
 # "http" in base64, where mail services put it in the path; and in Google News's older links.
 _ENCODED_DESTINATION = re.compile(r"/(aHR0c[\w-]{12,})(?:=|%3D)*(?:/|$)|/articles/(CBMi[\w-]+)")
@@ -96,7 +98,8 @@ def clean_url(url: str) -> str:
     parts = _unwrapped(url)
     if parts is None:
         return url.strip()
-    fragment = "" if "=" in parts.fragment and _is_tracking(parts.fragment) else parts.fragment
+    is_tag = "=" in parts.fragment or parts.fragment.startswith("tk.")
+    fragment = "" if is_tag and _is_tracking(parts.fragment) else parts.fragment
     return parts._replace(query="&".join(_parameters(parts)), fragment=fragment).geturl()
 
 
@@ -195,6 +198,8 @@ def _parameters(parts: SplitResult) -> list[str]:
 
 def _is_tracking(parameter: str) -> bool:
     name, _, value = parameter.lower().partition("=")
+    if _FROM_A_FEED.fullmatch(parameter):
+        return True
     if name in _WORDS:
         return not any(map(str.isdigit, value))
     if name in _LISTED or _UNLISTED.fullmatch(name):

@@ -1,6 +1,7 @@
-"""Entries that pass on another's article: in Hacker News, Reddit, news searches and link blogs."""
+"""Entries that pass on another's article: in forums, news searches and link blogs."""
 
 import re
+from urllib.parse import urlsplit
 
 from msgspec.structs import replace
 
@@ -17,6 +18,10 @@ _HACKER_NEWS = re.compile(
 _REDDIT = re.compile(
     r"submitted by \S+(?: to \S+)?\s+\[link\]\s+\[(?:(?P<replies>\d{1,9}) )?comments?\]\Z"
 )
+_LEMMY = re.compile(
+    r"submitted by \S+ to \S+\n(?:(?P<likes>\d{1,9})|-\d+) points \| (?P<replies>\d{1,9}) comments"
+    r"(?:\n(?P<article>https?://\S+))?"
+)
 
 
 def attributed(entry: Entry, home: str) -> Entry:
@@ -27,13 +32,21 @@ def attributed(entry: Entry, home: str) -> Entry:
         )
         article = dict(anchors).get("[link]", "")
         return _discussion(entry, entry.link, article, entry.text[: footer.start()], [footer])
+    if header := _LEMMY.match(entry.text):
+        thread, article = entry.comments or entry.link, header["article"] or entry.link
+        entry = replace(entry, author=header[0].split()[2])
+        return _discussion(entry, thread, article, entry.text[header.end() :], [header])
     lines = list(_HACKER_NEWS.finditer(entry.text))
     rest = _HACKER_NEWS.sub("", entry.text)
     forum = site_of(entry.comments)
     is_apart = bool(forum) and forum != site_of(entry.link)
-    if len(lines) > 1 or (is_apart and (platform_name(forum) or (lines and not rest.strip()))):
+    is_bare = bool(forum and lines) and not rest.strip()
+    if len(lines) > 1 or is_bare or (is_apart and platform_name(forum)):
         thread = entry.comments or next((url for url in entry.links if url != entry.link), "")
         return _discussion(entry, thread or entry.link, entry.link, rest, lines)
+    # A `source` with a path is the address of a feed, which FeedBurner or anyone may host.
+    if urlsplit(entry.origin).path.strip("/") and not same_site(entry.origin, entry.link):
+        entry = replace(entry, origin=entry.link or entry.origin)
     if entry.origin and not same_site(entry.origin, home):
         title = without_site(entry.title, site_of(entry.origin), entry.origin_name)
         # Google News gives the headline and the outlet again, and other outlets' headlines.
@@ -50,7 +63,8 @@ def attributed(entry: Entry, home: str) -> Entry:
 def _discussion(
     entry: Entry, thread: str, article: str, text: str, footers: list[re.Match[str]]
 ) -> Entry:
-    counts = {k: int(v) for each in footers for k, v in each.groupdict().items() if v}
+    found = (pair for each in footers for pair in each.groupdict().items())
+    counts = {name: int(value) for name, value in found if value and value.isdigit()}
     article = "" if article == thread else article
     own_links = [url for url in entry.links if text.strip() and not same_site(url, thread)]
     return replace(

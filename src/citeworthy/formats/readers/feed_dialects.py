@@ -25,19 +25,27 @@ from citeworthy.formats.readers.markup import (
 from citeworthy.formats.readers.validation import Json, distinct, reads, stated_time
 from citeworthy.model.errors import InputError
 from citeworthy.text.bylines import split_byline
+from citeworthy.text.folding import fold
 from citeworthy.text.publications import visible
 from citeworthy.text.urls import urls_in
 
 MOST_FROM_ENTITIES = 10_000_000
+LEADS_ON = re.compile(r"(read more|continue reading|the post .* appeared first on)\b", re.I)
 
 _ENTITY = re.compile(rb"<!ENTITY[^>]*")
+# A podcast's subtitle, and where many Russian feeds have the whole article.
+_OTHER_TEXTS = ("subtitle", "yandex_full-text")
 _LONGEST_SUMMARY = 1_000
 _GOES_ON = re.compile(r"(…|\.\.\.)\W{0,3}$|(read more|continue reading)\b.{0,150}$", re.IGNORECASE)
 _CLOSED_ENTRY = re.compile(rb"</(?:\w+:)?(?:item|entry)\s*>")
 _CLOSED_FEED = re.compile(rb"</(?:\w+:)?(?:rss|feed|rdf|channel)\s*>", re.IGNORECASE)
 _CAPTION = re.compile(rb"<(/?)media:description(?:\s[^<>]*?)?(/?)>")
+_IMAGE = re.compile(rb"<image(?:\s[^<>]*)?>(?:[^<]++|<(?!/?(?:image|item|entry)\b))*+</image>")
 _BARE_AMPERSAND = re.compile(rb"(<!\[CDATA\[.*?(?:\]\]>|\Z))|&(?!#?\w+;)", re.DOTALL)
 _ESCAPED = re.compile(r"&#?\w+;")
+_STILL_HTML = re.compile(r"\A<(?:p|div|img|figure)\b.*>|&(?:#\d+|amp|nbsp|quot|[lr][sd]quo);")
+_OPENING = 30
+_MOST_TEASERS = 20
 
 
 class Entry(Struct, frozen=True):
@@ -89,11 +97,12 @@ def read_channel(data: bytes, content_type: str, address: str) -> Channel:
     sent = {"content-type": f"application/xml; charset={trusted_charset(data, content_type)}"}
     data = convert_to_utf8(sent, data.lstrip(), {})
     _check_entities(data)
-    # feedparser would turn "AT&T" into "AT&T;", and take a photo's caption for the entry's text.
+    # feedparser would turn "AT&T" into "AT&T;", and take a photo's words for the entry's.
     mended = _BARE_AMPERSAND.sub(lambda found: found[1] or b"&amp;", data)
+    imageless = _IMAGE.sub(lambda found: b"\n" * found[0].count(b"\n"), mended)
     parsed = feedparser.parse(
         # Given bare bytes, feedparser would try them as the name of a file.
-        io.BytesIO(_CAPTION.sub(rb"<\1caption\2>", mended)),
+        io.BytesIO(_CAPTION.sub(rb"<\1caption\2>", imageless)),
         sanitize_html=False,
         resolve_relative_uris=False,
     )
@@ -141,26 +150,29 @@ def _xml_entry(entry: Any, feed: Any, author: str, base: str) -> Entry:
     # feedparser offers any GUID as the link, even "1234".
     link = web_link(link, "" if link == guid else base)
     summary = entry.get("summary_detail") or {"type": "html", "value": entry.get("summary", "")}
-    detail = max(entry.get("content", ()), key=lambda each: len(each["value"]), default=summary)
-    body = _plain(detail, link or base)
-    if not body.text:
-        detail, body = summary, _plain(summary, link or base)
+    others = [{"type": "html", "value": entry.get(name)} for name in _OTHER_TEXTS]
+    details = [*entry.get("content", ()), summary]
+    details += (each for each in others if isinstance(each["value"], str))
+    texts = [_plain(each, link or base) for each in details]
+    body = max(texts, key=lambda each: len(each.text))
+    html = next((each["value"] for each in details if "html" in each["type"]), "")
     is_video = "yt_videoid" in entry
     if not body.text and isinstance(caption := entry.get("caption"), str):
         body = _plain({"type": "text" if is_video else "html", "value": caption}, link)
-    published, note = _time(entry, "published", "created")
-    updated, other_note = _time(entry, "updated")
+    title, language = _title(entry), summary.get("language") or feed.get("language") or ""
+    published, note = _time(entry, language, "published", "created", "prism_publicationdate")
+    updated, other_note = _time(entry, language, "updated")
     source = entry.get("source") or {}
     related = (each.get("href") for each in entry.get("links", ()) if each.get("rel") == "related")
     return Entry(
         guid=guid,
         link=link,
-        title=_title(entry),
-        text=body.text,
+        title=title,
+        text=_with_teasers(body.text, [each.text for each in texts if each is not body], title),
         links=body.links,
         summary_only=_is_summary(body.text) and not is_video,
         author=_byline(entry) or author,
-        language=summary.get("language") or feed.get("language") or "",
+        language=language,
         published=published,
         updated=updated,
         date_note=note or other_note,
@@ -168,14 +180,28 @@ def _xml_entry(entry: Any, feed: Any, author: str, base: str) -> Entry:
         permalink=web_link(next(related, "") or ""),
         origin=web_link(source.get("href") or source.get("link") or ""),
         origin_name=_title(source),
-        html=detail["value"] if "html" in detail["type"] else "",
+        html=html,
     )
 
 
 def _plain(detail: Json, base: str) -> Plain:
     if "html" in detail["type"]:
-        return plain(detail["value"], base)
+        read = plain(detail["value"], base)
+        is_escaped_twice = "<" not in detail["value"] and _STILL_HTML.search(read.text)
+        return plain(read.text, base) if is_escaped_twice else read
     return Plain(without_controls(detail["value"]).strip(), tuple(urls_in(detail["value"])))
+
+
+def _with_teasers(text: str, teasers: list[str], title: str) -> str:
+    """The text after those paragraphs of its teasers that are not taken from it."""
+    paragraphs = [each for teaser in teasers if teaser for each in teaser.split("\n\n")]
+    said, own = fold(f"{title} {text}") if paragraphs else "", []
+    for paragraph in paragraphs[:_MOST_TEASERS]:
+        key = fold(paragraph.rstrip("[…]"))
+        if key[:_OPENING] not in said and not LEADS_ON.match(paragraph):
+            own.append(paragraph)
+            said += key
+    return "\n\n".join([*own, text])
 
 
 def _title(element: Any) -> str:
@@ -193,10 +219,11 @@ def _byline(element: Any) -> str:
     return "; ".join(split_byline(without_controls(written)))
 
 
-def _time(entry: Any, *fields: str) -> tuple[datetime | None, str]:
+def _time(entry: Any, language: str, *fields: str) -> tuple[datetime | None, str]:
     """feedparser's own reading drops the zone, and makes up a date where it finds none."""
     # `in` and `get` would answer for another field.
-    return stated_time(next(filter(None, (dict.get(entry, field) for field in fields)), ""))
+    written = (dict.get(entry, field) for field in fields)
+    return stated_time(next((each for each in written if each and type(each) is str), ""), language)
 
 
 def _is_summary(text: str) -> bool:
@@ -244,12 +271,13 @@ def _json_entry(item: Json, feed: Json, base: str) -> Entry:
     body = _plain(detail, link or base)
     authors = (each.get("authors") or [each.get("author") or {}] for each in (item, feed))
     published, note = stated_time(str(item.get("date_published") or ""))
+    title, teaser = _title({"title": item.get("title") or ""}), item.get("summary") or ""
     names = ("; ".join(distinct(author.get("name") for author in each)) for each in authors)
     return Entry(
         guid=str(item.get("id") or ""),
         link=link,
-        title=_title({"title": item.get("title") or ""}),
-        text=body.text,
+        title=title,
+        text=_with_teasers(body.text, [plain(teaser).text], title),
         links=distinct([web_link(item.get("external_url") or ""), *body.links]),
         summary_only=_is_summary(body.text),
         author=next(filter(None, names), ""),

@@ -15,6 +15,7 @@ from citeworthy.formats.streams import LARGEST_WHOLE
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import InputError
 from citeworthy.model.records import Account, Document
+from citeworthy.text.languages import checked_language
 from citeworthy.text.publications import name_in_feed_title, platform_name, without_site
 from citeworthy.text.urls import canonical_url, clean_url, same_site, site_of, without_login
 
@@ -23,6 +24,7 @@ LARGEST_FEED = LARGEST_WHOLE
 _LONGEST_ID = 1_000
 _RELEASES = re.compile(
     r"(?:Release notes from|Tags from|PyPI recent updates for) (.+)"
+    r"|(?:Releases|Tags) for \S+/(\S+)"
     r"|(?:.*/)?(.+?):? (?:[Rr]eleases|tags|[Cc]hangelog|[Rr]elease [Nn]otes)"
 )
 _VERSION = re.compile(r"^(?:(?:version|release) )?(?:v\d|\d+\.\d)", re.IGNORECASE)
@@ -131,7 +133,7 @@ def _document(id: str, entry: Entry, channel: Channel, host: str, seen: datetime
             author=entry.author,
             source=site,
             publication=publication,
-            lang=language(entry.language),
+            lang=checked_language(language(entry.language), entry.title, entry.text),
             links=entry.links,
             account=Account(handle=entry.author.lstrip("/")) if entry.is_discussion else None,
             likes=entry.likes,
@@ -143,12 +145,12 @@ def _document(id: str, entry: Entry, channel: Channel, host: str, seen: datetime
 def _with_project(title: str, feed_title: str) -> str:
     """A release feed names its project once, and calls each entry only "v3.9.0"."""
     found = _RELEASES.fullmatch(feed_title[:200])
-    if not found or (project := found[1] or found[2]).lower() in title.lower():
+    if not found or (project := found[1] or found[2] or found[3]).lower() in title.lower():
         return title
     if _VERSION.search(title):
         return f"{project} {title}"
     # "Press releases" are no project's.
-    return f"{project}: {title}" if found[1] else title
+    return title if found[3] else f"{project}: {title}"
 
 
 def _article(entry: Entry, post: Document) -> Item | None:

@@ -1,10 +1,10 @@
 """Completing a feed's entry from its page, without losing anything that the feed said."""
 
-import re
 from datetime import timedelta
 
 from msgspec.structs import replace
 
+from citeworthy.formats.readers.feed_dialects import LEADS_ON
 from citeworthy.model.errors import InputError
 from citeworthy.model.records import Document
 from citeworthy.text.bylines import is_person, split_byline
@@ -13,11 +13,10 @@ from citeworthy.text.sentences import sentences
 from citeworthy.text.tokens import terms, tokens
 from citeworthy.text.urls import site_of
 
-_LEADS_ON = re.compile(r"(read more|continue reading|the post .* appeared first on)\b", re.I)
 _FEWEST_TERMS = 6
 _SHARED_TERMS = 0.3
-# Consent walls, offers and footers are shorter than this.
-_SURELY_AN_ARTICLE = 3_000
+# Few consent walls, offers and footers are this long, so half as many shared terms will do.
+_LONG_PAGE = 3_000
 
 
 def with_page(entry: Document, page: Document) -> Document:
@@ -52,20 +51,21 @@ def with_page(entry: Document, page: Document) -> Document:
 
 
 def _says_more(sentence: str, on_page: set[str]) -> bool:
-    if _LEADS_ON.match(sentence) or not (said := tokens(sentence)):
+    if LEADS_ON.match(sentence) or not (said := tokens(sentence)):
         return False
     # A teaser may break off within its last word.
     return not (on_page >= set(said[:-1]) and any(word.startswith(said[-1]) for word in on_page))
 
 
 def _is_about(page: Document, entry: Document) -> bool:
-    """False for a short page under another headline, with few of the entry's words."""
-    if len(page.text) >= _SURELY_AN_ARTICLE or _same_headline(page, entry):
+    """False for a page under another headline, with few of the entry's words."""
+    if _same_headline(page, entry):
         return True
     language = language_of(page)
     said = set(terms(f"{entry.title} {entry.text}", language))
     shared = said.intersection(terms(page.text, language))
-    return len(said) < _FEWEST_TERMS or len(shared) >= _SHARED_TERMS * len(said)
+    needed = _SHARED_TERMS / 2 if len(page.text) >= _LONG_PAGE else _SHARED_TERMS
+    return len(said) < _FEWEST_TERMS or len(shared) >= needed * len(said)
 
 
 def _same_headline(page: Document, entry: Document) -> bool:

@@ -16,6 +16,7 @@ from citeworthy.formats.readers.validation import digest, distinct, reads, valid
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import InputError
 from citeworthy.model.records import Document
+from citeworthy.text.languages import checked_language
 from citeworthy.text.urls import canonical_url, site_of
 
 LARGEST_PAGE = 20_000_000
@@ -100,7 +101,7 @@ def parse_page(
             author=metadata.byline(article.author or ""),
             source=host,
             publication=publication,
-            lang=metadata.language,
+            lang=checked_language(metadata.language, title, text),
             links=distinct(links),
         )
     )

@@ -8,15 +8,23 @@ from hashlib import blake2b
 from typing import Any, ParamSpec, TypeAlias, TypeVar
 
 import msgspec
+from dateutil.tz import gettz
 
 from citeworthy.formats.fields import R, plain_cause
 from citeworthy.model.errors import InputError
 from citeworthy.model.records import DAY
-from citeworthy.text.dates import parse_foreign_time, parse_local_time
+from citeworthy.text.dates import parse_foreign_time, parse_local_time, time_by_weekday
 
 Json: TypeAlias = dict[str, Any]
 
-_ZONE = re.compile(r"(?<=\d) (?![AP]M)([A-Z]{2,5})$")
+_ZONE = re.compile(r"(?<=[\dM]) (?![AP]M)([A-Z]{2,5}|[A-Z][a-z]+(?:/[A-Z][\w-]+){1,2})$")
+# Unlike EST or PDT, these follow the seasons.
+_PLACES = {"ET": "America/New_York", "CT": "America/Chicago", "PT": "America/Los_Angeles"}
+# A zone's name after its offset, as JavaScript and Go write it, and the "PM" of "14:10 PM".
+_REDUNDANT = re.compile(
+    r"(?<=[+-]\d{4}) (?:\(.*|[A-Z]{2,5})$|(?<=[+-]\d\d:\d\d)Z$"
+    r"|(?:(?<= 1[3-9]:\d\d)|(?<= 2\d:\d\d)|(?<= 1[3-9]:\d\d:\d\d)|(?<= 2\d:\d\d:\d\d)) ?PM"
+)
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{0,6}\.?"
 _DAY = r"\d\d?(?:st|nd|rd|th)?"
 # In "may-7-2024-03-05", the year begins the date.
@@ -79,16 +87,24 @@ def time_or_none(value: object) -> datetime | None:
     return None if is_zero else time
 
 
-def stated_time(written: str) -> tuple[datetime | None, str]:
+def stated_time(written: str, lang: str = "") -> tuple[datetime | None, str]:
     """A feed's or mail's date in any language, and a note if it could not all be read."""
-    written = " ".join(written[:100].split())
-    if time := time_or_none(written) or time_or_none(parse_foreign_time(written)):
+    written = _REDUNDANT.sub("", " ".join(written[:100].split()))
+    zone = _ZONE.search(written)
+    place = zone and _PLACES.get(zone[1], zone[1] if "/" in zone[1] else "")
+    if not place and (time := _any_time(written, lang)):
         return time, ""
-    if zone := _ZONE.search(written):
-        bare = written[: zone.start()]
-        if time := time_or_none(bare) or time_or_none(parse_foreign_time(bare)):
-            return time, f"the time zone {zone[1]} is unknown or ambiguous, and was taken for UTC"
+    if zone and (time := _any_time(written[: zone.start()], lang)):
+        if place and (rules := gettz(place)):
+            return time_or_none(time.replace(tzinfo=rules).isoformat()), ""
+        return time, f"the time zone {zone[1]} is unknown or ambiguous, and was taken for UTC"
     return None, written and f"some dates are of no use, such as {written!r}, and were left out"
+
+
+def _any_time(written: str, lang: str) -> datetime | None:
+    return time_or_none(written) or time_or_none(
+        time_by_weekday(written) or parse_foreign_time(written, language(lang))
+    )
 
 
 def date_in(text: str) -> datetime | None:
