@@ -5,6 +5,7 @@ import pytest
 from citeworthy import Document, Target
 from citeworthy.candidates.entities.finder import CandidateFinder
 from citeworthy.text.declensions import DECLENSIONS
+from citeworthy.text.folding import slug
 from citeworthy.text.inflection import inflector
 from tests.support.streams import at
 
@@ -53,6 +54,15 @@ def mentions(name, text, lang="", title="", **fields):
         ("ar", "الأمم المتحدة", "للأمم المتحدة, وبالأمم المتحدة, الامم المتحدة"),
         ("he", "האיחוד האירופי", "באיחוד האירופי, והאיחוד האירופי"),
         ("zh", "台湾积体电路", "臺灣積體電路, 台灣積體電路"),
+        ("he", 'צה"ל', "צה״ל"),
+        ("ar", "أسامة حمزة", "اسامه حمزه"),
+        ("fa", "علی کریمی", "علي كريمي"),
+        ("hi", "ज़ाकिर ख़ान", "जाकिर खान"),
+        ("am", "ኢትዮጵያ", "በኢትዮጵያ, የኢትዮጵያ"),
+        ("kn", "ಬೆಂಗಳೂರು", "ಬೆಂಗಳೂರಿನಲ್ಲಿ, ಬೆಂಗಳೂರಿಗೆ"),
+        ("ml", "കൊച്ചി", "കൊച്ചിയിൽ, കൊച്ചിയുടെ"),
+        ("uz", "Toshkent", "Toshkentda, Toshkentning"),
+        ("ky", "Бишкек", "Бишкекте, Бишкектин"),
         ("zh", "張愛玲", "张爱玲"),
         ("en", "NOKIA", "Nokia"),
     ],
@@ -115,3 +125,7 @@ def test_a_name_with_a_prefix_scores_about_as_the_bare_one(workspace):
     workspace.add(Document(id, at(0), text) for id, text in texts.items())
     scores = {entry.document.id: entry.score for entry in workspace.inbox()}
     assert scores["joined"] > 0.6 * scores["bare"]
+
+
+def test_an_id_keeps_the_letters_that_only_matching_takes_alike():
+    assert slug("علی کریمی") == "علی-کریمی"

@@ -3,10 +3,12 @@ from datetime import UTC, datetime
 
 import pytest
 
-from citeworthy import InputError
+from citeworthy import Document, InputError
 from citeworthy.formats.readers import feeds
 from citeworthy.formats.readers.feeds import parse_feed
+from citeworthy.formats.readers.full_text import with_page
 from citeworthy.formats.readers.subscriptions import Subscription, discover_feeds, parse_opml
+from citeworthy.text.urls import clean_url
 from tests.support.samples import PROSE, SEEN, item, page, read_all, rss
 
 LINK = "https://gazette.test/tide"
@@ -26,6 +28,9 @@ def documents(text, **options):
         "2024-02-13 09:30:00",
         "mar, 13 feb 2024 10:30:00 +0100",
         "2024年2月13日 09:30",
+        "Tue Feb 13 2024 10:30:00 GMT+0100 (Central European Standard Time)",
+        "Tue, 13 Feb 2024 10:30:00 Europe/Berlin",
+        "Tue, 13 Feb 2024 18:30:00 PM JST",
     ],
 )
 def test_dates_name_the_right_instant(date):
@@ -151,7 +156,8 @@ def test_an_atom_entry():
     )
     [entry] = feed.items
     found = entry.document
-    assert (found.title, found.text, found.author) == ("A tide", "One two\n\nThree", "Ada")
+    assert (found.title, found.author) == ("A tide", "Ada")
+    assert found.text == "Short\n\nOne two\n\nThree"
     assert (found.url, found.links, found.lang) == (LINK, ("https://gazette.test/map",), "en")
     assert (found.time.day, entry.summary_only) == (1, True)
 
@@ -213,6 +219,7 @@ def test_a_page_announces_its_feeds():
     ("date", "hour", "note"),
     [
         ("Di, 13 Feb 2024 10:30:00 MEZ", 9, ""),
+        ("2024-02-13 15:00:00 +0530 IST", 9, ""),
         ("mar., 13 févr. 2024 10:30:00 +0100", 9, ""),
         ("Ter, 13 Fev 2024 06:30:00 -0300", 9, ""),
         ("Tue, 13 Feb 2024 15:30:00 IST", 15, "the time zone IST is unknown or ambiguous"),
@@ -290,3 +297,101 @@ def test_opml_that_is_nested_too_deeply_is_refused():
     assert parse_opml(nested(240)) == [Subscription(LINK)]
     with pytest.raises(InputError, match="nested over 250 levels"):
         parse_opml(nested(5_000))
+
+
+def entry_with(more, head=""):
+    spaces = {
+        "content": "http://purl.org/rss/1.0/modules/content/",
+        "itunes": "http://www.itunes.com/dtds/podcast-1.0.dtd",
+        "yandex": "http://news.yandex.ru",
+    }
+    declared = "".join(f' xmlns:{name}="{url}"' for name, url in spaces.items())
+    entry = f"{head}<item><title>Tide</title><link>{LINK}</link>{more}</item>"
+    return documents(rss(entry).replace("<rss", f"<rss{declared}"))[-1]
+
+
+@pytest.mark.parametrize("tag", ["content:encoded", "itunes:summary", "yandex:full-text"])
+def test_a_teaser_is_kept_unless_it_is_taken_from_the_text(tag):
+    def text(teaser, body):
+        return entry_with(f"<description>{teaser}</description><{tag}>{body}</{tag}>").text
+
+    assert text("Ada Quill objects.", PROSE) == f"Ada Quill objects.\n\n{PROSE.strip()}"
+    assert text("Ada Quill objects.", "Photo: Bo") == "Photo: Bo\n\nAda Quill objects."
+    for excerpt in (f"{PROSE[:45]} […]", f"{PROSE[:12]}...", "Tide", "Read more on our site"):
+        assert text(excerpt, PROSE) == PROSE.strip()
+
+
+def test_an_image_lends_its_entry_no_words():
+    found = entry_with("<image><title>A crane</title><description>At dawn</description></image>")
+    assert (found.title, found.text) == ("Tide", "")
+
+
+def test_markup_that_was_escaped_twice_is_read_but_code_is_kept():
+    twice = "<description>&amp;lt;p&amp;gt;Ada&amp;amp;#8217;s&amp;lt;/p&amp;gt;</description>"
+    assert entry_with(twice).text == "Ada’s"
+    code = "<description><![CDATA[<code>&lt;p&gt; &amp;amp;</code>]]></description>"
+    assert entry_with(code).text == "<p> &amp;"
+
+
+@pytest.mark.parametrize(
+    ("language", "date", "instant"),
+    [
+        ("hr", "04 lis 2025 08:10:00 +0000", "2025-10-04T08:10"),
+        ("pl", "04 lis 2025 08:10:00 +0000", "2025-11-04T08:10"),
+        ("en", "Tue, 03/04/2025 - 08:10", "2025-03-04T08:10"),
+        ("en", "Thu, 03/04/2025 - 08:10", "2025-04-03T08:10"),
+        ("en", "1 May 2025 8:10 AM ET", "2025-05-01T12:10"),
+    ],
+)
+def test_language_weekday_and_season_settle_a_date(language, date, instant):
+    found = entry_with(f"<pubDate>{date}</pubDate>", f"<language>{language}</language>")
+    assert found.time == datetime.fromisoformat(f"{instant}Z")
+
+
+def test_a_feed_that_is_english_only_by_default_gets_its_true_language():
+    polish = "Rada miasta zdecydowała wczoraj, że nabrzeże zostanie zamknięte na czas remontu."
+    for text, language in ((polish, "pl"), (PROSE, "en"), ("Déjà vu", "en")):
+        found = entry_with(f"<description>{text}</description>", "<language>en-US</language>")
+        assert found.lang == language
+
+
+def test_the_host_of_a_source_feed_is_not_the_publisher():
+    entry = f'<link>{LINK}</link><source url="https://feeds.relay.test/g">The Gazette</source>'
+    for home in ("https://gazette.test", "https://planet.test"):
+        found = channel("The Gazette", home, entry)[0].document
+        assert (found.source, found.publication) == ("gazette.test", "The Gazette")
+
+
+@pytest.mark.parametrize("link", [LINK, "https://lemmy.test/post/1"])
+def test_a_post_on_lemmy_is_not_its_article(link):
+    thread = "https://lemmy.test/post/1"
+    text = f'submitted by <a>sam</a> to <a>sea</a><br>7 points | <a href="{thread}">2 comments</a>'
+    text += f'<br><a href="{LINK}">{LINK}</a><p>At last.</p>'
+    entry = f"<title>Tide</title><link>{link}</link><comments>{thread}</comments>"
+    entry += f"<description><![CDATA[{text}]]></description>"
+    article, post = (each.document for each in channel("sea", "https://lemmy.test/c/sea", entry))
+    assert (article.url, article.author, article.undated) == (LINK, "", True)
+    assert (post.url, post.text, post.author, post.likes) == (thread, "At last.", "sam", 7)
+
+
+@pytest.mark.parametrize(
+    ("byline", "author"),
+    [
+        ("Ana Ruiz y José Ortega y Gasset", "Ana Ruiz; José Ortega y Gasset"),
+        ("Анна Орлова и Пётр Ким", "Анна Орлова; Пётр Ким"),
+        ("??? ?????", ""),
+    ],
+)
+def test_bylines_in_other_languages(byline, author):
+    assert entry_with(f"<author>{byline}</author>").author == author
+
+
+@pytest.mark.parametrize("mark", ["?rss=1", "?source=rss----1f", "?mod=rss_news", "#tk.rss_all"])
+def test_a_feeds_mark_on_its_links_is_not_cited(mark):
+    assert clean_url(LINK + mark) == LINK
+
+
+def test_a_long_page_about_something_else_is_not_the_article():
+    vendors = Document("p", SEEN, "Vendor stores identifiers on devices. " * 100, "Privacy")
+    with pytest.raises(InputError, match="something else"):
+        with_page(Document("e", SEEN, PROSE, "Tide"), vendors)

@@ -10,6 +10,9 @@ _MARK = "searchable up to"
 _FOLDS = str.maketrans(
     dict(zip("øØłŁđĐðÐħĦıёЁ", "oollddddhhiее", strict=True))
     | {"æ": "ae", "Æ": "ae", "œ": "oe", "Œ": "oe", "þ": "th", "Þ": "th", "ß": "ss"}
+    | dict(zip("άέήίόύώϊϋΐΰΆΈΉΊΌΎΏ", "αεηιουωιυιυαεηιουω", strict=True))
+    | dict(zip("أإآیکة", "ااايكه", strict=True))
+    | dict.fromkeys(map(chr, [0x640, *range(0x64B, 0x653)]), "")
 )
 
 

@@ -151,9 +151,7 @@ _GUJARATI = Declension(endings="-: ના ની નો નું ને મા�
 _NEPALI = Declension(endings="-: ले लाई को का की मा बाट सँग")
 _TAMIL = Declension(endings="்: ின் ில் ை ுக்கு ிடம் ுடன்; -: (வ|ய)(ின்|ில்|ை|ுக்கு|ிடம்|ுடன்) க்கு")
 _TELUGU = Declension(endings="-: లో కు కి ను ని తో పై")
-_KANNADA = Declension(
-    endings="-: (ಯ|ದ|ನ)(-|ಲ್ಲಿ|ಿಂದ|ನ್ನು) ಗೆ ಕ್ಕೆ; ು ್: (ಿನ)(-|ಲ್ಲಿ|ಿಂದ) ಿಗೆ ನ್ನು"
-)
+_KANNADA = Declension(endings="-: (ಯ|ದ|ನ)(-|ಲ್ಲಿ|ಿಂದ|ನ್ನು) ಗೆ ಕ್ಕೆ; ು ್: (ಿನ)(-|ಲ್ಲಿ|ಿಂದ) ಿಗೆ ನ್ನು")
 _MALAYALAM = Declension(
     endings="""
         -: (യ)(ിൽ|ിലെ|ിലേക്ക്|ുടെ|െ|ും|ോട്) ക്ക്; ്: ിൽ ിലെ ിന്റെ ിന് ിനെ

@@ -11,21 +11,25 @@ UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}ー\p{Thai}\p{Lao}\p{Khmer}\p{Myanm
 _UNSPACED = regex.compile(rf"[^\x00-\u0dff](?<={UNSPACED})")
 # What may or may not stand inside a name: spaces, hyphens, stops, commas and invisible joiners.
 _SEPARATOR = regex.compile(r"[\s\p{Cf}.,_\-‐‑‒–−・·．－]")
-# Marks that writers leave out at will. Most of Thai, Devanagari or kana spell another word.
-_OPTIONAL_MARK = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u0655\u0640\u093c\ufe00-\ufe0f]")
+# Marks that writers leave out at will. Those of Thai, Devanagari or kana spell another word.
+_OPTIONAL_MARK = regex.compile(r"[\u0300-\u036f\u0591-\u05c7\u064b-\u0655\u0640\ufe00-\ufe0f]")
 # Longer words in capitals, like UNESCO or a name typed with caps lock on, are no common words.
 _ACRONYM = regex.compile(r"(?:\p{Lu}[.\-]?){1,5}|(?:\p{Lu}\. ){1,4}\p{Lu}\.")
 # Letters and apostrophes that Unicode does not decompose into a plain one.
 _PLAIN = str.maketrans(
     {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ı": "i", "æ": "ae", "œ": "oe", "þ": "th"}
     | dict.fromkeys("’‘ʼʻ`´′׳", "'")
-    # Keyboards differ: Hebrew's own quotation mark, the Persian yeh and kaf, a dotless teh marbuta.
-    | {"״": '"', "ی": "ي", "ک": "ك", "ة": "ه"}
 )
+# What depends on the keyboard: gershayim, the Persian yeh and kaf, teh marbuta's dots, the nukta.
+_VARIANTS = str.maketrans("״یکة", '"يكه', "\u093c")
 
 
 def fold_character(character: str) -> str:
     """What stands for one character in folded text: nothing, or one character or more."""
+    return _plain_character(character).translate(_VARIANTS)
+
+
+def _plain_character(character: str) -> str:
     if _SEPARATOR.match(character):
         return ""
     plain = unicodedata.normalize("NFKD", character.translate(_PLAIN)).casefold()
@@ -59,7 +63,11 @@ def has_unspaced(text: str) -> bool:
 
 def slug(name: str) -> str:
     """An id that is easy to type: "Ada Lovelace" gives "ada-lovelace"."""
-    words = (fold(word) for word in _SLUG_WORD.findall(name))
+    # An id keeps the letters of its own keyboard.
+    words = (
+        fold(word) if word.isascii() else "".join(map(_plain_character, word))
+        for word in _SLUG_WORD.findall(name)
+    )
     return "-".join(filter(None, words)) or name.strip()
 
 
