@@ -208,6 +208,17 @@ def test_a_backup_that_was_opened_and_restored_can_be_renewed(workspace, tmp_pat
     assert workspace.upkeep.backup(copy, overwrite=True) == copy
 
 
+def test_what_a_source_brought_still_expires_after_an_early_dump(workspace, tmp_path):
+    heading, *lines, _ = gzip.decompress((SAVED / "format-3.jsonl.gz").read_bytes()).splitlines()
+    credit = b'{"table":"source_documents","document":3,"source":1,"key":null,"checked":0}'
+    end = b'{"table":"end","rows":%d}' % (len(lines) + 1)
+    (path := tmp_path / "dump.jsonl").write_bytes(b"\n".join([heading, *lines, credit, end]))
+    workspace.upkeep.restore(path)
+    assert workspace._store.database.connection.execute("SELECT * FROM fetched").fetchall() == [
+        (3,)
+    ]
+
+
 def test_each_format_has_a_saved_workspace():
     assert all((SAVED / f"format-{released}.db.gz").exists() for released in (1, 2, 3))
 

@@ -209,6 +209,17 @@ def test_a_web_page_is_not_replaced_by_a_notice(workspace, server):
         assert workspace.pages.version(ID).text == HTML
 
 
+def test_the_key_in_a_pages_address_is_used_but_not_shown(workspace, server, tmp_path):
+    server["/ilse"], key = HTML.encode(), "Zq81secretT0ken"
+    public = f"{server.url}/ilse?spaceKey=DOCS"
+    status = workspace.pages.set(workspace.watch(NAME).id, f"{public}&token={key}")
+    assert not workspace.pages.refresh().failures
+    assert [each.query["token"] for each in server.asked("/ilse")] == [key, key]
+    assert str(status.source) == workspace.target(ID).url == public
+    dump = workspace.upkeep.dump(tmp_path / "dump.jsonl").path.read_text()
+    assert key not in f"{status} {workspace.pages.updates(ID)} {dump}"
+
+
 def test_following_keeps_a_page_fresh(workspace, page, monkeypatch):
     monkeypatch.setitem(refreshing._INTERVALS, "file", 0.02)
     workspace.add([news("prize")])

@@ -20,6 +20,7 @@ from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import CiteworthyError, InputError, NotFoundError
 from citeworthy.model.pages import PageSource, PageVersion
 from citeworthy.model.profiles import ContactNeededError, Services
+from citeworthy.text.secrets import without_page_keys
 from citeworthy.text.urls import is_web_url, site_of, without_login
 
 
@@ -69,7 +70,7 @@ class PageFetcher:
         if wiki is None:
             reply = self.client.get(whole, trusted=whole)
             if (wiki := wiki_behind(whole, reply.content)) is None:
-                source = PageSource("web", whole, url=whole, trusted=whole)
+                source = PageSource("web", whole, url=without_page_keys(whole), trusted=whole)
                 return source, (reply.content, reply.headers)
         return PageSource("wiki", *wiki), None
 

@@ -22,7 +22,7 @@ from citeworthy.store.judgment_log import LoggedEvent
 from citeworthy.store.judgments import AT_ONCE
 from citeworthy.store.publishing import Delivery
 from citeworthy.store.sources import SourceTables
-from citeworthy.text.secrets import secrets_in
+from citeworthy.text.secrets import page_keys, secrets_in
 
 Integer: TypeAlias = Annotated[int, Meta(ge=-(2**63), le=2**63 - 1)]
 
@@ -349,6 +349,14 @@ class Rows:
         sources = self._sources.all()
         found = {s.id: [key for url in s.addresses for key in secrets_in(url)] for s in sources}
         return {id: secrets for id, secrets in found.items() if secrets}
+
+    def keys_of_pages(self) -> set[str]:
+        """The access keys in the addresses from which pages are read."""
+        rows = self._execute(
+            "SELECT value FROM pages, json_each(record, '$.source')"
+            " WHERE key IN ('location', 'trusted')"
+        )
+        return {key for (address,) in rows for key in page_keys(address)}
 
     def count_webhooks(self) -> int:
         """How many schedules `all` leaves out."""

@@ -28,9 +28,18 @@ def secrets_in(url: str) -> list[str]:
     """The password, or a lone user name, and the keys that an address holds."""
     _, login, _, rest = _parts(url)
     user, _, password = login.partition(":")
-    named = [value for name, value in _PARAMETER.findall(rest) if _SECRET_NAME.fullmatch(name)]
-    found = [password or user, *named, *_RANDOM.findall(rest), *_IN_PRIVATE_PATH.findall(rest)]
-    return list(dict.fromkeys(form for each in found if each for form in (each, unquote(each))))
+    unnamed = [*_RANDOM.findall(rest), *_IN_PRIVATE_PATH.findall(rest)]
+    return _both_forms([password or user, *_named(rest), *unnamed])
+
+
+def page_keys(url: str) -> list[str]:
+    """The access keys in a page's address. Pages also have random ids, and `spaceKey=DOCS`."""
+    return _both_forms([value for value in _named(url) if _DISTINCTIVE.fullmatch(value)])
+
+
+def without_page_keys(url: str) -> str:
+    """A page's address to show and to link to."""
+    return link_without(url, keys) if (keys := page_keys(url)) else url
 
 
 def host_only(url: str) -> str:
@@ -61,6 +70,14 @@ def text_without(text: str, secrets: Collection[str]) -> str:
         if _DISTINCTIVE.fullmatch(secret):
             text = text.replace(secret, "…")
     return text
+
+
+def _named(url: str) -> list[str]:
+    return [value for name, value in _PARAMETER.findall(url) if _SECRET_NAME.fullmatch(name)]
+
+
+def _both_forms(secrets: list[str]) -> list[str]:
+    return list(dict.fromkeys(form for each in secrets if each for form in (each, unquote(each))))
 
 
 def _holds_secret(parameter: str, secrets: Collection[str]) -> bool:

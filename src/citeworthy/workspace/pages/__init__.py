@@ -7,6 +7,8 @@ from math import inf
 from threading import Event, Thread
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from citeworthy.formats.files import AnyPath
 from citeworthy.model.clock import wall_clock
 from citeworthy.model.errors import InputError, NotFoundError
@@ -22,6 +24,7 @@ from citeworthy.model.pages import (
 from citeworthy.model.records import Kind
 from citeworthy.pipeline.intake import OnProgress
 from citeworthy.store import Store
+from citeworthy.text.secrets import without_page_keys
 from citeworthy.workspace.pages.verdicts import SiteVerdicts
 
 if TYPE_CHECKING:
@@ -97,7 +100,9 @@ class Pages:
         page = parsed(latest)
         counts = (len(page.sections) - 1, len(page.sentences), len(page.references))
         facts = (latest.version.markup, times, state.checked, state.error, *counts)
-        return PageStatus(found.id, state.source, *facts)
+        location, trusted = map(without_page_keys, (state.source.location, state.source.trusted))
+        source = replace(state.source, location=location, trusted=trusted)
+        return PageStatus(found.id, source, *facts)
 
     def failures(self) -> dict[str, str]:
         """The cause for each target whose page could not be read the last time."""

@@ -35,6 +35,7 @@ from citeworthy.pipeline.intake import OnProgress
 from citeworthy.store import Store
 from citeworthy.text.folding import fold, slug
 from citeworthy.text.namesakes import is_same
+from citeworthy.text.secrets import without_page_keys
 from citeworthy.workspace.pages.saving import ReadPage, attach, described, parse, parse_content
 
 if TYPE_CHECKING:
@@ -128,8 +129,13 @@ class SiteSetup:
         for sitemap in sitemaps:
             inner = read_sitemap(fetcher.client.get(sitemap, trusted=trusted).content)
             urls += inner[0] if inner else ()
-        wanted = [url for url in urls if self._is_wanted(url, urlsplit(url).path)]
-        self._fetch(fetcher, {u: PageSource("web", u, url=u, trusted=trusted) for u in wanted})
+        shown = {without_page_keys(url): url for url in urls}
+        sources = {
+            url: PageSource("web", whole, url=url, trusted=trusted)
+            for url, whole in shown.items()
+            if self._is_wanted(url, urlsplit(url).path)
+        }
+        self._fetch(fetcher, sources)
 
     def _fetch(self, fetcher: PageFetcher, sources: dict[str, PageSource]) -> None:
         _check_count(sources)

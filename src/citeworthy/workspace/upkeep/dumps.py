@@ -16,6 +16,7 @@ from citeworthy.model.records import Settings
 from citeworthy.pipeline import retention, versions
 from citeworthy.store import Store
 from citeworthy.store.derived import UNGRADED
+from citeworthy.store.fetched import Fetched
 from citeworthy.store.position import Position
 from citeworthy.store.rows import Row, Rows
 from citeworthy.text.secrets import text_without
@@ -60,6 +61,7 @@ def write_dump(store: Store, file: IO[bytes]) -> None:
         rows = Rows(store)
         # Earlier releases kept a feed's key where its entries repeated it.
         secrets = {each for some in rows.private_sources().values() for each in some}
+        secrets |= rows.keys_of_pages()
         for row in rows.all():
             line = encode(row)
             file.write((text_without(line.decode(), secrets).encode() if secrets else line) + b"\n")
@@ -71,12 +73,14 @@ def read_dump(store: Store, source: Input) -> None:
     """Fill an empty store within the caller's transaction. Its models are yet to be built."""
     rows, lines, place = Rows(store), _lines(source), 1
     try:
-        _adopt(store, _heading(source, next(lines, (1, b""))[1]))
+        _adopt(store, heading := _heading(source, next(lines, (1, b""))[1]))
         for count, (place, line) in enumerate(lines):  # noqa: B007
             row = _decode(line)
             if not isinstance(row, _End):
                 rows.add(row)
             elif row.rows == count and next(lines, None) is None:
+                if heading.citeworthy_dump == 1:
+                    Fetched(store.database.connection).add_credited()
                 return
             else:
                 raise InputError(f"{source.name} has lost or gained lines; nothing was restored")
