@@ -67,6 +67,15 @@ def test_a_merge_takes_everything_along_and_lasts(workspace, two, tmp_path):
     assert workspace.undo(ferry, "c1", editor="Ann") is None
 
 
+def test_a_merged_story_keeps_nothing_of_a_deleted_article(workspace, two, tmp_path):
+    ferry, comet = two
+    deleted = [workspace.document(id) for id in ids("comet")]
+    workspace.stories.merge(comet, ferry)
+    workspace.add([Deletion(each.id) for each in deleted])
+    dump = workspace.upkeep.dump(tmp_path / "dump.jsonl").path.read_text()
+    assert [each.id for each in deleted if each.title in dump or each.text[:40] in dump] == []
+
+
 def test_a_split_takes_copies_posts_and_judgments_and_lasts(workspace, two, tmp_path):
     ferry, comet = two
     copy = replace(article("comet", "a", 5), id="copy", url="https://z.example/1")

@@ -107,6 +107,12 @@ class StoredStories:
         row = self._execute(query, (story,)).fetchone()
         return msgspec.json.decode(row[0], type=Target) if row else None
 
+    def formed_with(self, text: str) -> list[Target]:
+        """The formed stories, watched or not, that have a field with just this text."""
+        query = "SELECT record FROM targets WHERE formed AND instr(record, ?)"
+        rows = self._execute(query, (msgspec.json.encode(text).decode(),))
+        return [msgspec.json.decode(record, type=Target) for (record,) in rows]
+
     def rewrite(self, story: Target) -> None:
         """Change a formed story, leaving it watched or not as it is."""
         record = msgspec.json.encode(story).decode()

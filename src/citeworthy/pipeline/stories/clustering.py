@@ -85,11 +85,23 @@ class StoryClusterer:
         if story := self._stored.formed(story_id):
             kept = [_listed(each) for each, _ in self._stored.articles(story_id, _ARTICLES_LISTED)]
             kept.sort(key=lambda each: each not in story.articles[:1])
-            name = story.name
-            # A name that the editor chose stays.
-            if story.articles and name == story.articles[0].title:
-                name = kept[0].title if kept else _WITHDRAWN
-            self._stored.rewrite(replace(story, name=name, articles=tuple(kept)))
+            self._list(story, kept)
+
+    def unlist(self, article: Document) -> None:
+        """Take an article off the stories that no longer hold it, after a merge or a rebuild."""
+        gone = _listed(article)
+        for story in self._stored.formed_with(gone.title):
+            if gone in story.articles:
+                self._list(story, [each for each in story.articles if each != gone])
+            elif story.name == gone.title and not story.articles:
+                self._stored.rewrite(replace(story, name=_WITHDRAWN))
+
+    def _list(self, story: Target, articles: list[Article]) -> None:
+        name = story.name
+        # A name that the editor chose stays.
+        if story.articles and name == story.articles[0].title:
+            name = articles[0].title if articles else _WITHDRAWN
+        self._stored.rewrite(replace(story, name=name, articles=tuple(articles)))
 
     def form(self, cluster: Cluster) -> None:
         """Make a target of a story, under the headline of its most typical article."""

@@ -131,6 +131,8 @@ class StoryTracker(Observer):
         self._originals.forget(arrival)
         if is_post(arrival.document):
             self._ties.recent.clear()
+        else:
+            self._clusterer.unlist(arrival.document)
         if story := self._stored.story_of(arrival.document.id):
             self._stored.remove_article(arrival.number)
             self._clusterer.withdraw(story)
