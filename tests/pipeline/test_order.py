@@ -10,7 +10,7 @@ from citeworthy.model.records import DAY
 from citeworthy.pipeline.misdated import corrected_arrivals
 from citeworthy.store.documents import Timed
 from tests.support.news import covered
-from tests.support.streams import ADA, Stream, at, doc, make_stream, write_lines
+from tests.support.streams import ADA, FILLER, Stream, at, doc, make_stream, write_lines
 
 
 @pytest.fixture
@@ -80,6 +80,20 @@ def test_a_corrected_record_sets_the_clock_back(workspace, twin):
     for each in (workspace, twin):
         each.add([doc(5, "Ada Quill", author="a")])
     assert (workspace.status().clock, workspace.assessments()) == (at(5), twin.assessments())
+
+
+@pytest.mark.parametrize("is_corrected", [True, False])
+def test_a_digest_or_edition_made_by_a_wrong_clock_hides_nothing(workspace, tmp_path, is_corrected):
+    posts = [doc(n, f"Ada Quill on {word}", author=word) for n, word in enumerate(FILLER[:10])]
+    workspace.add([ADA, *posts[:3], later(posts[3], 61)])
+    digests = workspace.publishing.digests
+    assert digests.write(len, at_least="neutral").count
+    workspace.editions.keep("3")
+    workspace.editions.close()
+    workspace.import_files(write_lines(tmp_path / "d", posts[4 - is_corrected :]))
+    assert workspace.status().clock == at(9)
+    assert digests.preview(at_least="neutral").count == 6
+    assert {item.lead.id for item in workspace.editions.shortlist().items} >= set("456789")
 
 
 def test_a_misdated_post_does_not_let_a_replay_see_later_judgments(tmp_path):

@@ -140,9 +140,7 @@ class Derived:
             execute(
                 "INSERT OR IGNORE INTO workspace.targets SELECT * FROM targets WHERE formed = 1"
             )
-            self._scratch.executemany(
-                "UPDATE workspace.documents SET arrival = ?2 WHERE number = ?1", arrivals.items()
-            )
+            self._correct_times(arrivals)
             execute(
                 "UPDATE workspace.passed_over AS p SET learned = own.learned"
                 " FROM main.passed_over own WHERE own.document = p.document"
@@ -153,6 +151,17 @@ class Derived:
             execute("DELETE FROM workspace.state WHERE key = ?", (key,))
         execute("REPLACE INTO workspace.state SELECT * FROM main.state")
         execute("UPDATE workspace.engine_changes SET count = count + 1")
+
+    def _correct_times(self, arrivals: Mapping[int, float]) -> None:
+        """A digest or edition that ended by the wrong clock would hide all that came after it."""
+        stored = "(SELECT arrival FROM workspace.documents WHERE number = ?1)"
+        for query in (
+            f"UPDATE workspace.digest_marks SET time = ?2 WHERE time = {stored}",
+            "UPDATE workspace.editions SET deadline = ?2 + 1, examples = NULL"
+            f" WHERE last_document = ?1 AND deadline = {stored} + 1",
+            "UPDATE workspace.documents SET arrival = ?2 WHERE number = ?1",
+        ):
+            self._scratch.executemany(query, arrivals.items())
 
     @contextmanager
     def _without_triggers(self) -> Iterator[None]:
