@@ -50,6 +50,18 @@ def ids(workspace):
     return column(workspace, "SELECT id FROM documents ORDER BY number")
 
 
+def test_what_the_editor_has_worked_on_stays(workspace, wait):
+    text = " ".join(filler(0, 80))
+    copies = [doc(n, text, title="Wire", url=f"https://s{n}.example/") for n in (4, 5)]
+    workspace.add([ADA, *(doc(n, f"nothing {n}") for n in range(4)), *copies])
+    workspace.editions.keep("1")
+    workspace.editions.drop("2")
+    workspace.publishing.references.correct("3", title="A better title")
+    workspace.pages.verdicts.prefer_copy("5")
+    wait(31)
+    assert (workspace.upkeep.prune(), ids(workspace)) == (2, list("1235"))
+
+
 def test_only_what_matched_nothing_goes_after_thirty_days(workspace, wait):
     texts = ["Ada Quill spoke", "nothing", "judged", "passed over", "Mr Quill", "a #tag"]
     workspace.add([ADA, *(doc(n, text) for n, text in enumerate(texts))])

@@ -17,6 +17,7 @@ from citeworthy import Workspace, WorkspaceError
 with Workspace(sys.argv[1]) as workspace:
     workspace.upkeep.dump(sys.argv[2])
     exports = [workspace.publishing.export("csv", which=each) for each in ("cited", "suggested")]
+    workspace.editions.shortlist()
     print(workspace.status().documents > 0, [each.count > 0 for each in exports])
     try:
         workspace.watch("Tam Oar")
@@ -41,7 +42,7 @@ def test_a_read_only_workspace_can_be_read_and_stays_as_it_is(tmp_path, saved):
     path.chmod(0o400)
     path.parent.chmod(0o500)
     command = [*powerless, sys.executable, "-c", READER, path, tmp_path / "dump.jsonl"]
-    printed = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    printed = subprocess.check_output(command, stderr=subprocess.STDOUT, text=True)
     assert printed.splitlines() == [
         "True [True, True]",
         f"cannot change {path}: it, or its folder, is read-only",

@@ -147,7 +147,8 @@ class Upkeep:
 
         Then, with `repair`, do what `repair_if_due` does.
         """
-        if self.rebuilds_by_itself and versions.is_outdated(self._store):
+        may_rebuild = self.rebuilds_by_itself and not self._store.database.is_read_only
+        if may_rebuild and versions.is_outdated(self._store):
             try:
                 with process_lock(self._workspace.path, "rebuild") as is_sole:
                     if is_sole and versions.is_outdated(self._store):
