@@ -6,9 +6,9 @@ from itertools import islice, product
 import httpx
 import pytest
 
-from citeworthy import Judgment, Target, Workspace
+from citeworthy import Judgment, Scan, Target, Workspace
 from tests.support.desks import serving
-from tests.support.streams import FILLER, doc
+from tests.support.streams import FILLER, doc, write_lines
 
 LENGTH, TARGETS = 60_000, 100
 # Holding the text once for each target would take three times this.
@@ -16,6 +16,7 @@ MOST_MEMORY = LENGTH * TARGETS // 3
 
 NAMES = [f"{a} {b}".title() for a, b in islice(product(FILLER, FILLER[::-1]), TARGETS)]
 ENTITIES = [Target(f"entity-{n}", "entity", name) for n, name in enumerate(NAMES)]
+ALIASED = [Target(t.id, "entity", t.name, aliases=("a",)) for t in ENTITIES]
 TOPICS = [Target(f"topic-{n}", "topic", f"Tides {n}", query="tide") for n in range(TARGETS // 4)]
 _PADDING = "The tide rose over a wall that night, and then it fell. " * (LENGTH // TARGETS // 56)
 TEXT = "\n\n".join(f"{name} spoke. {_PADDING}" for name in NAMES)
@@ -66,11 +67,22 @@ def test_what_was_cited_holds_the_text_once(tmp_path):
     assert [each["document"]["text"] for each in answer.json()] == [TEXT] * 3
 
 
+def test_a_scan_looks_once_for_an_alias_that_many_bear(tmp_path):
+    stream = write_lines(tmp_path / "stream.jsonl", [doc(1, "a " * 2_000), doc(2, NAMES[1])])
+
+    def scanned(targets):
+        with Scan(targets, [stream], workers=1) as scan:
+            assert b"".join(scan.pair_lines()).count(b"\n") == len(targets) + 1
+
+    scanned(ALIASED[:2])
+    assert peak(lambda: scanned(ALIASED)) - peak(lambda: scanned(ALIASED[:2])) < MOST_MEMORY
+
+
 @pytest.mark.parametrize(
     ("targets", "text"),
     [
         (ENTITIES + TOPICS, TEXT),
-        ([Target(t.id, "entity", t.name, aliases=("a",)) for t in ENTITIES], "a " * (LENGTH // 2)),
+        (ALIASED, "a " * (LENGTH // 2)),
     ],
     ids=["names and queries", "a one-letter alias"],
 )

@@ -6,6 +6,7 @@ import numpy as np
 
 from citeworthy.index.names.matcher import Matcher
 from citeworthy.index.queries.index import QueryIndex
+from citeworthy.model.names import Name
 from citeworthy.model.records import Document
 from citeworthy.pipeline.scan.wanted import Wanted
 from citeworthy.text.boundaries import Positions
@@ -17,8 +18,16 @@ class TargetMatcher:
     """A matcher that tells of targets, and not of each mention."""
 
     def __init__(self, wanted: Wanted) -> None:
-        self._matcher = Matcher(wanted.names)
-        owners = [name.target for name in self._matcher.names]
+        # A name that many bear is looked for once, or each match would be held for each of them.
+        alike: dict[tuple[str, str], list[Name]] = {}
+        for name in wanted.names:
+            alike.setdefault((name.text, name.case), []).append(name)
+        self._matcher = Matcher([names[0] for names in alike.values()])
+        bearers = [alike[name.text, name.case] for name in self._matcher.names]
+        owners = [name.target for names in bearers for name in names]
+        # By the matcher's name: how many bear it, and where they end in `_ranks`.
+        self._counts = np.fromiter(map(len, bearers), np.intp)
+        self._ends = self._counts.cumsum()
         self._targets = np.array(sorted({*owners, *wanted.queries}), object)
         ranks = {target: rank for rank, target in enumerate(self._targets)}
         self._ranks = np.array([ranks[target] for target in owners], np.intp)
@@ -44,9 +53,14 @@ class TargetMatcher:
 
     def _named(self, documents: Sequence[Document]) -> Positions:
         texts = [text for document in documents for text in (document.title, document.text)]
-        found = (
-            table.texts // 2 * len(self._targets) + self._ranks[table.names]
-            for table in self._matcher.tables(texts)
-        )
-        pairs = np.sort(np.concatenate([self._ranks[:0], *found]))
-        return pairs[np.diff(pairs, prepend=-1) > 0]
+        size = len(self._counts)
+        found = (table.texts // 2 * size + table.names for table in self._matcher.tables(texts))
+        indexes, names = np.divmod(_distinct(np.concatenate([self._ranks[:0], *found])), size)
+        counts = self._counts[names]
+        places = (self._ends[names] - counts.cumsum()).repeat(counts) + np.arange(counts.sum())
+        return _distinct(indexes.repeat(counts) * len(self._targets) + self._ranks[places])
+
+
+def _distinct(values: Positions) -> Positions:
+    values = np.sort(values)
+    return values[np.diff(values, prepend=-1) > 0]
