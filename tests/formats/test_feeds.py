@@ -395,3 +395,10 @@ def test_a_long_page_about_something_else_is_not_the_article():
     vendors = Document("p", SEEN, "Vendor stores identifiers on devices. " * 100, "Privacy")
     with pytest.raises(InputError, match="something else"):
         with_page(Document("e", SEEN, PROSE, "Tide"), vendors)
+
+
+@pytest.mark.parametrize("title", ["Wow", "Nobody here believes such insane stuff happens daily"])
+def test_a_submitted_article_is_cited_by_its_own_headline(title):
+    link = Document(LINK, SEEN, "", title, LINK, undated=True)
+    article = Document(LINK, SEEN, PROSE * 40, "Dredging agreed", LINK, undated=True)
+    assert with_page(link, article).title == "Dredging agreed"

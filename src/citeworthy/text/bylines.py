@@ -48,7 +48,8 @@ _BY = regex.compile(r"^(?:(?:written |posted |story )?by|par|por|(?-i:Von)(?= \S
 _ROLE = regex.compile(r" \(.*\)$| (?:in|for|at) (?:[Tt]he )?\p{Lu}.*")
 _AND = regex.compile(r",? (?:and|und|et|&) | ?[/|] ?|, ?|、", regex.IGNORECASE)
 # These also stand within names, as in "José Ortega y Gasset", so a full name must follow.
-_OTHER_AND = regex.compile(r" (?:y|e|i|en|och|og|ja|ve|и|і|και) (?=\p{Lu}\S* \p{Lu})")
+# "En" and "i" are left out, since they also lead to a place: "en Nueva York".
+_OTHER_AND = regex.compile(r" (?:y|e|och|og|ja|ve|и|і|και) (?=\p{Lu}\S* \p{Lu})")
 _REST_OF_A_NAME = regex.compile(r"(?:\p{Lu}\.[ -]?)+|[JS]r\.?|I{2,3}|Ph\.?D\.?|MD")
 _LONGEST_BYLINE = 5_000
 

@@ -37,17 +37,22 @@ def with_page(entry: Document, page: Document) -> Document:
         # An aggregator's link has now led to the publisher's own.
         url=page.url if site_of(entry.url) != entry.source == page.source else entry.url,
     )
+    if _is_submitted(entry):
+        whole = replace(whole, title=page.title or entry.title)
     if page.undated:
         return whole
     if entry.undated:
-        if not entry.text and _same_headline(page, entry):
-            whole = replace(whole, title=page.title)
         return replace(whole, time=page.time, undated=False, local_date=page.local_date)
     # Many feeds give their times in UTC, and only the page has the publisher's zone.
     is_same_time = abs(page.time - entry.time) < timedelta(hours=1)
     return replace(
         whole, local_date=entry.local_date or (page.local_date if is_same_time else None)
     )
+
+
+def _is_submitted(entry: Document) -> bool:
+    """Whether this is only a link from a forum, under whatever title its submitter chose."""
+    return entry.undated and not (entry.text or entry.author or entry.publication)
 
 
 def _says_more(sentence: str, on_page: set[str]) -> bool:
@@ -59,12 +64,13 @@ def _says_more(sentence: str, on_page: set[str]) -> bool:
 
 def _is_about(page: Document, entry: Document) -> bool:
     """False for a page under another headline, with few of the entry's words."""
-    if _same_headline(page, entry):
+    is_long = len(page.text) >= _LONG_PAGE
+    if _same_headline(page, entry) or (is_long and _is_submitted(entry)):
         return True
     language = language_of(page)
     said = set(terms(f"{entry.title} {entry.text}", language))
     shared = said.intersection(terms(page.text, language))
-    needed = _SHARED_TERMS / 2 if len(page.text) >= _LONG_PAGE else _SHARED_TERMS
+    needed = _SHARED_TERMS / 2 if is_long else _SHARED_TERMS
     return len(said) < _FEWEST_TERMS or len(shared) >= needed * len(said)
 
 
