@@ -167,3 +167,10 @@ def test_each_feature_has_a_meaning_and_words(feature):
     phrases = [feature.say(value, dict.fromkeys(NAMES, 1.0)) for value in values]
     assert feature.meaning.endswith(".")
     assert feature.say is UNSAID or any(phrase and phrase.text for phrase in phrases)
+
+
+def test_a_names_words_scattered_by_chance_are_shown_but_not_suggested(workspace):
+    text = "An otter was seen near the harbour wall, where works on the slipway have stopped."
+    target = Target("o", "entity", "Otter Harbour Works")
+    workspace.add([target, doc(1, text, title="An otter in the harbour")])
+    assert [entry.grade for entry in workspace.inbox()] == ["neutral"]

@@ -13,7 +13,8 @@ from citeworthy.ranking.features import COLUMN, Matrix
 from citeworthy.ranking.statistics.topic_wording import TOPIC_EVEN_ODDS, TOPIC_SLOPE
 from citeworthy.ranking.trees import Trees
 
-# Its training data holds too few bare surnames to learn their cost, so that is set here.
+# Its training data holds too few bare surnames, or chance uses of a name's words, to learn their
+# cost, so that is set here.
 _GUESS_PENALTY = 1.0
 # The trees for posts learned from forums, where the first post is the news. Of the social posts
 # that comment on a story the first is nothing special, so they go by length and tie alone.
@@ -40,7 +41,7 @@ class Shipped(msgspec.Struct):
             margins[chosen] = trees.margins(rows[chosen])
         comments = _is_comment(rows)
         margins[comments] = _COMMENT_LOG_ODDS + _comment_shares(rows[comments]).sum(axis=1)
-        return margins - _GUESS_PENALTY * _is_guess(rows)
+        return margins - _GUESS_PENALTY * (_is_guess(rows) | _is_unnamed(rows))
 
     def contributions(self, rows: Matrix, bar: Grade) -> Floats:
         """Each feature's share of those log-odds."""
@@ -56,6 +57,7 @@ class Shipped(msgspec.Struct):
         comments = _is_comment(rows)
         shares[comments] = _comment_shares(rows[comments])
         shares[:, COLUMN["in_full"]] -= _GUESS_PENALTY * _is_guess(rows)
+        shares[:, COLUMN["unnamed"]] -= _GUESS_PENALTY * _is_unnamed(rows)
         return shares
 
     def step_margins(self, rows: Matrix, grade: Grade) -> Floats:
@@ -98,3 +100,7 @@ def _comment_shares(rows: Matrix) -> Floats:
 def _is_guess(rows: Matrix) -> Flags:
     guesses: Flags = rows[:, COLUMN["in_full"]] == 0
     return guesses
+
+
+def _is_unnamed(rows: Matrix) -> Flags:
+    return np.greater(rows[:, COLUMN["unnamed"]], 0)
