@@ -155,3 +155,14 @@ def test_citations_have_a_feed_and_an_emptied_page_gives_way(page, desk):
     expect(page.locator(".judged")).to_have_count(1)
     take_back(page)
     expect(page.locator(".judged")).to_have_count(PAGE)
+
+
+def test_a_subject_becomes_a_topic_whose_terms_can_be_banned(page, desk):
+    workspace, url = desk
+    type_in(page, url, "tide gauges", description="Buoys and sensors.")
+    page.press("#watch [name=name]", "Enter")
+    button(page, "Watch it as a topic").click()
+    expect(page.get_by_role("heading", name="Words and terms")).to_be_visible()
+    page.locator(".chip", has_text="buoys").get_by_role("button").click()
+    expect(page.locator("dt", has_text="Banned")).to_be_visible()
+    assert workspace.profiles.show("tide-gauges").related_terms == ("sensors",)

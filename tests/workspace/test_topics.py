@@ -38,3 +38,19 @@ def test_only_a_topic_takes_examples(workspace):
 def test_which_names_look_like_topics(workspace, name, is_topic):
     assert workspace.profiles.looks_like_topic(Target("t", "entity", name)) == is_topic
     assert not workspace.profiles.looks_like_topic(Target("t", "topic", name))
+
+
+def test_the_parts_of_an_address_are_no_related_terms(workspace):
+    linked = [doc(60 + n, f"River flooding, {RELATED} https://gauges.org/{n}") for n in range(9)]
+    workspace.add([TOPIC, *stream(), *linked, doc(70, "https://river.org/flooding")])
+    terms = set(workspace.profiles.show("t").related_terms)
+    assert "levee" in terms
+    assert not terms & {"https", "gauges", "org"}
+
+
+def test_a_page_gives_a_topic_its_terms(workspace):
+    workspace.add([Target("t", "topic", "inundations"), *stream(12)])
+    assert shown(workspace) == []
+    page = f"# Inundations\n\nThey come in spring.\n\n## Signs\n\nLook for {RELATED}.\n"
+    workspace.pages.set_content("t", "inundations.md", page.encode())
+    assert set(shown(workspace)) == {"0", "6"}

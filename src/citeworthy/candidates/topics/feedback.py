@@ -13,8 +13,8 @@ from numpy.typing import NDArray
 
 from citeworthy.candidates.pairs import Arrival
 from citeworthy.model.records import DAY
-from citeworthy.text.analyser import Analysis
-from citeworthy.text.tokens import Hashes
+from citeworthy.text.analyser import Analysis, terms_of
+from citeworthy.text.tokens import Hashes, without_markup
 from citeworthy.text.vectors import SparseVector, Terms
 
 _TERMS_OF_EACH = 150
@@ -54,6 +54,12 @@ class Sample(Struct, frozen=True, array_like=True):
 
 def main_terms(analysis: Analysis, vector: SparseVector) -> SparseVector:
     """A text's strongest terms by its TF-IDF `vector`, each weighed by its frequency alone."""
+    text = analysis.own_text
+    if without_markup(text) != text:
+        # The parts of an address, such as "https" and "com", say nothing of a subject.
+        in_prose = [*terms_of(text, analysis.language), *analysis.headline_terms.tolist()]
+        kept = np.isin(vector.terms, in_prose)
+        vector = SparseVector(vector.terms[kept], vector.weights[kept])
     terms = vector.strongest(_TERMS_OF_EACH).terms
     return SparseVector(terms, analysis.bag.weights_of(terms)).unit()
 
