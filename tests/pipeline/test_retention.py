@@ -62,6 +62,16 @@ def test_what_the_editor_has_worked_on_stays(workspace, wait):
     assert (workspace.upkeep.prune(), ids(workspace)) == (2, list("1235"))
 
 
+def test_a_removed_story_can_be_restored_whole_much_later(workspace, wait):
+    workspace.add(covered("ferry"))
+    [story] = workspace.targets()
+    workspace.unwatch(story.id)
+    wait(31)
+    assert workspace.upkeep.prune() == 0
+    workspace.removed.restore(story.id)
+    assert len(workspace.stories.get(story.id).coverage) == 2
+
+
 def test_only_what_matched_nothing_goes_after_thirty_days(workspace, wait):
     texts = ["Ada Quill spoke", "nothing", "judged", "passed over", "Mr Quill", "a #tag"]
     workspace.add([ADA, *(doc(n, text) for n, text in enumerate(texts))])

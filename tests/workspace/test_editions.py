@@ -206,6 +206,16 @@ def test_a_post_that_is_taken_back_leaves_the_draft_and_the_note_stays(editions,
     assert "Mine." in content
 
 
+def test_a_post_leads_in_its_own_words_once_all_articles_are_taken_back(workspace):
+    articles = covered("ferry")
+    words = f"I saw the ferry Osprey aground on the reef. {prose(1)}"
+    workspace.add([*articles, post("p", words, 1, links=(articles[0].url,))])
+    workspace.editions.keep("ferry@a")
+    workspace.editions.edit("ferry@a", add=["p"])
+    workspace.add([Deletion(each.id) for each in articles])
+    assert workspace.editions.draft().items[0].headline.startswith("I saw the ferry")
+
+
 def test_a_given_story_brings_the_articles_that_it_lists(workspace):
     url = "https://gazette.example/quake"
     story = Target("quake", "story", "Quake hits port", articles=(Article(url, "Quake hits port"),))

@@ -45,6 +45,7 @@ AND NOT EXISTS (SELECT 1 FROM passed_over p WHERE p.document = d.id)
 AND NOT EXISTS (SELECT 1 FROM edition_documents e WHERE e.document = d.id)
 AND NOT EXISTS (SELECT 1 FROM corrections c WHERE c.document = d.id)
 AND NOT EXISTS (SELECT 1 FROM chosen_copies c WHERE c.document = d.id)
+AND NOT EXISTS (SELECT 1 FROM story_placements s WHERE s.document = d.id)
 AND NOT EXISTS (SELECT 1 FROM tagged_posts p WHERE p.document = d.id)
 AND NOT EXISTS (
     SELECT 1 FROM story_articles s CROSS JOIN targets t ON t.id = s.story

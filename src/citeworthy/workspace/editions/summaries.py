@@ -17,7 +17,8 @@ _NO_TIME = datetime(1970, 1, 1, tzinfo=UTC)
 
 def headline_of(lead: Document, story: Target | None) -> str:
     """The lead's title. A post that has none goes by its story, or by its first words."""
-    if story and is_post(lead) and (story.articles or not lead.title):
+    # A formed story whose articles were all taken back has no headline left.
+    if story and is_post(lead) and (story.articles or not (lead.title or story.formed)):
         return without_site(story.name, site_of(story.url))
     title = cite(lead).title
     return _REPLY_OR_LIST.sub("", title) or title
