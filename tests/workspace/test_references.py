@@ -171,3 +171,10 @@ def test_archived_copies_are_looked_up_only_when_turned_on_and_once(workspace, r
         references.use_wayback(False)
         assert "archive" not in references.write("2")
         assert len(server.requests) == 2
+
+
+def test_a_private_feeds_key_in_a_stored_link_is_never_cited(workspace):
+    opml = '<opml><body><outline xmlUrl="https://tribune.test/rss?token=Zq81secret"/></body></opml>'
+    workspace.sources.add_opml(opml.encode())
+    workspace.add([doc(1, "Words.", title="Pier shut", url=f"{URL}?key=7&token=Zq81secret")])
+    assert workspace.publishing.references.cite(workspace.document("1")).url == f"{URL}?key=7"

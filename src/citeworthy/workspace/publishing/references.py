@@ -4,6 +4,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 from typing import TYPE_CHECKING, get_args
 
+from msgspec.structs import replace
+
 from citeworthy.formats.exports import date_style_of, format_named
 from citeworthy.formats.exports.citations import (
     Citation,
@@ -19,7 +21,9 @@ from citeworthy.model.publishing import DateStyle, Reference
 from citeworthy.model.records import DAY, Document
 from citeworthy.store import Store
 from citeworthy.store.references import StoredReferences
+from citeworthy.store.sources import SourceTables
 from citeworthy.text.publications import is_host, sole_name
+from citeworthy.text.secrets import link_without, secrets_in
 from citeworthy.text.urls import site_of
 
 if TYPE_CHECKING:
@@ -168,9 +172,17 @@ class References:
             return citation if is_set else self._archived(citation)
 
     def _corrected(self, document: Document, passage: str, corrections: dict[str, str]) -> Citation:
-        citation = cite(document, passage, self._site_name(document))
+        citation = cite(self._without_keys(document), passage, self._site_name(document))
         citation = corrected(citation, corrections)
         return citation if "archive_url" in corrections else self._archived(citation)
+
+    def _without_keys(self, document: Document) -> Document:
+        """Earlier releases kept a private feed's key where its links repeated it."""
+        if not secrets_in(document.url):
+            return document
+        sources = SourceTables(self._database.connection).all()
+        keys = {key for each in sources for url in each.addresses for key in secrets_in(url)}
+        return replace(document, url=link_without(document.url, keys))
 
     def _site_name(self, document: Document) -> str:
         """The editor's name for a site; or, if the document gives none, what its others say."""
