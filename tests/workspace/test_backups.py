@@ -83,9 +83,9 @@ def busy(tmp_path_factory):
         workspace.desk.dismiss(before=at(103))
         workspace.editors.add("Ann", None)
         workspace.profiles.ban(workspace.watch("Bo Marlin", aliases=["Skipper"]).id, "Skipper")
-        workspace.stories.remove(workspace.stories.rising()[-1].target.id)
+        workspace.stories.remove(workspace.targets(formed=True)[-1].id)
         workspace.upkeep.rebuild()
-        assert all(tables(workspace).values())
+        assert [table for table, found in tables(workspace).items() if not found] == []
         yield workspace
 
 
