@@ -7,6 +7,8 @@ import httpx
 import pytest
 
 from citeworthy import Judgment, Scan, Target, Workspace
+from citeworthy.index.queries import index
+from citeworthy.text.queries.parser import parse_query
 from tests.support.desks import serving
 from tests.support.streams import FILLER, doc, write_lines
 
@@ -76,6 +78,15 @@ def test_a_scan_looks_once_for_an_alias_that_many_bear(tmp_path):
 
     scanned(ALIASED[:2])
     assert peak(lambda: scanned(ALIASED)) - peak(lambda: scanned(ALIASED[:2])) < MOST_MEMORY
+
+
+def test_queries_on_one_common_word_take_turns(monkeypatch):
+    monkeypatch.setattr(index, "_OCCURRENCES_AT_ONCE", 5_000)
+    queries = index.QueryIndex(parse_query(f"a NEAR/{n} a") for n in range(TARGETS))
+    documents = [doc(1, "a " * 2_000), doc(2, "a b b b a")]
+    pairs = sorted(zip(*queries.find(documents), strict=True))
+    assert pairs == [(d, n) for d, gap in ((0, 0), (1, 3)) for n in range(gap, TARGETS)]
+    assert peak(lambda: queries.find(documents)) < MOST_MEMORY
 
 
 @pytest.mark.parametrize(

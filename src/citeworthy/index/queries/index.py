@@ -19,6 +19,7 @@ from citeworthy.text.queries.syntax import Query
 
 # Enough to spread the cost of each call to NumPy, and few enough for small arrays.
 _DOCUMENTS_AT_ONCE, _CHARACTERS_AT_ONCE = 1_280, 2_000_000
+_OCCURRENCES_AT_ONCE = 500_000
 
 
 class QueryIndex:
@@ -90,10 +91,7 @@ class QueryIndex:
     def _inputs(self, postings: Postings, nodes: Positions, width: int) -> Numbers:
         """A row of bits for each node, filled in for those that are no gates."""
         bits = np.zeros((len(nodes), width), np.uint64)
-        for kind in (PHRASE, NEAR):
-            rows = (self._kinds.take(nodes) == kind).nonzero()[0]
-            if not len(rows):
-                continue
+        for kind, rows in self._groups(postings, nodes):
             chosen = nodes.take(rows)
             lefts, rights = self._lefts.take(chosen), self._rights.take(chosen)
             owners, positions = (
@@ -105,6 +103,17 @@ class QueryIndex:
             places = rows.take(owners) * width + (documents >> 6)
             np.bitwise_or.at(bits.ravel(), places, (1 << (documents & 63)).view(np.uint64))
         return bits
+
+    def _groups(self, postings: Postings, nodes: Positions) -> Iterator[tuple[int, Positions]]:
+        """The places of the inputs by kind, in parts, since each may occur all over a long text."""
+        for kind, sides in ((PHRASE, [self._lefts]), (NEAR, [self._lefts, self._rights])):
+            rows = (self._kinds.take(nodes) == kind).nonzero()[0]
+            if len(rows):
+                chosen = nodes.take(rows)
+                work = [postings.most_occurrences(self._phrases, s.take(chosen)) for s in sides]
+                parts = np.sum(work, axis=0).cumsum() // _OCCURRENCES_AT_ONCE
+                for some in np.split(rows, np.diff(parts).nonzero()[0] + 1):
+                    yield kind, some
 
     def _codes(self, words: Iterable[str]) -> tuple[Positions, Positions]:
         edges = _array(chain.from_iterable(map(self._vocabulary.ranges.__getitem__, words)))

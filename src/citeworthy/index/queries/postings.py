@@ -102,6 +102,12 @@ class Postings:
         """The index of the document that each position is in."""
         return self._documents.take(self._texts.take(positions))
 
+    def most_occurrences(self, phrases: Phrases, chosen: Positions) -> Positions:
+        """A ceiling on the work for each chosen phrase: how often its first word occurs."""
+        words = phrases.firsts.take(chosen)
+        ends, starts = (self._before.take(e.take(words)) for e in (phrases.highs, phrases.lows))
+        return ends - starts
+
     def find(self, phrases: Phrases, chosen: Positions) -> tuple[Positions, Positions]:
         """Each occurrence of the chosen phrases: the index in `chosen`, and the position."""
         firsts, lengths = phrases.firsts.take(chosen), phrases.lengths.take(chosen)
