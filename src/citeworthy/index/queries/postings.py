@@ -105,8 +105,9 @@ class Postings:
     def most_occurrences(self, phrases: Phrases, chosen: Positions) -> Positions:
         """A ceiling on the work for each chosen phrase: how often its first word occurs."""
         words = phrases.firsts.take(chosen)
-        ends, starts = (self._before.take(e.take(words)) for e in (phrases.highs, phrases.lows))
-        return ends - starts
+        ends = self._before.take(phrases.highs.take(words))
+        counts: Positions = ends - self._before.take(phrases.lows.take(words))
+        return counts
 
     def find(self, phrases: Phrases, chosen: Positions) -> tuple[Positions, Positions]:
         """Each occurrence of the chosen phrases: the index in `chosen`, and the position."""
