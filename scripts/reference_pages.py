@@ -43,6 +43,8 @@ guessed name, a reply, or an opening post or article. A feature that does not ap
 *Trend* is the only direction in which the ranker may use a feature. *Learned* features rest on
 labels, and the inbox works them out afresh. The shipped model uses only *portable* ones."""
 
+_PLACEHOLDERS = {"str": "TEXT", "int": "N", "float": "NUMBER", "path": "PATH"}
+
 SUBJECTS = {
     "document": "The document",
     "vocabulary": "Its words",
@@ -72,17 +74,31 @@ def commands(group: Any, prefix: str = "") -> Iterator[str]:
     for name, command in group.commands.items():
         if command.hidden:
             continue
-        if hasattr(command, "commands"):
+        is_group = hasattr(command, "commands")
+        if not is_group or command.invoke_without_command:
+            yield from _command(prefix + name, command)
+        if is_group:
             yield from commands(command, f"{prefix}{name} ")
-            continue
-        context = command.make_context(name, [], resilient_parsing=True)
-        usage = ["citeworthy", prefix + name, *command.collect_usage_pieces(context)]
-        records = [each.get_help_record(context) for each in command.params if each.name != "db"]
-        yield f"## {prefix}{name}"
-        yield "`" + re.sub("[{}]", "", " ".join(usage)) + "`"
-        yield re.sub(r"(?m)^(Examples?): (.*)", r"\1: `\2`", inspect.cleandoc(command.help))
-        if rows := [(f"`{spelt}`", meaning) for spelt, meaning in filter(None, records)]:
-            yield _table(("Parameter", "Meaning"), rows)
+
+
+def _command(name: str, command: Any) -> Iterator[str]:
+    context = command.make_context(name, [], resilient_parsing=True)
+    usage = ["citeworthy", name, *command.collect_usage_pieces(context)]
+    records = [each.get_help_record(context) for each in command.params if each.name != "db"]
+    yield f"## {name}"
+    yield "`" + re.sub("[{}]", "", " ".join(usage)) + "`"
+    yield re.sub(r"(?m)^(Examples?): (.*)", r"\1: `\2`", inspect.cleandoc(command.help))
+    if rows := [(f"`{_spelling(spelt)}`", meaning) for spelt, meaning in filter(None, records)]:
+        yield _table(("Parameter", "Meaning"), rows)
+
+
+def _spelling(spelt: str) -> str:
+    """A parameter with a plain word in place of its Python type, which an argument does without."""
+
+    def plain(found: re.Match[str]) -> str:
+        return f" {_PLACEHOLDERS[found[1].lower()]}" if spelt.startswith("-") else ""
+
+    return re.sub(r"(?i) <(?:list\[)?(str|int|float|path)(?: range|\])?>", plain, spelt)
 
 
 def python() -> Iterator[str]:
