@@ -133,7 +133,7 @@ def show(
 def keep(
     context: typer.Context,
     documents: Annotated[
-        list[str] | None, typer.Argument(metavar="DOCUMENT...", help="Each item's lead.")
+        list[str] | None, typer.Argument(metavar="DOCUMENT", help="Each item's lead.")
     ] = None,
     top: Annotated[int, typer.Option(min=0, help="Keep so many of the shortlist's first.")] = 0,
     section: Annotated[str, typer.Option(help="The heading to put them under.")] = "",
@@ -156,7 +156,7 @@ def keep(
 @group.command()
 def drop(
     context: typer.Context,
-    documents: Annotated[list[str], typer.Argument(metavar="DOCUMENT...")],
+    documents: Annotated[list[str], typer.Argument(metavar="DOCUMENT", help="One of each item.")],
     since: Since = None,
     until: Until = None,
     everything: Everything = None,

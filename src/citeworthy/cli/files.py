@@ -20,7 +20,7 @@ app = typer.Typer()
 
 Inputs = Annotated[
     list[Path] | None,
-    typer.Argument(metavar="INPUT...", help="Files, folders or archives; - is standard input."),
+    typer.Argument(metavar="INPUT", help="Files, folders or archives; - is standard input."),
 ]
 ColumnNames = Annotated[
     list[str] | None,

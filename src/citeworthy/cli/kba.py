@@ -25,7 +25,7 @@ Positive = Annotated[
 
 @kba.command()
 def run(
-    chunks: Annotated[list[Path], typer.Argument(metavar="CHUNK...", help="Files or folders.")],
+    chunks: Annotated[list[Path], typer.Argument(metavar="CHUNK", help="Files or folders.")],
     topics: Annotated[Path, typer.Option(metavar="FILE", help="The topics, as JSON.")],
     judgments: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Only its training period is learned from.")

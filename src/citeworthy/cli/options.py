@@ -26,7 +26,7 @@ Since = Annotated[str | None, typer.Option(help="The first day, or a time.")]
 Until = Annotated[str | None, typer.Option(help="The last day, or a time to stop before.")]
 Dates = Annotated[DateOrder | None, typer.Option(help="How to read 01/02/2024.")]
 Out = Annotated[
-    Path | None, typer.Option(metavar="RUN", help="The file to write. Default: standard output.")
+    Path | None, typer.Option(metavar="FILE", help="The file to write. Default: standard output.")
 ]
 
 

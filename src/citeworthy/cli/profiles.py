@@ -19,7 +19,7 @@ from citeworthy.text.folding import fold
 
 app = typer.Typer()
 
-Names = Annotated[list[str], typer.Argument(metavar="NAME...", help="Quote one that has spaces.")]
+Names = Annotated[list[str], typer.Argument(metavar="NAME", help="Quote one that has spaces.")]
 Sure = Annotated[bool, typer.Option("--sure", help="As an alias, not as a weak name.")]
 Language = Annotated[
     str | None, typer.Option("--language", "--lang", help="Wikipedia's edition. Default: en.")
@@ -32,7 +32,6 @@ Dumps = Annotated[
 Contact = Annotated[
     str | None, typer.Option(help="Your email or web address, for Wikimedia. It is remembered.")
 ]
-Address = Annotated[str | None, typer.Option(metavar="URL", help='"" restores the default.')]
 QueryOption = Annotated[
     str | None,
     typer.Option(help="What finds a topic, or narrows an entity: 'battery AND recycl* -bin'."),
@@ -217,13 +216,20 @@ def add_list(
 def services(
     context: typer.Context,
     contact: Contact = None,
-    wikipedia: Address = None,
-    wikidata: Address = None,
-    bluesky: Address = None,
-    mastodon: Address = None,
+    wikipedia: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="The api.php of Wikipedia, or of another wiki."),
+    ] = None,
+    wikidata: Annotated[
+        str | None, typer.Option(metavar="URL", help="The api.php of Wikidata.")
+    ] = None,
+    bluesky: Annotated[str | None, typer.Option(metavar="URL", help="Bluesky's AppView.")] = None,
+    mastodon: Annotated[
+        str | None, typer.Option(metavar="URL", help="A Mastodon account's server.")
+    ] = None,
     db: Db = None,
 ) -> None:
-    """Show or change your contact and the services' addresses.
+    """Show or change your contact and the services' addresses. "" restores a default.
 
     Example: citeworthy watch services --wikipedia https://wiki.example.org/w/api.php
     """

@@ -27,7 +27,7 @@ def scan(
     inputs: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="INPUT...",
+            metavar="INPUT",
             help="Files, folders, archives or addresses such as s3://...; - is standard input.",
         ),
     ] = None,

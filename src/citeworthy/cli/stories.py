@@ -107,7 +107,7 @@ def split(
     context: typer.Context,
     story: StoryName,
     documents: Annotated[
-        list[str], typer.Argument(metavar="DOCUMENT...", help="Ids that `stories show` gives.")
+        list[str], typer.Argument(metavar="DOCUMENT", help="Ids that `stories show` gives.")
     ],
     db: Db = None,
 ) -> None:
@@ -130,7 +130,7 @@ def remove(context: typer.Context, story: StoryName, db: Db = None) -> None:
 @group.command("import")
 def import_techmeme(
     context: typer.Context,
-    paths: Annotated[list[Path], typer.Argument(metavar="FILE...", help="Pages or feeds.")],
+    paths: Annotated[list[Path], typer.Argument(metavar="FILE", help="Pages or feeds.")],
     fetch: Annotated[
         bool, typer.Option("--fetch", help="Read each article's text from its site.")
     ] = False,

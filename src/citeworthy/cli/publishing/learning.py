@@ -18,7 +18,7 @@ _FEW = 10
 def learn(
     context: typer.Context,
     paths: Annotated[
-        list[Path], typer.Argument(metavar="PATH...", help="Files, folders or archives.")
+        list[Path], typer.Argument(metavar="PATH", help="Files, folders or archives.")
     ],
     target: Annotated[str | None, typer.Option(help="Every link is cited for this.")] = None,
     date: Annotated[str | None, typer.Option(help="When all of it was published.")] = None,

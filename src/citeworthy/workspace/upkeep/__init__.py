@@ -42,7 +42,11 @@ class Dumped(Struct, frozen=True):
 
 
 class Upkeep:
-    """Backups, retention and rebuilding. `rebuilds_by_itself` holds until that has been tried."""
+    """Backups, retention and rebuilding.
+
+    `add`, `import_files` and `inbox` rebuild and repair when that is due. Set `rebuilds_by_itself`
+    to false to stop the first, and `largest_repair` to a number of documents to limit the second.
+    """
 
     def __init__(self, workspace: "Workspace", store: Store) -> None:
         self._workspace = workspace
