@@ -3,7 +3,7 @@ import re
 import pytest
 
 from citeworthy import Mention
-from citeworthy.text.passages import own_sentences, passage
+from citeworthy.text.passages import opening, own_sentences, passage
 from tests.support.pages import news
 
 
@@ -31,3 +31,8 @@ def test_paragraphs_that_lost_their_break_are_told_apart():
     second = "Quill is one of the few that still put it in every phone that they sell in the shops."
     assert [each.text for each in own_sentences(first + second)] == [first, second]
     assert len(list(own_sentences("Use a strings.Builder for this."))) == 1
+
+
+def test_an_ellipsis_does_not_run_into_a_full_stop():
+    assert opening("It sailed. Nobody saw it.", 13) == "It sailed. …"
+    assert opening("It sailed at dawn.", 11) == "It sailed…"

@@ -6,10 +6,12 @@ import httpx
 import pytest
 from playwright.sync_api import expect
 
+from citeworthy import Document
 from tests.support.desks import serving
 from tests.support.forums import thread
 from tests.support.news import covered
 from tests.support.screens import FLAWS, button
+from tests.support.streams import at
 
 NOTE = "Worth <img src=x> a *read*."
 
@@ -45,8 +47,12 @@ def test_an_edition_is_arranged_downloaded_closed_and_reopened(page, url, worksp
     card(page, "calm/0").get_by_label("Section").fill("Briefly")
     page.keyboard.press("Enter")
     expect(page.get_by_role("heading", name="Briefly")).to_be_visible()
+    page.set_viewport_size({"width": 1100, "height": 640})
+    expect(page.get_by_role("link", name="To the draft")).to_be_hidden()
     page.set_viewport_size({"width": 360, "height": 640})
     page.reload()
+    page.get_by_role("link", name="To the draft").click()
+    expect(page.get_by_label("Title")).to_be_in_viewport()
     expect(card(page, "busy/0").get_by_label("Your note")).to_have_value(NOTE)
     assert page.evaluate(FLAWS) == {"markup": 0, "unnamed": 0, "overflow": False}
 
@@ -82,3 +88,15 @@ def test_a_template_is_checked_replaced_and_restored(page, url, workspace):
     button(page, "Use the built-in one").click()
     expect(source).not_to_have_value("{{ items[0].headline }}")
     assert export().startswith("# Edition 1")
+
+
+def test_two_posts_by_one_author_can_be_told_apart(page, url, workspace):
+    posts = [Document(id, at(5), f"{id} came & went.", author="Kim") for id in ("Fog", "Rain")]
+    workspace.add(posts)
+    workspace.editions.keep("calm/0")
+    workspace.editions.edit("calm/0", add=["Fog", "Rain"])
+    page.goto(f"{url}edition")
+    button(page, "Leave out Kim: “Fog came & went.”").click()
+    expect(card(page, "calm/0").locator(".chip", has_text="Kim")).to_have_text(
+        ["Kim: “Rain came & went.”×"]
+    )

@@ -9,6 +9,8 @@ from typer.testing import CliRunner
 from citeworthy.cli import app
 from tests.ranking.test_namesakes import mixed
 from tests.support.desks import serving
+from tests.support.streams import ADA
+from tests.workspace.test_backlog import NEW, OLD, news
 
 
 @pytest.fixture
@@ -39,3 +41,12 @@ def test_the_desk_counts_and_finds_hidden_entries(marked):
         assert len(desk.get("/api/inbox?limit=99&q=Verhel&at_least=neutral").json()) == 20
         assert desk.delete("/api/judgments?id=9").json() is None
         assert desk.get("/api/hidden").json() == 12
+
+
+def test_every_screen_agrees_with_the_sidebar_on_what_is_to_judge(workspace):
+    workspace.add([ADA, *map(news, (*OLD, *NEW))])
+    with serving(workspace.path, is_demo=True) as url:
+        for screen in ("watching", "target?id=ada"):
+            text = httpx.get(url + screen, timeout=60).text
+            assert f'data-count="ada">{len(NEW)}<' in text
+            assert f">{len(NEW)} to judge, and {len(OLD)} older<" in text

@@ -115,4 +115,6 @@ def test_the_limits_of_an_upload(url, workspace):
     status, text = answer(LARGEST_UPLOAD + 1, "name=a&name=b&size=1&size=2")
     assert status == 400
     assert "add up" in text
+    # No body is sent, so only an answer that does not wait for it can come.
+    assert answer(LARGEST_UPLOAD, "name=a&column=nonsense")[0] == 400
     assert httpx.get(f"{url}api/imports").json() == []

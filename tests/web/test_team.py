@@ -111,6 +111,22 @@ def test_notes_show_their_authors_and_none_is_typed_over(page, url, workspace):
     assert "Note by" not in workspace.editions.export().content.decode()
 
 
+def test_the_draft_follows_a_colleague_and_a_dropped_item_traps_nobody(page, url, workspace):
+    workspace.editions.keep("1")
+    with page.expect_response(lambda response: "/api/edition" in response.url):
+        bea = sign_in(page, url + "edition", "Bea")
+    bea.mouse.move(0, 0)
+    workspace.editions.configure(title="Ann's title")
+    until(bea, lambda: bea.get_by_label("Title").input_value() == "Ann's title")
+
+    bea.get_by_label("Your note").focus()
+    workspace.editions.drop("1")
+    bea.keyboard.insert_text("Too late.")
+    expect(bea.get_by_role("alert")).to_contain_text("has left the draft")
+    expect(bea.get_by_label("Your note")).to_have_value("Too late.")
+    follow(bea, "Past editions")
+
+
 def test_tokens_signing_out_and_an_ended_session(page, url, workspace):
     page.set_viewport_size({"width": 340, "height": 700})
     follow(sign_in(page, url, "ann"), "Ann")

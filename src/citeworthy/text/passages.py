@@ -135,4 +135,7 @@ def _one_line(text: str) -> str:
 
 
 def _shorten(text: str, length: int) -> str:
-    return text.rstrip() if len(text) <= length else text[:length].rsplit(" ", 1)[0] + "…"
+    if len(text) <= length:
+        return text.rstrip()
+    start = text[:length].rsplit(" ", 1)[0]
+    return start + (" …" if start.endswith((".", "!", "?")) else "…")

@@ -1,5 +1,6 @@
 """Importing files of every format that `citeworthy import` takes."""
 
+from collections.abc import Mapping
 from typing import Annotated, Literal
 
 from fastapi import Depends, Query, Request
@@ -19,6 +20,12 @@ Size = Annotated[int, Field(ge=0)]
 UnixTime = Annotated[float, Field(ge=0, le=2**33)]
 
 _BODY = {"content": {"application/octet-stream": {"schema": {"type": "string"}}}, "required": True}
+
+
+async def _columns(
+    column: Annotated[tuple[str, ...], Query(description="As in text=Message.")] = (),
+) -> Mapping[str, str]:
+    return named_columns(column)
 
 
 async def _receive(
@@ -46,14 +53,15 @@ async def _receive(
 @router.post("/imports", openapi_extra={"requestBody": _BODY})
 def start_import(
     request: Request,
+    # First, so that a mistake in them is told before gigabytes are written.
+    columns: Annotated[Mapping[str, str], Depends(_columns)],
     received: Annotated[Received, Depends(_receive)],
     dates: DateOrder | Literal[""] = "",
-    column: Annotated[tuple[str, ...], Query(description="As in text=Message.")] = (),
     learn_from_x: bool = False,
 ) -> ImportJob:
     """Start to import the body: a file of any format, or several end to end, of 2 GB in all."""
     running: Imports = request.app.state.imports
-    return running.start(received, dates or None, named_columns(column), learn_from_x)
+    return running.start(received, dates or None, columns, learn_from_x)
 
 
 @router.get("/imports")

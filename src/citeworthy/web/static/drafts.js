@@ -9,6 +9,8 @@ let saving = Promise.resolve();
 let running = 0;
 let pause;
 
+export const isDraftSaved = () => !unsaved.size && !running;
+
 function saveAll() {
   clearTimeout(pause);
   running += 1;
@@ -18,7 +20,9 @@ function saveAll() {
       try {
         await save(field);
       } catch (error) {
-        unsaved.add(field);
+        // Trying again could never succeed, and every button and link would wait for it.
+        if (error.status === 404) sayGone(field);
+        else unsaved.add(field);
         if (error.status === 409) askAbout(field, error.text);
         throw new Error(`Not saved: ${error.message}`);
       }
@@ -38,6 +42,12 @@ async function save(field) {
   if (name !== "note") return;
   const authors = items.find(({ lead }) => lead.id === card.dataset.document)?.note_by ?? [];
   card.querySelector(".note-by").textContent = authors.length ? `Note by ${authors.join(", ")}` : "";
+}
+
+function sayGone(field) {
+  const words = "This item has left the draft meanwhile. Copy your text now if you want to keep it.";
+  field.closest("[data-save]").querySelector(".rival")?.remove();
+  field.after(make("p", { className: "outcome rival", role: "alert" }, words));
 }
 
 /** Show what someone else has written in a field meanwhile, and ask which text is to stay. */
@@ -61,7 +71,7 @@ function askAbout(field, theirs) {
       choice("Keep theirs", () => theirs)));
   const shown = card.querySelector(".rival");
   // Drawn again, it would slip from under the very click that answers it.
-  if (shown?.querySelector(".passage").textContent === theirs) return;
+  if (shown?.querySelector(".passage")?.textContent === theirs) return;
   shown?.remove();
   (field.closest("label") ?? field).after(panel);
 }
@@ -92,10 +102,10 @@ document.addEventListener("keydown", async ({ target, key }) => {
 // Buttons and links wait for what is being saved.
 document.addEventListener("click", (event) => {
   const control = event.target.closest("button, a:not([target])");
-  if (!control || control.closest(".rival") || !(unsaved.size || running)) return;
+  if (!control || control.closest(".rival") || isDraftSaved()) return;
   event.preventDefault();
   event.stopPropagation();
   saveAll().then(() => control.click(), complain);
 }, { capture: true });
 
-addEventListener("beforeunload", (event) => { if (unsaved.size || running) event.preventDefault(); });
+addEventListener("beforeunload", (event) => { if (!isDraftSaved()) event.preventDefault(); });

@@ -1,17 +1,22 @@
-// Keeping an open page up to date with new documents, and with what others judge.
-import { api, complain, make } from "./common.js";
+// Keeping an open page up to date with new documents, and with what others judge and draft.
+import { api, complain, fetchPage, make } from "./common.js";
+import { isDraftSaved } from "./drafts.js";
 import { current, entries, entryOf, redraw } from "./entries.js";
 import { described, madeHere } from "./judging.js";
 import { unlessOvertaken } from "./queue.js";
+import { showPage } from "./refresh.js";
 
 const PAGES_WITH_JUDGMENTS = "main:is(.inbox-page, .cited-page, .stories-page, .target-page)";
 // Nothing is moved from under the pointer, or closed while it is being read.
-const IN_USE = `dialog[open], .menu[open], .entry:hover, main :is(a, button, summary):hover,
+const IN_USE = `dialog[open], .rival, .menu[open], .entry:hover, main :is(a, button, summary):hover,
   main:not(.inbox-page) :is(details[open], input:focus, textarea:focus, select:focus)`;
 let { lastEvent } = document.documentElement.dataset;
+let shownDraft;
 let isBehind = false;
 let isLooking = false;
 let isSignedOut = false;
+
+const isInUse = () => document.querySelector(IN_USE) || !getSelection().isCollapsed;
 
 async function look() {
   if (document.hidden || isLooking || !lastEvent) return;
@@ -19,6 +24,7 @@ async function look() {
   try {
     await followCounts();
     if (document.querySelector(PAGES_WITH_JUDGMENTS)) await followJudgments();
+    if (document.querySelector(".edition-page")) await followDraft();
     isSignedOut = false;
   } catch (error) {
     // A desk that is restarting will answer the next time.
@@ -55,10 +61,22 @@ async function followJudgments() {
   const hasMarked = entries().some((entry) => entry !== current() && entry.querySelector(".meanwhile"));
   const marked = others.filter(mark);
   isBehind ||= others.length > marked.length || (marked.length > 0 && !document.getElementById("entries"));
-  const isInUse = document.querySelector(IN_USE) || !getSelection().isCollapsed;
-  if (isInUse || !(hasMarked || (isBehind && !marked.length))) return;
+  if (isInUse() || !(hasMarked || (isBehind && !marked.length))) return;
   await redraw("all");
   isBehind = false;
+}
+
+/** Show the draft again once it has changed. The first look notes how it stands. */
+async function followDraft() {
+  const draft = JSON.stringify(await api("GET /edition"));
+  shownDraft ??= draft;
+  const main = document.querySelector("main");
+  const isIdle = () => main.isConnected && isDraftSaved() && !isInUse();
+  if (draft === shownDraft || !isIdle()) return;
+  const page = await fetchPage();
+  if (!isIdle()) return;
+  showPage(page);
+  shownDraft = draft;
 }
 
 /** Show a pair's judgment on its entry, and tell whether there was one to show it on. */
@@ -71,5 +89,6 @@ function mark({ standing, ...pair }) {
   return true;
 }
 
+if (document.querySelector(".edition-page")) look();
 setInterval(look, 3000);
 document.addEventListener("visibilitychange", look);

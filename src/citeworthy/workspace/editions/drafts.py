@@ -17,7 +17,10 @@ def find(draft: Contents, document: str) -> KeptItem:
     for item in draft.items:
         if document in item.documents:
             return item
-    raise NotFoundError(f"the draft has no item with the document {document!r}")
+    raise NotFoundError(
+        f"the draft has no item with the document {document!r}; "
+        "perhaps it was dropped, or the edition was closed"
+    )
 
 
 def with_items(draft: Contents, items: Sequence[KeptItem]) -> Contents:
