@@ -143,14 +143,19 @@ def test_new_settings_relearn_from_the_judgments(workspace):
     assert workspace.inbox()[0].score == pytest.approx(before.score, abs=0.05)
 
 
-def test_contributions_add_up_to_the_score():
+@pytest.mark.parametrize("is_topic", [False, True])
+def test_contributions_add_up_to_the_score(is_topic):
     random = np.random.default_rng(0)
     rows = random.random((300, len(NAMES))).astype(np.float32).round()
     levels = (rows[:, COLUMN["links"]] * 2 + (random.random(300) < 0.3)).astype(np.int8)
     rows[:, COLUMN["in_story"]] = 0
+    rows[:, COLUMN["target_cited"]] = 100
+    rows[:, COLUMN["topic_score"]] = 0.5 if is_topic else np.nan
     ranker = LearnedRanker.train(Examples(rows, levels), Settings())
-    shares = ranker.contributions(rows)
-    assert np.ptp(logit(ranker.grade(rows)[0]) - shares.sum(axis=1)) < 1e-4
+    shares, margins = ranker.contributions(rows), logit(ranker.grade(rows)[0])
+    # A topic's highest scores are tempered afterwards.
+    exact = margins < (1.5 if is_topic else np.inf)
+    assert np.ptp((margins - shares.sum(axis=1))[exact]) < 1e-4
     assert max(NAMES, key=lambda name: fmean(abs(shares[:, COLUMN[name]]))) == "links"
 
 

@@ -41,7 +41,8 @@ class Shipped(msgspec.Struct):
             margins[chosen] = trees.margins(rows[chosen])
         comments = _is_comment(rows)
         margins[comments] = _COMMENT_LOG_ODDS + _comment_shares(rows[comments]).sum(axis=1)
-        return margins - _GUESS_PENALTY * (_is_guess(rows) | _is_unnamed(rows))
+        margins -= _GUESS_PENALTY * _is_guess(rows) + _GUESS_PENALTY * _is_unnamed(rows)
+        return margins
 
     def contributions(self, rows: Matrix, bar: Grade) -> Floats:
         """Each feature's share of those log-odds."""
