@@ -92,6 +92,7 @@ GOALS = {
     ],
     "pages_passages": [
         _score("wikipedia-sources", "hit@1", 0.55),
+        _score("wikipedia-sources", "held out hit@1", 0.55),
         _score("wikipedia-sources", "hit@3", 0.75),
         _score("wikipedia-sources", "known_auc", 0.82),
     ],

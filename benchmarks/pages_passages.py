@@ -1,8 +1,9 @@
 """How well sentences are ranked and recognised: python benchmarks/pages_passages.py DATA_FOLDER
 
 The targets of `wikipedia-sources` are split in two by a hash of their names. The features were
-chosen on the tuning half and the shipped weights are fitted to it, so its own cases are answered by
-cross-validation. The held-out half is answered with the shipped weights.
+chosen on the tuning half, whose own cases are answered by cross-validation. The held-out half is
+answered with weights fitted to the tuning half. The shipped weights are fitted to every case, so
+they are not used here.
 """
 
 import sys
@@ -26,6 +27,7 @@ from citeworthy.experiments.passages import (
 from citeworthy.ranking.pages.model import fit_weights
 
 FOLDS = 5
+HELD_OUT = -1
 MEASURES = ("hit@1", "hit@3", "known_auc")
 
 
@@ -41,28 +43,32 @@ def main(data: Path) -> None:
     dataset = Dataset(data / "wikipedia-sources")
     truth = {t.case: t for t in read_answers(dataset.table("true-passages"), TruePassages)}
     cases = list(analysed_cases(dataset))
-    folds = {c.id: crc32(c.name.encode()) % FOLDS for c, _ in cases if not c.is_held_out}
+    hashes = {case.id: crc32(case.name.encode()) for case, _ in cases}
+    folds = {case: HELD_OUT if number % 2 else number % FOLDS for case, number in hashes.items()}
+    tuning = {case for case, fold in folds.items() if fold != HELD_OUT}
     examples = {
         case.id: (t.features(), np.array([true.holds(s.start, s.end) for s in t.sentences]))
         for case, t in cases
-        if case.id in folds and (true := truth[case.id]).when == "before"
+        if case.id in tuning and (true := truth[case.id]).when == "before"
     }
     weights = {
         fold: fit_weights([each for case, each in examples.items() if folds[case] != fold])
-        for fold in range(FOLDS)
+        for fold in (*range(FOLDS), HELD_OUT)
     }
     runs = {
         "baseline": [baseline(case, text) for case, text in cases],
-        "Citeworthy": [ranked(c, text, weights.get(folds.get(c.id))) for c, text in cases],
+        "Citeworthy": [ranked(c, text, weights[folds[c.id]]) for c, text in cases],
     }
-    halves = {"tuning": folds.keys(), "held out": truth.keys() - folds.keys(), "both": truth.keys()}
+    halves = {"tuning": tuning, "held out": truth.keys() - tuning, "both": truth.keys()}
     tables.head("Method", "Half", "Cases", *(f"`{name}`" for name in MEASURES))
+    measured = {}
     for method, run in runs.items():
         for half, ids in halves.items():
-            figures = measure_passages([truth[each] for each in ids], run)
+            figures = measured[method, half] = measure_passages([truth[each] for each in ids], run)
             tables.row(method, half, figures["cases"], *(f"{figures[m]:.3f}" for m in MEASURES))
     for name in MEASURES:
-        goals.record(f"wikipedia-sources {name}", figures[name])
+        goals.record(f"wikipedia-sources {name}", measured["Citeworthy", "both"][name])
+    goals.record("wikipedia-sources held out hit@1", measured["Citeworthy", "held out"]["hit@1"])
 
 
 if __name__ == "__main__":

@@ -2,7 +2,7 @@
 
 It learns from `wikinews` and `optech-*` alone, as they stood at their `test_from`, and from the
 portable features alone. Those are numbers, so the model holds no text. The weights that
-rank a document's sentences are fitted to the tuning half of `wikipedia-sources`, and the
+rank a document's sentences are fitted to all of `wikipedia-sources`, and the
 shortlist's to the editions of `optech-threads`.
 """
 
@@ -111,14 +111,14 @@ def train(data: Path) -> Shipped:
 
 
 def cited_sentences(folder: Path) -> dict[str, tuple[Columns, np.ndarray]]:
-    """For each tuning case from before an edit, its sentences' features and the cited ones."""
+    """For each case from before an edit, its sentences' features and the cited ones."""
     dataset = Dataset(folder)
     answers = read_answers(dataset.table("true-passages"), TruePassages)
     truth = {each.case: each for each in answers if each.when == "before"}
     return {
         case.id: (text.features(), np.array([true.holds(s.start, s.end) for s in text.sentences]))
         for case, text in analysed_cases(dataset)
-        if (true := truth.get(case.id)) and text.sentences and not case.is_held_out
+        if (true := truth.get(case.id)) and text.sentences
     }
 
 

@@ -113,3 +113,10 @@ def test_key_sentences_pass_over_menus_and_other_subjects():
         "Ilse Varnhagen asked for darker street lamps."
     ]
     assert key_sentences(news("one", " ", title="")) == []
+
+
+def test_an_alias_counts_as_the_name_in_choosing_the_key_sentence():
+    lead = "The TSU has called off its yearly count of meteors for lack of money."
+    text = f"{lead} Members of a rival union in Tarn counted 310 meteors in March."
+    document = news("one", text, title="TSU short of funds")
+    assert key_sentences(document, ["Tarn Sky Union", "TSU"], 1) == [lead]

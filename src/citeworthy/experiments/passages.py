@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from datetime import UTC, datetime
 from statistics import fmean
 from typing import TYPE_CHECKING, Literal
-from zlib import crc32
 
 import msgspec
 from msgspec import Struct
@@ -34,11 +33,6 @@ class Case(Struct, frozen=True):
     page: str
     text: str
     title: str | None = None
-
-    @property
-    def is_held_out(self) -> bool:
-        """Whether its target is in the half that the shipped weights are never fitted to."""
-        return crc32(self.name.encode()) % 2 == 1
 
 
 class RankedPassage(Struct, frozen=True):

@@ -31,6 +31,7 @@ _NO_PAGE = Page((Section("", 0, 0),), ())
 _PRONOUN = re.compile(r"(?i)\b(?:s?he|hi[sm]|her)\b|^(?:its?|they|their|this|the company)\b")
 _BONUS = {"new": 0.0, "known": -6.0, "changes": 3.0}
 _COST_OF_REFERRING_BACK = 1.0
+_BONUS_OF_LEAD = 1.0
 _MOST_NEW, _MOST_KNOWN = 3, 3
 _LEAST_TERMS = 3
 _CONTEXT_TERMS = 15
@@ -144,9 +145,8 @@ class DocumentSentences:
     @cached_property
     def names_in_passing(self) -> bool:
         """Whether it names the target, but neither in its headline nor in its first sentence."""
-        first = next((n for n, each in enumerate(self.sentences) if ends_as_sentence(each)), 0)
         is_subject = any(name <= self._title for name in self._names)
-        return bool(self.named) and first not in self.named and not is_subject
+        return bool(self.named) and self._lead not in self.named and not is_subject
 
     def is_headline_known(self) -> bool:
         """Whether the page says what the headline does."""
@@ -166,7 +166,7 @@ class DocumentSentences:
     def features(self) -> Columns:
         """What the sentences are ranked by."""
         return sentence_features(
-            self.sentences, self._statements, self.matches, self._index, self._subject, self._title
+            self.sentences, self._statements, self.matches, self._index, self._names, self._title
         )
 
     def order(self, weights: Weights | None = None) -> list[int]:
@@ -177,6 +177,9 @@ class DocumentSentences:
     def quotable(self) -> list[int]:
         """The relevant ones in much that order, but first those that can be quoted alone."""
         title, scores = " ".join(self._document.title.split()), self._scores()
+        if self._lead in self.named:
+            # It needs no other sentence to be understood.
+            scores[self._lead] += _BONUS_OF_LEAD
 
         def rank(number: int) -> tuple[bool, bool, float, int]:
             text = self.sentences[number].text
@@ -252,6 +255,11 @@ class DocumentSentences:
             return []
         scores = worth(self.features(), weights or shipped_weights())
         return [score + _BONUS[each.mark] for score, each in zip(scores, self.matches, strict=True)]
+
+    @cached_property
+    def _lead(self) -> int:
+        """The first whole sentence."""
+        return next((n for n, each in enumerate(self.sentences) if ends_as_sentence(each)), 0)
 
     @cached_property
     def _context(self) -> Terms:

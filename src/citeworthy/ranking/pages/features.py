@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
 from math import fsum, log, sqrt
 
@@ -63,21 +63,26 @@ def sentence_features(
     statements: Sequence[Statement],
     matches: Sequence[Match],
     index: PageIndex,
-    name: Terms,
+    names: Sequence[Terms],
     title: Terms,
 ) -> dict[str, np.ndarray]:
-    """A column for each feature, with a value for each sentence."""
+    """A column for each feature, with a value for each sentence. `names` are the target's."""
+    name = Terms().union(*names)
     texts = [sentence.text for sentence in sentences]
     sizes = np.array([len(s.terms) or 1 for s in statements])
     words = np.maximum([text.count(" ") + 1 for text in texts], sizes)
     boilerplate = np.array([is_boilerplate(each) for each in sentences])
     prose = np.array([ends_as_sentence(each) for each in sentences])
     prose &= (words >= _SHORTEST_PROSE) & ~boilerplate
-    name_share = np.array([len(s.terms & name) / (len(name) or 1) for s in statements])
+    name_share = np.array(
+        [max((len(s.terms & n) / len(n) for n in names), default=0) for s in statements]
+    )
     named = prose & (name_share > 0)
     of_title = np.array([len(s.terms & title) for s in statements])
     is_headline = 2 * of_title**2 > sizes * len(title)
-    page_terms = _rare_page_terms(statements, index, name)
+    counts = Counter(term for each in statements for term in each.terms)
+    idf = {term: log((len(statements) + 1) / count) for term, count in counts.items()}
+    page_terms = _rare_terms(statements, idf, frozenset(t for t in idf if t in index) - name)
     years = [[int(t) for t in s.figures if YEAR.fullmatch(t)] for s in statements]
     return {
         "prose": prose,
@@ -90,11 +95,14 @@ def sentence_features(
         "near_headline": np.convolve(is_headline, [0] + [1] * 8)[: len(texts)] > 0,
         "share_of_title": of_title / (len(title) or 1),
         "share_in_title": of_title / sizes,
+        "title_terms": _rare_terms(statements, idf, title - name),
         "name_share": name_share,
+        "name_terms": _rare_terms(statements, idf, name),
+        # Under a headline about something else, the lead matters less than the mention.
+        "name_in_passing": name_share * name.isdisjoint(title),
         "first_named": named & (named.cumsum() == 1),
         "named_before": np.log1p(named.cumsum() - named),
         "named_rarely": named / sqrt(1 + named.sum()),
-        "follows_name": np.pad(named, (1, 0))[:-1],
         "figures": np.log1p([len(s.figures) for s in statements]),
         "month": np.array([bool(s.names & MONTHS) for s in statements]),
         "names": np.log1p([len(s.names) for s in statements]),
@@ -103,6 +111,7 @@ def sentence_features(
         "question": np.array([text.endswith("?") for text in texts]),
         "older_than_page": np.array([any(y < index.last_year for y in ys) for ys in years]),
         "near_page_sentence": np.array([each.of_nearest for each in matches]),
+        "shared_terms": np.log1p([each.shared_terms for each in matches]),
         "page_names": np.log1p([len((s.names & index.names) - name) for s in statements]),
         "page_terms": page_terms,
         "page_terms_around": _around(page_terms),
@@ -114,11 +123,11 @@ def _around(values: np.ndarray) -> np.ndarray:
     return np.convolve(np.pad(values, 2), [1, 1, 0, 1, 1], "valid") / 4
 
 
-def _rare_page_terms(statements: Sequence[Statement], index: PageIndex, name: Terms) -> np.ndarray:
-    """How much each sentence has of the page's terms that are rare in the document, 0 to 1."""
-    counts = Counter(term for each in statements for term in each.terms)
-    idf = {t: log((len(statements) + 1) / n) for t, n in counts.items() if t in index}
+def _rare_terms(
+    statements: Sequence[Statement], idf: Mapping[str, float], wanted: Terms
+) -> np.ndarray:
+    """How much each sentence has of the wanted terms that are rare in the document, 0 to 1."""
     sums = np.array(
-        [fsum(idf.get(t, 0) for t in s.terms - name) / sqrt(len(s.terms) + 5) for s in statements]
+        [fsum(idf[t] for t in s.terms & wanted) / sqrt(len(s.terms) + 5) for s in statements]
     )
     return np.asarray(sums / (sums.max() or 1))
