@@ -43,6 +43,13 @@ def test_stems_in_any_order_beat_a_passing_phrase(workspace, is_watched_first):
     assert shown(workspace) == ["0", "1"]
 
 
+def test_a_match_does_not_gain_from_the_terms_that_it_gave(workspace):
+    passing = doc(20, "The wine river vintage grapes cellar barrels corks tasting vineyard")
+    workspace.add([TOPIC, *(doc(n, filler(n)) for n in range(20)), passing])
+    [entry] = workspace.inbox()
+    assert entry.score == pytest.approx(entry.score_at_arrival, abs=0.02)
+
+
 def test_related_terms_are_learned_from_the_best_matches(workspace):
     workspace.add([TOPIC, doc(-1, RELATED), *stream(), doc(60, RELATED)])
     assert {each.document for each in workspace.assessments()} >= {"60"}

@@ -1,8 +1,8 @@
 """Ties documents to the topics that they are on, and keeps what each topic learns."""
 
 from collections import defaultdict
-from collections.abc import Container, Sequence
-from functools import cached_property
+from collections.abc import Callable, Container, Sequence
+from functools import cache, cached_property
 from heapq import nlargest
 from math import inf
 from typing import NamedTuple
@@ -62,8 +62,11 @@ class TopicMatch(NamedTuple):
 
 
 class _Model(NamedTuple):
+    """`related_for` gives the related terms by which the document with a number is scored."""
+
     related: Terms
     bar: float
+    related_for: Callable[[int], Terms]
 
 
 class _Document(NamedTuple):
@@ -115,7 +118,8 @@ class TopicMatcher(Observer):
         model, terms = self._model(pair.target), self._document(pair.arrival).terms
         # Several features ask in a row.
         if self._asked is None or self._asked[0] is not pair or self._asked[1] is not model:
-            related = sum(weight * terms[t] for t, weight in model.related.items() if t in terms)
+            weights = model.related_for(pair.arrival.number)
+            related = sum(weight * terms[t] for t, weight in weights.items() if t in terms)
             words = self._words(pair.target, pair.arrival, pair.mentions)
             self._asked = (pair, model, TopicMatch(words, related, model.bar))
         return self._asked[2]
@@ -237,15 +241,26 @@ class TopicMatcher(Observer):
 
     def _model(self, topic: str) -> _Model:
         if topic not in self._models:
-            target = self.topics[topic]
-            given = [main_terms(each, self._weigh(each)) for each in given_texts(target)]
-            related = related_terms(
-                *self.samples(topic), given, self._stream_shares, self._excluded(target)
-            )
-            self._models[topic] = _Model(related, self._judged_for(topic).bar)
-            for term, weight in related.items() if topic in self._without_query else ():
+            model = self._models[topic] = self._learn(self.topics[topic])
+            for term, weight in model.related.items() if topic in self._without_query else ():
                 self._by_related[term][topic] = weight
         return self._models[topic]
+
+    def _learn(self, topic: Target) -> _Model:
+        (matches, cited), excluded = self.samples(topic.id), self._excluded(topic)
+        given = [main_terms(each, self._weigh(each)) for each in given_texts(topic)]
+        numbers = {each.document for each in matches}
+
+        @cache
+        def without(number: int | None) -> Terms:
+            others = [each for each in matches if each.document != number]
+            return related_terms(others, cited, given, self._stream_shares, excluded)
+
+        # Graded again in the inbox, a best match would gain from the terms that it gave itself.
+        def related_for(number: int) -> Terms:
+            return without(number if number in numbers else None)
+
+        return _Model(without(None), self._judged_for(topic.id).bar, related_for)
 
     def _excluded(self, topic: Target) -> set[int]:
         """Its own words and the banned ones, in the language of each text that it learns from."""
