@@ -2,13 +2,17 @@ PYTHON ?= python3
 DATA ?= ../shared/data
 BIN := .venv/bin
 
-.PHONY: demo test integration lint bench quality results model docs
+.PHONY: demo test coverage integration lint bench quality results model docs
 
 demo: .venv/installed
 	$(BIN)/citeworthy demo
 
 test: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist worksteal
+
+# What the commands do in processes of their own is not counted.
+coverage: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 2 --dist worksteal --cov citeworthy --cov-report term:skip-covered
 
 # Against real servers and programs, with every example of the manual.
 # A test whose program is missing is skipped; .ci/run lists them.

@@ -31,6 +31,13 @@ def use(workspace: Workspace, version: int) -> None:
         workspace.desk.mute("site", "spam.example")
         workspace.upkeep.keep_days(45)
         workspace.desk.refresh()
+    if version >= 4:
+        workspace.pages.set_content("kestrel-tidal", "ktw.md", b"# KTW\n\nIt makes turbines.\n")
+        workspace.pages.verdicts.mark("saltmarsh-gazette.example", trusted=False)
+        workspace.editions.keep("50")
+        workspace.editions.edit("50", note="Book early.")
+        workspace.publishing.references.name_site("coast-wire.example", "The Coast Wire")
+        workspace.editors.add("Ann", "a made-up password")
 
 
 def main() -> None:

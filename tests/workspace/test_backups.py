@@ -1,5 +1,6 @@
 import gzip
 import os
+import re
 import signal
 import sqlite3
 import stat
@@ -221,6 +222,7 @@ def test_what_a_source_brought_still_expires_after_an_early_dump(workspace, tmp_
 
 def test_each_format_has_a_saved_workspace():
     assert all((SAVED / f"format-{released}.db.gz").exists() for released in (1, 2, 3))
+    assert (SAVED / f"format-{len(MIGRATIONS)}.db.gz").exists(), "run scripts/sample_workspace.py"
 
 
 @pytest.mark.parametrize("saved", sorted(SAVED.iterdir()), ids=lambda path: path.name)
@@ -252,3 +254,9 @@ def test_what_every_release_saved_opens_whole(saved, tmp_path):
         if not is_first:
             assert (workspace.upkeep.keep_days(), len(workspace.desk.mutes())) == (45, 1)
             assert {each.state for each in workspace.sources.list()} == {"paused"}
+        if int(re.findall(r"\d+", saved.name)[0]) >= 4:
+            assert "It makes turbines." in workspace.pages.version("kestrel-tidal").text
+            assert workspace.pages.verdicts.of("https://saltmarsh-gazette.example/29")
+            draft = workspace.editions.export("markdown").content
+            assert "Book early." in draft and "The Coast Wire" in draft
+            assert [editor.name for editor in workspace.editors.list()] == ["Ann"]

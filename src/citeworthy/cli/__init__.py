@@ -13,18 +13,18 @@ import typer
 
 from citeworthy import CiteworthyError
 from citeworthy.cli import (
-    editing,
     editions,
     editors,
     files,
-    following,
+    inbox,
     kba,
     pages,
     publishing,
-    replaying,
-    scanning,
-    serving,
+    replay,
+    scan,
+    serve,
     settings,
+    sources,
     status,
     stories,
     study,
@@ -44,11 +44,11 @@ app = typer.Typer(
 )
 app.add_typer(watch.app, name="watch")
 for area in (
-    serving,
-    following,
+    serve,
+    sources,
     files,
-    scanning,
-    editing,
+    scan,
+    inbox,
     editions,
     pages,
     stories,
@@ -57,7 +57,7 @@ for area in (
     status,
     settings,
     upkeep,
-    replaying,
+    replay,
     kba,
 ):
     app.add_typer(area.app)

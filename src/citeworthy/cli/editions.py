@@ -274,7 +274,7 @@ def export(
         typer.Option("--format", "-f", help=f"{_FORMAT_NAMES}. Default: by the ending of --out."),
     ] = None,
     template: Annotated[Path | None, typer.Option(help="A Jinja template, for this once.")] = None,
-    dates: Annotated[DateStyle, typer.Option(help="How to write dates.")] = "dmy",
+    date_style: Annotated[DateStyle, typer.Option(help="How to write dates.")] = "dmy",
     out: Annotated[
         Path | None, typer.Option("--out", "-o", help="The file. Default: standard output.")
     ] = None,
@@ -289,7 +289,7 @@ def export(
             format or edition_format_for(out).name,
             number=number,
             template=_read_template(template) if template else None,
-            dates=dates,
+            dates=date_style,
         )
     write_bytes([result.content], out, [workspace.path, *filter(None, [template])])
     for note in result.notes:

@@ -6,9 +6,9 @@ import msgspec
 import typer
 
 from citeworthy import GRADES, Status
-from citeworthy.cli.following import describe_source
 from citeworthy.cli.options import Db, Json, open_workspace
 from citeworthy.cli.settings import describe_settings
+from citeworthy.cli.sources import describe_source
 from citeworthy.cli.terminal import plain, print_json
 
 app = typer.Typer()
