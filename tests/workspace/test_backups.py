@@ -258,5 +258,5 @@ def test_what_every_release_saved_opens_whole(saved, tmp_path):
             assert "It makes turbines." in workspace.pages.version("kestrel-tidal").text
             assert workspace.pages.verdicts.of("https://saltmarsh-gazette.example/29")
             draft = workspace.editions.export("markdown").content
-            assert "Book early." in draft and "The Coast Wire" in draft
+            assert b"Book early." in draft and b"The Coast Wire" in draft
             assert [editor.name for editor in workspace.editors.list()] == ["Ann"]
