@@ -95,7 +95,7 @@ def test_each_refusal_names_its_cause_and_loses_nothing(cited, exim, monkeypatch
         (f"smtp+plain://{exim.host}", {}, "550 log in first"),
         (f"smtp://{exim.host}", {}, "550 log in first"),
         (f"smtp://desk@{exim.host}", {"CITEWORTHY_SMTP_PASSWORD": "wrong"}, "535 Incorrect"),
-        (f"smtp://desk@{exim.host}", {"SSL_CERT_FILE": os.devnull}, "certificate verify failed"),
+        (f"smtp://desk@{exim.host}", {"SSL_CERT_FILE": os.devnull}, "not from a trusted authority"),
     ]:
         with monkeypatch.context() as patch, pytest.raises(NetworkError, match=cause):
             for name, value in changes.items():
