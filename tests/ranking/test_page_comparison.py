@@ -83,6 +83,7 @@ def test_a_sites_own_notices_add_nothing(compared):
     [
         ("Are the logs published somewhere? I think they may be useful!", {"reply_to": "post"}),
         ("The fair drew a large crowd.\n\n" * 4 + "Ilse Varnhagen speaking at a memorial", {}),
+        ("(post removed by author)", {"title": "Ilse Varnhagen on comets"}),
     ],
 )
 def test_a_question_a_remark_or_a_caption_adds_nothing(compared, text, fields):

@@ -29,6 +29,8 @@ MOST_CHARACTERS, MOST_SENTENCES = 100_000, 1_000
 
 _NO_PAGE = Page((Section("", 0, 0),), ())
 _PRONOUN = re.compile(r"(?i)\b(?:s?he|hi[sm]|her)\b|^(?:its?|they|their|this|the company)\b")
+# What forums put where a post was, such as "(topic deleted by author)".
+_WITHDRAWN = re.compile(r"(?i)[(\[](?:\w+ )?(?:deleted|removed|withdrawn)\b[^()\[\]]*[)\]]")
 _BONUS = {"new": 0.0, "known": -6.0, "changes": 3.0}
 _COST_OF_REFERRING_BACK = 1.0
 _BONUS_OF_LEAD = 1.0
@@ -158,6 +160,8 @@ class DocumentSentences:
     def tells(self, number: int) -> bool:
         """Whether a sentence tells of something, as a question, a remark or a caption does not."""
         sentence, said = self.sentences[number], self._statements[number]
+        if _WITHDRAWN.fullmatch(sentence.text):
+            return False
         if self.matches[number].mark != "new" or said.terms & TURNS:
             return True
         is_aside = not is_post(self._document) and is_caption(sentence) and self.names_in_passing

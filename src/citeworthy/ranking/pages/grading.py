@@ -8,7 +8,7 @@ from citeworthy.model.records import Grade
 from citeworthy.model.results import Reason
 from citeworthy.text.passages import opening
 
-# In log-odds. No stream has labels for these, so they are set by hand.
+# In log-odds. No stream has labels for these, so they are rules of thumb.
 _CHANGES, _NOTHING_NEW, _MISSING_SOURCE, _NOTHING_TOLD = 1.0, -6.0, -3.0, -3.0
 _ONLY_DETAILS = -2.0
 _RATINGS = {"trusted": 0.7, "unreliable": -1.0}
