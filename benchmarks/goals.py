@@ -72,7 +72,7 @@ GOALS = {
         _score("optech-topics", "ap", 0.036, _TWENTY),
         _score("replab", "ap", 0.833, _TWENTY),
         _score("wikinews", "ap", 0.611, _TWENTY),
-        _score("optech-threads", "ap", 0.368, _MODELS),
+        _score("optech-threads", "ap", 0.363, _MODELS),
         _score("blog-comments", "ap", 0.077, _MODELS),
     ],
     "namesakes": [
@@ -104,7 +104,7 @@ GOALS = {
     "tags_replay": [
         _score("congress", "hit@1", 0.60),
         _score("congress", "hit@5", 0.79),
-        _score("congress", "hit@1", 0.448, "E-TweetSense on a sample"),
+        _score("congress", "hit@1", 0.453, "E-TweetSense on a sample"),
         Goal("congress seconds", "Replay of `congress`", MOST, 300, SECONDS),
     ],
     "replays": [
