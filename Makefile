@@ -8,15 +8,16 @@ demo: .venv/installed
 	$(BIN)/citeworthy demo
 
 test: .venv/installed-dev
-	$(BIN)/pytest --numprocesses 2 --dist worksteal
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m "not slow"
 
 # What the commands do in processes of their own is not counted.
 coverage: .venv/installed-dev
 	$(BIN)/pytest --numprocesses 2 --dist worksteal --cov citeworthy --cov-report term:skip-covered
 
-# Against real servers and programs, with every example of the manual.
+# The slow tests, then those against real servers and programs, with every example of the manual.
 # A test whose program is missing is skipped; .ci/run lists them.
 integration: .venv/installed-dev
+	$(BIN)/pytest --numprocesses 2 --dist worksteal -m slow
 	$(BIN)/pytest tests/integration
 
 lint: .venv/installed-dev

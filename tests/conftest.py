@@ -17,6 +17,11 @@ settings.register_profile("seeded", derandomize=True, database=None, deadline=No
 settings.load_profile("seeded")
 
 
+def pytest_itemcollected(item):
+    if "browser" in item.fixturenames:
+        item.add_marker(pytest.mark.slow)
+
+
 @pytest.fixture(autouse=True)
 def _away_from_the_users_workspace(tmp_path, monkeypatch):
     monkeypatch.setenv("CITEWORTHY_DB", str(tmp_path / "default.db"))

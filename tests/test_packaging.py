@@ -4,8 +4,11 @@ import subprocess
 import sys
 
 import httpx
+import pytest
 
 from tests.support import ROOT
+
+pytestmark = pytest.mark.slow
 
 ADDRESS = re.compile(r"http://127\.0\.0\.1:\d+")
 

@@ -16,6 +16,7 @@ def json_lines(result):
     return [json.loads(line) for line in result.stdout.splitlines()]
 
 
+@pytest.mark.slow
 def test_an_editors_day(cli, tmp_path):
     (tmp_path / "news.csv").write_text(
         "id;date;title;text\n1;13.02.2024;Ada Quill resigns;Ada Quill left.\n"
@@ -39,6 +40,7 @@ def test_an_editors_day(cli, tmp_path):
     assert "1 vital" in cli("status").stdout
 
 
+@pytest.mark.slow
 def test_a_workspace_fed_a_dataset_prints_what_replay_does(cli, tmp_path):
     folder = make_stream(6, size=50).write(tmp_path / "dataset")
     cli("replay", folder, "--out", "run.jsonl")
@@ -80,6 +82,7 @@ def test_a_failure_is_one_message_and_harms_nothing(cli, tmp_path, arguments, me
     assert {path.name for path in tmp_path.iterdir()} <= {"dataset", "kept", "default.db"}
 
 
+@pytest.mark.slow
 def test_a_run_behind_a_link_is_replaced_only_by_a_whole_one(cli, tmp_path):
     make_stream(6, size=9).write(tmp_path / "dataset")
     (tmp_path / "kept").write_text("precious")
@@ -131,6 +134,7 @@ def test_help_and_status_load_no_heavy_library(tmp_path):
     assert not any(library in imports for library in ("numpy", "scipy", "lightgbm"))
 
 
+@pytest.mark.slow
 def test_an_import_that_was_killed_goes_on_to_the_same_scores(tmp_path):
     stream = make_stream(7, size=140)
     # These fill the first batch, and cost no training.

@@ -1,8 +1,11 @@
 import json
 
 import msgspec
+import pytest
 
 from tests.support.pages import MARKDOWN, NAME, TEXTS, news
+
+pytestmark = pytest.mark.slow
 
 
 def test_from_a_site_to_a_patch(cli, tmp_path):

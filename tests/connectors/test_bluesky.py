@@ -257,6 +257,7 @@ def test_the_authors_of_candidates_are_looked_up_once_in_batches(workspace, jets
     assert dict(workspace._store.database.connection.execute(query)) == {"first": 20, "second": 20}
 
 
+@pytest.mark.slow
 def test_a_kill_at_any_point_loses_and_doubles_nothing(workspace, jetstream):
     workspace.watch("Ada Quill")
     workspace.sources.add(jetstream.url + V1)

@@ -3,9 +3,13 @@
 import subprocess
 import sys
 
+import pytest
+
 from citeworthy import SourceOptions
 from tests.support.servers import Answer, Server, wait_until
 from tests.support.services import Mastodon, X, item, kept, rss
+
+pytestmark = pytest.mark.slow
 
 HASTY = (
     "from citeworthy.connectors import articles; articles.PAUSE = 0\n"

@@ -19,6 +19,8 @@ from citeworthy.model.records import HOUR, Relations
 from citeworthy.ranking.statistics.bursts import Bursts, burst_levels
 from tests.support.streams import at, doc, make_stream
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture(autouse=True)
 def _small_forests(monkeypatch):

@@ -13,6 +13,8 @@ from citeworthy.ranking.shipped import shipped
 from tests.support import ROOT
 from tests.support.streams import write_lines
 
+pytestmark = pytest.mark.slow
+
 
 def test_reuters_is_graded_far_better_than_by_its_names(shared, tmp_path):
     folder = shared / "data/reuters"

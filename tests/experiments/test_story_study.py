@@ -30,6 +30,8 @@ from citeworthy.pipeline.stages import Stages
 from citeworthy.store import Database, Store
 from tests.support.streams import ADA, FILLER, Stream, at, doc
 
+pytestmark = pytest.mark.slow
+
 TREES = 8
 METHODS = thesis_methods(TREES)
 

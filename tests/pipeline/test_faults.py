@@ -13,6 +13,8 @@ from tests.support import ROOT
 from tests.support.desks import serving
 from tests.support.streams import ADA, doc, write_lines
 
+pytestmark = pytest.mark.slow
+
 
 def test_kills_and_full_disks_lose_nothing():
     command = [sys.executable, ROOT / "benchmarks/upkeep_faults.py", "--trials=7", "--documents=26"]

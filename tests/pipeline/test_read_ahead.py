@@ -17,6 +17,8 @@ from citeworthy.store import Store
 from citeworthy.store.database import Database
 from tests.support.streams import FILLER, at, doc
 
+pytestmark = pytest.mark.slow
+
 TARGETS = [
     Target("ada", "entity", "Ada Quill", description=" ".join(FILLER[:6])),
     Target("dam", "entity", "Sellow Barrage", description=" ".join(FILLER[6:12])),

@@ -59,6 +59,7 @@ def test_batch_size_changes_nothing(folder, whole, batch_size, fitted):
     assert list(replay(folder, batch_size=batch_size)) == whole
 
 
+@pytest.mark.slow
 def test_a_workspace_across_restarts_agrees_with_replay(stream, whole, tmp_path, cli):
     path = tmp_path / "workspace.db"
     with Workspace(path) as workspace:
@@ -71,6 +72,7 @@ def test_a_workspace_across_restarts_agrees_with_replay(stream, whole, tmp_path,
         assert workspace.assessments() == whole
 
 
+@pytest.mark.slow
 def test_judgments_may_be_fed_as_they_are_made(stream, whole, workspace):
     workspace.configure(positive=stream.positive, unjudged=stream.unjudged, settle_days=1)
     for hour in (60, 130, 999):

@@ -15,6 +15,8 @@ from citeworthy.pipeline.scan import scan as scanning
 from citeworthy.pipeline.scan.scan import Scan
 from tests.support.scans import TARGETS, make_folder, scanned
 
+pytestmark = pytest.mark.slow
+
 WORKER = [
     *(sys.executable, "-m", "distributed.cli.dask_worker", "--nthreads=1", "--no-nanny"),
     *("--host=127.0.0.1", "--no-dashboard", "--dashboard-address=127.0.0.1:0"),

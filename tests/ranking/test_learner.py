@@ -33,6 +33,7 @@ def test_the_shipped_model_uses_only_portable_features():
 
 
 @pytest.mark.parametrize("unjudged", ["ignore", "negative"])
+@pytest.mark.slow
 def test_it_learns_what_the_editor_cites_and_is_calibrated(tmp_path, unjudged):
     stream = make_stream(3, size=900, unjudged=unjudged)
     folder = stream.write(tmp_path / "judged", test_from=at(600))

@@ -27,6 +27,7 @@ with Workspace(sys.argv[1]) as workspace:
 
 
 @pytest.mark.parametrize("saved", [None, "format-3.db.gz"])
+@pytest.mark.slow
 def test_a_read_only_workspace_can_be_read_and_stays_as_it_is(tmp_path, saved):
     # Root may write anywhere, unless it gives that power up.
     powerless = ["setpriv", "--bounding-set", "-dac_override"] * (os.geteuid() == 0)

@@ -13,6 +13,14 @@ from tests.support.desks import CHROMIUM_OPTIONS
 
 expect.set_options(timeout=30_000)
 
+# Playwright can click sooner than a person, before the page's scripts are listening.
+NO_CLICKS_UNTIL_LOADED = """{
+    const sheet = new CSSStyleSheet();
+    sheet.replaceSync("* { pointer-events: none !important }");
+    document.adoptedStyleSheets = [sheet];
+    addEventListener("DOMContentLoaded", () => (document.adoptedStyleSheets = []));
+}"""
+
 
 # Playwright keeps an event loop running in this thread, which must not outlast these tests.
 @pytest.fixture(scope="package")
@@ -27,6 +35,7 @@ def browser():
 def _window(browser):
     permissions = ["clipboard-read", "clipboard-write"]
     page, faults = browser.new_page(reduced_motion="reduce", permissions=permissions), []
+    page.add_init_script(NO_CLICKS_UNTIL_LOADED)
     page.on("pageerror", faults.append)
     page.on("console", lambda m: "Content Security" in m.text and faults.append(m.text))
     page.on("request", lambda r: r.url.startswith("http://127.0.0.1:") or faults.append(r.url))

@@ -104,6 +104,10 @@ def _key_passage(
         key = highlight(comparison.findings[0].text, names if mentions else ())
         if comparison.against == "page":
             return key
+        # A query's words may also stand where it does not match, as with NEAR.
+        first, starts = comparison.findings[0], [m.start for m in mentions if not m.in_title]
+        if target.query and starts and not any(first.start <= at < first.end for at in starts):
+            return passage(document, mentions)
         if (key.match or not mentions) and target.kind != "story" and not is_short_post(document):
             return key
     return passage(document, mentions)
